@@ -1,0 +1,86 @@
+/**
+ * The one place where a page and the inspector meet. The inspector puts the hook on `window` before any
+ * page script runs, or later with a READY_EVENT when it attaches to a page that is already open.
+ * Within a version, members are only ever added.
+ */
+
+export const HOOK_NAME = "__WEBMCP_INSPECTOR_HOOK__";
+export const READY_EVENT = "webmcp-inspector:ready";
+
+export interface MapScreen {
+  id: string;
+  title?: string;
+  description?: string;
+  /** The tools that can be used on this screen. */
+  tools?: readonly string[];
+}
+
+export interface MapEdge {
+  from: string;
+  to: string;
+  /** The tool, or semantic action, that leads there. */
+  action: string;
+}
+
+export interface MapWorkflow {
+  name: string;
+  description?: string;
+  /** Tool names, in order. */
+  steps: readonly string[];
+}
+
+export interface DeclaredMap {
+  screens: readonly MapScreen[];
+  edges: readonly MapEdge[];
+  workflows: readonly MapWorkflow[];
+}
+
+/** `cents` shows a hundredth of the value, `percent` a hundred times it, `length` the size of a list. */
+export type BindingFormat = "cents" | "percent" | "length";
+
+/** An element that should show the value at `path` in the snapshot. */
+export interface Binding {
+  selector: string;
+  path: string;
+  format?: BindingFormat;
+}
+
+export interface AttachedApp {
+  name: string;
+  /** With its secrets intact: the inspector needs them to find their copies elsewhere, and never stores them. */
+  snapshot(): unknown;
+  /** JSONPaths into the snapshot, without the leading `$.`. */
+  redact?: readonly string[];
+  screen?(): string | null;
+  map?: DeclaredMap;
+  bindings?(): readonly Binding[];
+  /** The whole state of the store behind the snapshot, so that the store is not listed a second time. */
+  storeState?(): unknown;
+}
+
+export interface AppTransition {
+  action: string;
+  /** Why the action was refused. */
+  rejected?: string;
+}
+
+export interface AppLink {
+  /** Call right after each change of state, and after each refusal. */
+  transition(transition: AppTransition): void;
+  detach(): void;
+}
+
+export interface InspectorHook {
+  version: 1;
+  attach(app: AttachedApp): AppLink;
+  /**
+   * Call from inside a tool when it starts to wait for a person. Call the returned function once the wait
+   * is over and before the tool goes on, so that what follows is credited to the call.
+   */
+  waitForPerson(reason: string): () => void;
+}
+
+export function findHook(): InspectorHook | undefined {
+  const hook = (globalThis as { [HOOK_NAME]?: InspectorHook })[HOOK_NAME];
+  return hook?.version === 1 ? hook : undefined;
+}
