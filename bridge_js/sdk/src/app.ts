@@ -1,0 +1,150 @@
+import { type DeclaredMap, READY_EVENT } from "./hook.js";
+import { Journal } from "./journal.js";
+import { type JsonObject, own } from "./json.js";
+import { fit } from "./limits.js";
+import { declareMap } from "./map.js";
+import { type Refusal, refuse } from "./refusal.js";
+import { Registry } from "./registry.js";
+import { Runner, schemaOf } from "./runner.js";
+import { inspectTools } from "./tools/inspect.js";
+import { understandTools } from "./tools/understand.js";
+import { verifyTools } from "./tools/verify.js";
+import type { Action, App, AppOptions, Cause } from "./types.js";
+import type { Tool } from "./webmcp.js";
+
+/** What a kind of store adds to the core. */
+export interface Host<State, Extra> {
+  /** Begins the name of each built-in tool. */
+  prefix: string;
+  getState(): State;
+  context(cause: Cause): Extra;
+  storeState?(): unknown;
+  tools?(exposed: Exposed<State, Extra>): Tool[];
+}
+
+/** An app in developer mode, as its tools see it. */
+export interface Exposed<State, Extra> {
+  options: AppOptions<State, Extra>;
+  prefix: string;
+  map: DeclaredMap;
+  journal: Journal;
+  runner: Runner<State, Extra>;
+  getState(): State;
+  screen(): string | null;
+  /** Run an action for an agent, and redact its result. */
+  call(name: string, action: Action<State, Extra>, input: unknown, signal: AbortSignal): Promise<JsonObject>;
+}
+
+export function createApp<State, Extra>(options: AppOptions<State, Extra>, host: Host<State, Extra>) {
+  const { getState } = host;
+  const screen = () => options.screen?.(getState()) ?? null;
+  const map = declareMap(options);
+  const lifetime = new AbortController();
+  const registry = new Registry(lifetime.signal);
+  const logged = new WeakSet<Cause>();
+  let journal: Journal | undefined;
+
+  function commit(cause: Cause, refusal?: Refusal): void {
+    logged.add(cause);
+    journal?.record(cause, refusal);
+    runner.stateChanged();
+    registry.update();
+  }
+
+  const runner = new Runner<State, Extra>({
+    getState,
+    screen,
+    context: host.context,
+    finished(cause, action, refusal) {
+      // A store has logged the action's changes as they came. One that changed nothing is still a transition.
+      const silent = !logged.has(cause) && !action?.annotations?.readOnlyHint;
+      if (refusal || silent || journal?.hasUnrecordedChanges()) commit(cause, refusal);
+    },
+  });
+
+  function start(): void {
+    if (options.mode !== "developer" || typeof window === "undefined") return;
+    const log = new Journal({
+      name: options.name,
+      snapshot: () => (options.snapshot ? options.snapshot(getState()) : getState()),
+      redact: options.redact,
+      screen,
+      map,
+      bindings: () => options.ui?.bindings?.(getState()) ?? [],
+      storeState: host.storeState,
+    });
+    journal = log;
+    const exposed: Exposed<State, Extra> = {
+      options,
+      prefix: host.prefix,
+      map,
+      journal: log,
+      runner,
+      getState,
+      screen,
+      async call(name, action, input, signal) {
+        const cause: Cause = { action: name, source: "tool" };
+        const result = await runner.run(cause, action, input, AbortSignal.any([signal, lifetime.signal]));
+        return fit(
+          log.sanitizer()({
+            ...result,
+            ...(options.screen && !("screen" in result) && { screen: screen() }),
+          }) as JsonObject,
+        );
+      },
+    };
+    const builtIn = [
+      understandTools(exposed),
+      inspectTools(exposed),
+      verifyTools(exposed),
+      host.tools?.(exposed) ?? [],
+    ];
+    for (const tool of builtIn.flat()) registry.add(tool);
+    for (const [name, action] of Object.entries(options.actions)) {
+      registry.add(
+        actionTool(exposed, name, action),
+        () => !action.hideWhenUnavailable || !runner.obstacle(name, action),
+      );
+    }
+    const connect = () => {
+      log.attach();
+      registry.update();
+    };
+    connect();
+    window.addEventListener(READY_EVENT, connect, { signal: lifetime.signal });
+  }
+
+  const app: App = {
+    confirmer: { current: runner.confirmer.current, subscribe: runner.confirmer.subscribe },
+    async perform(name, input = {}) {
+      const cause: Cause = { action: name, source: "ui" };
+      const action = own(options.actions, name);
+      if (!action) return runner.reject(cause, refuse("UNKNOWN_ACTION", `There is no action named ${name}.`));
+      return runner.run(cause, action, input, new AbortController().signal);
+    },
+    dispose() {
+      lifetime.abort();
+      journal?.detach();
+      journal = undefined;
+    },
+  };
+  return { app, start, commit };
+}
+
+function actionTool<State, Extra>(
+  app: Exposed<State, Extra>,
+  name: string,
+  action: Action<State, Extra>,
+): Tool {
+  return {
+    name,
+    description: action.confirm ? `${action.description} Waits for a person to confirm.` : action.description,
+    inputSchema: schemaOf(action),
+    annotations: {
+      readOnlyHint: false,
+      ...(action.confirm && { consequentialHint: true }),
+      ...action.annotations,
+    },
+    execute: (input, signal) => app.call(name, action, input, signal),
+  };
+}

@@ -1,0 +1,66 @@
+import { child, equal, formatPath, isBranch, type Json, type JsonObject, type Key } from "./json.js";
+import { fit, MAX_RESPONSE, size } from "./limits.js";
+import { type Hidden, hiddenUnder, type Redactor } from "./redaction.js";
+
+const CAPACITY = 500;
+const MAX_ENTRY = 4000;
+
+interface Side {
+  value: Json | undefined;
+  hidden: Hidden;
+}
+
+/** The smallest differences between two snapshots, masked. A secret that changed is still a change. */
+export function* changes(before: Side, after: Side, redactor: Redactor, keys: Key[] = []): Generator<Json> {
+  const [a, b] = [before.value, after.value];
+  if (a === b) return;
+  const secret = before.hidden === true || after.hidden === true;
+  if (!secret && isBranch(a) && isBranch(b) && Array.isArray(a) === Array.isArray(b)) {
+    for (const name of new Set([...Object.keys(a), ...Object.keys(b)])) {
+      const key = Array.isArray(a) ? Number(name) : name;
+      if (child(a, key) === child(b, key)) continue;
+      const under = (side: Side) => ({
+        value: child(side.value, key),
+        hidden: hiddenUnder(side.hidden, key),
+      });
+      yield* changes(under(before), under(after), redactor, [...keys, key]);
+    }
+  } else if (!equal(a, b)) {
+    yield {
+      path: formatPath(keys),
+      ...(a === undefined ? {} : { before: redactor.mask(a, secret || before.hidden) }),
+      ...(b === undefined ? {} : { after: redactor.mask(b, secret || after.hidden) }),
+    };
+  }
+}
+
+/** The latest transitions, numbered from 1. */
+export class History {
+  readonly #entries: JsonObject[] = [];
+  #latest = 0;
+
+  add(entry: JsonObject): void {
+    this.#entries.push(fit({ seq: ++this.#latest, ...entry }, MAX_ENTRY));
+    if (this.#entries.length > CAPACITY) this.#entries.shift();
+  }
+
+  get latest(): number {
+    return this.#latest;
+  }
+
+  /** The transitions after `cursor`. A page that would be too long ends early, and the cursor with it. */
+  page(cursor: number, limit: number, scrub: (entry: Json) => Json): JsonObject {
+    const forgotten = this.#latest - this.#entries.length;
+    const start = Math.max(cursor, forgotten);
+    const transitions: Json[] = [];
+    let room = MAX_RESPONSE - 200;
+    for (const stored of this.#entries.slice(start - forgotten, start - forgotten + limit)) {
+      const entry = fit(scrub(stored) as JsonObject, MAX_ENTRY);
+      room -= size(entry) + 1;
+      if (room < 0) break;
+      transitions.push(entry);
+    }
+    const next = start + transitions.length;
+    return { transitions, next_cursor: next, has_more: next < this.#latest, dropped: start - cursor };
+  }
+}

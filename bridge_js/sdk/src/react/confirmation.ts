@@ -1,0 +1,25 @@
+import { useCallback, useState, useSyncExternalStore } from "react";
+import { type Answer, type Confirmer, createConfirmer, type Question, whileWaiting } from "../confirmer.js";
+
+/** The question that an app's action is putting to the person, to draw as a dialog. */
+export function useQuestion(confirmer: Confirmer): Question | null {
+  return useSyncExternalStore(confirmer.subscribe, confirmer.current, () => null);
+}
+
+/**
+ * Keep a call pending until a person answers `question`. Pass `ask` the call's signal: cancelling the call
+ * then withdraws the question, as unmounting does.
+ */
+export function useConfirmation(): {
+  question: Question | null;
+  ask(message: string, call?: { signal: AbortSignal }): Promise<Answer>;
+} {
+  const [confirmer] = useState(createConfirmer);
+  const question = useQuestion(confirmer);
+  const ask = useCallback(
+    (message: string, call?: { signal: AbortSignal }) =>
+      call ? whileWaiting(message, () => confirmer.ask(message, call.signal)) : confirmer.ask(message),
+    [confirmer],
+  );
+  return { question, ask };
+}

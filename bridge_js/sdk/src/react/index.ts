@@ -1,0 +1,3 @@
+export { useConfirmation, useQuestion } from "./confirmation.js";
+export { useToolForm } from "./form.js";
+export { type ToolOptions, useTool } from "./tool.js";

@@ -1,0 +1,108 @@
+import { isBranch, type Json, type Key, mapChildren, pathProblem, select } from "./json.js";
+
+export const REDACTED = "[redacted]";
+
+const CREDENTIAL_KEY =
+  /(password|passwd|secret|apikey|(access|refresh|auth|session|csrf)token|(session|csrf)key|authorization|cookie|cardnumber)$/;
+const JWT = /\beyJ[\w-]{4,}\.[\w-]{4,}\.[\w-]*/g;
+const SHORTEST_TRACED = 6;
+const MAX_RETIRED = 200;
+
+/** The secret parts of a value: all of it, those under some of its keys, or none. */
+export type Hidden = true | Map<Key, Hidden> | undefined;
+
+export function hiddenUnder(hidden: Hidden, key: Key): Hidden {
+  if (hidden === true || CREDENTIAL_KEY.test(String(key).toLowerCase().replace(/[-_ ]/g, ""))) return true;
+  return hidden?.get(key);
+}
+
+/** Whether a path into a redacted snapshot selects a hidden value, or something around or inside one. */
+export function reachesSecret(snapshot: Json, path: string): boolean {
+  const found = select(snapshot, path);
+  if (found.length) return found.some(({ value }) => JSON.stringify(value).includes(REDACTED));
+  const parents = [...path.matchAll(/[.[]/g)].map(({ index }) => path.slice(0, index));
+  return parents.some(
+    (parent) => !pathProblem(parent) && select(snapshot, parent).some(({ value }) => value === REDACTED),
+  );
+}
+
+function hide(hidden: Hidden, [key, ...rest]: Key[]): Hidden {
+  if (hidden === true || key === undefined) return true;
+  return (hidden ?? new Map<Key, Hidden>()).set(key, hide(hidden?.get(key), rest));
+}
+
+/** Hides secrets where they live, and remembers them so as to hide their copies too. */
+export class Redactor {
+  readonly #paths: readonly string[];
+  #secrets = new Set<string>();
+  /** Oldest first. */
+  #retired: string[] = [];
+  #pattern: RegExp | undefined;
+
+  constructor(paths: readonly string[]) {
+    const problem = paths.map(pathProblem).find(Boolean);
+    if (problem) throw new TypeError(`redact: ${problem}`);
+    this.#paths = paths;
+  }
+
+  locate(snapshot: Json): Hidden {
+    const found = this.#paths.flatMap((path) => select(snapshot, path));
+    return found.reduce<Hidden>((hidden, { keys }) => hide(hidden, keys), undefined);
+  }
+
+  mask(value: Json, hidden?: Hidden): Json {
+    if (hidden === true) {
+      this.#remember(value);
+      return REDACTED;
+    }
+    return isBranch(value)
+      ? mapChildren(value, (item, key) => this.mask(item, hiddenUnder(hidden, key)))
+      : value;
+  }
+
+  /** Mask a whole snapshot. Secrets that it no longer holds are kept for a while, as their copies may remain. */
+  maskSnapshot(snapshot: Json): Json {
+    const earlier = [...this.#retired, ...this.#secrets];
+    this.#secrets = new Set();
+    const masked = this.mask(snapshot, this.locate(snapshot));
+    // Typing a secret leaves all its beginnings behind. Hiding those would let a caller guess letter by letter.
+    const gone = [...new Set(earlier.reverse())].filter((old) => !this.#secrets.has(old));
+    const longer = [...this.#secrets, ...gone];
+    this.#retired = gone
+      .filter((old) => !longer.some((other) => other.length > old.length && other.startsWith(old)))
+      .slice(0, MAX_RETIRED)
+      .reverse();
+    this.#pattern = undefined;
+    return masked;
+  }
+
+  /** Hide the copies of every secret seen so far. */
+  scrub(value: Json): Json {
+    if (typeof value === "string") return this.#scrubText(value);
+    if (!isBranch(value)) return value;
+    if (Array.isArray(value)) return value.map((item) => this.scrub(item));
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [this.#scrubText(key), this.scrub(item)]),
+    );
+  }
+
+  #scrubText(text: string): string {
+    if (!this.#pattern) {
+      const longestFirst = [...this.#secrets, ...this.#retired].sort((a, b) => b.length - a.length);
+      const literals = [REDACTED, ...longestFirst].map((secret) =>
+        secret.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"),
+      );
+      this.#pattern = new RegExp([JWT.source, ...literals].join("|"), "g");
+    }
+    return text.replace(this.#pattern, REDACTED);
+  }
+
+  #remember(value: Json): void {
+    if (isBranch(value)) {
+      for (const item of Object.values(value)) this.#remember(item);
+    } else if (typeof value === "string" && value.length >= SHORTEST_TRACED && !this.#secrets.has(value)) {
+      this.#secrets.add(value);
+      this.#pattern = undefined;
+    }
+  }
+}

@@ -1,0 +1,128 @@
+import { type Answer, createConfirmer, whileWaiting } from "./confirmer.js";
+import { isObject } from "./json.js";
+import { isRefusal, type Refusal, refuse } from "./refusal.js";
+import { bounded, checkInput, objectSchema, type Schema } from "./schema.js";
+import type { Action, Cause, Result, Rules, RunContext } from "./types.js";
+
+const UNAPPROVED: Record<Exclude<Answer, "approved">, Refusal> = {
+  rejected: refuse("DECLINED", "The person declined."),
+  cancelled: refuse("CANCELLED", "The request was cancelled before a person answered."),
+  busy: refuse("BUSY", "Another request is already waiting for the person's answer."),
+};
+
+export function schemaOf(action: { inputSchema?: Schema }): Schema {
+  return action.inputSchema ? bounded({ type: "object", ...action.inputSchema }) : objectSchema();
+}
+
+export interface RunnerHost<State, Extra> {
+  getState(): State;
+  screen(): string | null;
+  context(cause: Cause): Extra;
+  /** An action has ended. */
+  finished(cause: Cause, action: Action<State, Extra> | undefined, refusal?: Refusal): void;
+}
+
+/** The one way in which an action runs, for a click and for a tool. */
+export class Runner<State, Extra> {
+  readonly confirmer = createConfirmer();
+  readonly #host: RunnerHost<State, Extra>;
+  readonly #rechecks = new Set<() => void>();
+
+  constructor(host: RunnerHost<State, Extra>) {
+    this.#host = host;
+  }
+
+  /** Why the action cannot be used now, whatever the input. */
+  obstacle(name: string, rules: Rules<State>): Refusal | undefined {
+    const screen = this.#host.screen();
+    if (rules.screens && !rules.screens.includes(screen ?? "")) {
+      const error = `${name} cannot be used on the ${screen} screen, only on: ${rules.screens.join(", ")}.`;
+      return refuse("WRONG_SCREEN", error, { screen });
+    }
+    const reason = rules.unavailable?.(this.#host.getState());
+    return reason ? refuse("PRECONDITION_FAILED", reason) : undefined;
+  }
+
+  /** Withdraw an open question that the new state has made untrue. */
+  stateChanged(): void {
+    for (const recheck of this.#rechecks) recheck();
+  }
+
+  context(cause: Cause, signal: AbortSignal): RunContext<State> & Extra {
+    return { getState: () => this.#host.getState(), signal, ...this.#host.context(cause) };
+  }
+
+  reject(cause: Cause, refusal: Refusal): Refusal {
+    this.#host.finished(cause, undefined, refusal);
+    return refusal;
+  }
+
+  async run(
+    cause: Cause,
+    action: Action<State, Extra>,
+    input: unknown,
+    signal: AbortSignal,
+  ): Promise<Result> {
+    let result: Result;
+    try {
+      let refusal = checkInput(schemaOf(action), input) ?? this.#check(cause, action, input);
+      if (!refusal && action.confirm) {
+        const question = action.confirm(input as never, this.#host.getState());
+        // Checked again after the wait, in the same task as the action itself.
+        refusal =
+          (await this.#confirm(cause, action, input, question, signal)) ??
+          this.#outdated(cause, action, input, question);
+      }
+      const returned = refusal ?? action.run(input as never, this.context(cause, signal));
+      // Awaiting only what needs it keeps a plain action, and its log entry, within the gesture's own task.
+      result = asResult(returned instanceof Promise ? await returned : returned);
+    } catch (error) {
+      // A browser tells the agent nothing about a throw, so it gets the message and the console gets the stack.
+      if (!signal.aborted) console.error(error);
+      result = refuse(
+        signal.aborted ? "CANCELLED" : "FAILED",
+        error instanceof Error ? error.message : String(error),
+      );
+    }
+    this.#host.finished(cause, action, result.ok ? undefined : result);
+    return result;
+  }
+
+  #check(cause: Cause, rules: Rules<State>, input: unknown): Refusal | undefined {
+    const obstacle = this.obstacle(cause.action, rules);
+    if (obstacle) return obstacle;
+    const reason = rules.precondition?.(input as never, this.#host.getState());
+    return reason ? refuse("PRECONDITION_FAILED", reason) : undefined;
+  }
+
+  #outdated(cause: Cause, rules: Rules<State>, input: unknown, question: string): Refusal | undefined {
+    const holds =
+      !this.#check(cause, rules, input) &&
+      rules.confirm?.(input as never, this.#host.getState()) === question;
+    return holds ? undefined : refuse("STATE_CHANGED", "The state changed while the person was being asked.");
+  }
+
+  async #confirm(cause: Cause, rules: Rules<State>, input: unknown, question: string, signal: AbortSignal) {
+    const withdrawal = new AbortController();
+    const recheck = () => {
+      const refusal = this.#outdated(cause, rules, input, question);
+      if (refusal) withdrawal.abort(refusal);
+    };
+    const ask = async (): Promise<Answer> => {
+      if (!this.confirmer.isWatched()) return window.confirm(question) ? "approved" : "rejected";
+      return this.confirmer.ask(question, AbortSignal.any([signal, withdrawal.signal]));
+    };
+    this.#rechecks.add(recheck);
+    const answer = await (cause.source === "tool" ? whileWaiting(question, ask) : ask());
+    this.#rechecks.delete(recheck);
+    if (withdrawal.signal.aborted) return withdrawal.signal.reason as Refusal;
+    if (signal.aborted) return UNAPPROVED.cancelled;
+    return answer === "approved" ? undefined : UNAPPROVED[answer];
+  }
+}
+
+function asResult(value: unknown): Result {
+  if (isRefusal(value)) return refuse("REFUSED", "The action was refused.", value);
+  if (value === undefined) return { ok: true };
+  return isObject(value) ? { ok: true, ...value } : { ok: true, value };
+}

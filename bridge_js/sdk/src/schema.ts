@@ -1,0 +1,49 @@
+import { Validator } from "@cfworker/json-schema";
+import { isObject, type Json } from "./json.js";
+import { MAX_INPUT } from "./limits.js";
+import { type Refusal, refuse } from "./refusal.js";
+
+/** JSON Schema, draft 2020-12. */
+export type Schema = { readonly [keyword: string]: unknown };
+
+const SUBSCHEMA_LISTS = ["anyOf", "oneOf", "prefixItems"];
+const SUBSCHEMA_MAPS = ["properties", "$defs"];
+
+/** The schema, with a limit wherever its author left text, a list or the keys of an object open. */
+export function bounded(schema: Schema): Schema {
+  const types = [schema.type].flat();
+  const inner = (value: unknown) => (isObject(value) ? bounded(value) : value);
+  const result: Record<string, unknown> = { ...schema };
+  if (types.includes("string") && !schema.enum) result.maxLength ??= 1000;
+  if (types.includes("array")) result.maxItems ??= 100;
+  if (schema.properties && types.includes("object")) result.additionalProperties ??= false;
+  for (const [keyword, value] of Object.entries(schema)) {
+    if (keyword === "items" || keyword === "additionalProperties") result[keyword] = inner(value);
+    if (SUBSCHEMA_LISTS.includes(keyword) && Array.isArray(value)) result[keyword] = value.map(inner);
+    if (SUBSCHEMA_MAPS.includes(keyword) && isObject(value)) {
+      result[keyword] = Object.fromEntries(Object.entries(value).map(([key, item]) => [key, inner(item)]));
+    }
+  }
+  return result;
+}
+
+export function objectSchema(properties: Record<string, Schema> = {}, required: string[] = []): Schema {
+  return bounded({ type: "object", properties, ...(required.length ? { required } : {}) });
+}
+
+/** Browsers pass any input to a tool, whatever its schema says. */
+export function checkInput(schema: Schema, input: unknown): Refusal | undefined {
+  const text = JSON.stringify(input);
+  if (text.length > MAX_INPUT)
+    return refuse("INVALID_INPUT", `The input is over ${MAX_INPUT} characters long.`);
+  // The validator writes on the schema that it is given, and knows no `undefined`.
+  const { errors } = new Validator(structuredClone(schema), "2020-12").validate(JSON.parse(text) as Json);
+  // The last error is the innermost, except that an unknown key ends in "False boolean schema".
+  const error = errors.findLast(({ keyword }) => keyword !== "false") ?? errors[0];
+  if (!error) return undefined;
+  const cause = errors.find(({ keyword }) => !["properties", "items", "$ref"].includes(keyword)) ?? error;
+  const shown = cause.keyword === "additionalProperties" ? error : cause;
+  const place = decodeURI(shown.instanceLocation).slice(2).replaceAll("/", ".");
+  const reason = shown.error.replace("does not match additional properties schema", "is not allowed");
+  return refuse("INVALID_INPUT", `Invalid input${place && ` at ${place}`}: ${reason}`);
+}

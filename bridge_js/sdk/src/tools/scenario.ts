@@ -1,0 +1,109 @@
+import type { Exposed } from "../app.js";
+import { EXPECTATIONS_SCHEMA, expectationsProblem, failures } from "../assertions.js";
+import { type JsonObject, own } from "../json.js";
+import { refuse } from "../refusal.js";
+import { schemaOf } from "../runner.js";
+import { checkInput, objectSchema } from "../schema.js";
+import type { Tool } from "../webmcp.js";
+import { builtIn } from "./builtin.js";
+
+interface Step {
+  call?: string;
+  args?: JsonObject;
+  expect?: { outcome?: "completed" | "rejected"; state?: JsonObject };
+}
+
+const STEP_SCHEMA = objectSchema({
+  call: { type: "string", maxLength: 128, description: "The name of an action." },
+  args: { type: "object", maxProperties: 50, description: "Its input." },
+  expect: objectSchema({
+    outcome: { type: "string", enum: ["completed", "rejected"], default: "completed" },
+    state: EXPECTATIONS_SCHEMA,
+  }),
+});
+
+function stepProblem<State, Extra>({ options }: Exposed<State, Extra>, step: Step): string | undefined {
+  const { call, args = {}, expect } = step;
+  if (call === undefined) {
+    if (!expect?.state || step.args) return "A step needs a call, or else only state to expect.";
+  } else {
+    const action = own(options.actions, call);
+    if (!action) return `There is no action named ${call}.`;
+    if (action.confirm)
+      return `${call} needs a person's confirmation. Call it by itself, after the scenario.`;
+    const invalid = checkInput(schemaOf(action), args);
+    if (invalid) return invalid.error;
+  }
+  return expectationsProblem(expect?.state ?? {});
+}
+
+async function play<State, Extra>(app: Exposed<State, Extra>, step: Step, signal: AbortSignal) {
+  const { call, args = {}, expect: { outcome = "completed", state = {} } = {} } = step;
+  const action = call && app.options.actions[call];
+  const result = action ? await app.call(call, action, args, signal) : undefined;
+  const actual = result?.code === "FAILED" ? "failed" : result?.ok ? "completed" : "rejected";
+  const failed = failures(app.journal.snapshot(), state);
+  return {
+    ...(result && { call, outcome: actual }),
+    ...(result?.ok === false && { reason: result.error }),
+    passed: (!result || actual === outcome) && !failed.length,
+    ...(failed.length && { failures: failed }),
+  };
+}
+
+export function scenarioTool<State, Extra>(app: Exposed<State, Extra>): Tool {
+  const { reset: resetState } = app.options;
+  const name = `${app.prefix}_run_scenario`;
+  return builtIn({
+    name,
+    description:
+      "Run actions in order and check the state after each, stopping at the first failure. The whole scenario is validated before anything is reset or run.",
+    writes: true,
+    inputSchema: objectSchema(
+      {
+        steps: {
+          type: "array",
+          minItems: 1,
+          maxItems: 50,
+          items: STEP_SCHEMA,
+          description: "What to do and expect.",
+        },
+        reset: {
+          type: "boolean",
+          default: Boolean(resetState),
+          description: "First go back to the starting state.",
+        },
+      },
+      ["steps"],
+    ),
+    async answer({ steps, reset = Boolean(resetState) }: { steps: Step[]; reset?: boolean }, signal) {
+      const problems = steps.flatMap((step, index) => {
+        const problem = stepProblem(app, step);
+        return problem ? [`Step ${index + 1}: ${problem}`] : [];
+      });
+      if (reset && !resetState) problems.push("This site cannot be reset.");
+      if (problems.length) {
+        // The log gets none of the caller's words.
+        const refusal = refuse("INVALID_SCENARIO", "The scenario is invalid, so nothing was reset or run.");
+        app.runner.reject({ action: name, source: "tool" }, refusal);
+        return { ...refusal, error: `${refusal.error} ${problems[0]}`, problems };
+      }
+      if (reset && resetState) {
+        const result = await app.call(
+          "reset",
+          { description: "", run: (_, context) => resetState(context) },
+          {},
+          signal,
+        );
+        if (!result.ok) return result;
+      }
+      const played = [];
+      for (const step of steps) {
+        if (signal.aborted) return refuse("CANCELLED", "The scenario was cancelled.", { steps: played });
+        played.push(await play(app, step, signal));
+        if (!played.at(-1)?.passed) return { passed: false, failed_step: played.length, steps: played };
+      }
+      return { passed: true, steps: played };
+    },
+  });
+}

@@ -1,0 +1,85 @@
+"""One loopback server for every demo. Each demo's entry point starts it and yields that demo's URL."""
+
+import html
+import socket
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+
+import anyio.from_thread
+import anyio.lowlevel
+import uvicorn
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+FOLDER = Path(__file__).parent
+HOST = "127.0.0.1"
+
+
+def store(port: int = 0) -> AbstractContextManager[str]:
+    """A lighting shop on React, Redux Toolkit and the SDK, with bugs that you can switch on."""
+    return _serve_demo("store", port)
+
+
+def workspace(port: int = 0) -> AbstractContextManager[str]:
+    """An order ledger and a document viewer in plain React, with a declarative form and a confirmation."""
+    return _serve_demo("workspace", port)
+
+
+DEMOS = (store, workspace)
+
+
+def _index(_: Request) -> Response:
+    links = "".join(
+        f'<li><a href="{d.__name__}/"><b>demo:{d.__name__}</b>{html.escape(d.__doc__ or "")}</a></li>'
+        for d in DEMOS
+    )
+    return HTMLResponse((FOLDER / "index.html").read_text(encoding="utf-8").replace("<!-- demos -->", links))
+
+
+def create_app() -> Starlette:
+    routes: list[BaseRoute] = [Route("/", _index)]
+    routes += [Mount(f"/{d.__name__}", StaticFiles(directory=FOLDER / d.__name__, html=True)) for d in DEMOS]
+    only_loopback = Middleware(TrustedHostMiddleware, allowed_hosts=[HOST, "localhost"])
+    return Starlette(routes=routes, middleware=[only_loopback])
+
+
+@contextmanager
+def _serve_demo(name: str, port: int) -> Iterator[str]:
+    if not (FOLDER / name / "dist/main.js").exists():
+        raise FileNotFoundError(f"demo:{name} is not built yet. Run `python packaging/bundles.py`.")
+    with serve(create_app(), port) as origin:
+        yield f"{origin}/{name}/"
+
+
+@contextmanager
+def serve(app: ASGIApp, port: int = 0) -> Iterator[str]:
+    """Serve `app` from a background thread, and yield its origin. A busy port raises OSError."""
+    config = uvicorn.Config(app, log_config=None, log_level="error", lifespan="off", ws="none", http="h11")
+    config.load()
+    server = uvicorn.Server(config)
+    server.lifespan = config.lifespan_class(config)
+    with socket.create_server((HOST, port)) as listener, anyio.from_thread.start_blocking_portal() as portal:
+        # Accepted connections inherit this. Without it, every response on a kept connection waits 40 ms.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        # Server.serve() would capture signals, and poll for the order to stop.
+        portal.call(server.startup, [listener])
+        try:
+            yield f"http://{HOST}:{listener.getsockname()[1]}"
+        finally:
+            portal.call(_stop, server)
+
+
+async def _stop(server: uvicorn.Server) -> None:
+    """Server.shutdown() sleeps, and waits for whatever a browser keeps open."""
+    for listening in server.servers:
+        listening.close()
+    for connection in list(server.server_state.connections):
+        connection.transport.abort()
+    await anyio.lowlevel.checkpoint()

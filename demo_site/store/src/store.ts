@@ -1,0 +1,89 @@
+import { configureStore } from "@reduxjs/toolkit";
+import type { AppMap, Binding } from "@webmcp-inspector/sdk";
+import { exposeStore } from "@webmcp-inspector/sdk/redux";
+import { useSelector } from "react-redux";
+import { actions, summarizeCart } from "./actions";
+import { SORT_ORDERS } from "./catalogue";
+import { reducer, type State, selectProducts, shop } from "./state";
+
+const map: AppMap = {
+  screens: [
+    { id: "home", title: "Home", description: "The whole catalogue." },
+    { id: "results", title: "Results", description: "The products that match a search." },
+    { id: "product", title: "Product", description: "One product, with its stock and delivery time." },
+    { id: "cart", title: "Cart", description: "Quantities, the total and the customer's email." },
+    { id: "address", title: "Address", description: "Where to deliver." },
+    { id: "review", title: "Review", description: "The order, before it is placed." },
+    { id: "confirmation", title: "Confirmation", description: "The order's number." },
+  ],
+  workflows: [
+    {
+      name: "Buy a product",
+      description: "From a search to an order, which a person confirms.",
+      steps: [
+        "search_products",
+        "view_product",
+        "add_to_cart",
+        "begin_checkout",
+        "set_address",
+        "place_order",
+      ],
+    },
+    {
+      name: "Change the cart",
+      description: "Correct a quantity, or take something out.",
+      steps: ["view_cart", "set_quantity", "remove_from_cart"],
+    },
+  ],
+  forbidden: ["Making up an email or an address: ask the customer."],
+};
+
+function bindings({ screen, cart }: State): Binding[] {
+  const all: Binding[] = [
+    { selector: "#total", path: "cart.total", format: "cents" },
+    { selector: "#count", path: "cart.count" },
+  ];
+  if (screen === "results") all.push({ selector: "#result-count", path: "search.results", format: "length" });
+  if (["cart", "address", "review"].includes(screen) && cart.items.length) {
+    all.push({ selector: "#order-total", path: "cart.total", format: "cents" });
+    all.push(
+      ...cart.items.map(({ id }, index) => ({
+        selector: `#quantity-${id}`,
+        path: `cart.items[${index}].quantity`,
+      })),
+    );
+  }
+  return all;
+}
+
+export const app = exposeStore<State>({
+  name: "Halden",
+  description:
+    "A shop for lamps, furniture and decor. Find products, fill a cart and place a simulated order.",
+  mode: new URLSearchParams(location.search).get("mode") === "off" ? "off" : "developer",
+  actions,
+  rawActions: {
+    [shop.sorted.type]: {
+      description: "Sort the products on screen.",
+      payloadSchema: { type: "string", enum: Object.keys(SORT_ORDERS) },
+      screens: ["home", "results"],
+    },
+  },
+  map,
+  screen: (state) => state.screen,
+  snapshot: (state) => ({
+    ...state,
+    search: { ...state.search, results: selectProducts(state).map(({ id }) => id) },
+    cart: summarizeCart(state),
+  }),
+  redact: ["checkout.email", "checkout.address.*"],
+  ui: { bindings },
+  reset: ({ dispatch }) => void dispatch(shop.reset()),
+});
+
+export const store = configureStore({
+  reducer,
+  middleware: (defaults) => defaults().concat(app.middleware),
+});
+
+export const useShop = useSelector.withTypes<State>();

@@ -1,0 +1,45 @@
+import { findProduct, money } from "../catalogue";
+import { useShop } from "../store";
+import { Art } from "./Art";
+import { usePerform } from "./Notices";
+
+export function ProductPage() {
+  const perform = usePerform();
+  const product = useShop((state) => findProduct(state.selected));
+  if (!product) return null;
+  const { id, stock } = product;
+  return (
+    <article className="product" aria-label="Product">
+      <Art product={product} />
+      <div>
+        <p className="eyebrow">{product.category}</p>
+        <h1 id="product-name">{product.name}</h1>
+        <p id="price">{money(product.price)}</p>
+        <p id="description">{product.description}</p>
+        <dl>
+          <dt>Stock</dt>
+          <dd id="stock">{stock ? `${stock} left` : "Sold out"}</dd>
+          <dt>Delivery</dt>
+          <dd id="delivery">{`Free, in ${product.delivery_days} days`}</dd>
+        </dl>
+        <button
+          id="add-to-cart"
+          type="button"
+          className="primary"
+          disabled={!stock}
+          onClick={() => perform("add_to_cart", { id })}
+        >
+          Add to cart
+        </button>
+        <button
+          id="keep-shopping"
+          type="button"
+          className="link"
+          onClick={() => perform("continue_shopping")}
+        >
+          Keep shopping
+        </button>
+      </div>
+    </article>
+  );
+}
