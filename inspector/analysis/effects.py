@@ -1,0 +1,112 @@
+"""What a step did, and a call as the command line and the Python API report it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from inspector.analysis.compose import net_changes
+from inspector.analysis.diff import diff
+from inspector.model import events
+from inspector.model.calls import Call, Request
+from inspector.model.changes import Change
+from inspector.model.paths import PathPatterns, Segment
+from inspector.model.steps import StepFilter
+from inspector.model.tools import Tool
+from inspector.recording.log import Recording
+
+# The most meaningful first: a store says what happened, and the screen only how it looks.
+ROOT_ORDER = ("app", "server", "redux", "pinia", "storage", "url", "react", "frames", "ui")
+_NOTHING_MUTED = PathPatterns.of([])
+
+
+def root_rank(root: Segment) -> int:
+    return ROOT_ORDER.index(root) if root in ROOT_ORDER else len(ROOT_ORDER)
+
+
+def muted_paths(recording: Recording) -> PathPatterns:
+    return PathPatterns.of(recording.info.settings.get("mute", []))
+
+
+@dataclass(frozen=True)
+class Effects:
+    changes: list[Change]
+    muted: list[Change]
+    actions: list[str]
+    refusals: list[str]
+    requests: list[Request]
+    tools_added: list[Tool]
+    tools_removed: list[Tool]
+    tools_changed: dict[str, list[Change]]
+    uncertain: bool
+
+
+def effects_of(step_events: Iterable[events.Event], muted: PathPatterns = _NOTHING_MUTED) -> Effects:
+    transitions, requests = [], []
+    first: dict[int, Tool | None] = {}
+    last: dict[int, Tool] = {}
+    for event in step_events:
+        if isinstance(event, events.Transition):
+            transitions.append(event)
+        elif isinstance(event, events.RequestMade):
+            requests.append(event.request)
+        elif isinstance(event, events.ToolsChanged):
+            for tool in event.removed:
+                first.setdefault(tool.id, tool)
+                last.pop(tool.id, None)
+            for tool in event.added:
+                first.setdefault(tool.id, None)
+                last[tool.id] = tool
+    changes = net_changes([transition.changes for transition in transitions])
+    changes.sort(key=lambda change: root_rank(change.segments[0]))
+    redefined = {
+        tool.name: diff(old.definition(), tool.definition())
+        for tool in last.values()
+        if (old := first[tool.id]) is not None
+    }
+    return Effects(
+        changes=[change for change in changes if not muted.covers(change.segments)],
+        muted=[change for change in changes if muted.covers(change.segments)],
+        actions=[transition.action for transition in transitions if transition.action],
+        refusals=[transition.rejected for transition in transitions if transition.rejected],
+        requests=requests,
+        tools_added=[tool for tool in last.values() if first[tool.id] is None],
+        tools_removed=[tool for tool in first.values() if tool is not None and tool.id not in last],
+        tools_changed={name: changes for name, changes in redefined.items() if changes},
+        uncertain=any(transition.uncertain for transition in transitions),
+    )
+
+
+def call_at(recording: Recording, step: int, muted: PathPatterns = _NOTHING_MUTED) -> Call:
+    started, *followed = recording.events_of(step)
+    if not isinstance(started, events.CallStarted):
+        raise ValueError(f"Step {step} is not a call.")
+    state: dict[str, object] = {}
+    late: list[events.Event] = []
+    for index, event in enumerate(followed):
+        if isinstance(event, events.CallWaiting):
+            state = {"outcome": "running" if event.reason is None else "waiting", "error": event.reason}
+        elif isinstance(event, events.CallEnded):
+            state = {name: value for name, value in vars(event).items() if name != "kind"}
+            followed, late = followed[:index], followed[index:]
+            break
+    effects = effects_of(followed, muted)
+    call = Call(
+        tool=started.tool,
+        args=started.args,
+        changes=effects.changes,
+        tools_added=[tool.name for tool in effects.tools_added],
+        tools_removed=[tool.name for tool in effects.tools_removed],
+        tools_changed=effects.tools_changed,
+        actions=effects.actions,
+        requests=effects.requests,
+        late_changes=effects_of(late, muted).changes if len(late) > 1 else [],
+        uncertain=effects.uncertain,
+        step=step,
+        frame=started.frame,
+        caller=started.caller,
+    )
+    return call.model_copy(update=state)
+
+
+def calls_in(recording: Recording) -> Iterator[Call]:
+    muted = muted_paths(recording)
+    return (call_at(recording, step, muted) for step in recording.find_steps(StepFilter(kinds=["call"])))

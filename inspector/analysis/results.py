@@ -1,0 +1,58 @@
+"""What a tool's result claims."""
+
+import json
+import re
+
+from inspector.model.paths import select
+from inspector.model.settings import OutcomeRule
+from inspector.model.values import Json, same_value
+
+_REFUSING_TEXT = re.compile(r"\s*(error|refused)\b(?![-_])", re.IGNORECASE)
+_LONGEST_REASON = 2000
+
+
+def unwrap(result: Json) -> Json:
+    """The JSON inside an MCP envelope or inside JSON text; anything else as it is."""
+    if isinstance(result, dict) and isinstance(content := result.get("content"), list):
+        if result.get("structuredContent") is not None:
+            return result["structuredContent"]
+        texts = [part.get("text") if isinstance(part, dict) and "type" in part else None for part in content]
+        if texts and all(isinstance(text, str) for text in texts):
+            parts = [unwrap(text) for text in texts]
+            return parts[0] if len(parts) == 1 else parts
+    if isinstance(result, str) and result.lstrip().startswith(("{", "[")):
+        try:
+            return unwrap(json.loads(result))
+        except (ValueError, RecursionError):
+            pass
+    return result
+
+
+def refusal(result: Json, rule: OutcomeRule | None = None) -> str | None:
+    """The reason, if the result says that the tool refused; else None."""
+    inner = unwrap(result)
+    if rule is None:
+        refused = _refuses(result) or _refuses(inner)
+    else:
+        refused = any(same_value(select(inner, path), value) for path, value in rule.rejected_when.items())
+    return _reason(inner)[:_LONGEST_REASON] if refused else None
+
+
+def _refuses(value: Json) -> bool:
+    if isinstance(value, str):
+        return _REFUSING_TEXT.match(value) is not None
+    return isinstance(value, dict) and (
+        value.get("isError") is True
+        or value.get("ok") is False
+        or value.get("success") is False
+        or value.get("status") == "error"
+        or bool(value.get("error"))
+    )
+
+
+def _reason(value: Json) -> str:
+    if isinstance(value, dict):
+        for key in ("message", "reason", "error", "detail"):
+            if value.get(key) and isinstance(value[key], str | dict):
+                return _reason(value[key])
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,33 @@
+"""Failures that are reported as one message and an exit code, never as a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InspectorError(Exception):
+    exit_code = 1
+
+
+class SiteError(InspectorError):
+    """The site fell short."""
+
+    exit_code = 1
+
+
+class InputError(InspectorError):
+    """What the user gave us is wrong."""
+
+    exit_code = 2
+
+
+class SetupError(InspectorError):
+    """The environment is wrong: no browser, an unreachable target, a full disk."""
+
+    exit_code = 3
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A sentence to append to an error about an unknown name; empty when nothing comes close."""
+    by_lower_case = {candidate.lower(): candidate for candidate in known}
+    nearest = get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0.5)
+    return f" Did you mean {by_lower_case[nearest[0]]}?" if nearest else ""

@@ -1,0 +1,152 @@
+"""What a recording is made of. Every event belongs to one step, and the first event opens that step."""
+
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import BaseModel, Field
+
+from inspector.model.appmap import DeclaredMap
+from inspector.model.calls import Caller, Outcome, Request
+from inspector.model.changes import Change
+from inspector.model.diagnostics import Diagnostic
+from inspector.model.parity import ParityRow
+from inspector.model.tools import SourceLocation, Tool
+from inspector.model.values import Json
+
+Api: TypeAlias = Literal["native", "adapter", "none"]
+GestureKind: TypeAlias = Literal["click", "fill", "select", "check", "press", "goto", "reload"]
+
+
+class CallStarted(BaseModel):
+    kind: Literal["call"] = "call"
+    tool: str
+    args: Json
+    tool_id: int = 0
+    frame: str = ""
+    frame_name: str = ""
+    caller: Caller = "inspector"
+
+
+class CallWaiting(BaseModel):
+    kind: Literal["waiting"] = "waiting"
+    # None once the wait is over.
+    reason: str | None
+
+
+class CallEnded(BaseModel):
+    kind: Literal["ended"] = "ended"
+    outcome: Outcome
+    result: Json = None
+    error: str | None = None
+    stack: str | None = None
+    agent_saw: str | None = None
+    ms: float
+    settled: bool = True
+
+
+class Gesture(BaseModel):
+    """One thing that a person did. Typing is one gesture, with the value that was left in the field."""
+
+    kind: Literal["gesture"] = "gesture"
+    gesture: GestureKind
+    # A Playwright selector, and the element's name as a person would say it.
+    selector: str = ""
+    name: str = ""
+    # The text, the chosen options, the checked state, the key or the URL.
+    value: Json = None
+    frame_name: str = ""
+
+
+class Transition(BaseModel):
+    kind: Literal["transition"] = "transition"
+    changes: list[Change] = []
+    action: str | None = None
+    rejected: str | None = None
+    uncertain: bool = False
+
+
+class ToolsChanged(BaseModel):
+    kind: Literal["tools"] = "tools"
+    added: list[Tool] = []
+    removed: list[Tool] = []
+
+
+class Navigated(BaseModel):
+    kind: Literal["navigation"] = "navigation"
+    url: str
+    frame_name: str = ""
+    # None when the document stayed, as with history.pushState.
+    api: Api | None = None
+
+
+class RequestMade(BaseModel):
+    kind: Literal["request"] = "request"
+    request: Request
+
+
+class ConsoleError(BaseModel):
+    kind: Literal["console"] = "console"
+    text: str
+    uncaught: bool = False
+    source: SourceLocation | None = None
+
+
+class DialogShown(BaseModel):
+    kind: Literal["dialog"] = "dialog"
+    type: str
+    message: str
+    # None while it is open; a second event gives the answer.
+    accepted: bool | None = None
+
+
+class Diagnosed(BaseModel):
+    kind: Literal["diagnostic"] = "diagnostic"
+    diagnostic: Diagnostic
+
+
+class AppDeclared(BaseModel):
+    kind: Literal["app"] = "app"
+    name: str
+    map: DeclaredMap | None = None
+
+
+class ScreenDeclared(BaseModel):
+    kind: Literal["screen"] = "screen"
+    screen: str | None
+
+
+class ParityChecked(BaseModel):
+    kind: Literal["parity"] = "parity"
+    rows: list[ParityRow]
+
+
+class Disconnected(BaseModel):
+    kind: Literal["disconnected"] = "disconnected"
+    reason: str
+
+
+class Note(BaseModel):
+    """A reader's remark on a step. A later note replaces an earlier one."""
+
+    kind: Literal["note"] = "note"
+    text: str
+
+
+Event: TypeAlias = Annotated[
+    CallStarted
+    | CallWaiting
+    | CallEnded
+    | Gesture
+    | Transition
+    | ToolsChanged
+    | Navigated
+    | RequestMade
+    | ConsoleError
+    | DialogShown
+    | Diagnosed
+    | AppDeclared
+    | ScreenDeclared
+    | ParityChecked
+    | Disconnected
+    | Note,
+    Field(discriminator="kind"),
+]

@@ -1,0 +1,131 @@
+"""Paths into the state: JSONPath (RFC 9535), with the leading `$.` left out."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache, reduce
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from inspector.model.errors import InputError
+from inspector.model.values import MISSING, Json
+
+if TYPE_CHECKING:
+    from jsonpath_rfc9535 import JSONPathQuery
+
+Segment: TypeAlias = str | int
+Segments: TypeAlias = tuple[Segment, ...]
+
+_PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+
+
+def format_path(segments: Segments) -> str:
+    return "".join(
+        f".{segment}"
+        if isinstance(segment, str) and _PLAIN_NAME.fullmatch(segment)
+        else f"[{json.dumps(segment, ensure_ascii=False)}]"
+        for segment in segments
+    ).removeprefix(".")
+
+
+def value_at(value: Json, segments: Segments) -> Json:
+    for segment in segments:
+        if isinstance(value, dict):
+            value = value.get(segment, MISSING)
+        elif isinstance(value, list) and isinstance(segment, int) and -len(value) <= segment < len(value):
+            value = value[segment]
+        else:
+            return MISSING
+    return value
+
+
+def leaves(value: Json, segments: Segments = ()) -> Iterator[tuple[Segments, Json]]:
+    """Every value that is neither an object nor an array, with its path."""
+    if isinstance(value, dict | list):
+        for key, member in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from leaves(member, (*segments, key))
+    else:
+        yield segments, value
+
+
+@lru_cache(maxsize=4096)
+def compile_path(path: str) -> "JSONPathQuery":
+    # Imported here because most commands never parse a path, and start-up time counts.
+    import jsonpath_rfc9535
+
+    query = path.strip()
+    if not query.startswith("$"):
+        query = f"${query}" if query.startswith(("[", "..")) else f"$.{query}"
+    try:
+        return jsonpath_rfc9535.compile(query)
+    except jsonpath_rfc9535.JSONPathError as error:
+        raise InputError(
+            f"{path!r} is not a valid path ({error.args[0]}). "
+            'Write it like app.cart.items[0].name, app.users[*].email or ui["order-total"].'
+        ) from None
+
+
+@lru_cache(maxsize=4096)
+def plain_segments(path: str) -> Segments | None:
+    """The one place that a path names; None if it is malformed or can match several."""
+    try:
+        query = compile_path(path)
+    except InputError:
+        return None
+    if not query.singular_query():
+        return None
+    return tuple(_key_of(segment.selectors[0]) for segment in query.segments)
+
+
+def _key_of(selector: object) -> Segment:
+    key: Segment = getattr(selector, "name", getattr(selector, "index", -1))
+    return key
+
+
+def select(value: Json, path: str) -> Json:
+    """What the path names: one value (or MISSING) for a plain path, a list for one that can match several."""
+    segments = plain_segments(path)
+    return compile_path(path).find(value).values() if segments is None else value_at(value, segments)
+
+
+class _Matcher(NamedTuple):
+    keys: frozenset[Segment] | None  # None accepts every key
+    at_any_depth: bool
+
+
+def _matchers(path: str) -> tuple[_Matcher, ...]:
+    from jsonpath_rfc9535.segments import JSONPathRecursiveDescentSegment
+
+    matchers = []
+    for segment in compile_path(path).segments:
+        keys = [_key_of(selector) for selector in segment.selectors]
+        # Filters, slices and negative indexes depend on the values, so a pattern widens them to `*`.
+        exact = all(isinstance(key, str) or key >= 0 for key in keys)
+        descends = isinstance(segment, JSONPathRecursiveDescentSegment)
+        matchers.append(_Matcher(frozenset(keys) if exact else None, descends))
+    return tuple(matchers)
+
+
+class PathPatterns:
+    """Matches locations against paths one key at a time, so a walk through a value needs no second pass."""
+
+    def __init__(self, remaining: frozenset[tuple[_Matcher, ...]]) -> None:
+        self._remaining = remaining
+        self.matched = () in remaining
+
+    @classmethod
+    def of(cls, paths: Iterable[str]) -> "PathPatterns":
+        return cls(frozenset(_matchers(path) for path in paths))
+
+    def enter(self, key: Segment) -> "PathPatterns":
+        """The patterns as they apply below `key`. What lies inside a match is a match."""
+        if self.matched or not self._remaining:
+            return self
+        below = {rest[1:] for rest in self._remaining if rest[0].keys is None or key in rest[0].keys}
+        below.update(rest for rest in self._remaining if rest[0].at_any_depth)
+        return PathPatterns(frozenset(below))
+
+    def at(self, segments: Segments) -> "PathPatterns":
+        return reduce(PathPatterns.enter, segments, self)
+
+    def covers(self, segments: Segments) -> bool:
+        return self.at(segments).matched

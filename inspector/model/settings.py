@@ -1,0 +1,85 @@
+"""How to open and watch a site. The project file, the flags and the window all fill in this one model."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from inspector.model.errors import InputError
+from inspector.model.paths import compile_path
+
+
+def _checked_path(path: str) -> str:
+    try:
+        compile_path(path)
+    except InputError as error:
+        raise ValueError(str(error)) from None
+    return path
+
+
+StatePath = Annotated[str, AfterValidator(_checked_path)]
+
+
+class BoundPath(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    path: StatePath
+    format: Literal["cents", "percent", "length"] | None = None
+
+
+class OutcomeRule(BaseModel):
+    """Replaces the built-in test for a refusal. With nothing set, the tool never counts as refusing."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    # Paths into the result, and the value at any of them that means "refused". `$` is the whole result.
+    rejected_when: dict[StatePath, str | bool | float | None] = {}
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+    target: str | None = None
+    """A URL, an HTML file, a folder or demo:NAME."""
+    state: str | None = None
+    """A JavaScript expression whose value becomes the `app` root."""
+    state_tool: str | None = None
+    """A read-only tool whose result becomes the `server` root."""
+    state_url: str | None = None
+    """A JSON URL, absolute or relative to the page, that becomes the `server` root."""
+    redact: list[StatePath] = []
+    """Paths whose values are secret."""
+    mute: list[StatePath] = []
+    """Paths whose changes are recorded but not reported."""
+    parity: dict[str, StatePath | BoundPath] = {}
+    """CSS selectors, each with the path of the value that it should show."""
+    outcomes: dict[str, OutcomeRule] = {}
+    """By tool name, what counts as a refusal."""
+    timeout: float = Field(10, gt=0, le=86_400)
+    """Seconds allowed for a call or a step."""
+    settle: float = Field(2, ge=0, le=600)
+    """The longest wait, in seconds, for work that a step left pending."""
+    dialogs: Literal["dismiss", "accept", "ask"] = "dismiss"
+    """What to do with confirm() and prompt(). `ask` leaves them open for a person."""
+    browser: Path | None = None
+    """The Chromium, Chrome or Edge to run."""
+    browser_args: list[str] = []
+    """More arguments for the browser."""
+    native: bool = True
+    """Off, the adapter supplies modelContext."""
+    headless: bool = True
+    """Off, the browser shows its own window."""
+    profile: Path | None = None
+    """A browser profile folder, kept between runs."""
+    storage_state: Path | None = None
+    """A saved login. Each run starts from a copy of it."""
+    connect: str | None = None
+    """The URL of a running Chromium (http://) or of a Playwright server (ws://)."""
+    accept_self_signed: bool = False
+    """Accept an invalid certificate from a target on this machine."""
+    clock: str | None = None
+    """An ISO date and time at which the page's Date stands still."""
+    seed: int | None = None
+    """Makes the page's Math.random and crypto.randomUUID repeat from run to run."""
+    pictures: bool = False
+    """Keep a picture of each step in the recording. Pictures cannot be redacted."""

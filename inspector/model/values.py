@@ -1,0 +1,40 @@
+"""JSON values as the page sees them."""
+
+from typing import Any, TypeAlias
+
+from pydantic import MISSING as _MISSING
+
+Json: TypeAlias = Any
+
+# Stands where there is no value at all, which is not the same as null. Left out of JSON output.
+MISSING: Any = _MISSING
+REDACTED = "[redacted]"
+
+
+class Secret(str):
+    """Text that the page holds in a password or card field."""
+
+
+def same_value(left: Json, right: Json) -> bool:
+    """Equality that keeps `true` apart from `1`, as JSON does and Python does not."""
+    if left is right:
+        return True
+    if left != right:
+        return False
+    if isinstance(left, dict):
+        return all(same_value(value, right[key]) for key, value in left.items())
+    if isinstance(left, list):
+        return all(map(same_value, left, right))
+    return isinstance(left, bool) == isinstance(right, bool)
+
+
+def copy_value(value: Json) -> Json:
+    if isinstance(value, dict):
+        return {key: copy_value(member) for key, member in value.items()}
+    if isinstance(value, list):
+        return [copy_value(member) for member in value]
+    return value
+
+
+def is_number(value: Json) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)

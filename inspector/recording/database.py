@@ -1,0 +1,102 @@
+"""The recording's file: one SQLite database. docs/recordings.md describes the format."""
+
+import sqlite3
+from pathlib import Path
+
+from inspector.model.errors import InputError, SetupError
+
+FORMAT_VERSION = 1
+_APPLICATION_ID = int.from_bytes(b"WMCP")
+
+# `events` is the log. `steps`, `activity` and `checkpoints` are indexes kept while it is written, so that
+# opening and seeking never scan it.
+_SCHEMA = f"""
+PRAGMA application_id = {_APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION};
+BEGIN;
+CREATE TABLE info (body TEXT NOT NULL);
+CREATE TABLE events (position INTEGER PRIMARY KEY, step INTEGER, time REAL, kind TEXT, body TEXT);
+CREATE INDEX events_by_step ON events (step);
+CREATE INDEX events_by_kind ON events (kind) WHERE kind <> 'transition';
+CREATE TABLE steps (
+    number INTEGER PRIMARY KEY, actor TEXT, kind TEXT, label TEXT, status TEXT, start REAL, "end" REAL,
+    last_event INTEGER, change_count INTEGER, mismatch INTEGER, noise INTEGER, note TEXT
+);
+CREATE INDEX steps_by_start ON steps (start);
+CREATE INDEX mismatched_steps ON steps (number) WHERE mismatch;
+CREATE TABLE activity (second INTEGER, actor TEXT, steps INTEGER, PRIMARY KEY (second, actor)) WITHOUT ROWID;
+CREATE TABLE checkpoints (position INTEGER PRIMARY KEY, body TEXT);
+CREATE TABLE pictures (step INTEGER PRIMARY KEY, jpeg BLOB);
+COMMIT;
+"""
+_TABLES = {"info", "events", "steps", "activity", "checkpoints", "pictures"}
+
+
+def create(path: Path | None) -> sqlite3.Connection:
+    """A new recording, in memory if there is no path. It replaces an older recording, but no other file."""
+    try:
+        if path is not None:
+            clear_the_way(path)
+        connection = sqlite3.connect(path or ":memory:")
+        # A write-ahead log survives a killed process without a sync for every step.
+        connection.executescript(
+            f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; {_SCHEMA}"
+        )
+    except (OSError, sqlite3.Error) as error:
+        raise SetupError(f"Cannot write the recording {path}: {error}") from error
+    return connection
+
+
+def clear_the_way(path: Path) -> None:
+    if path.is_file() and path.stat().st_size and path.suffix.lower() != ".wmcp":
+        raise InputError(f"{path} exists and is not a .wmcp recording, so it is not overwritten.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    for suffix in ("", "-wal", "-shm"):
+        Path(f"{path}{suffix}").unlink(missing_ok=True)
+
+
+def open_read_only(path: Path) -> sqlite3.Connection:
+    if not path.is_file():
+        raise InputError(f"There is no recording at {path}.")
+    try:
+        connection = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
+    except sqlite3.Error as error:
+        raise InputError(f"Cannot read {path}: {error}") from error
+    try:
+        _check(connection, path)
+    except InputError:
+        connection.close()
+        raise
+    return connection
+
+
+def _check(connection: sqlite3.Connection, path: Path) -> None:
+    not_ours = InputError(f"{path} is not a WebMCP Inspector recording.")
+    try:
+        connection.execute("PRAGMA trusted_schema = OFF")
+        application, version, pages, page_size = (
+            connection.execute(f"PRAGMA {name}").fetchone()[0]
+            for name in ("application_id", "user_version", "page_count", "page_size")
+        )
+        objects = connection.execute("SELECT type, name, sql FROM sqlite_schema").fetchall()
+    except sqlite3.Error as error:
+        raise (not_ours if error.sqlite_errorname == "SQLITE_NOTADB" else damaged(path, error)) from error
+    if application != _APPLICATION_ID:
+        raise not_ours
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{path} was written by a newer WebMCP Inspector (format {version}; this one reads up to "
+            f"{FORMAT_VERSION}). Upgrade to open it."
+        )
+    # SQLite reads a last page that was cut short as if it ended in zeros.
+    if not Path(f"{path}-wal").exists() and path.stat().st_size < pages * page_size:
+        raise damaged(path, "its end is missing")
+    # Views, triggers and virtual tables are code, and a recording from a stranger runs none.
+    plain = {name for kind, name, sql in objects if kind == "table" and sql.startswith("CREATE TABLE")}
+    if not plain >= _TABLES or any(kind != "index" and name not in plain for kind, name, _ in objects):
+        raise not_ours
+
+
+def damaged(path: Path | None, detail: object) -> InputError:
+    first_line = str(detail).partition("\n")[0]
+    return InputError(f"{path} is damaged or truncated ({first_line}). Ask for a fresh copy.")

@@ -1,0 +1,218 @@
+"""Takes secrets out of events.
+
+Two passes: `hide` replaces what stands at a secret path or key and learns its text, and `scrub` removes
+every learned text from everywhere else.
+"""
+
+import json
+from collections import deque
+from collections.abc import Iterable
+from functools import cache
+from typing import Any, Literal, TypeVar, get_origin
+from urllib.parse import unquote_plus
+
+from pydantic import BaseModel
+
+from inspector.model import events
+from inspector.model.changes import Change
+from inspector.model.parity import ParityRow
+from inspector.model.paths import PathPatterns, Segment, Segments, format_path, leaves, plain_segments
+from inspector.model.values import MISSING, REDACTED, Json, Secret, is_number
+from inspector.recording.secrets import (
+    JWT,
+    PARAMETER,
+    SHORTEST_TRACKED,
+    TextFinder,
+    names_credential,
+    spellings,
+)
+
+T = TypeVar("T")
+_NO_PATTERNS = PathPatterns.of([])
+_MOST_LISTED_PATHS = 1000
+
+
+def _is_blank(value: Json) -> bool:
+    """An empty field gives nothing away, and seeing it fill is useful."""
+    return value is MISSING or value is None or value in ("", [], {})
+
+
+@cache
+def _fields_with_page_text(model: type[BaseModel]) -> list[str]:
+    fields = model.model_fields.items()
+    return [name for name, field in fields if get_origin(field.annotation) is not Literal and name != "api"]
+
+
+class Redactor:
+    def __init__(self, paths: Iterable[str] = ()) -> None:
+        self.paths: set[str] = set()
+        self.hidden_paths: set[str] = set()
+        self._patterns = _NO_PATTERNS
+        self._known: set[str] = set()
+        self._fresh: set[str] = set()
+        self._finder: TextFinder | None = None
+        self._typed: deque[str] = deque(maxlen=1000)
+        self.add_paths(paths)
+
+    def add_paths(self, paths: Iterable[str]) -> bool:
+        """Returns whether any of them is new."""
+        wanted = self.paths | set(paths)
+        if wanted == self.paths:
+            return False
+        self._patterns, self.paths = PathPatterns.of(wanted), wanted
+        return True
+
+    def learn(self, secret: str) -> None:
+        if len(secret) < SHORTEST_TRACKED or secret in self._known:
+            return
+        # A person who pauses while typing leaves the first part of the secret in an earlier step.
+        parts = [typed for typed in self._typed if secret.startswith(typed)]
+        forms = {form for text in (secret, *parts) for form in spellings(text)} - self._known
+        if forms:
+            self._known |= forms
+            self._fresh |= forms
+            self._finder = None
+
+    def take_fresh(self) -> set[str]:
+        """The texts learned since the last call, which earlier events may still hold."""
+        fresh, self._fresh = self._fresh, set()
+        return fresh
+
+    def redact(self, event: events.Event) -> events.Event:
+        return self.scrub(self._hide_event(event))
+
+    def redact_state(self, state: dict[str, Json]) -> dict[str, Json]:
+        hidden: dict[str, Json] = self._hide(state, (), self._patterns)
+        return self.scrub(hidden)
+
+    def redact_rows(self, rows: list[ParityRow]) -> list[ParityRow]:
+        return self.scrub([self._hide_row(row) for row in rows])
+
+    def redact_value(self, value: Json) -> Json:
+        """For a value from outside the state, such as arguments or a message."""
+        return self.scrub(self._hide_loose(value, "value"))
+
+    def scrub(self, value: T) -> T:
+        """A copy of a text, a JSON value or a model, without the secrets known so far."""
+        if not self._known:
+            return value
+        self._finder = self._finder or TextFinder(self._known)
+        scrubbed: T = _scrub(value, self._finder)
+        return scrubbed
+
+    def _hide_event(self, event: events.Event) -> events.Event:
+        hidden: dict[str, Any]
+        match event:
+            case events.Transition():
+                hidden = {"changes": [self._hide_change(change) for change in event.changes]}
+            case events.ParityChecked():
+                hidden = {"rows": self.redact_rows(event.rows)}
+            case events.Gesture():
+                if event.gesture == "fill" and isinstance(event.value, str):
+                    self._typed.append(event.value)
+                hidden = {"value": self._hide_loose(event.value, "value")}
+            case events.RequestMade():
+                hidden = {"request": event.request.model_copy(update=self._hide_fields(event.request))}
+            case events.ToolsChanged():
+                # A schema's property called "password" describes a secret; it is not one.
+                return event
+            case _:
+                hidden = self._hide_fields(event)
+        return event.model_copy(update=hidden)
+
+    def _hide_fields(self, model: BaseModel) -> dict[str, Json]:
+        names = _fields_with_page_text(type(model))
+        return {name: self._hide_loose(getattr(model, name), name) for name in names}
+
+    def _hide_loose(self, value: Json, name: str) -> Json:
+        return self._hide(value, (name,), _NO_PATTERNS)
+
+    def _hide_change(self, change: Change) -> Change:
+        segments, patterns = change.segments, self._patterns
+        for depth in range(1, len(segments)):
+            patterns = patterns.enter(segments[depth - 1])
+            if patterns.matched or _at_credential(segments[:depth]):
+                # The recording holds one marker for the whole secret, so the change moves up to it.
+                self._conceal([change.before, change.after], segments[:depth])
+                return Change(segments=segments[:depth], before=REDACTED, after=REDACTED)
+        patterns = patterns.enter(segments[-1])
+        before, after = (self._hide(side, segments, patterns) for side in (change.before, change.after))
+        return Change(segments=segments, before=before, after=after, position=change.position)
+
+    def _hide_row(self, row: ParityRow) -> ParityRow:
+        segments = plain_segments(row.binding.path) or ()
+        secret = self._patterns.covers(segments) or isinstance(row.rendered, Secret)
+        if secret or any(_at_credential(segments[: depth + 1]) for depth in range(len(segments))):
+            sides = {"rendered": row.rendered, "value": row.value}
+            return row.model_copy(
+                update={key: REDACTED for key, side in sides.items() if not _is_blank(side)}
+            )
+        return row.model_copy(update={"value": self._hide(row.value, segments, self._patterns.at(segments))})
+
+    def _hide(self, value: Json, segments: Segments, patterns: PathPatterns) -> Json:
+        if patterns.matched or isinstance(value, Secret) or (_at_credential(segments) and _can_be_key(value)):
+            return value if _is_blank(value) else self._conceal(value, segments)
+        if isinstance(value, dict):
+            return {
+                key: self._hide(item, (*segments, key), patterns.enter(key)) for key, item in value.items()
+            }
+        if isinstance(value, list):
+            return [self._hide(item, (*segments, key), patterns.enter(key)) for key, item in enumerate(value)]
+        if isinstance(value, str) and len(value) >= SHORTEST_TRACKED:
+            return self._hide_inside_text(value, segments)
+        return value
+
+    def _hide_inside_text(self, text: str, segments: Segments) -> str:
+        if "eyJ" in text:
+            for token in JWT.findall(text):
+                self._conceal(token, segments)
+        if "=" in text:
+            for name, value in PARAMETER.findall(text):
+                if names_credential(name):
+                    self._conceal([value, unquote_plus(value)], segments)
+        if text[0] in "{[":
+            try:
+                parsed = json.loads(text)
+                hidden = self._hide(parsed, segments, _NO_PATTERNS)
+            except (ValueError, RecursionError):
+                return text
+            return text if hidden == parsed else json.dumps(hidden, ensure_ascii=False)
+        return text
+
+    def _conceal(self, value: Json, segments: Segments) -> str:
+        for _, leaf in leaves(value):
+            if isinstance(leaf, str):
+                self.learn(leaf)
+                self.learn(leaf.removeprefix("Bearer "))
+        if len(self.hidden_paths) < _MOST_LISTED_PATHS:
+            self.hidden_paths.add(format_path(segments))
+        return REDACTED
+
+
+def _at_credential(segments: Segments) -> bool:
+    key = segments[-1] if segments else None
+    return isinstance(key, str) and names_credential(key, segments[0] == "storage")
+
+
+def _can_be_key(value: Json) -> bool:
+    return isinstance(value, str | dict | list) or is_number(value)
+
+
+def _scrub_key(key: Segment, finder: TextFinder) -> Segment:
+    # Where the password is "password", renaming that key would only give it away.
+    return key if isinstance(key, int) or names_credential(key) else finder.redact(key)
+
+
+def _scrub(value: Any, finder: TextFinder) -> Any:
+    if isinstance(value, str):
+        return finder.redact(value) if len(value) >= SHORTEST_TRACKED else value
+    if isinstance(value, dict):
+        return {_scrub_key(key, finder): _scrub(item, finder) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_scrub(item, finder) for item in value]
+    if isinstance(value, tuple):
+        return tuple(_scrub_key(key, finder) for key in value)
+    if isinstance(value, BaseModel):
+        names = _fields_with_page_text(type(value))
+        return value.model_copy(update={name: _scrub(getattr(value, name), finder) for name in names})
+    return value
