@@ -16,7 +16,8 @@ export interface Confirmer {
 }
 
 export interface Asker extends Confirmer {
-  ask(message: string, signal?: AbortSignal): Promise<Answer>;
+  /** `inTool` has an attached inspector show the call as waiting. */
+  ask(message: string, signal: AbortSignal | undefined, inTool: boolean): Promise<Answer>;
   isWatched(): boolean;
 }
 
@@ -42,10 +43,11 @@ export function createConfirmer(): Asker {
       };
     },
 
-    async ask(message, signal) {
+    async ask(message, signal, inTool) {
       if (signal?.aborted || !listeners.size) return "cancelled";
       if (open) return "busy";
-      return new Promise((resolve) => {
+      const resume = inTool ? findHook()?.waitForPerson(message) : undefined;
+      const answered = new Promise<Answer>((resolve) => {
         const settle = (answer: Answer) => () => {
           if (open?.question !== question) return;
           signal?.removeEventListener("abort", cancel);
@@ -57,16 +59,15 @@ export function createConfirmer(): Asker {
         signal?.addEventListener("abort", cancel);
         show({ question, cancel });
       });
+      return answered.finally(resume);
     },
   };
 }
 
-/** Ask from inside a tool, so that an attached inspector shows the call as waiting. */
-export async function whileWaiting(reason: string, ask: () => Promise<Answer>): Promise<Answer> {
-  const resume = findHook()?.waitForPerson(reason);
-  try {
-    return await ask();
-  } finally {
-    resume?.();
-  }
+/** For a site that draws no dialog of its own. */
+export function askByBrowser(message: string, inTool: boolean): Answer {
+  const resume = inTool ? findHook()?.waitForPerson(message) : undefined;
+  const approved = window.confirm(message);
+  resume?.();
+  return approved ? "approved" : "rejected";
 }

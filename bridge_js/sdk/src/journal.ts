@@ -44,6 +44,7 @@ export class Journal {
       screen: this.#app.screen?.() ?? null,
       changes: [...changes(side(before), side(after), this.#redactor)],
     };
+    if (this.#redactor.hasNews) this.#maskedSnapshot();
     this.history.add(this.#redactor.scrub(toJson(entry)) as JsonObject);
   }
 

@@ -45,6 +45,11 @@ export class Redactor {
     this.#paths = paths;
   }
 
+  /** Whether secrets have come or gone since the last scrub. */
+  get hasNews(): boolean {
+    return !this.#pattern;
+  }
+
   locate(snapshot: Json): Hidden {
     const found = this.#paths.flatMap((path) => select(snapshot, path));
     return found.reduce<Hidden>((hidden, { keys }) => hide(hidden, keys), undefined);
@@ -66,11 +71,12 @@ export class Redactor {
     this.#secrets = new Set();
     const masked = this.mask(snapshot, this.locate(snapshot));
     // Typing a secret leaves all its beginnings behind. Hiding those would let a caller guess letter by letter.
-    const gone = [...new Set(earlier.reverse())].filter((old) => !this.#secrets.has(old));
+    const gone = [...new Set(earlier.reverse())]
+      .filter((old) => !this.#secrets.has(old))
+      .slice(0, MAX_RETIRED);
     const longer = [...this.#secrets, ...gone];
     this.#retired = gone
       .filter((old) => !longer.some((other) => other.length > old.length && other.startsWith(old)))
-      .slice(0, MAX_RETIRED)
       .reverse();
     this.#pattern = undefined;
     return masked;

@@ -1,4 +1,4 @@
-import { type Answer, createConfirmer, whileWaiting } from "./confirmer.js";
+import { type Answer, askByBrowser, createConfirmer } from "./confirmer.js";
 import { isObject } from "./json.js";
 import { isRefusal, type Refusal, refuse } from "./refusal.js";
 import { bounded, checkInput, objectSchema, type Schema } from "./schema.js";
@@ -108,12 +108,11 @@ export class Runner<State, Extra> {
       const refusal = this.#outdated(cause, rules, input, question);
       if (refusal) withdrawal.abort(refusal);
     };
-    const ask = async (): Promise<Answer> => {
-      if (!this.confirmer.isWatched()) return window.confirm(question) ? "approved" : "rejected";
-      return this.confirmer.ask(question, AbortSignal.any([signal, withdrawal.signal]));
-    };
+    const inTool = cause.source === "tool";
     this.#rechecks.add(recheck);
-    const answer = await (cause.source === "tool" ? whileWaiting(question, ask) : ask());
+    const answer = this.confirmer.isWatched()
+      ? await this.confirmer.ask(question, AbortSignal.any([signal, withdrawal.signal]), inTool)
+      : askByBrowser(question, inTool);
     this.#rechecks.delete(recheck);
     if (withdrawal.signal.aborted) return withdrawal.signal.reason as Refusal;
     if (signal.aborted) return UNAPPROVED.cancelled;

@@ -38,12 +38,10 @@ export function checkInput(schema: Schema, input: unknown): Refusal | undefined 
     return refuse("INVALID_INPUT", `The input is over ${MAX_INPUT} characters long.`);
   // The validator writes on the schema that it is given, and knows no `undefined`.
   const { errors } = new Validator(structuredClone(schema), "2020-12").validate(JSON.parse(text) as Json);
-  // The last error is the innermost, except that an unknown key ends in "False boolean schema".
-  const error = errors.findLast(({ keyword }) => keyword !== "false") ?? errors[0];
+  // Errors run from the outermost inwards. For an unknown key, the innermost says only "False boolean schema".
+  const error = errors.find(({ keyword }) => !["properties", "items", "$ref"].includes(keyword)) ?? errors[0];
   if (!error) return undefined;
-  const cause = errors.find(({ keyword }) => !["properties", "items", "$ref"].includes(keyword)) ?? error;
-  const shown = cause.keyword === "additionalProperties" ? error : cause;
-  const place = decodeURI(shown.instanceLocation).slice(2).replaceAll("/", ".");
-  const reason = shown.error.replace("does not match additional properties schema", "is not allowed");
+  const place = decodeURI(error.instanceLocation).slice(2).replaceAll("/", ".");
+  const reason = error.error.replace("does not match additional properties schema", "is not allowed");
   return refuse("INVALID_INPUT", `Invalid input${place && ` at ${place}`}: ${reason}`);
 }

@@ -38,7 +38,7 @@ const map: AppMap = {
   forbidden: ["Making up an email or an address: ask the customer."],
 };
 
-function bindings({ screen, cart }: State): Binding[] {
+function bindings({ screen, cart, checkout }: State): Binding[] {
   const all: Binding[] = [
     { selector: "#total", path: "cart.total", format: "cents" },
     { selector: "#count", path: "cart.count" },
@@ -50,6 +50,17 @@ function bindings({ screen, cart }: State): Binding[] {
       ...cart.items.map(({ id }, index) => ({
         selector: `#quantity-${id}`,
         path: `cart.items[${index}].quantity`,
+      })),
+    );
+  }
+  if (screen === "cart" && cart.items.length) all.push({ selector: "#email", path: "checkout.email" });
+  if (screen === "review") all.push({ selector: "#review-email", path: "checkout.email" });
+  if (screen === "address" || screen === "review") {
+    const prefix = screen === "review" ? "#review-" : "#";
+    all.push(
+      ...Object.keys(checkout.address).map((key) => ({
+        selector: prefix + key,
+        path: `checkout.address.${key}`,
       })),
     );
   }

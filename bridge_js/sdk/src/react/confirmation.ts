@@ -1,5 +1,5 @@
 import { useCallback, useState, useSyncExternalStore } from "react";
-import { type Answer, type Confirmer, createConfirmer, type Question, whileWaiting } from "../confirmer.js";
+import { type Answer, type Confirmer, createConfirmer, type Question } from "../confirmer.js";
 
 /** The question that an app's action is putting to the person, to draw as a dialog. */
 export function useQuestion(confirmer: Confirmer): Question | null {
@@ -18,7 +18,7 @@ export function useConfirmation(): {
   const question = useQuestion(confirmer);
   const ask = useCallback(
     (message: string, call?: { signal: AbortSignal }) =>
-      call ? whileWaiting(message, () => confirmer.ask(message, call.signal)) : confirmer.ask(message),
+      confirmer.ask(message, call?.signal, call !== undefined),
     [confirmer],
   );
   return { question, ask };
