@@ -29,13 +29,27 @@ export function findModelContext(): ModelContext | undefined {
 
 /** Offer a tool until `lifetime` aborts. A refused registration is logged, and never breaks the page. */
 export async function register(tool: Tool, lifetime: AbortSignal): Promise<void> {
-  // Chromium 150 passes no second argument, and throws where later versions reject.
-  const execute = async (input: unknown, call?: { signal?: AbortSignal }) =>
-    tool.execute((input ?? {}) as never, call?.signal ?? new AbortController().signal);
+  const execute = async (input: unknown, call?: { signal?: AbortSignal }) => {
+    const run = (signal: AbortSignal) => tool.execute((input ?? {}) as never, signal);
+    return call?.signal ? run(call.signal) : withCancelEvent(tool.name, run);
+  };
+  // Chromium 150 throws where later versions reject.
   try {
     await findModelContext()?.registerTool({ ...tool, execute }, { signal: lifetime });
   } catch (error) {
     if (!lifetime.aborted) console.error(`The tool ${tool.name} could not be registered:`, error);
+  }
+}
+
+/** Chromium 150 gives a call no signal. It sends an event, which names the tool but not which of its calls. */
+async function withCancelEvent(name: string, run: (signal: AbortSignal) => unknown): Promise<unknown> {
+  const call = new AbortController();
+  const onCancel = (event: Event & { toolName?: string }) => event.toolName === name && call.abort();
+  window.addEventListener("toolcancel", onCancel);
+  try {
+    return await run(call.signal);
+  } finally {
+    window.removeEventListener("toolcancel", onCancel);
   }
 }
 

@@ -52,7 +52,7 @@ function SearchBox({ query }: { query: string }) {
         id="query"
         type="search"
         aria-label="Search products"
-        placeholder="Lamps, chairs, vases…"
+        placeholder="Find a lamp…"
         maxLength={80}
         value={draft.text}
         onChange={({ target }) => setDraft({ of: query, text: target.value })}
