@@ -1,0 +1,50 @@
+"""See what a WebMCP tool did. This module's exports are the public Python API."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from inspector.browser.launcher import Browser
+    from inspector.core.inspector import Inspector
+    from inspector.model.calls import Call
+    from inspector.model.changes import Change
+    from inspector.model.errors import InputError, InspectorError, SetupError, SiteError
+    from inspector.model.settings import Settings
+    from inspector.model.tools import Tool
+    from inspector.model.values import MISSING
+    from inspector.recording.log import Recording
+
+__all__ = [
+    "MISSING",
+    "Browser",
+    "Call",
+    "Change",
+    "InputError",
+    "Inspector",
+    "InspectorError",
+    "Recording",
+    "Settings",
+    "SetupError",
+    "SiteError",
+    "Tool",
+]
+
+# Imported on first use, so that `--help` and the pytest plugin load nothing heavy.
+_MODULES = {
+    "browser.launcher": ["Browser"],
+    "core.inspector": ["Inspector"],
+    "model.calls": ["Call"],
+    "model.changes": ["Change"],
+    "model.errors": ["InputError", "InspectorError", "SetupError", "SiteError"],
+    "model.settings": ["Settings"],
+    "model.tools": ["Tool"],
+    "model.values": ["MISSING"],
+    "recording.log": ["Recording"],
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 from inspector.model.changes import Change
 from inspector.model.paths import Segments
-from inspector.model.values import MISSING, Json, same_value
+from inspector.model.values import Json, same_value
 
 _ID_KEYS = ("id", "_id", "uuid", "key")
 # Aligning costs the product of the lengths when items repeat; past this, very common items anchor nothing.
@@ -35,7 +35,7 @@ def _diff_objects(before: dict[str, Json], after: dict[str, Json], segments: Seg
         if key in before:
             yield from _diff(before[key], value, (*segments, key))
         else:
-            yield Change(segments=(*segments, key), after=value, position=position if ordered else MISSING)
+            yield Change(segments=(*segments, key), after=value, position=position if ordered else None)
 
 
 def diff_items(

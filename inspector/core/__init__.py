@@ -1,0 +1,1 @@
+"""`Inspector`, which every front end translates to, and its targets."""

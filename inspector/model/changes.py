@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, PlainSerializer
+from pydantic import BaseModel, Field, PlainSerializer
 
 from inspector.model.paths import Segments, format_path, value_at
 from inspector.model.values import MISSING, Json, copy_value
@@ -15,7 +15,7 @@ class Change(BaseModel):
     before: Json = MISSING
     after: Json = MISSING
     # Where an added key goes among its siblings. Only `ui` sets it: there, order is what a person sees.
-    position: int = MISSING
+    position: int | None = Field(None, exclude_if=lambda position: position is None)
 
     @property
     def path(self) -> str:
@@ -43,7 +43,7 @@ class Change(BaseModel):
             if self.removed:
                 parent.pop(key, None)
                 return
-            following = [] if self.position is MISSING else list(parent)[self.position :]
+            following = [] if self.position is None else list(parent)[self.position :]
             parent[key] = copy_value(self.after)
             for sibling in following:
                 parent[sibling] = parent.pop(sibling)

@@ -1,11 +1,12 @@
 """How to open and watch a site. The project file, the flags and the window all fill in this one model."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
-from inspector.model.errors import InputError
+from inspector.model.errors import InputError, did_you_mean
 from inspector.model.paths import compile_path
 
 
@@ -83,3 +84,14 @@ class Settings(BaseModel):
     """Makes the page's Math.random and crypto.randomUUID repeat from run to run."""
     pictures: bool = False
     """Keep a picture of each step in the recording. Pictures cannot be redacted."""
+
+
+def settings_with(base: Settings, changes: Mapping[str, Any]) -> Settings:
+    """A checked copy."""
+    for name in changes.keys() - Settings.model_fields.keys():
+        raise InputError(f"There is no setting {name!r}.{did_you_mean(name, Settings.model_fields)}")
+    try:
+        return Settings.model_validate(base.model_dump(exclude_unset=True) | dict(changes))
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"{first['loc'][0]}: {first['msg'].removeprefix('Value error, ')}") from None

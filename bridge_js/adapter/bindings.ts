@@ -1,0 +1,103 @@
+/** Reads what bound elements show. The inspector compares that with the state. */
+
+import { report } from "./causes";
+import { stringify } from "./natives";
+import type { BindingReport, Plain } from "./protocol";
+import { cssSelector, elementAt, findAll } from "./selectors";
+import { attachedApp } from "./sources/app";
+import { afterRead } from "./state";
+import { controlValue, isControl } from "./ui/controls";
+import { isShown } from "./ui/entries";
+import { tidy } from "./ui/naming";
+import { screenVersion, structureVersion } from "./ui/watch";
+
+const MOST_BINDINGS = 1000;
+// Component libraries use `data-state` too, for words such as "open". Ours starts with a root.
+const ATTRIBUTE_BINDINGS = ["app", "server", "redux", "pinia", "react", "storage", "$"]
+  .flatMap((root) => [`[data-state^="${root}."]`, `[data-state^="${root}["]`])
+  .concat('[data-state="url"]', '[data-state="app"]')
+  .join();
+
+let userBindings: BindingReport[] = [];
+let attributed = { version: -1, found: [] as { binding: BindingReport; element: Element }[] };
+let lastInputs = "";
+let lastReport = "[]";
+let highlights: Animation[] = [];
+
+export function watchBindings(): void {
+  afterRead(reportRendered);
+}
+
+export function setBindings(bindings: BindingReport[]): void {
+  userBindings = bindings;
+}
+
+export function pick(x: number, y: number): { selector: string; rendered: Plain } | null {
+  const element = elementAt(x, y);
+  return element && { selector: cssSelector(element), rendered: rendered(element) };
+}
+
+/** An animation changes how an element looks and leaves the document as it is. */
+export function highlight(selectors: string[]): void {
+  for (const animation of highlights) animation.cancel();
+  const look = { outline: "3px solid #e5484d", outlineOffset: "3px" };
+  highlights = selectors
+    .flatMap(findAll)
+    .map((element) => element.animate([look, look], { fill: "forwards" }));
+}
+
+function reportRendered(): void {
+  const selected = [...userBindings, ...sdkBindings()];
+  const inputs = screenVersion + stringify(selected);
+  if (inputs === lastInputs) return;
+  lastInputs = inputs;
+  if (attributed.version !== structureVersion) {
+    const elements = findAll("[data-state]").filter((element) => element.matches(ATTRIBUTE_BINDINGS));
+    const found = elements
+      .slice(0, MOST_BINDINGS)
+      .map((element) => ({ binding: attributeBinding(element), element }));
+    attributed = { version: structureVersion, found };
+  }
+  const bindings = [
+    ...selected
+      .slice(0, MOST_BINDINGS)
+      .map((binding) => shown(binding, findAll(binding.selector).find(isShown))),
+    ...attributed.found.map(({ binding, element }) => shown(binding, element)),
+  ];
+  const text = stringify(bindings);
+  if (text !== lastReport) report({ type: "rendered", bindings });
+  lastReport = text;
+}
+
+function sdkBindings(): BindingReport[] {
+  try {
+    return (attachedApp?.bindings?.() ?? []).map(({ selector, path, format }) => ({
+      selector,
+      path: `app${path.startsWith("[") ? "" : "."}${path}`,
+      format,
+      origin: "sdk",
+    }));
+  } catch {
+    return [];
+  }
+}
+
+function attributeBinding(element: Element): BindingReport {
+  const selector = cssSelector(element);
+  const format = element.getAttribute("data-state-format") ?? undefined;
+  return { selector, path: element.getAttribute("data-state") ?? "", format, origin: "attribute" };
+}
+
+function shown(binding: BindingReport, element: Element | undefined) {
+  return { binding, rendered: element && isShown(element) ? rendered(element) : undefined };
+}
+
+function rendered(element: Element): Plain {
+  return isControl(element) ? controlValue(element) : tidy(visibleText(element));
+}
+
+/** Unlike innerText, this needs no layout and is not changed by `text-transform`. */
+function visibleText(node: Node): string {
+  if (node instanceof Text) return node.data;
+  return node instanceof Element && isShown(node) ? [...node.childNodes].map(visibleText).join("") : "";
+}

@@ -1,0 +1,91 @@
+/** What the adapter and the inspector say to each other. inspector/browser/messages.py is the other half. */
+
+import type { DeclaredMap } from "../sdk/src/hook";
+
+export type Plain = null | boolean | number | string | Plain[] | PlainObject;
+export interface PlainObject {
+  [key: string]: Plain;
+}
+export type Path = (string | number)[];
+
+export type Edit =
+  | [op: "set", path: Path, value: Plain, position?: number]
+  | [op: "remove", path: Path]
+  | [op: "splice", path: Path, start: number, count: number, items: Plain[]];
+
+/** Marks the text of a password or card field on its way to the inspector, which hides it. */
+export const SECRET_MARK = "\ue000secret:";
+
+export interface Config {
+  /** Tells this inspector's adapter from one that an earlier inspector left in the page. */
+  session: string;
+  /** Seconds. */
+  settle: number;
+  clock: number | null;
+  seed: number | null;
+  /** The page was already running when the adapter arrived. */
+  late: boolean;
+}
+
+declare const ADAPTER_CONFIG: Config;
+export const config = ADAPTER_CONFIG;
+
+export type Surface = "document" | "navigator" | "polyfill";
+export type GestureKind = "click" | "fill" | "select" | "check" | "press";
+
+export interface ToolReport {
+  name: string;
+  title?: string;
+  description: string;
+  inputSchema?: Plain;
+  outputSchema?: Plain;
+  annotations: PlainObject;
+  exposedTo: string[];
+  kind: "imperative" | "declarative";
+  surface: Surface;
+  source?: { url: string; line: number; column: number };
+}
+
+export interface BindingReport {
+  selector: string;
+  path: string;
+  format?: string;
+  origin: "sdk" | "attribute" | "user";
+}
+
+export interface RequestReport {
+  method: string;
+  url: string;
+  status?: number;
+  request_body?: string;
+  response_body?: string;
+  error?: string;
+}
+
+export type Report =
+  | { type: "hello"; url: string; api: "native" | "adapter" | "none"; name: string; late: boolean }
+  | { type: "call"; tool: string; args: Plain; inPage: boolean }
+  | { type: "waiting"; reason: string | null }
+  | { type: "answer"; ms: number; result?: Plain; error?: string; stack?: string }
+  | { type: "cancelled" }
+  | { type: "settled"; complete: boolean }
+  | { type: "gesture"; gesture: GestureKind; selector: string; name: string; value?: Plain; form?: string }
+  | { type: "form"; tool: string; waiting: boolean }
+  | {
+      type: "transition";
+      edits: Edit[];
+      action?: string;
+      rejected?: string;
+      uncertain: boolean;
+      byTimer: boolean;
+    }
+  | { type: "registered"; tool: ToolReport }
+  | { type: "unregistered"; name: string }
+  | { type: "request"; request: RequestReport }
+  | { type: "app"; name: string; map?: DeclaredMap; redact: readonly string[] }
+  | { type: "screen"; screen: string | null }
+  | { type: "rendered"; bindings: { binding: BindingReport; rendered?: Plain }[] }
+  | { type: "problem"; code: string; detail: string };
+
+/** `cause` numbers a call, a gesture or the load within this document. 0 is the page by itself. */
+export type Message = Report & { cause: number };

@@ -1,0 +1,72 @@
+/** The `url` and `storage` roots. */
+
+import { capture } from "../capture";
+import { intercept, keys, listen, parse } from "../natives";
+import type { Plain, PlainObject } from "../protocol";
+import { addSource, stateChanged } from "../state";
+
+export function watchUrl(): void {
+  addSource({ root: "url", read: () => location.href });
+  listen(navigation, "currententrychange", stateChanged);
+}
+
+export function watchStorage(): void {
+  const local = new Area(() => localStorage);
+  const session = new Area(() => sessionStorage);
+  let written = true;
+  let value: PlainObject = {};
+  const noteWrite = () => {
+    written = true;
+    stateChanged();
+  };
+  for (const method of ["setItem", "removeItem", "clear"]) {
+    intercept(Storage.prototype, method, (write, args) => {
+      noteWrite();
+      return write(...args);
+    });
+  }
+  listen(window, "storage", noteWrite);
+  addSource({
+    root: "storage",
+    read(thorough) {
+      // `localStorage.key = value` goes through no method.
+      if (written || thorough) value = { local: local.read(), session: session.read() };
+      written = false;
+      return value;
+    },
+  });
+}
+
+class Area {
+  private known = new Map<string, { text: string; value: Plain }>();
+
+  constructor(private readonly open: () => Storage) {}
+
+  read(): Plain {
+    let storage: Storage;
+    try {
+      storage = this.open();
+    } catch {
+      return "[unknown: this document may not use storage]";
+    }
+    const previous = this.known;
+    const values: PlainObject = Object.create(null);
+    this.known = new Map();
+    for (const key of keys(storage).sort()) {
+      const text = storage.getItem(key) ?? "";
+      const old = previous.get(key);
+      const entry = old?.text === text ? old : { text, value: parsed(text) };
+      this.known.set(key, entry);
+      values[key] = entry.value;
+    }
+    return values;
+  }
+}
+
+function parsed(text: string): Plain {
+  try {
+    return /^\s*[[{]/.test(text) ? capture(parse(text)) : text;
+  } catch {
+    return text;
+  }
+}

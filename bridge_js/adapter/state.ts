@@ -1,0 +1,108 @@
+/** Reads the state's sources and reports what changed, under the current cause. */
+
+import { current, report, uncertain } from "./causes";
+import { diff } from "./diff";
+import { clearTimer, messageOf, now, setTimer } from "./natives";
+import { isConnected } from "./outbox";
+import type { Edit, Plain } from "./protocol";
+
+export interface Source {
+  readonly root: string;
+  /**
+   * The root's value, or undefined while there is none. Called often, so it must return the very same
+   * objects for what has not changed. Changes that nothing announces are looked for only when `thorough`.
+   */
+  read(thorough: boolean): Plain | undefined;
+}
+
+export interface Action {
+  action: string;
+  rejected?: string;
+}
+
+const SOONEST_READ_MS = 50;
+const POLL_MS = 500;
+// Reading and polling each take at most this share of the page's time, however large the page.
+const TIME_SHARE = 1 / 25;
+
+const published = new Map<Source, Plain | undefined>();
+const afterEachRead: ((thorough: boolean) => void)[] = [];
+let scheduled: number | undefined;
+let lastReadMs = 0;
+let byTimer = false;
+let paused: { action?: Action } | undefined;
+
+export function addSource(source: Source): void {
+  published.set(source, undefined);
+}
+
+export function afterRead(callback: (thorough: boolean) => void): void {
+  afterEachRead.push(callback);
+}
+
+export function notePageTimer(): void {
+  byTimer = true;
+}
+
+/** Asks for a read soon. One comes sooner if the cause changes. */
+export function stateChanged(): void {
+  scheduled ??= setTimer(() => readState(false), Math.max(SOONEST_READ_MS, lastReadMs / TIME_SHARE));
+}
+
+/** Reads one source at once, so that its changes carry the action's name. */
+export function reportAction(source: Source, action: Action): void {
+  if (paused) paused.action = action;
+  else if (isConnected()) publish([source], false, action);
+  stateChanged();
+}
+
+export function readState(thorough: boolean, action?: Action): void {
+  clearTimer(scheduled);
+  scheduled = undefined;
+  if (paused || !isConnected()) return;
+  const started = now();
+  publish(published.keys(), thorough, action);
+  for (const callback of afterEachRead) callback(thorough);
+  byTimer = false;
+  lastReadMs = now() - started;
+}
+
+/** While a person types, nothing is read: half a secret is not one that the inspector could recognise. */
+export function pauseReading(): void {
+  paused = {};
+}
+
+export function resumeReading(): void {
+  const action = paused?.action;
+  paused = undefined;
+  readState(true, action);
+}
+
+export function pollState(): void {
+  setTimer(
+    () => {
+      readState(true);
+      pollState();
+    },
+    Math.max(POLL_MS, lastReadMs / TIME_SHARE),
+  );
+}
+
+function publish(sources: Iterable<Source>, thorough: boolean, action: Action | undefined): void {
+  const edits: Edit[] = [];
+  for (const source of sources) {
+    const value = readSafely(source, thorough);
+    diff(published.get(source), value, [source.root], edits);
+    published.set(source, value);
+  }
+  if (edits.length > 0 || action)
+    report({ type: "transition", edits, ...action, uncertain, byTimer }, current);
+}
+
+function readSafely(source: Source, thorough: boolean): Plain | undefined {
+  try {
+    return source.read(thorough);
+  } catch (error) {
+    return `[threw: ${messageOf(error)}]`;
+  }
+}

@@ -1,0 +1,130 @@
+/** Follows a cause into the timers, frames, renders and navigations that it starts. */
+
+import { activeCauses, type Cause, current, enter, entries, PAGE } from "./causes";
+import { apply, intercept, listen, setTimer } from "./natives";
+import { deliverEagerly } from "./outbox";
+import { notePageTimer, readState } from "./state";
+
+const LONGEST_AWAITED_TIMER_MS = 1000;
+// A clock or an animation that starts with the page never ends, so loading owns only its first few rounds.
+const ROUNDS_OWNED_BY_LOAD = 4;
+// A submitted form starts to navigate in a later task.
+const SUBMIT_GRACE_MS = 50;
+
+let round = 0;
+
+export function followTasks(): void {
+  const timers = new Map<number, () => void>();
+  followScheduler("setTimeout", timers, ["clearTimeout", "clearInterval"]);
+  followScheduler("setInterval", timers, []);
+  followScheduler("requestAnimationFrame", new Map(), ["cancelAnimationFrame"]);
+  followMessageChannels();
+  followDatabases();
+  followNavigations();
+}
+
+function followScheduler(name: string, holds: Map<number, () => void>, cancellers: string[]): void {
+  const repeats = name === "setInterval";
+  const release = (id: number) => {
+    holds.get(id)?.();
+    holds.delete(id);
+  };
+  intercept(window, name, (schedule, args) => {
+    const [callback, ...rest] = args;
+    if (typeof callback !== "function") return schedule(...args);
+    const nextRound = round + 1;
+    const endless = current.kind === "load" && (repeats || nextRound > ROUNDS_OWNED_BY_LOAD);
+    const cause = endless ? PAGE : current;
+    const id: number = schedule(
+      function (this: unknown, ...passed: unknown[]) {
+        enter(cause);
+        if (current === PAGE) notePageTimer();
+        if (!repeats) release(id);
+        round = current.kind === "load" ? nextRound : round;
+        return apply(callback, this, passed);
+      },
+      ...rest,
+    );
+    const stalled = name === "requestAnimationFrame" && document.hidden;
+    if (cause !== PAGE && !stalled && !(rest[0] >= LONGEST_AWAITED_TIMER_MS)) holds.set(id, cause.hold());
+    return id;
+  });
+  for (const canceller of cancellers) {
+    intercept(window, canceller, (cancel, args) => {
+      release(args[0]);
+      return cancel(...args);
+    });
+  }
+}
+
+/** React and others schedule their renders by posting to a channel of their own. */
+function followMessageChannels(): void {
+  const inFlight = new WeakMap<MessagePort, { cause: Cause; entries: number }[]>();
+  const connect = (sender: MessagePort, receiver: MessagePort) => {
+    inFlight.set(sender, []);
+    listen(receiver, "message", () => {
+      const posted = inFlight.get(sender)?.shift();
+      if (!posted) return;
+      // A render that the page had already asked for also shows what a call has changed since.
+      const joined = posted.cause === PAGE && posted.entries !== entries ? activeCauses().at(-1) : undefined;
+      enter(joined ?? posted.cause, joined !== undefined);
+      current.stirred = true;
+    });
+  };
+  window.MessageChannel = new Proxy(MessageChannel, {
+    construct(target, args, newTarget) {
+      const channel: MessageChannel = Reflect.construct(target, args, newTarget);
+      connect(channel.port1, channel.port2);
+      connect(channel.port2, channel.port1);
+      return channel;
+    },
+  });
+  intercept(MessagePort.prototype, "postMessage", (send, args, port) => {
+    // A port whose other end went to a worker is never heard again.
+    if ((inFlight.get(port)?.push({ cause: current, entries }) ?? 0) > 100) inFlight.delete(port);
+    current.stirred = true;
+    return send(...args);
+  });
+}
+
+/** Holds the current cause until one of the events fires, and enters it for that event's listeners. */
+export function followUntil(target: EventTarget, ...types: string[]): void {
+  const cause = current;
+  const release = cause.hold();
+  for (const type of types) {
+    listen(target, type, () => {
+      enter(cause);
+      release();
+    });
+  }
+}
+
+function followDatabases(): void {
+  intercept(IDBDatabase.prototype, "transaction", (open, args) => {
+    const transaction: IDBTransaction = open(...args);
+    if (current !== PAGE) followUntil(transaction, "complete", "abort");
+    return transaction;
+  });
+}
+
+function followNavigations(): void {
+  let release = () => {};
+  const stay = () => {
+    release();
+    deliverEagerly(false);
+  };
+  listen<NavigateEvent>(navigation, "navigate", (event) => {
+    if (event.destination.sameDocument || event.downloadRequest !== null) return;
+    // Never released if the page does go: the inspector carries the cause over to the next document.
+    release = current.hold();
+    readState(true);
+    deliverEagerly(true);
+  });
+  listen(navigation, "navigateerror", stay);
+  listen(navigation, "navigatesuccess", stay);
+  listen(window, "submit", (event) => {
+    const submitted = current.hold();
+    setTimer(() => (event.defaultPrevented ? submitted() : setTimer(submitted, SUBMIT_GRACE_MS)));
+  });
+  listen(window, "pagehide", () => deliverEagerly(true));
+}

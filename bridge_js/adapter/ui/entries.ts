@@ -1,0 +1,96 @@
+/** What one element adds to the `ui` tree, given its content. */
+
+import { keys } from "../natives";
+import type { Plain, PlainObject } from "../protocol";
+import { isControl } from "./controls";
+import { ITEMS, keyOf, TEXT } from "./naming";
+
+export const SKIPPED = new Set([
+  "script",
+  "style",
+  "template",
+  "noscript",
+  "iframe",
+  "defs",
+  "title",
+  "datalist",
+]);
+const LISTS = new Set(["ul", "ol"]);
+const FLAGS = ["disabled", "pressed", "selected", "expanded", "checked", "current"];
+
+export interface Entry {
+  key: string;
+  value: Plain;
+}
+
+export function isShown(element: Element): boolean {
+  return (
+    element.checkVisibility({ visibilityProperty: true }) || getComputedStyle(element).display === "contents"
+  );
+}
+
+/** The text of an element that is only a stretch of its parent's line, such as a bold word. */
+export function inlineText(element: Element, depth = 0): string | undefined {
+  if (element.localName === "br") return " ";
+  if (depth > 8 || element.shadowRoot || keyOf(element) !== null || isControl(element)) return undefined;
+  if (getComputedStyle(element).display !== "inline" || !isShown(element)) return undefined;
+  let text = "";
+  for (const node of element.childNodes) {
+    const part =
+      node instanceof Text
+        ? node.data
+        : node instanceof Element && !SKIPPED.has(node.localName)
+          ? inlineText(node, depth + 1)
+          : "";
+    if (part === undefined) return undefined;
+    text += part;
+  }
+  return text;
+}
+
+export function named(element: Element, key: string, inner: Entry[]): Entry[] {
+  const members = group(inner);
+  const [only, second] = keys(members);
+  let value: Plain | undefined = members;
+  if (only === undefined) value = emptyValue(element, key);
+  else if (second === undefined && (only === TEXT || only === ITEMS)) value = members[only];
+  if (value === undefined) return [];
+  const flags = FLAGS.filter((flag) => hasFlag(element, flag)).join(", ");
+  if (flags && typeof value === "string") value = `${value} (${flags})`.trimStart();
+  else if (flags) value = Object.assign(Object.create(null), members, { state: flags }) as PlainObject;
+  return [{ key, value }];
+}
+
+/** An empty list or named spot keeps its key, so that filling it is one plain change. */
+function emptyValue(element: Element, key: string): Plain | undefined {
+  if (LISTS.has(element.localName) || element.localName === "tbody") return [];
+  if (element.matches("input, progress, meter")) return (element as HTMLInputElement).value;
+  const label = element.getAttribute("aria-label");
+  if (label && element.matches("button, a")) return label === key ? "" : label;
+  return key === element.getAttribute("id") && !element.firstElementChild && element instanceof HTMLElement
+    ? ""
+    : undefined;
+}
+
+function hasFlag(element: Element, flag: string): boolean {
+  const value = element.getAttribute(`aria-${flag}`);
+  return (value !== null && value !== "false") || (flag === "disabled" && element.hasAttribute(flag));
+}
+
+/** Entries that share a key become an array under it. Rows always do. */
+export function group(entries: Entry[]): PlainObject {
+  const values = new Map<string, Plain[]>();
+  let lastKey: string | undefined;
+  let list: Plain[] = [];
+  for (const { key, value } of entries) {
+    if (key !== lastKey) {
+      list = values.get(key) ?? [];
+      values.set(key, list);
+      lastKey = key;
+    }
+    list.push(value);
+  }
+  const members: PlainObject = Object.create(null);
+  for (const [key, all] of values) members[key] = all.length > 1 || key === ITEMS ? all : (all[0] as Plain);
+  return members;
+}

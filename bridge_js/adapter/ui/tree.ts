@@ -1,0 +1,216 @@
+/**
+ * The `ui` root: what the screen shows, as a tree of readable keys. Each element's reading is kept, so a
+ * change costs a new reading of that element alone.
+ */
+
+import type { PlainObject } from "../protocol";
+import { type Control, controlStamp, controlValue, isControl } from "./controls";
+import { type Entry, group, inlineText, isShown, named, SKIPPED } from "./entries";
+import { controlKey, ITEMS, isRow, keyOf, TEXT, tidy } from "./naming";
+
+const DEEPEST_ELEMENT = 400;
+const DEEPEST_KEY = 40;
+
+export enum Staleness {
+  Fresh,
+  /** Only some of its children. */
+  Below,
+  /** Its own text, or which children it has. */
+  Content,
+  /** Anything within it may have been shown or hidden. */
+  Deep,
+}
+
+class Reading {
+  staleness = Staleness.Deep;
+  staleChildren: Reading[] = [];
+  /** What its children and text come to, and what it hands to its parent in turn. */
+  inner: Entry[] = [];
+  outer: Entry[] = [];
+  key: string | null = null;
+  /** Counts the scans of its children. A child from an earlier scan is no longer in the tree. */
+  scans = 0;
+  parentScan = 0;
+  offset = 0;
+  shown = false;
+  stamp: unknown;
+  readonly depth: number;
+  readonly keyDepth: number;
+
+  constructor(
+    readonly element: Element,
+    readonly parent: Reading | undefined,
+  ) {
+    this.depth = parent ? parent.depth + 1 : 0;
+    this.keyDepth = parent ? parent.keyDepth + (parent.key === null ? 0 : 1) : 0;
+  }
+}
+
+export class UiTree {
+  private readonly readings = new WeakMap<Node, Reading>();
+  private readonly controls = new Set<Reading>();
+  private readonly suspects = new Set<Element>();
+  private root: Reading | undefined;
+  private value: PlainObject = {};
+  /** How many elements the last whole reading took in. */
+  size = 0;
+
+  constructor(private readonly onShadowRoot: (root: ShadowRoot) => void) {}
+
+  read(): PlainObject {
+    if (!document.body) return this.value;
+    if (this.root?.element !== document.body) this.root = this.newReading(document.body, undefined);
+    for (const element of this.suspects) {
+      const reading = this.readings.get(element);
+      if (reading && reading.shown !== isShown(element)) this.invalidate(element, Staleness.Deep);
+    }
+    this.suspects.clear();
+    if (this.root.staleness === Staleness.Fresh) return this.value;
+    if (this.root.staleness === Staleness.Deep) this.size = 0;
+    this.refresh(this.root);
+    this.value = group(this.root.inner);
+    return this.value;
+  }
+
+  /** A node that was moved is read anew, since it may look different in its new place. */
+  forget(node: Node): void {
+    if (node !== this.root?.element) this.readings.delete(node);
+  }
+
+  invalidate(node: Node, staleness: Staleness): void {
+    let reading = this.nearestReading(node);
+    // A host's children show up inside its shadow tree, wherever the slots are.
+    let level = reading?.element.shadowRoot ? Staleness.Deep : staleness;
+    for (; reading; reading = reading.parent, level = Staleness.Below) {
+      const wasFresh = reading.staleness === Staleness.Fresh;
+      reading.staleness = Math.max(reading.staleness, level);
+      if (!wasFresh) return;
+      reading.parent?.staleChildren.push(reading);
+    }
+  }
+
+  /** Costs no style calculation now: the element is looked at when the tree is next read. */
+  suspect(element: Element): void {
+    this.suspects.add(element);
+  }
+
+  invalidateAll(): void {
+    if (this.root) this.root.staleness = Staleness.Deep;
+  }
+
+  /** A value that a script sets fires no event and is no mutation. Returns whether any had changed. */
+  pollControls(): boolean {
+    let changed = false;
+    for (const reading of this.controls) {
+      if (!reading.element.isConnected) this.controls.delete(reading);
+      else if (reading.stamp !== controlStamp(reading.element as Control)) {
+        this.controls.delete(reading);
+        this.invalidate(reading.element, Staleness.Deep);
+        changed = true;
+      }
+    }
+    return changed;
+  }
+
+  private nearestReading(start: Node): Reading | undefined {
+    for (
+      let node: Node | null = start;
+      node;
+      node = node instanceof ShadowRoot ? node.host : node.parentNode
+    ) {
+      const reading = this.readings.get(node);
+      let link = reading;
+      while (link?.parent && link.parent.scans === link.parentScan) link = link.parent;
+      if (link && link === this.root) return reading;
+    }
+    return undefined;
+  }
+
+  private newReading(element: Element, parent: Reading | undefined): Reading {
+    const previous = this.readings.get(element);
+    if (previous) this.controls.delete(previous);
+    const reading = new Reading(element, parent);
+    this.readings.set(element, reading);
+    this.size++;
+    return reading;
+  }
+
+  private refresh(reading: Reading): void {
+    const { element, staleness, staleChildren } = reading;
+    reading.staleness = Staleness.Fresh;
+    reading.staleChildren = [];
+    if (staleness !== Staleness.Below) reading.shown = isShown(element);
+    if (staleness === Staleness.Below) {
+      const patched = staleChildren.map((child) => this.patchInPlace(reading, child)).every(Boolean);
+      if (!patched) this.scan(reading, false);
+    } else if (reading.depth > DEEPEST_ELEMENT || !reading.shown) {
+      reading.scans++;
+      reading.inner = [];
+      reading.outer = reading.depth > DEEPEST_ELEMENT ? [{ key: TEXT, value: "[cut: nested too deep]" }] : [];
+      return;
+    } else if (isControl(element)) {
+      reading.stamp = controlStamp(element);
+      reading.outer = [{ key: controlKey(element), value: controlValue(element) }];
+      this.controls.add(reading);
+      return;
+    } else {
+      const nameable = reading.parent && reading.keyDepth < DEEPEST_KEY;
+      reading.key = nameable ? (isRow(element) ? ITEMS : keyOf(element)) : null;
+      this.scan(reading, staleness === Staleness.Deep);
+    }
+    reading.outer = reading.key === null ? reading.inner : named(element, reading.key, reading.inner);
+  }
+
+  private patchInPlace(parent: Reading, child: Reading): boolean {
+    const count = child.outer.length;
+    this.refresh(child);
+    if (child.outer.length !== count) return false;
+    child.outer.forEach((entry, index) => {
+      parent.inner[child.offset + index] = entry;
+    });
+    return true;
+  }
+
+  private scan(reading: Reading, deep: boolean): void {
+    const inner: Entry[] = [];
+    const previousScan = reading.scans++;
+    let text = "";
+    const endText = () => {
+      const value = tidy(text);
+      if (value) inner.push({ key: TEXT, value });
+      text = "";
+    };
+    for (const node of this.shownChildren(reading.element)) {
+      if (node instanceof Text) text += node.data;
+      if (!(node instanceof Element) || SKIPPED.has(node.localName)) continue;
+      let child = deep ? undefined : this.readings.get(node);
+      if (
+        child?.parent !== reading ||
+        child.parentScan !== previousScan ||
+        (child.key !== ITEMS && isRow(node))
+      ) {
+        const inline = inlineText(node);
+        if (inline !== undefined) {
+          text += inline;
+          continue;
+        }
+        child = this.newReading(node, reading);
+      }
+      endText();
+      child.parentScan = reading.scans;
+      child.offset = inner.length;
+      if (child.staleness !== Staleness.Fresh) this.refresh(child);
+      for (const entry of child.outer) inner.push(entry);
+    }
+    endText();
+    reading.inner = inner;
+  }
+
+  private shownChildren(element: Element): Iterable<Node> {
+    if (element.shadowRoot) this.onShadowRoot(element.shadowRoot);
+    if (element instanceof HTMLDetailsElement && !element.open)
+      return element.querySelectorAll(":scope > summary");
+    const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
+    return assigned.length > 0 ? assigned : (element.shadowRoot ?? element).childNodes;
+  }
+}

@@ -1,0 +1,85 @@
+"""Turns the DevTools protocol's records into ours."""
+
+import json
+from typing import Any
+
+from inspector.browser.document import NativeResponse
+from inspector.model.events import ConsoleError
+from inspector.model.tools import SourceLocation, Tool
+from inspector.model.values import Json
+
+Record = dict[str, Any]
+
+_HINTS = {
+    "readOnly": "readOnlyHint",
+    "untrustedContent": "untrustedContentHint",
+    "consequential": "consequentialHint",
+}
+_DEEPEST = 100
+_LONGEST_CONSOLE_TEXT = 100_000
+
+
+def storable(value: Json, depth: int = 0) -> Json:
+    """The browser passes on lone surrogates and any depth of nesting; JSON files take neither."""
+    if isinstance(value, str):
+        return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if isinstance(value, dict | list) and depth >= _DEEPEST:
+        return "[cut: nested too deep]"
+    if isinstance(value, dict):
+        return {storable(key): storable(member, depth + 1) for key, member in value.items()}
+    return [storable(member, depth + 1) for member in value] if isinstance(value, list) else value
+
+
+def tool_from(record: Record) -> Tool:
+    record = storable(record)
+    return Tool(
+        name=record["name"],
+        description=record["description"],
+        input_schema=record.get("inputSchema"),
+        annotations={_HINTS.get(hint, hint): on for hint, on in record.get("annotations", {}).items() if on},
+        kind="declarative" if "backendNodeId" in record else "imperative",
+        source=_location(record),
+    )
+
+
+def arguments_from(record: Record) -> Json:
+    try:
+        return storable(json.loads(record["input"]))
+    except (ValueError, RecursionError):
+        return storable(record["input"])
+
+
+def response_from(record: Record) -> NativeResponse:
+    error = record.get("errorText") or record.get("exception", {}).get("description")
+    return NativeResponse(record["status"], storable(record.get("output")), storable(error))
+
+
+def console_error_from(record: Record) -> ConsoleError:
+    text = " ".join(_text_of(argument) for argument in record["args"])
+    return ConsoleError(text=_bounded(text), source=_location(record))
+
+
+def uncaught_error_from(record: Record) -> ConsoleError:
+    details = record["exceptionDetails"]
+    text = _text_of(details["exception"]) if "exception" in details else details["text"]
+    source = _location(details) or (_place(details) if details.get("url") else None)
+    return ConsoleError(text=_bounded(text), uncaught=True, source=source)
+
+
+def _bounded(text: str) -> str:
+    cut = text if len(text) <= _LONGEST_CONSOLE_TEXT else f"{text[:_LONGEST_CONSOLE_TEXT]}[cut: too long]"
+    return str(storable(cut))
+
+
+def _text_of(remote: Record) -> str:
+    return str(remote.get("value", remote.get("description", remote["type"])))
+
+
+def _location(record: Record) -> SourceLocation | None:
+    frames = record.get("stackTrace", {}).get("callFrames", [])
+    return next((_place(frame) for frame in frames if ":" in frame["url"]), None)
+
+
+def _place(frame: Record) -> SourceLocation:
+    line, column = frame["lineNumber"] + 1, frame["columnNumber"] + 1
+    return SourceLocation(url=storable(frame["url"]), line=line, column=column)

@@ -1,0 +1,197 @@
+"""A DevTools session with one renderer: a tab, or a frame that runs in a process of its own."""
+
+import asyncio
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, cast
+
+from playwright import async_api as playwright
+
+from inspector.browser import cdp
+from inspector.browser.document import CONTROL, Document, DocumentGone, PageListener
+from inspector.browser.launcher import summary
+from inspector.browser.messages import Hello, parse_batch
+from inspector.browser.scripts import Scripts
+from inspector.model.errors import SiteError
+
+_BINDING = "__webmcpInspectorSend"
+_LONGEST_FRAME_NAME = 40
+
+
+class FrameNames:
+    """Gives each frame a readable name that no other has, and that it keeps as it navigates."""
+
+    def __init__(self) -> None:
+        self._names: dict[str, str] = {}
+
+    def assign(self, frame_id: str, wanted: str) -> str:
+        if frame_id not in self._names:
+            wanted = re.sub(r"\s+", " ", wanted)[:_LONGEST_FRAME_NAME].rstrip()
+            taken = set(self._names.values())
+            candidates = (wanted if n == 1 else f"{wanted} {n}" for n in range(1, len(taken) + 2))
+            self._names[frame_id] = next(name for name in candidates if name not in taken)
+        return self._names[frame_id]
+
+    def release(self, frame_id: str) -> None:
+        self._names.pop(frame_id, None)
+
+
+class Channel:
+    def __init__(
+        self, session: playwright.CDPSession, page: playwright.Page, listener: PageListener, names: FrameNames
+    ) -> None:
+        self.page = page
+        self.top_frame_id = ""
+        self.documents: dict[str, Document] = {}
+        self.is_open = True
+        self._session = session
+        self._listener = listener
+        self._names = names
+        self._by_context: dict[int, Document] = {}
+        self._requests: set[asyncio.Future[Any]] = set()
+
+    async def open(self, scripts: Scripts | None, tab_name: str | None) -> None:
+        """Starts listening. Given the scripts, documents that began without the adapter get it now."""
+        handlers: dict[str, Callable[[cdp.Record], None]] = {
+            "Runtime.executionContextCreated": self._on_context,
+            "Runtime.executionContextDestroyed": self._on_context_destroyed,
+            "Runtime.executionContextsCleared": lambda _: self._close_documents(),
+            "Runtime.bindingCalled": self._on_batch,
+            "Runtime.consoleAPICalled": self._on_console,
+            "Runtime.exceptionThrown": lambda record: self._listener.console_error(
+                cdp.uncaught_error_from(record)
+            ),
+            "Page.frameDetached": self._on_frame_detached,
+            "Page.javascriptDialogClosed": lambda record: self._listener.dialog_closed(
+                accepted=record["result"]
+            ),
+            "WebMCP.toolsAdded": self._on_tools_added,
+            "WebMCP.toolsRemoved": self._on_tools_removed,
+            "WebMCP.toolInvoked": self._on_invoked,
+            "WebMCP.toolResponded": self._on_responded,
+        }
+        for event, handler in handlers.items():
+            self.on(event, handler)
+        self._session.on("close", lambda _: self.close())
+        self.top_frame_id = (await self.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+        if tab_name is not None:
+            self._names.assign(self.top_frame_id, tab_name)
+        await asyncio.gather(
+            self.send("Page.enable"),
+            self.send("Runtime.enable"),
+            self.send("Runtime.addBinding", name=_BINDING),
+        )
+        for document in list(self._by_context.values()):
+            if scripts is not None:
+                with suppress(SiteError):
+                    await self._catch_up(document, scripts)
+        # Older browsers lack the domain; the adapter then supplies the API.
+        with suppress(SiteError):
+            await self.send("WebMCP.enable")
+
+    def on(self, event: str, handler: Callable[[cdp.Record], None]) -> None:
+        cast(Any, self._session).on(event, handler)
+
+    async def send(self, method: str, **params: Any) -> cdp.Record:
+        """Unlike Playwright's, this does not wait for ever on a renderer that has crashed."""
+        if not self.is_open:
+            raise DocumentGone("The page is gone.")
+        request = asyncio.ensure_future(self._session.send(method, params))
+        self._requests.add(request)
+        try:
+            return await request
+        except playwright.Error as error:
+            raise DocumentGone(summary(error)) from None
+        except asyncio.CancelledError:
+            task = asyncio.current_task()
+            if task is not None and task.cancelling():
+                raise
+            raise DocumentGone("The page is gone.") from None
+        finally:
+            self._requests.discard(request)
+
+    def close(self) -> None:
+        self.is_open = False
+        for request in self._requests:
+            request.cancel()
+        self._close_documents()
+
+    async def _catch_up(self, document: Document, scripts: Scripts) -> None:
+        if not await document.evaluate(f"{CONTROL}?.resume('{scripts.session}')"):
+            for script in scripts.sources(late=True):
+                await document.evaluate(script)
+
+    def _on_context(self, record: cdp.Record) -> None:
+        context = record["context"]
+        if context.get("auxData", {}).get("isDefault"):
+            self._by_context[context["id"]] = Document(self, context["auxData"]["frameId"], context["id"])
+
+    def _on_context_destroyed(self, record: cdp.Record) -> None:
+        if document := self._by_context.pop(record["executionContextId"], None):
+            self._close_document(document)
+
+    def _on_frame_detached(self, record: cdp.Record) -> None:
+        # A "swap" is the frame moving to another process, where another channel takes it up.
+        if record.get("reason") != "swap":
+            self._listener.frame_removed(record["frameId"])
+            self._names.release(record["frameId"])
+        self.documents.pop(record["frameId"], None)
+
+    def _close_documents(self) -> None:
+        self._by_context.clear()
+        for document in list(self.documents.values()):
+            self._close_document(document)
+
+    def _close_document(self, document: Document) -> None:
+        if document.opened and not document.closed.is_set():
+            document.closed.set()
+            self._listener.document_closed(document)
+
+    def _on_batch(self, record: cdp.Record) -> None:
+        document = self._by_context.get(record["executionContextId"])
+        if document is None or record["name"] != _BINDING:
+            return
+        messages = parse_batch(record["payload"])
+        if messages and isinstance(messages[0], Hello):
+            document = self._open_document(document, messages[0])
+        if document.opened:
+            self._listener.messages_received(document, messages)
+
+    def _open_document(self, unopened: Document, hello: Hello) -> Document:
+        if previous := self.documents.get(unopened.frame_id):
+            self._close_document(previous)
+        document = Document(self, unopened.frame_id, unopened.context_id)
+        document.url, document.api, document.late, document.load_cause = (
+            hello.url,
+            hello.api,
+            hello.late,
+            hello.cause,
+        )
+        document.name = self._names.assign(document.frame_id, f"frame {hello.name}")
+        document.opened = True
+        self._by_context[document.context_id] = self.documents[document.frame_id] = document
+        self._listener.document_opened(document)
+        return document
+
+    def _on_console(self, record: cdp.Record) -> None:
+        if record["type"] in ("error", "assert"):
+            self._listener.console_error(cdp.console_error_from(record))
+
+    def _on_tools_added(self, record: cdp.Record) -> None:
+        for tool in record["tools"]:
+            if document := self.documents.get(tool["frameId"]):
+                self._listener.native_tool_added(document, cdp.tool_from(tool))
+
+    def _on_tools_removed(self, record: cdp.Record) -> None:
+        for tool in record["tools"]:
+            if document := self.documents.get(tool["frameId"]):
+                self._listener.native_tool_removed(document, tool["name"])
+
+    def _on_invoked(self, record: cdp.Record) -> None:
+        if document := self.documents.get(record["frameId"]):
+            args = cdp.arguments_from(record)
+            self._listener.native_call_began(document, record["invocationId"], record["toolName"], args)
+
+    def _on_responded(self, record: cdp.Record) -> None:
+        self._listener.native_call_answered(record["invocationId"], cdp.response_from(record))

@@ -1,0 +1,145 @@
+"""Starts a browser, or connects to one. Several inspectors can share it, each in a context of its own."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any, Self
+
+from playwright import async_api as playwright
+
+from inspector.browser.discovery import find_browser
+from inspector.model.errors import InputError, SetupError
+from inspector.model.settings import Settings
+
+VIEWPORT: playwright.ViewportSize = {"width": 1024, "height": 720}
+_FEATURES_FLAG = "--enable-features="
+# Only the last --enable-features counts, so ours has to repeat the ones that Playwright sets.
+_PLAYWRIGHTS_FEATURES = ("CDPScreenshotNewSurface",)
+
+
+def launch_arguments(extra: Iterable[str], *, native: bool) -> list[str]:
+    features, others = [*_PLAYWRIGHTS_FEATURES, *(["WebMCP"] if native else [])], []
+    for argument in extra:
+        if argument.startswith(_FEATURES_FLAG):
+            features += argument.removeprefix(_FEATURES_FLAG).split(",")
+        else:
+            others.append(argument)
+    switched_off = [] if native else ["--disable-blink-features=WebMCP"]
+    return [*others, *switched_off, _FEATURES_FLAG + ",".join(dict.fromkeys(features))]
+
+
+def summary(error: playwright.Error) -> str:
+    """Playwright's message without the name of its method and without its log."""
+    first_line = error.message.partition("\n")[0]
+    method, colon, rest = first_line.partition(": ")
+    return rest if colon and " " not in method else first_line
+
+
+class Browser:
+    def __init__(self, settings: Settings | None = None) -> None:
+        self.settings = settings or Settings()
+        self._driver: playwright.Playwright | None = None
+        self._browser: playwright.Browser | None = None
+        self._profile: playwright.BrowserContext | None = None
+
+    async def __aenter__(self) -> Self:
+        await self.start()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    @property
+    def version(self) -> str:
+        return f"Chromium {self._browser.version}" if self._browser else ""
+
+    @property
+    def is_connected(self) -> bool:
+        return self._browser is not None and self._browser.is_connected()
+
+    @property
+    def is_borrowed(self) -> bool:
+        """Whether this is somebody's running browser, whose tabs are theirs."""
+        address = self.settings.connect or ""
+        return bool(address) and (not address.startswith("ws") or "/devtools/" in address)
+
+    async def start(self) -> None:
+        self._driver = await playwright.async_playwright().start()
+        try:
+            await (self._connect if self.settings.connect else self._launch)(self._driver.chromium)
+        except BaseException:
+            await self.close()
+            raise
+
+    async def close(self) -> None:
+        # Closing a browser that we connected to only lets go of it.
+        with suppress(playwright.Error):
+            if closing := self._profile or self._browser:
+                await closing.close()
+        if self._driver:
+            await self._driver.stop()
+        self._driver = self._browser = self._profile = None
+
+    async def context(self, settings: Settings) -> tuple[playwright.BrowserContext, bool]:
+        """A context to open the target in, and whether it is the caller's to close."""
+        assert self._browser is not None
+        if self.is_borrowed:
+            return self._browser.contexts[0], False
+        if self._profile:
+            return self._profile, False
+        login = settings.storage_state
+        try:
+            return await self._browser.new_context(storage_state=login, **self._options(settings)), True
+        except (OSError, ValueError, playwright.Error) as error:
+            reason = summary(error) if isinstance(error, playwright.Error) else error
+            if login and self.is_connected:
+                raise InputError(f"Cannot use the saved login {login}: {reason}") from error
+            raise SetupError(f"The browser could not open a window: {reason}") from error
+
+    def _options(self, settings: Settings) -> dict[str, Any]:
+        size = {"viewport": VIEWPORT} if self.settings.headless else {"no_viewport": True}
+        return {**size, "ignore_https_errors": settings.accept_self_signed}
+
+    async def _launch(self, chromium: playwright.BrowserType) -> None:
+        settings = self.settings
+        executable = find_browser(settings.browser, chromium.executable_path)
+        options: dict[str, Any] = {
+            "executable_path": executable,
+            "args": launch_arguments(settings.browser_args, native=settings.native),
+            "headless": settings.headless,
+            # Chromium refuses to start as root with its sandbox on.
+            "chromium_sandbox": not (hasattr(os, "geteuid") and os.geteuid() == 0),
+            # Ctrl-C is ours to handle: the browser has to outlive it until the recording is closed.
+            "handle_sigint": False,
+        }
+        try:
+            if settings.profile:
+                self._profile = await chromium.launch_persistent_context(
+                    settings.profile, **options, **self._options(settings)
+                )
+                self._browser = self._profile.browser
+            else:
+                self._browser = await chromium.launch(**options)
+        except playwright.Error as error:
+            raise SetupError(f"The browser {executable} did not start: {_launch_failure(error)}") from error
+
+    async def _connect(self, chromium: playwright.BrowserType) -> None:
+        address = self.settings.connect or ""
+        connect = chromium.connect_over_cdp if self.is_borrowed else chromium.connect
+        try:
+            self._browser = await connect(
+                address if "://" in address else f"http://{address}", timeout=self.settings.timeout * 1000
+            )
+        except playwright.Error as error:
+            raise SetupError(f"Cannot connect to the browser at {address}: {summary(error)}") from error
+
+
+def _launch_failure(error: playwright.Error) -> str:
+    causes = {
+        "XServer": "there is no display. Use --headless.",
+        "Missing X server": "there is no display. Use --headless.",
+        "ProcessSingleton": "another browser is using that profile. Close it, or use --connect.",
+        "sandbox": "this system does not allow Chromium's sandbox. Use a distribution's or Google's build.",
+    }
+    log = error.message.replace("--no-sandbox", "")
+    return next((cause for sign, cause in causes.items() if sign in log), summary(error))

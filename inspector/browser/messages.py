@@ -1,0 +1,198 @@
+"""What the adapter sends. The page can forge any of it, so all of it is validated.
+
+bridge_js/adapter/protocol.ts is the other half.
+"""
+
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import BaseModel, Field, StrictInt, TypeAdapter, ValidationError
+from pydantic_core import from_json
+
+from inspector.model.appmap import DeclaredMap
+from inspector.model.calls import Request
+from inspector.model.events import Api, GestureKind
+from inspector.model.parity import Binding
+from inspector.model.tools import Tool
+from inspector.model.values import MISSING, Json, Secret
+
+# The cause that stands for the page acting by itself.
+PAGE = 0
+_SECRET_MARK = "\ue000secret:"
+
+_Path: TypeAlias = Annotated[tuple[StrictInt | str, ...], Field(min_length=1)]
+_Index: TypeAlias = Annotated[int, Field(ge=0)]
+Edit: TypeAlias = (
+    tuple[Literal["set"], _Path, Json]
+    | tuple[Literal["set"], _Path, Json, _Index]
+    | tuple[Literal["remove"], _Path]
+    | tuple[Literal["splice"], _Path, _Index, _Index, list[Json]]
+)
+
+
+class _Message(BaseModel):
+    cause: int
+
+
+class Hello(_Message):
+    type: Literal["hello"]
+    url: str
+    api: Api
+    name: str
+    late: bool
+
+
+class CallEntered(_Message):
+    type: Literal["call"]
+    tool: str
+    args: Json
+    in_page: bool = Field(alias="inPage")
+
+
+class Waiting(_Message):
+    type: Literal["waiting"]
+    reason: str | None
+
+
+class Answer(_Message):
+    type: Literal["answer"]
+    ms: float
+    result: Json = None
+    error: str | None = None
+    stack: str | None = None
+
+
+class Cancelled(_Message):
+    type: Literal["cancelled"]
+
+
+class Settled(_Message):
+    type: Literal["settled"]
+    complete: bool
+
+
+class Gesture(_Message):
+    type: Literal["gesture"]
+    gesture: GestureKind
+    selector: str
+    name: str
+    value: Json = None
+    # Set when this may be the browser filling in the form tool of that name.
+    form: str | None = None
+
+
+class FormActivity(_Message):
+    type: Literal["form"]
+    tool: str
+    waiting: bool
+
+
+class Transition(_Message):
+    type: Literal["transition"]
+    edits: list[Edit]
+    action: str | None = None
+    rejected: str | None = None
+    uncertain: bool
+    by_timer: bool = Field(alias="byTimer")
+
+
+class Registered(_Message):
+    type: Literal["registered"]
+    tool: Tool
+
+
+class Unregistered(_Message):
+    type: Literal["unregistered"]
+    name: str
+
+
+class RequestDone(_Message):
+    type: Literal["request"]
+    request: Request
+
+
+class App(_Message):
+    type: Literal["app"]
+    name: str
+    map: DeclaredMap | None = None
+    redact: list[str]
+
+
+class Screen(_Message):
+    type: Literal["screen"]
+    screen: str | None
+
+
+class Shown(BaseModel):
+    binding: Binding
+    rendered: Json = MISSING
+
+
+class Rendered(_Message):
+    type: Literal["rendered"]
+    bindings: list[Shown]
+
+
+class Problem(_Message):
+    type: Literal["problem"]
+    code: str
+    detail: str
+
+
+Message: TypeAlias = Annotated[
+    Hello
+    | CallEntered
+    | Waiting
+    | Answer
+    | Cancelled
+    | Settled
+    | Gesture
+    | FormActivity
+    | Transition
+    | Registered
+    | Unregistered
+    | RequestDone
+    | App
+    | Screen
+    | Rendered
+    | Problem,
+    Field(discriminator="type"),
+]
+_MESSAGE: TypeAdapter[Message] = TypeAdapter(Message)
+_BATCH: TypeAdapter[list[Message]] = TypeAdapter(list[Message])
+
+
+def parse_batch(text: str) -> list[Message]:
+    """A message that is not valid becomes a Problem, and costs the others nothing."""
+    try:
+        if _SECRET_MARK not in text:
+            return _BATCH.validate_json(text)
+    except ValidationError:
+        pass
+    try:
+        batch = with_secrets(from_json(text))
+    except (ValueError, TypeError) as error:
+        return [_malformed(str(error))]
+    return [_parse(message) for message in (batch if isinstance(batch, list) else [batch])]
+
+
+def with_secrets(value: Json) -> Json:
+    """Turns the text that the adapter marked as secret into `Secret`."""
+    if isinstance(value, dict):
+        return {key: with_secrets(member) for key, member in value.items()}
+    if isinstance(value, list):
+        return [with_secrets(member) for member in value]
+    if isinstance(value, str) and value.startswith(_SECRET_MARK):
+        return Secret(value.removeprefix(_SECRET_MARK))
+    return value
+
+
+def _parse(message: Json) -> Message:
+    try:
+        return _MESSAGE.validate_python(message)
+    except ValidationError as error:
+        first = error.errors()[0]
+        return _malformed(f"{'.'.join(map(str, first['loc']))}: {first['type']}")
+
+
+def _malformed(detail: str) -> Problem:
+    return Problem(type="problem", cause=PAGE, code="malformed-message", detail=detail)

@@ -1,0 +1,70 @@
+"""Acts on the page as a person would."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from playwright import async_api as playwright
+
+from inspector.browser.launcher import summary
+from inspector.browser.session import Session
+from inspector.model.errors import InputError, SiteError
+from inspector.model.events import GestureKind
+from inspector.model.values import Json
+
+_LOOK_AGAIN_SECONDS = 0.05
+
+_ACTIONS: dict[GestureKind, Callable[[playwright.Locator, Json, float], Awaitable[object]]] = {
+    "click": lambda element, _, ms: element.click(timeout=ms),
+    "fill": lambda element, text, ms: element.fill(text, timeout=ms),
+    "select": lambda element, options, ms: element.select_option(options, timeout=ms),
+    "check": lambda element, on, ms: element.set_checked(on, timeout=ms),
+    "press": lambda element, key, ms: element.press(key, timeout=ms),
+}
+
+
+async def perform(
+    session: Session, gesture: GestureKind, selector: str, value: Json, *, frame: str | None, timeout: float
+) -> None:
+    """Looks for the element in the page, then in its frames and tabs; `frame` is part of a frame's URL."""
+    try:
+        if gesture == "press" and not selector:
+            await session.tabs[-1].page.keyboard.press(value)
+        else:
+            await _ACTIONS[gesture](await _locate(session, selector, frame, timeout), value, timeout * 1000)
+    except playwright.TimeoutError as error:
+        obstacle = _obstacle(error) or f"it was not found within {timeout:g} s"
+        raise SiteError(f"Cannot {gesture} {selector}: {obstacle}.") from None
+    except playwright.Error as error:
+        if "has been closed" in error.message and session.tabs[0].is_open:
+            # A popup that closes itself when its button is clicked.
+            return
+        malformed = any(sign in error.message for sign in ("while parsing", "Unknown engine", "Unknown key"))
+        raise (InputError if malformed else SiteError)(
+            f"Cannot {gesture} {selector}: {summary(error)}"
+        ) from None
+
+
+async def _locate(session: Session, selector: str, frame: str | None, timeout: float) -> playwright.Locator:
+    deadline = asyncio.get_running_loop().time() + timeout
+    while True:
+        frames = [each for tab in session.tabs for each in tab.page.frames if (frame or "") in each.url]
+        if len(frames) == 1 and frame is None:
+            return frames[0].locator(selector)
+        for candidate in frames:
+            if not candidate.is_detached() and await candidate.locator(selector).count():
+                return candidate.locator(selector)
+        if asyncio.get_running_loop().time() > deadline:
+            raise playwright.TimeoutError("")
+        # Playwright can wait for an element in one frame, but not in whichever has it first.
+        await asyncio.sleep(_LOOK_AGAIN_SECONDS)
+
+
+def _obstacle(error: playwright.TimeoutError) -> str | None:
+    signs = {
+        "not visible": "it is not visible",
+        "not enabled": "it is disabled",
+        "not editable": "it cannot be edited",
+        "intercepts pointer events": "another element covers it",
+        "did not find some options": "it has no such option",
+    }
+    return next((obstacle for sign, obstacle in signs.items() if sign in error.message), None)

@@ -1,0 +1,213 @@
+"""Keeps one target open in a browser and recorded: starting, navigating, waiting for quiet, ending."""
+
+import asyncio
+from collections.abc import Awaitable
+from contextlib import AsyncExitStack, suppress
+from pathlib import Path
+
+from inspector.browser.document import Document
+from inspector.browser.launcher import Browser
+from inspector.browser.session import Session
+from inspector.browser.tasks import BackgroundTasks
+from inspector.browser.viewport import Viewport
+from inspector.core import targets
+from inspector.core.journal import OpenStep
+from inspector.core.live_call import LiveCall
+from inspector.core.live_view import LiveView
+from inspector.core.observer import Observer
+from inspector.core.server_state import ServerState
+from inspector.model import events
+from inspector.model.errors import InputError, SetupError
+from inspector.model.settings import Settings
+from inspector.recording.log import RecordingInfo
+from inspector.recording.recorder import Recorder
+from inspector.recording.redaction import Redactor
+
+# What a recording says of how it was made. A replay needs these, and none of them names a local program.
+_RECORDED_SETTINGS = {
+    "state",
+    "state_tool",
+    "state_url",
+    "redact",
+    "mute",
+    "parity",
+    "outcomes",
+    "clock",
+    "seed",
+}
+_RESPONSIVE_SECONDS = 1.0
+
+
+class Connection:
+    def __init__(self, target: str, settings: Settings, record: Path | None, browser: Browser | None) -> None:
+        self.target = target
+        self.url = ""
+        self.settings = settings
+        self.tasks = BackgroundTasks()
+        self.recorder = Recorder(record, RecordingInfo(target=target), Redactor(settings.redact))
+        self.observer = Observer(settings, self.recorder, self.tasks, self._after_call)
+        self.view = LiveView(self.recorder, self.tasks)
+        self.server_state = ServerState(settings, self.observer)
+        self._shared_browser = browser
+        self._session: Session | None = None
+        self._served, self._opened = AsyncExitStack(), AsyncExitStack()
+        # Reading the server and taking pictures, for steps that have closed.
+        self._afterwork = BackgroundTasks()
+        self.observer.on_document = self._on_document
+        self.observer.on_dialog = self._on_dialog
+        self.observer.on_step_closed = self._after_step
+        self.record_settings()
+
+    @property
+    def session(self) -> Session:
+        self.require_page()
+        assert self._session is not None
+        return self._session
+
+    def require_page(self) -> None:
+        if self.observer.journal.failure is not None:
+            raise self.observer.journal.failure
+        if self._session is None or self.observer.lost:
+            raise SetupError(self.observer.lost or "The page has not been opened.")
+
+    def record_settings(self) -> None:
+        kept = self.settings.model_dump(mode="json", include=_RECORDED_SETTINGS, exclude_defaults=True)
+        self.recorder.describe(settings=kept)
+
+    async def open(self) -> None:
+        """Also after the page or the browser was lost: the same recording goes on."""
+        self.url = self.url or self._served.enter_context(targets.serve(self.target))
+        if self.settings.accept_self_signed and not targets.is_loopback(self.url):
+            raise InputError("An untrusted certificate is accepted only from a target on this machine.")
+        await self._close_session("The page was opened anew.")
+        self.observer.forget_documents()
+        browser = self._shared_browser or await self._opened.enter_async_context(Browser(self.settings))
+        self.recorder.describe(browser=browser.version)
+        self._session = Session(browser, self.settings, self.observer)
+        self._opened.push_async_callback(self._session.close)
+        await self._load(self._session.open(self.url), self.url)
+
+    async def navigate(self, url: str | None) -> None:
+        """As a person would, in the address bar. With no URL, reloads."""
+        session, journal = self.session, self.observer.journal
+        await self.flush()
+        step = journal.open(events.Gesture(gesture="reload" if url is None else "goto", value=url))
+        self.observer.requested_load = step
+        try:
+            if url is not None and self._is_same_document(url):
+                await session.goto(url)
+                await self.flush()
+            else:
+                await self._load(session.goto(url), url or self.url)
+        finally:
+            self.observer.requested_load = None
+            journal.close(step)
+            journal.commit()
+
+    async def flush(self, method: str = "flush") -> None:
+        """Has every document report what it has not yet."""
+        if not self.observer.calls.blocked_by_dialog:
+            documents = self.session.documents
+            await asyncio.gather(*(each.tell(method, timeout=self.settings.timeout) for each in documents))
+
+    async def wait_until_quiet(self, timeout: float) -> None:
+        """Waits for the gestures and loads that are open to settle. Calls have their own waits."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(timeout):
+                await self.session.attaching.finish(timeout)
+                while not self.observer.calls.blocked_by_dialog and (steps := self._settling_steps()):
+                    await steps[0].closed.wait()
+                await self._afterwork.finish(timeout)
+        self.observer.journal.commit()
+
+    async def close(self) -> None:
+        try:
+            with suppress(SetupError, TimeoutError):
+                await asyncio.wait_for(self.flush(), _RESPONSIVE_SECONDS)
+            await self._close_session("The inspector was closed.")
+        finally:
+            await self._served.aclose()
+            try:
+                self.observer.journal.commit()
+            finally:
+                self.recorder.close()
+
+    async def _close_session(self, reason: str) -> None:
+        self.observer.stop(reason)
+        await self.tasks.cancel()
+        await self._afterwork.cancel()
+        await self._opened.aclose()
+
+    async def _load(self, navigation: Awaitable[None], url: str) -> None:
+        self.observer.main_opened.clear()
+        await navigation
+        try:
+            await asyncio.wait_for(self.observer.main_opened.wait(), self.settings.timeout)
+        except TimeoutError:
+            raise SetupError(
+                self.observer.lost or f"{url} is not a web page, or never began to load."
+            ) from None
+        await self.wait_until_quiet(self.settings.timeout)
+
+    def _is_same_document(self, url: str) -> bool:
+        main = self.observer.main
+        return main is not None and "#" in url and url.partition("#")[0] == main.url.partition("#")[0]
+
+    def _settling_steps(self) -> list[OpenStep]:
+        return [step for step in self.observer.journal.open_steps.values() if step.on_quiet is None]
+
+    def _on_document(self, document: Document) -> None:
+        assert self._session is not None
+        self.view.follow(self._session)
+        if self.settings.parity and not document.name:
+            self.tasks.start(self.send_bindings(document))
+
+    async def send_bindings(self, document: Document) -> None:
+        bindings = [
+            {"selector": selector, "origin": "user"}
+            | ({"path": bound} if isinstance(bound, str) else bound.model_dump(exclude_none=True))
+            for selector, bound in self.settings.parity.items()
+        ]
+        await document.tell("setBindings", bindings, timeout=self.settings.timeout)
+
+    def _on_dialog(self, dialog: events.DialogShown) -> bool:
+        """Returns whether it is left open for a person."""
+        asks_something = dialog.type in ("confirm", "prompt")
+        if self.settings.dialogs == "ask" and dialog.type != "beforeunload":
+            return True
+        self.tasks.start(
+            self.session.answer_dialog(accept=self.settings.dialogs == "accept" or not asks_something)
+        )
+        return False
+
+    def _after_call(self, call: LiveCall) -> Awaitable[None] | None:
+        session = self._session
+        assert session is not None
+        alone = len(session.documents) == 1 and not session.attaching.busy
+        return None if alone and not self._has_afterwork else self._conclude_call(session, call)
+
+    async def _conclude_call(self, session: Session, call: LiveCall) -> None:
+        await session.attaching.finish(self.settings.settle)
+        others = [document for document in session.documents if document is not call.document]
+        await asyncio.gather(
+            *(each.tell("settle", None, timeout=self.settings.settle + 1) for each in others)
+        )
+        await self._conclude(call.step.number)
+
+    @property
+    def _has_afterwork(self) -> bool:
+        return self.server_state.wanted or self.settings.pictures
+
+    def _after_step(self, number: int) -> None:
+        if self._has_afterwork and self.recorder.step(number).kind != "call":
+            self._afterwork.start(self._conclude(number))
+
+    async def _conclude(self, number: int) -> None:
+        if self._session is None or self.observer.lost:
+            return
+        if self.server_state.wanted:
+            await self.server_state.update(self._session, number)
+            self.observer.parity.check(number)
+        if self.settings.pictures:
+            photograph = Viewport(self._session.tabs[-1], self.tasks).photograph()
+            self.recorder.add_picture(number, await asyncio.wait_for(photograph, self.settings.timeout))

@@ -1,0 +1,104 @@
+"""The tools that are on offer right now, in every frame."""
+
+import asyncio
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from inspector.browser.document import Document
+from inspector.model.errors import InputError, did_you_mean
+from inspector.model.events import ToolsChanged
+from inspector.model.schemas import SchemaCheck
+from inspector.model.tools import Tool
+
+_MOST_NAMES_LISTED = 12
+
+
+class UnknownTool(InputError):
+    pass
+
+
+@dataclass
+class LiveTool:
+    tool: Tool
+    document: Document
+    # Whether the adapter runs around it. It does not for native forms, or for tools that are older than it.
+    observed: bool
+
+    @cached_property
+    def check(self) -> SchemaCheck:
+        return SchemaCheck(self.tool.input_schema)
+
+    @property
+    def native(self) -> bool:
+        """Whether the browser knows the tool, so that a call can take the way that an agent's would."""
+        return self.document.api == "native" and self.tool.surface != "polyfill"
+
+
+class Registry:
+    def __init__(self) -> None:
+        self._changed = asyncio.Event()
+        self._by_name: dict[str, dict[Document, LiveTool]] = {}
+        self._ids: dict[tuple[str, str], int] = {}
+
+    def __iter__(self) -> Iterator[LiveTool]:
+        return (live for namesakes in self._by_name.values() for live in namesakes.values())
+
+    def announce_change(self) -> None:
+        self._changed.set()
+        self._changed = asyncio.Event()
+
+    async def wait_for_change(self, timeout: float | None) -> None:
+        await asyncio.wait_for(self._changed.wait(), timeout)
+
+    def get(self, document: Document, name: str) -> LiveTool | None:
+        return self._by_name.get(name, {}).get(document)
+
+    def add(self, document: Document, tool: Tool, *, observed: bool) -> ToolsChanged:
+        tool.id = self._ids.setdefault((document.name, tool.name), len(self._ids) + 1)
+        tool.frame, tool.frame_name = document.url, document.name
+        replaced = self.remove(document, tool.name).removed
+        self._by_name.setdefault(tool.name, {})[document] = LiveTool(tool, document, observed)
+        self.announce_change()
+        return ToolsChanged(added=[tool], removed=replaced)
+
+    def remove(self, document: Document, name: str) -> ToolsChanged:
+        live = self._by_name.get(name, {}).pop(document, None)
+        if live is None:
+            return ToolsChanged()
+        if not self._by_name[name]:
+            del self._by_name[name]
+        self.announce_change()
+        return ToolsChanged(removed=[live.tool])
+
+    def remove_all(self, document: Document) -> ToolsChanged:
+        tools = [live.tool for live in self if live.document is document]
+        for tool in tools:
+            self.remove(document, tool.name)
+        return ToolsChanged(removed=tools)
+
+    def find(self, wanted: str | int, frame: str | None = None) -> LiveTool:
+        """By name or by id. `frame` is a frame's URL, a part of it, or the frame's name in the state."""
+        if isinstance(wanted, int):
+            found = [live for live in self if live.tool.id == wanted]
+        else:
+            found = list(self._by_name.get(wanted, {}).values())
+        if not found:
+            raise UnknownTool(self._describe_unknown(wanted))
+        frames = ", ".join(live.tool.frame for live in found)
+        if frame is not None:
+            exact = [live for live in found if frame in (live.tool.frame, live.tool.frame_name)]
+            found = exact or [live for live in found if frame in live.tool.frame]
+        if not found:
+            raise UnknownTool(f"No frame matching {frame!r} has the tool {wanted}. It is in: {frames}.")
+        if len(found) > 1:
+            raise InputError(f"Several frames have a tool {wanted}: {frames}. Choose one with --frame.")
+        return found[0]
+
+    def _describe_unknown(self, wanted: str | int) -> str:
+        if isinstance(wanted, int):
+            return "The page no longer offers that tool."
+        names = sorted(self._by_name)
+        listed = ", ".join(names[:_MOST_NAMES_LISTED]) + (", …" if len(names) > _MOST_NAMES_LISTED else "")
+        otherwise = f" It offers: {listed}." if names else " It offers none; `doctor` says why."
+        return f"The page has no tool {wanted!r}.{did_you_mean(wanted, names) or otherwise}"
