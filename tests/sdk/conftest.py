@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 from starlette.applications import Starlette
-from starlette.responses import HTMLResponse
+from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
@@ -21,8 +21,7 @@ async def agent(plain_browser):
 @pytest.fixture(scope="module")
 def url(request, build_site):
     """The module's PAGE, as a development build, in which StrictMode has an effect."""
-    entry = PAGES / request.module.PAGE
-    page = f'<link rel=icon href="data:,"><div id=root></div><script src={entry.stem}.js></script>'
-    files = StaticFiles(directory=build_site(entry, production=False))
-    with serve(Starlette(routes=[Route("/", lambda _: HTMLResponse(page)), Mount("/", files)])) as origin:
+    folder = build_site(PAGES / request.module.PAGE, production=False)
+    no_icon = Route("/favicon.ico", Response())
+    with serve(Starlette(routes=[no_icon, Mount("/", StaticFiles(directory=folder, html=True))])) as origin:
         yield origin

@@ -44,7 +44,10 @@ export async function register(tool: Tool, lifetime: AbortSignal): Promise<void>
 /** Chromium 150 gives a call no signal. It sends an event, which names the tool but not which of its calls. */
 async function withCancelEvent(name: string, run: (signal: AbortSignal) => unknown): Promise<unknown> {
   const call = new AbortController();
-  const onCancel = (event: Event & { toolName?: string }) => event.toolName === name && call.abort();
+  const onCancel = (event: Event & { toolName?: string }) => {
+    // An answer given during the event would make the browser's own cancellation fail.
+    if (event.toolName === name) setTimeout(() => call.abort());
+  };
   window.addEventListener("toolcancel", onCancel);
   try {
     return await run(call.signal);
