@@ -1,0 +1,81 @@
+"""Print a recording, step by step. It needs no browser, and runs nothing."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from inspector.analysis.effects import call_at, calls_in, effects_of, muted_paths
+from inspector.cli import options
+from inspector.cli.rendering import outcome_style, print_changes, print_mismatches
+from inspector.cli.terminal import print_json, say
+from inspector.model.paths import PathPatterns
+from inspector.model.steps import Step
+from inspector.model.text import counted, show_value
+from inspector.model.values import Json
+from inspector.recording.log import Recording
+
+_ACTOR_STYLES = {"human": "blue", "agent": "magenta", "page": "dim"}
+_MARGIN = " " * 15
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("recording", metavar="RECORDING", type=Path, help="a .wmcp file")
+    options.add_json_option(parser)
+
+
+def run(args: Namespace) -> int:
+    with Recording.open(args.recording) as recording:
+        if args.json:
+            print_json(_as_json(recording))
+        else:
+            _print_recording(recording)
+    return 0
+
+
+def _as_json(recording: Recording) -> Json:
+    muted, last = muted_paths(recording), recording.latest
+    transitions = []
+    for step in recording.steps():
+        effects = effects_of(recording.events_of(step.number), muted)
+        if effects.changes or effects.actions:
+            changes = [change.as_json() for change in effects.changes]
+            summary = {"step": step.number, "actor": step.actor, "label": step.label, "status": step.status}
+            transitions.append(summary | {"actions": effects.actions, "changes": changes})
+    return recording.info.model_dump(mode="json", exclude={"settings"}) | {
+        "steps": [step.model_dump(exclude={"last_event", "change_count"}) for step in recording.steps()],
+        "calls": [call.model_dump(mode="json") for call in calls_in(recording)],
+        "transitions": transitions,
+        **last.model_dump(mode="json", include={"state", "parity", "diagnostics"}),
+    }
+
+
+def _print_recording(recording: Recording) -> None:
+    info, muted, noise = recording.info, muted_paths(recording), 0
+    say((info.target, "bold"), (f" · {info.started:%Y-%m-%d %H:%M} UTC · {info.browser}", "dim"))
+    for step in recording.steps():
+        noise += step.noise
+        if not step.noise:
+            _print_step(recording, step, muted)
+    folded = f", {noise:,} of them noise and not shown" if noise else ""
+    say(f"{counted(recording.step_count, 'step')} in {recording.duration:.1f} s{folded}.")
+    if info.hidden_paths:
+        say((f"Hidden: {', '.join(info.hidden_paths)}", "dim"))
+
+
+def _print_step(recording: Recording, step: Step, muted: PathPatterns) -> None:
+    call = call_at(recording, step.number, muted) if step.kind == "call" else None
+    status = f"  {step.status}" if call or step.status != "completed" else ""
+    say(
+        (f"{step.number:>5}  ", "dim"),
+        (f"{step.actor:<6}", _ACTOR_STYLES[step.actor]),
+        (step.label, "bold"),
+        f" {show_value(call.args, 100)}" if call else "",
+        (status, outcome_style(step.status)),
+    )
+    effects = effects_of(recording.events_of(step.number), muted)
+    for remark in filter(None, (*([call.error] if call else effects.refusals), step.note)):
+        say(_MARGIN, (remark, "yellow"))
+    # The first step's changes are the whole state.
+    if step.number > 1:
+        print_changes(effects.changes, _MARGIN)
+    if step.mismatch:
+        print_mismatches(recording.snapshot(step.number).parity, _MARGIN)

@@ -1,0 +1,114 @@
+"""Picks the command, and turns its failures into one message and an exit code."""
+
+import argparse
+import inspect
+import os
+import signal
+import sys
+from collections.abc import Coroutine, Sequence
+from importlib import import_module
+from typing import Any, NoReturn
+
+from inspector.model.errors import InputError, InspectorError, SetupError, did_you_mean
+
+PROGRAM = "webmcp-inspector"
+# Each is a module of inspector.cli.commands, imported only when it runs.
+COMMANDS = {
+    "open": "open the window on a target or a recording (the default)",
+    "tools": "list a page's tools",
+    "call": "call one tool, and show what it changed",
+    "run": "run scenario files",
+    "show": "print a recording",
+    "replay": "run a recording again, and name the first difference",
+    "export": "convert a recording",
+    "doctor": "check the set-up, and explain why a page has no tools",
+    "demo": "serve the demos",
+}
+_INTERRUPTED = 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        if message.startswith("unrecognized arguments: -"):
+            flag = message.split()[2].partition("=")[0]
+            message = f"Unknown option {flag}.{did_you_mean(flag, self._option_string_actions)}"
+        raise InputError(f"{message}\nSee `{self.prog} --help`.")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    try:
+        return _dispatch(words)
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # The reader, such as `head`, has all that it wants. Python would complain once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except Exception as error:
+        if "--debug" in words:
+            raise
+        from inspector.cli.terminal import complain
+
+        if isinstance(error, InspectorError):
+            complain(str(error))
+            return error.exit_code
+        complain(f"Unexpected {type(error).__name__}: {error}\nRun again with --debug for the traceback.")
+        return SetupError.exit_code
+
+
+def _dispatch(words: list[str]) -> int:
+    if words[:1] in (["-h"], ["--help"], ["help"]):
+        print(_overview())
+        return 0
+    if words[:1] == ["--version"]:
+        from importlib.metadata import version
+
+        print(PROGRAM, version(PROGRAM))
+        return 0
+    name, rest = _split_command(words)
+    command = import_module(f"inspector.cli.commands.{name}")
+    parser = _Parser(prog=f"{PROGRAM} {name}", description=command.__doc__, allow_abbrev=False)
+    command.configure(parser)
+    parser.add_argument("--debug", action="store_true", help="show tracebacks")
+    outcome = command.run(parser.parse_intermixed_args(_join_browser_arguments(rest)))
+    return _run_to_the_end(outcome) if inspect.iscoroutine(outcome) else int(outcome)
+
+
+def _split_command(words: list[str]) -> tuple[str, list[str]]:
+    if words[:1] == ["--debug"]:
+        words = [*words[1:], "--debug"]
+    if words and words[0] in COMMANDS:
+        return words[0], words[1:]
+    if words and words[0].isalpha() and words[0] != "localhost" and not os.path.lexists(words[0]):
+        raise InputError(
+            f"There is no command {words[0]!r}.{did_you_mean(words[0], COMMANDS)} See `{PROGRAM} --help`."
+        )
+    return "open", words
+
+
+def _join_browser_arguments(words: list[str]) -> list[str]:
+    """A browser's argument starts with dashes, and argparse would take it for one of ours."""
+    remaining = iter(words)
+    return [f"{word}={next(remaining, '')}" if word == "--browser-arg" else word for word in remaining]
+
+
+def _run_to_the_end(work: Coroutine[Any, Any, int]) -> int:
+    import asyncio
+
+    # Being told to stop unwinds as Ctrl-C does, so that the browser is closed and the recording is whole.
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    return asyncio.run(work)
+
+
+def _overview() -> str:
+    commands = "\n".join(f"  {name:<8}{summary}" for name, summary in COMMANDS.items())
+    return (
+        f"usage: {PROGRAM} [COMMAND] [ARGUMENTS]\n\n"
+        "See what a WebMCP tool did: the state diff, who caused it, and whether the screen agrees.\n\n"
+        f"commands:\n{commands}\n\n"
+        "A target is a URL, an HTML file, a folder or demo:NAME. To start:\n"
+        f"  {PROGRAM} tools demo:store\n  {PROGRAM} open localhost:5173\n\n"
+        f"`{PROGRAM} COMMAND --help` lists a command's options."
+    )

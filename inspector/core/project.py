@@ -1,0 +1,64 @@
+"""The project file: a site's settings, kept beside its code."""
+
+from collections.abc import Mapping
+from io import StringIO
+from pathlib import Path
+from typing import Any
+
+from inspector.core.targets import anchored
+from inspector.model.errors import SetupError
+from inspector.model.settings import Settings, settings_with
+
+PROJECT_FILE = "webmcp-inspector.yaml"
+
+
+def load_project(folder: Path) -> Settings:
+    """The defaults if the folder has no project file. Files that it names are relative to the folder."""
+    path = folder / PROJECT_FILE
+    if not path.exists():
+        return Settings()
+    # The YAML reader is slow to import, and most runs have no file for it.
+    from inspector.core.yaml_file import read_yaml
+
+    file = read_yaml(path)
+    # A key left empty, as after deleting the last item of a list, is a key not given.
+    given = (
+        {k: v for k, v in file.value.items() if v is not None} if isinstance(file.value, dict) else file.value
+    )
+    settings = file.validate(Settings, {} if given is None else given)
+    if settings.target:
+        settings.target = anchored(settings.target, folder)
+    for name in ("profile", "storage_state", "browser"):
+        # A browser's bare name is looked up on PATH.
+        if (named := getattr(settings, name)) and (name != "browser" or len(named.parts) > 1):
+            setattr(settings, name, folder / named.expanduser())
+    return settings
+
+
+def update_project(folder: Path, changes: Mapping[str, Any]) -> None:
+    """Sets some keys, and keeps the others and the comments. A default value removes its key."""
+    from ruamel.yaml import YAML
+
+    path, yaml = folder / PROJECT_FILE, YAML()
+    yaml.preserve_quotes = True
+    checked = settings_with(load_project(folder), changes).model_dump(mode="json", exclude_defaults=True)
+    try:
+        document = (yaml.load(path.read_bytes()) if path.exists() else None) or {}
+        for name in changes:
+            if name in checked:
+                document[name] = _relative(name, checked[name], folder)
+            else:
+                document.pop(name, None)
+        yaml.dump(document, text := StringIO())
+        partial = path.with_suffix(".partial")
+        partial.write_text(text.getvalue(), encoding="utf-8")
+        partial.replace(path)
+    except OSError as error:
+        raise SetupError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def _relative(name: str, value: Any, folder: Path) -> Any:
+    """The file is shared through version control, so it should not hold one person's folder."""
+    if name in ("target", "profile", "storage_state") and Path(value).is_relative_to(folder.resolve()):
+        return Path(value).relative_to(folder.resolve()).as_posix()
+    return value

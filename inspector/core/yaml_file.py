@@ -1,0 +1,175 @@
+"""Reads the YAML and JSON files that people write, and says where a mistake is.
+
+A plain value is a number, a boolean or null only if JSON would spell it so. `no`, `12:30`, `2026-01-05`
+and `01234` stay the text that was typed.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ValidationError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+
+from inspector.model.errors import InputError, did_you_mean
+from inspector.model.paths import Segment, Segments, format_path
+from inspector.model.values import Json
+
+LARGEST_FILE = 2 * 1024 * 1024
+MOST_VALUES = 200_000
+DEEPEST = 64
+
+_NUMBER = re.compile(r"-?(0|[1-9]\d{0,300})(\.\d+)?([eE][-+]?\d{1,2})?", re.ASCII)
+_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+_STANDARD_TAG = "tag:yaml.org,2002:"
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+@dataclass
+class YamlFile:
+    path: Path
+    value: Json = None
+    lines: dict[Segments, int] = field(default_factory=dict)
+    # How each number and boolean was spelled, for a field that wants text: `1.10` is not `1.1`.
+    spellings: dict[Segments, str] = field(default_factory=dict)
+
+    def line_of(self, segments: Segments) -> int:
+        while segments and segments not in self.lines:
+            segments = segments[:-1]
+        return self.lines.get(segments, 1)
+
+    def error(self, segments: Segments, message: str) -> InputError:
+        return InputError(f"{self.path}:{self.line_of(segments)}: {message}")
+
+    def validate(self, model: type[Model], value: Json, at: Segments = ()) -> Model:
+        """`value` is the part of the file that stands at `at`."""
+        try:
+            return model.model_validate(value)
+        except ValidationError as failure:
+            # A misspelt key also makes the right one missing, and is the better thing to hear.
+            error = min(failure.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        # pydantic's location also names the branches of unions, which the file knows nothing of.
+        place = at
+        for key in error["loc"]:
+            place = (*place, key) if (*place, key) in self.lines else place
+        if error["type"] == "extra_forbidden":
+            key = str(error["loc"][-1])
+            raise self.error(place, f"Unknown key {key!r}.{did_you_mean(key, _keys_of(model))}")
+        if error["type"] == "missing":
+            raise self.error(place, f"The key {error['loc'][-1]!r} is missing.")
+        message = error["msg"].removeprefix("Value error, ")
+        if error["type"] in ("model_type", "dict_type"):
+            message = "Expected keys with values"
+        raise self.error(place, f"{format_path(place)}: {message}" if place else message)
+
+
+def read_yaml(path: Path) -> YamlFile:
+    try:
+        with path.open("rb") as file:
+            return parse_yaml(file.read(LARGEST_FILE + 1), path)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def parse_yaml(source: bytes | str, path: Path) -> YamlFile:
+    if len(source) > LARGEST_FILE:
+        raise InputError(f"{path} is larger than {LARGEST_FILE // 2**20} MB.")
+    try:
+        root = YAML(typ="safe", pure=True).compose(source)
+    except MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        problem = " ".join(filter(None, (error.context, error.problem)))
+        hint = " Indent with spaces, not tabs." if "'\\t'" in problem else ""
+        raise InputError(
+            f"{path}:{mark.line + 1 if mark else 1}: Not valid YAML or JSON: {problem}.{hint}"
+        ) from None
+    except (YAMLError, ValueError, AssertionError) as error:
+        first_line = str(error).partition("\n")[0]
+        raise InputError(f"{path} is not UTF-8 text in YAML or JSON: {first_line}") from None
+    except RecursionError:
+        raise InputError(f"{path}:1: Values are nested more than {DEEPEST} deep.") from None
+    file = YamlFile(path)
+    if root is not None:
+        file.lines[()] = root.start_mark.line + 1
+        file.value = _value_of(root, (), file)
+    return file
+
+
+def _value_of(node: Node, at: Segments, file: YamlFile) -> Json:
+    if len(at) > DEEPEST:
+        raise file.error(at, f"Values are nested more than {DEEPEST} deep, or an alias holds itself.")
+    if len(file.lines) > MOST_VALUES:
+        raise file.error(
+            at[:1], f"With its aliases spelled out, this holds more than {MOST_VALUES:,} values."
+        )
+    if not str(node.tag).startswith(_STANDARD_TAG) or str(node.tag).startswith(f"{_STANDARD_TAG}python"):
+        raise file.error(at, f"The tag {node.tag} means nothing here. Quote text that starts with '!'.")
+    if isinstance(node, ScalarNode):
+        return _scalar(node, at, file)
+    children: dict[Segment, tuple[Node, Node]]
+    if isinstance(node, SequenceNode):
+        children = {index: (item, item) for index, item in enumerate(node.value)}
+    else:
+        children = _members(node, at, file)
+    values = {}
+    for key, (marker, child) in children.items():
+        file.lines[(*at, key)] = marker.start_mark.line + 1
+        values[key] = _value_of(child, (*at, key), file)
+    return list(values.values()) if isinstance(node, SequenceNode) else values
+
+
+def _members(node: Node, at: Segments, file: YamlFile, merging: int = 0) -> dict[Segment, tuple[Node, Node]]:
+    """Each key with its own node and its value's. `<<` merges other mappings in."""
+    if not isinstance(node, MappingNode) or merging > 4:
+        raise file.error(at, "`<<` takes a mapping or a list of them, at most four merges deep.")
+    merged: dict[Segment, tuple[Node, Node]] = {}
+    own: dict[Segment, tuple[Node, Node]] = {}
+    for key, value in node.value:
+        line = f"{file.path}:{key.start_mark.line + 1}"
+        if not isinstance(key, ScalarNode):
+            raise InputError(f"{line}: A key must be text. Quote a value that starts with a bracket.")
+        if key.value == "<<" and not key.style:
+            for source in dict.fromkeys(value.value if isinstance(value, SequenceNode) else [value]):
+                merged = _members(source, at, file, merging + 1) | merged
+        elif (name := _text(key)) in own:
+            first = own[name][0].start_mark.line + 1
+            raise InputError(f"{line}: The key {name!r} is given twice; it is also on line {first}.")
+        else:
+            own[name] = key, value
+    return merged | own
+
+
+def _scalar(node: ScalarNode, at: Segments, file: YamlFile) -> Json:
+    text = _text(node)
+    is_text = node.style or str(node.tag) == f"{_STANDARD_TAG}str"
+    if is_text or not (text.lower() in _WORDS or _NUMBER.fullmatch(text)):
+        return text
+    file.spellings[at] = text
+    return _WORDS[text.lower()] if text.lower() in _WORDS else json.loads(text)
+
+
+def _text(node: ScalarNode) -> str:
+    # JSON writes an emoji as two escapes, which YAML leaves as two halves.
+    return str(node.value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _keys_of(model: type[BaseModel]) -> set[str]:
+    models, keys = [model], set()
+    for each in models:
+        for name, info in each.model_fields.items():
+            keys.add(info.alias or name)
+            models += [inner for inner in _models_in(info.annotation) if inner not in models]
+    return keys
+
+
+def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _models_in(argument)
