@@ -18,6 +18,7 @@ class BuildError(Exception):
 def entry_points() -> Iterator[tuple[Path, Path]]:
     """Each bundle's source, and the folder that it is built into."""
     yield ROOT / "bridge_js/adapter/adapter.ts", ROOT / "inspector/browser/dist"
+    yield ROOT / "bridge_js/viewer/viewer.ts", ROOT / "inspector/scenarios/exports/dist"
     for source in sorted(ROOT.glob("demo_site/*/src/main.ts*")):
         yield source, source.parent.parent / "dist"
 

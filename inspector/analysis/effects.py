@@ -8,18 +8,12 @@ from inspector.analysis.diff import diff
 from inspector.model import events
 from inspector.model.calls import Call, Request
 from inspector.model.changes import Change
-from inspector.model.paths import PathPatterns, Segment
+from inspector.model.paths import PathPatterns, root_rank
 from inspector.model.steps import StepFilter
 from inspector.model.tools import Tool
 from inspector.recording.log import Recording
 
-# The most meaningful first: a store says what happened, and the screen only how it looks.
-ROOT_ORDER = ("app", "server", "redux", "pinia", "storage", "url", "react", "frames", "ui")
 _NOTHING_MUTED = PathPatterns.of([])
-
-
-def root_rank(root: Segment) -> int:
-    return ROOT_ORDER.index(root) if root in ROOT_ORDER else len(ROOT_ORDER)
 
 
 def muted_paths(recording: Recording) -> PathPatterns:

@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from inspector.analysis.effects import root_rank
 from inspector.model.parity import Binding, ParityRow, Verdict
-from inspector.model.paths import format_path, leaves, plain_segments, value_at
+from inspector.model.paths import format_path, leaves, plain_segments, root_rank, value_at
 from inspector.model.values import MISSING, Json, is_number
 
 _SCALES = {None: 1.0, "cents": 0.01, "percent": 100.0}
 _NUMBER = re.compile(
-    r"(?P<sign>[-−](?=[^\w\s]{0,2}\s?\d))?[^\w\s]{0,2}?\s?(?P<digits>\d(?:[.,'’]?\d|\s\d{3}\b)*)"
+    r"(?P<sign>[-−](?=[^\w\s]{0,2}\s?\d))?[^\w\s−-]{0,2}?\s?(?P<digits>\d(?:[.,'’]?\d|\s\d{3}\b)*)"
 )
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 

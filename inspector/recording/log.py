@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from inspector.model.errors import InputError, SetupError
-from inspector.model.events import Event
+from inspector.model.events import Event, Note
 from inspector.model.steps import Actor, Step, StepFilter
 from inspector.model.values import Json
 from inspector.recording import database
@@ -28,6 +28,8 @@ class RecordingInfo(BaseModel):
     # How the page was watched, so that a replay can watch it the same way. Nothing here names a program.
     settings: dict[str, Json] = {}
     hidden_paths: list[str] = []
+    # See seal.py.
+    seal: str = ""
 
 
 class Entry(NamedTuple):
@@ -164,8 +166,13 @@ class Recording:
         jpeg = self._value("SELECT jpeg FROM pictures WHERE step = ?", step)
         return jpeg if isinstance(jpeg, bytes) else None
 
-    def save(self, path: Path, pictures: Mapping[int, bytes] | None = None) -> None:
-        """Writes a copy. It holds no pictures unless given some to add to its own, even an empty mapping."""
+    def save(
+        self, path: Path, pictures: Mapping[int, bytes] | None = None, notes: Mapping[int, str] | None = None
+    ) -> None:
+        """Writes a copy, with more notes on its steps if given.
+
+        It holds no pictures unless given some to add to its own, even an empty mapping.
+        """
         if self.path is not None and path.resolve() == self.path.resolve():
             raise InputError(f"{path} is the recording that is open. Choose another name.")
         partial = path.with_name(f".{path.name}.partial.wmcp")
@@ -177,6 +184,10 @@ class Recording:
                 if pictures is None:
                     copy.execute("DELETE FROM pictures")
                 copy.executemany("INSERT OR REPLACE INTO pictures VALUES (?, ?)", (pictures or {}).items())
+                for step, text in (notes or {}).items():
+                    note = step, self.duration, "note", Note(text=text).model_dump_json()
+                    copy.execute("INSERT INTO events VALUES (NULL, ?, ?, ?, ?)", note)
+                    copy.execute("UPDATE steps SET note = ? WHERE number = ?", (text, step))
                 copy.commit()
                 copy.execute("VACUUM")
             database.clear_the_way(path)

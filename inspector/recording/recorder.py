@@ -13,6 +13,7 @@ from inspector.model.steps import Step
 from inspector.recording import database, summaries
 from inspector.recording.log import EVENT, Recording, RecordingInfo
 from inspector.recording.redaction import Redactor
+from inspector.recording.seal import sealed
 from inspector.recording.secrets import TextFinder, as_json_text
 from inspector.recording.snapshot import Snapshot
 
@@ -114,9 +115,11 @@ class Recorder(Recording):
             for listener in list(self._listeners):
                 listener(lowest)
 
-    def save(self, path: Path, pictures: Mapping[int, bytes] | None = None) -> None:
+    def save(
+        self, path: Path, pictures: Mapping[int, bytes] | None = None, notes: Mapping[int, str] | None = None
+    ) -> None:
         self.commit()
-        super().save(path, pictures)
+        super().save(path, pictures, self.redactor.scrub(notes and dict(notes)))
 
     def close(self) -> None:
         try:
@@ -153,7 +156,7 @@ class Recorder(Recording):
             self.describe(hidden_paths=sorted(self.redactor.hidden_paths))
         if self._written_info is not self._info:
             self._database.execute("DELETE FROM info")
-            body = self.redactor.scrub(self._info).model_dump_json()
+            body = sealed(self.redactor.scrub(self._info)).model_dump_json()
             self._database.execute("INSERT INTO info VALUES (?)", (body,))
             self._written_info = self._info
 

@@ -16,7 +16,15 @@ from pydantic import BaseModel
 from inspector.model import events
 from inspector.model.changes import Change
 from inspector.model.parity import ParityRow
-from inspector.model.paths import PathPatterns, Segment, Segments, format_path, leaves, plain_segments
+from inspector.model.paths import (
+    ROOT_ORDER,
+    PathPatterns,
+    Segment,
+    Segments,
+    format_path,
+    leaves,
+    plain_segments,
+)
 from inspector.model.values import MISSING, REDACTED, Json, Secret, is_number
 from inspector.recording.secrets import (
     JWT,
@@ -29,6 +37,7 @@ from inspector.recording.secrets import (
 
 T = TypeVar("T")
 _NO_PATTERNS = PathPatterns.of([])
+_OUR_KEYS = {*ROOT_ORDER, "session"}
 _MOST_LISTED_PATHS = 1000
 
 
@@ -200,7 +209,8 @@ def _can_be_key(value: Json) -> bool:
 
 def _scrub_key(key: Segment, finder: TextFinder) -> Segment:
     # Where the password is "password", renaming that key would only give it away.
-    return key if isinstance(key, int) or names_credential(key) else finder.redact(key)
+    fixed = isinstance(key, int) or key in _OUR_KEYS or names_credential(key)
+    return key if fixed else finder.redact(str(key))
 
 
 def _scrub(value: Any, finder: TextFinder) -> Any:

@@ -40,7 +40,7 @@ def _as_json(recording: Recording) -> Json:
             changes = [change.as_json() for change in effects.changes]
             summary = {"step": step.number, "actor": step.actor, "label": step.label, "status": step.status}
             transitions.append(summary | {"actions": effects.actions, "changes": changes})
-    return recording.info.model_dump(mode="json", exclude={"settings"}) | {
+    return recording.info.model_dump(mode="json", exclude={"settings", "seal"}) | {
         "steps": [step.model_dump(exclude={"last_event", "change_count"}) for step in recording.steps()],
         "calls": [call.model_dump(mode="json") for call in calls_in(recording)],
         "transitions": transitions,

@@ -45,8 +45,10 @@ def print_tools(tools: list[Tool], url: str) -> None:
 
 
 def _parameters(tool: Tool) -> str:
-    match tool.input_schema:
-        case {"properties": dict(properties), **rest}:
-            required = rest["required"] if isinstance(rest.get("required"), list) else []
-            return ", ".join(name if name in required else f"{name}?" for name in properties)
-    return ""
+    schema = tool.input_schema if isinstance(tool.input_schema, dict) else {}
+    names, required = schema.get("properties"), schema.get("required")
+    if not isinstance(names, dict):
+        return ""
+    return ", ".join(
+        name if isinstance(required, list) and name in required else f"{name}?" for name in names
+    )

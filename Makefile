@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint setup setup-tests wheel screenshot
+
+run: setup
+	@$(BIN)/webmcp-inspector $(ARGS)
+
+test: lint
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+lint: setup-tests
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	npx biome check --error-on-warnings
+	$(BIN)/mypy
+	npx tsc
+	$(BIN)/lint-imports
+
+setup:
+	@$(PYTHON) packaging/prepare.py
+
+setup-tests:
+	@$(PYTHON) packaging/prepare.py --tests
+
+wheel: setup-tests
+	$(BIN)/python -m build
+
+screenshot: setup-tests
+	xvfb-run -a -s "-screen 0 1920x1200x24" $(BIN)/python packaging/screenshot.py

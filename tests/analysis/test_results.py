@@ -1,0 +1,54 @@
+import pytest
+
+from inspector.analysis.results import refusal, unwrap
+from inspector.model.settings import OutcomeRule
+
+
+def envelope(text, **more):
+    return {"content": [{"type": "text", "text": text}], **more}
+
+
+@pytest.mark.parametrize(
+    ("result", "reason"),
+    [
+        ("Refused: out of stock", "Refused: out of stock"),
+        ("error no such page", "error no such page"),
+        ({"ok": False, "error": {"message": "Sold out"}}, "Sold out"),
+        ({"success": False}, '{"success": false}'),
+        ({"status": "error", "message": "No"}, "No"),
+        (envelope("No such row", isError=True), "No such row"),
+        (envelope('{"ok": false, "reason": "Locked"}'), "Locked"),
+        ('{"error": "Nope"}', "Nope"),
+    ],
+)
+def test_refusals(result, reason):
+    assert refusal(result) == reason
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        None,
+        False,
+        "Errors: 0",
+        "Error-free",
+        "No error",
+        {"ok": 0},
+        {"error": None},
+        {"error": ""},
+        [{"ok": False}],
+    ],
+)
+def test_near_misses_are_not_refusals(result):
+    assert refusal(result) is None
+
+
+def test_a_rule_replaces_the_built_in_test():
+    assert refusal({"error": 0.03}, OutcomeRule()) is None
+    assert refusal({"code": "DENIED"}, OutcomeRule(rejected_when={"code": "DENIED"})) is not None
+
+
+def test_unwrapping_reaches_the_json_and_leaves_the_rest():
+    assert unwrap(envelope('{"n": 1}')) == unwrap(envelope("x", structuredContent={"n": 1})) == {"n": 1}
+    assert unwrap("[not json") == "[not json"
+    assert unwrap({"content": ["an", "article"]}) == {"content": ["an", "article"]}

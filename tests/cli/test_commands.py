@@ -1,0 +1,142 @@
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import httpx
+import psutil
+import pytest
+
+COUNTER = """
+const model = {count: 0, email: ""};
+tool("add", ({by}) => { $("#count").textContent = model.count += by; return {count: model.count}; },
+     {inputSchema: {type: "object", properties: {by: {type: "integer"}}, required: ["by"]}});
+tool("sign_up", ({email}) => { $("#count").textContent = model.email = email; return `Welcome, ${email}`; });
+tool("shout", () => "Refused: \\x1b[2J<b>loud</b>", {description: "\\x1b]0;title\\x07[red]"});
+"""
+
+
+@pytest.fixture
+def page(write_page):
+    return write_page("<p id=count>0</p>", COUNTER)
+
+
+def test_tools_lists_what_the_contract_promises(command, page):
+    listed = json.loads(command("tools", page, "--json").stdout)
+    assert [tool["name"] for tool in listed["tools"]] == ["add", "sign_up", "shout"]
+    assert listed["tools"][0].keys() >= {"name", "description", "inputSchema", "annotations", "kind", "frame"}
+    assert listed["diagnostics"] == []
+
+
+def test_a_call_is_printed_recorded_and_shown_again(command, page):
+    done = command(
+        "call", page, "--state", "model", "add", "--args", '{"by": 2}', "--json", "--record", "a.wmcp"
+    )
+    call = json.loads(done.stdout)
+    changes = [
+        {"path": "app.count", "before": 0, "after": 2},
+        {"path": "ui.count", "before": "0", "after": "2"},
+    ]
+    assert (done.returncode, call["outcome"], call["result"], call["changes"]) == (
+        0,
+        "completed",
+        {"count": 2},
+        changes,
+    )
+
+    shown = json.loads(command("show", "a.wmcp", "--json").stdout)
+    assert shown["calls"][0].items() <= call.items()
+    assert (shown["transitions"][-1]["actor"], shown["transitions"][-1]["changes"]) == ("agent", changes)
+    assert shown["state"]["app"]["count"] == 2
+    assert "app.count  0 → 2" in command("show", "a.wmcp").stdout
+
+
+def test_the_project_file_gives_the_target_and_the_secrets_and_flags_win(command, page, tmp_path):
+    (tmp_path / "webmcp-inspector.yaml").write_text(
+        f"target: {page.name}\nstate: nothing\nredact: [app.email]"
+    )
+    done = command(
+        "call", "sign_up", "--args", '{"email": "ada@example.test"}', "--state", "model", "--record", "a.wmcp"
+    )
+    assert 'app.email  "" → "[redacted]"' in done.stdout
+    assert b"ada@" not in (done.stdout + done.stderr).encode() + (tmp_path / "a.wmcp").read_bytes()
+
+
+def test_a_refusal_exits_1_and_its_escapes_stay_text(command, page):
+    done = command("call", page, "shout")
+    assert done.returncode == 1
+    assert r"Refused: \x1b[2J<b>loud</b>" in done.stdout
+    assert "\x1b" not in done.stdout + command("tools", page).stdout
+
+
+def closed_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+@pytest.mark.parametrize(
+    ("words", "code", "message"),
+    [
+        (["tools", "PAGE", "--browser", "/no/such/browser"], 3, "There is no browser at /no/such/browser"),
+        (["tools", "CLOSED"], 3, "nothing is listening there"),
+        (["call", "PAGE", "signup", "--timeout", "3"], 2, "Did you mean sign_up?"),
+        (["call", "PAGE", "add", "--args", "{by: 1}"], 2, "--args is not JSON"),
+        (["call", "PAGE", "add", "--args", '{"by": "x"}'], 2, 'by: "x" is not of type "integer"'),
+        (["tools", "PAGE", "--redact", "app["], 2, "not a valid path"),
+        (["tools", "PAGE", "--timout", "3"], 2, "Did you mean --timeout?"),
+        (["tool"], 2, "Did you mean tools?"),
+        (["show", "PAGE"], 2, "not a WebMCP Inspector recording"),
+    ],
+)
+def test_each_failure_is_one_clear_message(command, page, words, code, message):
+    done = command(
+        *({"PAGE": page, "CLOSED": f"localhost:{closed_port()}"}.get(word, word) for word in words)
+    )
+    assert (done.returncode, done.stdout, done.stderr.count("error:")) == (code, "", 1)
+    assert message in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+def test_with_no_display_the_demo_is_inspected_in_the_terminal(command):
+    done = command(DISPLAY=None, WAYLAND_DISPLAY=None, QT_QPA_PLATFORM=None)
+    assert (done.returncode, "no display" in done.stderr, "add_to_cart(" in done.stdout) == (0, True, True)
+
+
+def test_demo_serves_until_it_is_stopped():
+    with subprocess.Popen(
+        [sys.executable, "-m", "inspector", "demo", "store"], stdout=subprocess.PIPE
+    ) as server:
+        try:
+            assert httpx.get(server.stdout.readline().decode().strip(), trust_env=False).status_code == 200
+        finally:
+            server.terminate()
+    assert server.returncode == 130
+
+
+def test_ctrl_c_in_mid_call_leaves_a_whole_recording_and_no_process(command, write_page, tmp_path):
+    with HTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler) as bell:
+        ring = f"fetch('http://127.0.0.1:{bell.server_port}/', {{mode: 'no-cors'}})"
+        page = write_page(script=f"tool('hang', () => new Promise(() => {ring}))")
+        line = [
+            sys.executable,
+            "-m",
+            "inspector",
+            "call",
+            page,
+            "hang",
+            "--timeout",
+            "100",
+            "--record",
+            "a.wmcp",
+        ]
+        with subprocess.Popen(line, cwd=tmp_path, stderr=subprocess.PIPE, start_new_session=True) as process:
+            bell.handle_request()
+            children = psutil.Process(process.pid).children(recursive=True)
+            os.killpg(process.pid, signal.SIGINT)
+            assert (process.wait(), process.stderr.read()) == (130, b"")
+    assert len(children) > 2
+    assert [child for child in psutil.wait_procs(children, timeout=20)[1] if child.status() != "zombie"] == []
+    assert json.loads(command("show", "a.wmcp", "--json").stdout)["calls"][0]["outcome"] == "cancelled"

@@ -1,0 +1,52 @@
+from pathlib import Path
+
+import pytest
+
+from inspector import InputError
+from inspector.core.yaml_file import parse_yaml
+
+
+def parse(text):
+    return parse_yaml(text, Path("f.yaml")).value
+
+
+def test_only_what_json_would_call_a_number_or_a_boolean_is_one():
+    typed = ["no", "on", "12:30", "2026-01-05", "01234", "0x1F", "1_000", ".inf", "+44", "'7'", "!!str 7"]
+    assert parse(f"[{', '.join(typed)}]") == [*typed[:-2], "7", "7"]
+    assert parse("[7, -1.5, 1e3, true, False, null, ~]") == [7, -1.5, 1000, True, False, None, None]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    "text", ["a:\r\n\r\n  - é😀\r\n", '{\r\n\t"a": [\r\n\t\t"\\u00e9\\ud83d\\ude00"\r\n\t]\r\n}']
+)
+def test_files_as_editors_save_them(text, encoding):
+    assert parse(text.encode(encoding)) == {"a": ["é😀"]}
+
+
+def test_aliases_and_merges():
+    assert parse("a: &a {x: 1, y: 2}\nb: {<<: *a, y: 3}")["b"] == {"x": 1, "y": 3}
+
+
+BOMB = "a0: &a0 [x, x, x, x, x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 12))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a: 1\nb: 2\na: 3", r"f.yaml:3: The key 'a' is given twice; it is also on line 1"),
+        (BOMB, r"f.yaml:\d+: With its aliases spelled out"),
+        ("a: &a [*a]", r"f.yaml:1: Values are nested"),
+        ("a: &a {<<: *a}", r"f.yaml:1: `<<`"),
+        ("[" * 600, r"f.yaml:1: "),
+        ("a:\n\tb: 1", r"f.yaml:2: .*Indent with spaces"),
+        ("a: !!python/object:os.system x", r"f.yaml:1: The tag"),
+        ("a: 1\n---\nb: 2", r"f.yaml:2: .*single document"),
+        ("a: é".encode("cp1252"), r"not UTF-8"),
+        ("#" * 3_000_000, r"larger than 2 MB"),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "",
+)
+def test_refusals_name_file_and_line(text, message):
+    with pytest.raises(InputError, match=message):
+        parse(text)
