@@ -1,0 +1,1 @@
+"""Scenario files: their format, running them, and reporting on a run."""

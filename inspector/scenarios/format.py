@@ -1,0 +1,269 @@
+"""What a scenario file may hold. The JSON Schema for editors is generated from these models."""
+
+from functools import cached_property
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from inspector.model.settings import BoundPath, OutcomeRule, StatePath
+from inspector.model.values import MISSING, Json
+
+FORMAT_VERSION = 1
+Text = Annotated[str, Field(min_length=1)]
+Seconds = Annotated[float, Field(gt=0, le=86_400)]
+ExpectedOutcome = Literal[
+    "completed", "rejected", "failed", "navigated", "waiting", "cancelled", "timeout", "crashed"
+]
+
+# Each kind of step, with the keys that it takes besides `expect`, `timeout` and `caption`.
+ACTIONS: dict[str, tuple[str, ...]] = {
+    "call": ("args", "frame", "force", "submit", "background", "save"),
+    "await": ("submit",),
+    "cancel": (),
+    "click": ("frame",),
+    "fill": ("value", "frame"),
+    "select": ("value", "frame"),
+    "check": ("value", "frame"),
+    "press": ("value", "frame"),
+    "goto": (),
+    "reload": (),
+    "http": ("save",),
+    "include": (),
+}
+CALLS = ("call", "await", "cancel")
+_ANYWHERE = ("expect", "timeout", "caption")
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, serialize_by_alias=True)
+
+
+class ExpectedTools(Strict):
+    present: list[Text] = []
+    """Tools that the page must offer."""
+    absent: list[Text] = []
+    """Tools that it must not."""
+
+
+class ExpectedChange(Strict):
+    path: Text
+    before: Json = MISSING
+    """A matcher for the value before the step."""
+    after: Json = MISSING
+    """A matcher for the value after it."""
+
+
+class Expect(Strict):
+    outcome: ExpectedOutcome | None = None
+    """How the call ends. By default, completed or navigated."""
+    result: Json = MISSING
+    """A matcher for what the tool returned, or for the body of an HTTP response."""
+    error: Json = MISSING
+    """A matcher for the message of a throw or a refusal."""
+    status: Json = MISSING
+    """A matcher for an HTTP status. By default, any below 400."""
+    changes: list[Text | ExpectedChange] | None = None
+    """Paths that the step must change. An empty list means that it changes nothing."""
+    unchanged: list[Text] = []
+    """Paths that the step must leave as they were."""
+    state: dict[str, Json] = {}
+    """Paths, each with a matcher for its value. Retried until the timeout."""
+    tools: ExpectedTools | None = None
+    """Retried until the timeout."""
+    parity: bool | None = None
+    """True: the screen agrees with the state. False: it does not. Retried until the timeout."""
+
+    @cached_property
+    def given(self) -> set[str]:
+        """The keys that ask for something."""
+        given = set(self.model_dump(exclude_defaults=True))
+        return given if self.tools and (self.tools.present or self.tools.absent) else given - {"tools"}
+
+
+class HttpRequest(Strict):
+    url: Text
+    """Absolute, or relative to the target."""
+    method: Annotated[str, Field(pattern=r"^[A-Za-z]+$")] | None = None
+    """By default GET, or POST if there is something to send."""
+    headers: dict[str, str] = {}
+    json_body: Json = Field(MISSING, alias="json")
+    """A body to send as JSON."""
+    body: str | None = None
+    """A body to send as it is."""
+
+    @model_validator(mode="after")
+    def _one_body(self) -> Self:
+        if self.body is not None and self.json_body is not MISSING:
+            raise ValueError("Give `json` or `body`, not both.")
+        return self
+
+
+class Step(Strict):
+    """One action, what is expected of it, or both."""
+
+    call: Text | None = None
+    """The tool to call."""
+    await_: Text | None = Field(None, alias="await")
+    """The `save` name of an open call, to wait for its end."""
+    cancel: Text | None = None
+    """The `save` name of an open call, to cancel it."""
+    click: Text | None = None
+    """A Playwright selector."""
+    fill: Text | None = None
+    """A selector for the field to type `value` into."""
+    select: Text | None = None
+    """A selector for the list to choose `value` from."""
+    check: Text | None = None
+    """A selector for the box to tick, or to clear if `value` is false."""
+    press: Text | None = None
+    """A selector for the element to press the key `value` in; with no `value`, the key itself."""
+    goto: Text | None = None
+    """A URL, absolute or relative to the page."""
+    reload: Literal[True] | None = None
+    """Reloads the page."""
+    http: HttpRequest | Text | None = None
+    """A request to send with the page's cookies. Text alone is a URL, or a method and a URL."""
+    include: Text | None = None
+    """A file whose steps run here, relative to this one."""
+    args: dict[str, Json] | Annotated[str, Field(pattern=r"^\$\{[^}]*\}$")] | None = None
+    """The tool's arguments."""
+    value: Json = None
+    """The text, option, state or key of a person's step."""
+    frame: Text | None = None
+    """Part of the URL of the frame that has the tool or the element."""
+    force: bool = False
+    """Send arguments that break the tool's schema."""
+    submit: bool = False
+    """Press the submit button of a form that waits for a person."""
+    background: bool = False
+    """Leave the call running, for a later `await` or `cancel`."""
+    save: Annotated[str, Field(pattern=r"^[A-Za-z_][\w-]*$")] | None = None
+    """A name for the result, which later steps read as ${name.path}."""
+    expect: Expect | None = None
+    """What must hold after the step."""
+    timeout: Seconds | None = None
+    """Seconds allowed for the action, and again for its expectations."""
+    caption: str | None = None
+    """What an audience is told about the step."""
+
+    @cached_property
+    def _keys(self) -> list[str]:
+        return list(self.model_dump(exclude_defaults=True))
+
+    @cached_property
+    def action(self) -> str:
+        """A key of ACTIONS; `expect` for a step that only looks, `caption` for one that only speaks."""
+        return next((key for key in self._keys if key in ACTIONS), "expect" if self.expect else "caption")
+
+    @cached_property
+    def subject(self) -> str:
+        """The tool, selector, URL or name that the action takes."""
+        subject = getattr(self, "await_" if self.action == "await" else self.action)
+        return (
+            subject.url if isinstance(subject, HttpRequest) else subject if isinstance(subject, str) else ""
+        )
+
+    @cached_property
+    def label(self) -> str:
+        """It leaves out values and arguments, which may be secret."""
+        if self.action == "expect" and self.expect:
+            return f"expect {', '.join(sorted(self.expect.given))}"
+        return f"{self.action} {self.subject}".strip()
+
+    @model_validator(mode="after")
+    def _keys_fit(self) -> Self:
+        actions = [key for key in self._keys if key in ACTIONS]
+        if len(actions) > 1:
+            raise ValueError(f"One step has both `{actions[0]}` and `{actions[1]}`. Start each with a dash.")
+        if not actions and not (self.expect or self.caption):
+            raise ValueError(f"A step needs one of: {', '.join(ACTIONS)}, expect.")
+        anywhere = () if self.include else _ANYWHERE
+        for key in self._keys:
+            if key not in (self.action, *ACTIONS.get(self.action, ()), *anywhere):
+                raise ValueError(f"`{key}` does not go with `{self.action}`.")
+        if self.background and self.submit:
+            raise ValueError("Put `submit` on the `await` of a background call.")
+        return self
+
+    @model_validator(mode="after")
+    def _value_fits(self) -> Self:
+        value = self.value
+        if self.fill and not isinstance(value, str):
+            raise ValueError('`fill` needs text as its `value`. To clear the field, write value: "".')
+        if self.select and not all(
+            isinstance(v, str) for v in (value if isinstance(value, list) else [value])
+        ):
+            raise ValueError("`select` needs an option, or a list of them, as its `value`.")
+        if self.check and not (value is None or isinstance(value, bool) or str(value).startswith("${")):
+            raise ValueError("The `value` of `check` is true or false.")
+        if self.press and not isinstance(value, str | None):
+            raise ValueError("The `value` of `press` is a key, such as Enter.")
+        return self
+
+    @model_validator(mode="after")
+    def _expectations_fit(self) -> Self:
+        if self.expect is None:
+            return self
+        if not self.expect.given:
+            raise ValueError("This `expect` expects nothing.")
+        allowed = {"state", "tools", "parity"}
+        if self.action != "expect":
+            allowed |= {"changes", "unchanged"}
+        if self.action in CALLS:
+            allowed |= {"outcome"} if self.background else {"outcome", "result", "error"}
+        if self.http:
+            allowed |= {"status", "result"}
+        for key in sorted(self.expect.given - allowed):
+            owner = {"status": "an `http` step", "changes": "an action", "unchanged": "an action"}
+            belongs = "its `await`" if self.background else owner.get(key, "a call")
+            raise ValueError(f"`expect.{key}` belongs in the same step as {belongs}.")
+        return self
+
+
+class SiteSettings(Strict):
+    """The settings that a file may give for itself. None of them names a program to run."""
+
+    target: Text | None = None
+    """A URL, demo:NAME, or an HTML file or folder relative to this file."""
+    state: Text | None = None
+    """A JavaScript expression whose value becomes the `app` root."""
+    state_tool: Text | None = None
+    """A read-only tool whose result becomes the `server` root."""
+    state_url: Text | None = None
+    """A JSON URL that becomes the `server` root."""
+    redact: list[StatePath] = []
+    """Paths whose values are secret."""
+    mute: list[StatePath] = []
+    """Paths whose changes are recorded but not reported."""
+    parity: dict[str, StatePath | BoundPath] = {}
+    """CSS selectors, each with the path of the value that it should show."""
+    outcomes: dict[str, OutcomeRule] = {}
+    """By tool name, what counts as a refusal."""
+    timeout: Seconds | None = None
+    """Seconds allowed for each step."""
+    settle: Annotated[float, Field(ge=0, le=600)] | None = None
+    """The longest wait, in seconds, for work that a step left pending."""
+    dialogs: Literal["dismiss", "accept"] | None = None
+    """The answer to confirm() and prompt()."""
+    clock: Text | None = None
+    """An ISO date and time at which the page's Date stands still."""
+    seed: int | None = None
+    """Makes the page's random numbers repeat from run to run."""
+
+
+class ScenarioFile(SiteSettings):
+    """Tool calls, a person's steps and what is expected of them."""
+
+    editor_schema: str | None = Field(None, alias="$schema")
+    version: Literal[1] = 1
+    """The version of the file format."""
+    name: Text | None = None
+    """By default, the file's name."""
+    description: str | None = None
+    include: list[Text] | Text = []
+    """Files whose steps run before `setup`, relative to this one."""
+    setup: list[Step] = []
+    """Run first. After `http` steps here, the page is loaded again."""
+    steps: list[Step] = Field(min_length=1)
+    teardown: list[Step] = []
+    """Run last, after a failure too."""
