@@ -21,6 +21,8 @@ COMMANDS = {
     "show": "print a recording",
     "replay": "run a recording again, and name the first difference",
     "export": "convert a recording",
+    "races": "search the interleavings of a person and an agent",
+    "audit": "check what tools do against what they claim",
     "doctor": "check the set-up, and explain why a page has no tools",
     "demo": "serve the demos",
 }

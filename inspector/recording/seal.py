@@ -1,4 +1,4 @@
-"""Tells this user's own recordings from a stranger's, which must not choose local files for a replay to serve."""
+"""Tells this user's own recordings from a stranger's, which must not name local files for a replay."""
 
 import hmac
 import json
