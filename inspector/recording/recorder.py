@@ -13,8 +13,8 @@ from inspector.model.steps import Step
 from inspector.recording import database, summaries
 from inspector.recording.log import EVENT, Recording, RecordingInfo
 from inspector.recording.redaction import Redactor
+from inspector.recording.scrubbing import TextFinder, as_json_text
 from inspector.recording.seal import sealed
-from inspector.recording.secrets import TextFinder, as_json_text
 from inspector.recording.snapshot import Snapshot
 
 # A seek replays the events since the last checkpoint. A large state waits longer for its next one, so that
@@ -176,7 +176,7 @@ class Recorder(Recording):
             self._checkpoint_position, self._bytes_until_checkpoint = self._position, len(body)
 
     def _scrub_earlier_events(self) -> None:
-        while fresh := self.redactor.take_fresh():
+        while fresh := self.redactor.known.take_fresh():
             self._written_info = None
             self._journal_holds_secrets = True
             self._rewrite(TextFinder(map(as_json_text, fresh)).found_in)

@@ -5,10 +5,8 @@ every learned text from everywhere else.
 """
 
 import json
-from collections import deque
 from collections.abc import Iterable
-from functools import cache
-from typing import Any, Literal, TypeVar, get_origin
+from typing import Any, TypeVar
 from urllib.parse import unquote_plus
 
 from pydantic import BaseModel
@@ -17,27 +15,18 @@ from inspector.model import events
 from inspector.model.changes import Change
 from inspector.model.parity import ParityRow
 from inspector.model.paths import (
-    ROOT_ORDER,
     PathPatterns,
-    Segment,
     Segments,
     format_path,
     leaves,
     plain_segments,
 )
 from inspector.model.values import MISSING, REDACTED, Json, Secret, is_number
-from inspector.recording.secrets import (
-    JWT,
-    PARAMETER,
-    SHORTEST_TRACKED,
-    TextFinder,
-    names_credential,
-    spellings,
-)
+from inspector.recording.scrubbing import SHORTEST_TRACKED, KnownSecrets, fields_with_page_text
+from inspector.recording.secrets import JWT, PARAMETER, names_credential
 
 T = TypeVar("T")
 _NO_PATTERNS = PathPatterns.of([])
-_OUR_KEYS = {*ROOT_ORDER, "session"}
 _MOST_LISTED_PATHS = 1000
 
 
@@ -46,21 +35,12 @@ def _is_blank(value: Json) -> bool:
     return value is MISSING or value is None or value in ("", [], {})
 
 
-@cache
-def _fields_with_page_text(model: type[BaseModel]) -> list[str]:
-    fields = model.model_fields.items()
-    return [name for name, field in fields if get_origin(field.annotation) is not Literal and name != "api"]
-
-
 class Redactor:
     def __init__(self, paths: Iterable[str] = ()) -> None:
         self.paths: set[str] = set()
         self.hidden_paths: set[str] = set()
+        self.known = KnownSecrets()
         self._patterns = _NO_PATTERNS
-        self._known: set[str] = set()
-        self._fresh: set[str] = set()
-        self._finder: TextFinder | None = None
-        self._typed: deque[str] = deque(maxlen=1000)
         self.add_paths(paths)
 
     def add_paths(self, paths: Iterable[str]) -> bool:
@@ -72,20 +52,14 @@ class Redactor:
         return True
 
     def learn(self, secret: str) -> None:
-        if len(secret) < SHORTEST_TRACKED or secret in self._known:
-            return
-        # A person who pauses while typing leaves the first part of the secret in an earlier step.
-        parts = [typed for typed in self._typed if secret.startswith(typed)]
-        forms = {form for text in (secret, *parts) for form in spellings(text)} - self._known
-        if forms:
-            self._known |= forms
-            self._fresh |= forms
-            self._finder = None
+        self.known.learn(secret)
 
-    def take_fresh(self) -> set[str]:
-        """The texts learned since the last call, which earlier events may still hold."""
-        fresh, self._fresh = self._fresh, set()
-        return fresh
+    def learn_shown(self, path: str, rendered: Json) -> None:
+        """Given what an element that is bound to `path` shows."""
+        if self._is_secret_path(path):
+            for _, text in leaves(rendered):
+                if isinstance(text, str):
+                    self.known.learn_shown(text)
 
     def redact(self, event: events.Event) -> events.Event:
         return self.scrub(self._hide_event(event))
@@ -103,11 +77,7 @@ class Redactor:
 
     def scrub(self, value: T) -> T:
         """A copy of a text, a JSON value or a model, without the secrets known so far."""
-        if not self._known:
-            return value
-        self._finder = self._finder or TextFinder(self._known)
-        scrubbed: T = _scrub(value, self._finder)
-        return scrubbed
+        return self.known.scrub(value)
 
     def _hide_event(self, event: events.Event) -> events.Event:
         hidden: dict[str, Any]
@@ -118,8 +88,11 @@ class Redactor:
                 hidden = {"rows": self.redact_rows(event.rows)}
             case events.Gesture():
                 if event.gesture == "fill" and isinstance(event.value, str):
-                    self._typed.append(event.value)
-                hidden = {"value": self._hide_loose(event.value, "value")}
+                    self.known.typed.append(event.value)
+                hidden = {name: self._hide_loose(getattr(event, name), name) for name in ("value", "name")}
+                hidden |= {
+                    name: self.known.scrub_shown(v) for name, v in hidden.items() if isinstance(v, str)
+                }
             case events.RequestMade():
                 hidden = {"request": event.request.model_copy(update=self._hide_fields(event.request))}
             case events.ToolsChanged():
@@ -130,7 +103,7 @@ class Redactor:
         return event.model_copy(update=hidden)
 
     def _hide_fields(self, model: BaseModel) -> dict[str, Json]:
-        names = _fields_with_page_text(type(model))
+        names = fields_with_page_text(type(model))
         return {name: self._hide_loose(getattr(model, name), name) for name in names}
 
     def _hide_loose(self, value: Json, name: str) -> Json:
@@ -148,10 +121,15 @@ class Redactor:
         before, after = (self._hide(side, segments, patterns) for side in (change.before, change.after))
         return Change(segments=segments, before=before, after=after, position=change.position)
 
+    def _is_secret_path(self, path: str) -> bool:
+        segments = plain_segments(path) or ()
+        prefixes = (segments[: depth + 1] for depth in range(len(segments)))
+        return self._patterns.covers(segments) or any(map(_at_credential, prefixes))
+
     def _hide_row(self, row: ParityRow) -> ParityRow:
         segments = plain_segments(row.binding.path) or ()
-        secret = self._patterns.covers(segments) or isinstance(row.rendered, Secret)
-        if secret or any(_at_credential(segments[: depth + 1]) for depth in range(len(segments))):
+        if self._is_secret_path(row.binding.path) or isinstance(row.rendered, Secret):
+            self.learn_shown(row.binding.path, row.rendered)
             sides = {"rendered": row.rendered, "value": row.value}
             return row.model_copy(
                 update={key: REDACTED for key, side in sides.items() if not _is_blank(side)}
@@ -167,9 +145,13 @@ class Redactor:
             }
         if isinstance(value, list):
             return [self._hide(item, (*segments, key), patterns.enter(key)) for key, item in enumerate(value)]
-        if isinstance(value, str) and len(value) >= SHORTEST_TRACKED:
-            return self._hide_inside_text(value, segments)
-        return value
+        if not isinstance(value, str):
+            return value
+        if value in self.known.short and "react" in segments[:3]:
+            # A component's draft of a secret field.
+            return REDACTED
+        text = self.known.scrub_shown(value) if segments[0] == "ui" else value
+        return self._hide_inside_text(text, segments) if len(text) >= SHORTEST_TRACKED else text
 
     def _hide_inside_text(self, text: str, segments: Segments) -> str:
         if "eyJ" in text:
@@ -205,24 +187,3 @@ def _at_credential(segments: Segments) -> bool:
 
 def _can_be_key(value: Json) -> bool:
     return isinstance(value, str | dict | list) or is_number(value)
-
-
-def _scrub_key(key: Segment, finder: TextFinder) -> Segment:
-    # Where the password is "password", renaming that key would only give it away.
-    fixed = isinstance(key, int) or key in _OUR_KEYS or names_credential(key)
-    return key if fixed else finder.redact(str(key))
-
-
-def _scrub(value: Any, finder: TextFinder) -> Any:
-    if isinstance(value, str):
-        return finder.redact(value) if len(value) >= SHORTEST_TRACKED else value
-    if isinstance(value, dict):
-        return {_scrub_key(key, finder): _scrub(item, finder) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_scrub(item, finder) for item in value]
-    if isinstance(value, tuple):
-        return tuple(_scrub_key(key, finder) for key in value)
-    if isinstance(value, BaseModel):
-        names = _fields_with_page_text(type(value))
-        return value.model_copy(update={name: _scrub(getattr(value, name), finder) for name in names})
-    return value
