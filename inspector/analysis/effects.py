@@ -79,7 +79,7 @@ def call_at(recording: Recording, step: int, muted: PathPatterns = _NOTHING_MUTE
         if isinstance(event, events.CallWaiting):
             state = {"outcome": "running" if event.reason is None else "waiting", "error": event.reason}
         elif isinstance(event, events.CallEnded):
-            state = {name: value for name, value in vars(event).items() if name != "kind"}
+            state = {name: value for name, value in vars(event).items() if name in Call.model_fields}
             followed, late = followed[:index], followed[index:]
             break
     effects = effects_of(followed, muted)

@@ -41,6 +41,8 @@ class CallEnded(BaseModel):
     agent_saw: str | None = None
     ms: float
     settled: bool = True
+    # Where in the result a secret stood that no agent had supplied.
+    secrets_at: list[str] = []
 
 
 class Gesture(BaseModel):

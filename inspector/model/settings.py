@@ -37,6 +37,17 @@ class OutcomeRule(BaseModel):
     rejected_when: dict[StatePath, str | bool | float | None] = {}
 
 
+class AuditSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+    off: list[str] = []
+    """Rules that are not checked."""
+    accept: dict[str, list[str]] = {}
+    """By tool name, the rules whose findings are known and accepted."""
+    never_call: list[str] = []
+    """Tools that a probe leaves alone."""
+
+
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
@@ -84,6 +95,8 @@ class Settings(BaseModel):
     """Makes the page's Math.random and crypto.randomUUID repeat from run to run."""
     pictures: bool = False
     """Keep a picture of each step in the recording. Pictures cannot be redacted."""
+    audit: AuditSettings = AuditSettings()
+    """Which rules apply, and to which tools."""
 
 
 def settings_with(base: Settings, changes: Mapping[str, Any]) -> Settings:

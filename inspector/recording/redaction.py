@@ -28,6 +28,7 @@ from inspector.recording.secrets import JWT, PARAMETER, names_credential
 T = TypeVar("T")
 _NO_PATTERNS = PathPatterns.of([])
 _MOST_LISTED_PATHS = 1000
+_MOST_PLACES = 20
 
 
 def _is_blank(value: Json) -> bool:
@@ -62,7 +63,14 @@ class Redactor:
                     self.known.learn_shown(text)
 
     def redact(self, event: events.Event) -> events.Event:
-        return self.scrub(self._hide_event(event))
+        hidden = self.scrub(self._hide_event(event))
+        if isinstance(event, events.CallStarted):
+            texts = (text for _, text in leaves(event.args) if isinstance(text, str))
+            self.known.supplied.extend(text for text in texts if REDACTED not in text)
+        elif isinstance(event, events.CallEnded) and isinstance(hidden, events.CallEnded):
+            places = self.known.places_in(event.result) if hidden.result != event.result else []
+            hidden.secrets_at = list(dict.fromkeys(hidden.secrets_at + self.scrub(places)))[:_MOST_PLACES]
+        return hidden
 
     def redact_state(self, state: dict[str, Json]) -> dict[str, Json]:
         hidden: dict[str, Json] = self._hide(state, (), self._patterns)

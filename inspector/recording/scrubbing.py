@@ -11,8 +11,8 @@ from urllib.parse import quote, quote_plus
 from ahocorasick_rs import AhoCorasick, MatchKind
 from pydantic import BaseModel
 
-from inspector.model.paths import ROOT_ORDER, Segment
-from inspector.model.values import REDACTED
+from inspector.model.paths import ROOT_ORDER, Segment, format_path, leaves
+from inspector.model.values import REDACTED, Json
 from inspector.recording.secrets import names_credential
 
 T = TypeVar("T")
@@ -53,6 +53,7 @@ class TextFinder:
 class KnownSecrets:
     def __init__(self) -> None:
         self.typed: deque[str] = deque(maxlen=1000)
+        self.supplied: deque[str] = deque(maxlen=1000)
         # Too short to search for, so only whole copies are hidden, and only where copies are to be expected.
         self.short: set[str] = set()
         self._shown: set[str] = set()
@@ -92,6 +93,12 @@ class KnownSecrets:
         self._finder = self._finder or TextFinder(self._texts)
         scrubbed: T = _scrub(value, self._finder)
         return scrubbed
+
+    def places_in(self, value: Json) -> list[str]:
+        """The paths at which a value gives away a secret, rather than echoing one that an agent supplied."""
+        echoes = TextFinder({form for text in self.supplied for form in _spellings(text)})
+        rests = ((at, echoes.redact(leaf)) for at, leaf in leaves(value) if isinstance(leaf, str))
+        return [format_path(at) for at, rest in rests if self.scrub(rest) != rest]
 
     def _remember(self, known: set[str], texts: set[str]) -> bool:
         new = texts - known
