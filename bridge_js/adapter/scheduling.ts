@@ -1,0 +1,152 @@
+/**
+ * For the race search alone: holds back the timers and responses of the lane that is moving, so that another
+ * lane can go first. Until a lane is named, everything passes through. inspector/core/stage.py is the caller.
+ */
+
+import { begin, type Cause, current, enter, openCauses, quiet, settle } from "./causes";
+import { control } from "./control";
+import { apply, defineHidden, intercept, listen, NativePromise } from "./natives";
+
+// A longer timer is a toast or a deadline. It stays parked unless a call has nothing else to wait for.
+const PARKED_FROM_MS = 1000;
+// Far from the ids that the browser gives out.
+let lastTimerId = 2 ** 30;
+
+interface Held {
+  lane: string;
+  cause: Cause;
+  what: string;
+  /** On a clock that advances only as timers are released. */
+  due: number;
+  parked: boolean;
+  resume(): void;
+}
+
+const held = new Map<number, Held>();
+const callers = new Map<Cause, string | null>();
+let mover: string | null = null;
+let clock = 0;
+
+const holding = () => mover !== null && (current.kind === "call" || current.kind === "gesture");
+
+/** Notes who is acting now, and returns the way to hold that lane's work once it is ready. */
+function claim(what: string, delay = 0): (resume: () => void) => number {
+  const id = ++lastTimerId;
+  const work = {
+    lane: mover ?? "",
+    cause: current,
+    what,
+    due: clock + delay,
+    parked: delay >= PARKED_FROM_MS,
+  };
+  return (resume) => {
+    held.set(id, { ...work, resume });
+    return id;
+  };
+}
+
+function isAnswering(lane: string): boolean {
+  return [...openCauses].some((cause) => callers.get(cause) === lane && !cause.settling && !cause.dormant);
+}
+
+function nextOf(lane: string): [number, Held] | undefined {
+  const own = [...held].filter(([, work]) => work.lane === lane);
+  const ready = own.filter(([, work]) => !work.parked || (!work.cause.settling && isAnswering(lane)));
+  return ready.sort(
+    ([firstId, first], [secondId, second]) => first.due - second.due || firstId - secondId,
+  )[0];
+}
+
+function noteCallers(): void {
+  for (const cause of openCauses) if (cause.kind === "call" && !callers.has(cause)) callers.set(cause, mover);
+}
+
+const scheduling = {
+  /** What starts from now on is this lane's. With null, nothing is held. */
+  move(lane: string | null): void {
+    noteCallers();
+    mover = lane;
+  },
+
+  /** Lets the lane's earliest held work go on. With `last`, what that starts is not held. */
+  release(lane: string, last: boolean): void {
+    scheduling.move(last ? null : lane);
+    const [id, work] = nextOf(lane) ?? [];
+    if (id === undefined || !work) return;
+    held.delete(id);
+    clock = Math.max(clock, work.due);
+    if (openCauses.has(work.cause)) enter(work.cause);
+    else settle(begin("gesture"));
+    try {
+      work.resume();
+    } catch (error) {
+      reportError(error);
+    }
+  },
+
+  /** Waits until only held work is left, reports the state, and says where each lane stands. */
+  async rest(lanes: string[]) {
+    for (let busy = [...openCauses]; busy.length > 0; ) {
+      const finished = await NativePromise.all(busy.map(quiet));
+      busy = finished.includes(false) ? [] : [...openCauses].filter((cause) => cause.pending > 0);
+    }
+    noteCallers();
+    control.refresh();
+    return lanes.map((lane) => ({ held: nextOf(lane)?.[1].what ?? null, answering: isAnswering(lane) }));
+  },
+
+  /** Leaves only `local` in storage, and keeps the page from saving more as it unloads. */
+  async forget(local: Record<string, Record<string, string>>): Promise<string | null> {
+    mover = null;
+    try {
+      sessionStorage.clear();
+      localStorage.clear();
+      for (const [key, value] of Object.entries(local[location.origin] ?? {}))
+        localStorage.setItem(key, value);
+      Storage.prototype.setItem = () => {};
+      window.name = window === top ? "" : window.name;
+      return (await indexedDB.databases()).length > 0 ? location.origin : null;
+    } catch {
+      // A sandboxed frame has no storage.
+      return null;
+    }
+  },
+};
+
+export function watchScheduling(): void {
+  defineHidden(window, Symbol.for("webmcp-inspector.scheduling"), scheduling);
+  intercept(window, "setTimeout", (schedule, args) => {
+    const [callback, delay, ...rest] = args;
+    if (!holding() || typeof callback !== "function") return schedule(...args);
+    return claim("a timer", Math.max(0, Number(delay) || 0))(() => apply(callback, window, rest));
+  });
+  for (const name of ["clearTimeout", "clearInterval"]) {
+    intercept(window, name, (clear, args) => (held.delete(args[0]) ? undefined : clear(...args)));
+  }
+  intercept(window, "fetch", (fetch, args) => {
+    if (!holding()) return fetch(...args);
+    const hold = claim("a response");
+    return fetch(...args).finally(() => new NativePromise<void>((resume) => hold(resume)));
+  });
+  intercept(XMLHttpRequest.prototype, "send", (send, args, xhr) => {
+    const hold = holding() && claim("a response");
+    send(...args);
+    if (hold && xhr.readyState !== xhr.DONE) holdEnding(xhr, hold);
+  });
+}
+
+function holdEnding(xhr: XMLHttpRequest, hold: (resume: () => void) => void): void {
+  const missed: string[] = [];
+  let resumed = false;
+  for (const type of ["readystatechange", "load", "error", "timeout", "abort", "loadend"]) {
+    listen(xhr, type, (event) => {
+      if (resumed || xhr.readyState !== xhr.DONE) return;
+      event.stopImmediatePropagation();
+      if (missed.push(type) > 1) return;
+      hold(() => {
+        resumed = true;
+        for (const each of missed) xhr.dispatchEvent(new ProgressEvent(each));
+      });
+    });
+  }
+}

@@ -1,0 +1,40 @@
+import { type Refusal, refuse } from "./refusal.js";
+
+export type Version = string | number;
+
+export interface VersionGuard<Args extends unknown[]> {
+  /** The version that the caller read: from its input, or from what its token stands for. */
+  seen(...args: Args): Version | undefined;
+  /** The version of the data now. */
+  current(...args: Args): Version | undefined;
+  /** The tool that reads the data, which a refusal tells the agent to call again. */
+  readWith?: string;
+}
+
+const guarded = new WeakSet<object>();
+
+/**
+ * Wraps a writing tool's `execute`, or an action's `run`, so that it answers STATE_CHANGED if the data has
+ * moved on since the caller read it. The write starts in the same task as the comparison.
+ */
+export function withVersionGuard<Args extends unknown[], Result>(
+  write: (...args: Args) => Result,
+  guard: VersionGuard<NoInfer<Args>>,
+): (...args: Args) => Result | Refusal {
+  const checked = (...args: Args) => {
+    const [seen, current] = [guard.seen(...args), guard.current(...args)];
+    if (seen !== undefined && seen === current) return write(...args);
+    const next = `${guard.readWith ? `Call ${guard.readWith}` : "Read it"} again, and decide on what it says now.`;
+    return refuse("STATE_CHANGED", "The data has changed since it was read. Nothing was written.", {
+      seen,
+      current,
+      next,
+    });
+  };
+  guarded.add(checked);
+  return checked;
+}
+
+export function isGuarded(write: object): boolean {
+  return guarded.has(write);
+}
