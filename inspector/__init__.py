@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from inspector.browser.launcher import Browser
+    from inspector.core.blocking import SyncInspector
     from inspector.core.inspector import Inspector
     from inspector.model.calls import Call
     from inspector.model.changes import Change
@@ -26,12 +27,14 @@ __all__ = [
     "Settings",
     "SetupError",
     "SiteError",
+    "SyncInspector",
     "Tool",
 ]
 
 # Imported on first use, so that `--help` and the pytest plugin load nothing heavy.
 _MODULES = {
     "browser.launcher": ["Browser"],
+    "core.blocking": ["SyncInspector"],
     "core.inspector": ["Inspector"],
     "model.calls": ["Call"],
     "model.changes": ["Change"],

@@ -24,7 +24,15 @@ class Workflow(BaseModel):
     steps: list[str] = []
 
 
+class DeclaredOperation(BaseModel):
+    name: str
+    reads: list[str] = []
+    writes: list[str] = []
+    guarded: bool = False
+
+
 class DeclaredMap(BaseModel):
     screens: list[DeclaredScreen] = []
     edges: list[DeclaredEdge] = []
     workflows: list[Workflow] = []
+    operations: list[DeclaredOperation] = []
