@@ -13,6 +13,8 @@ export class Cause {
   readonly id = ++lastId;
   /** Waiting for a person, or given up on: it no longer explains changes that nobody else claims. */
   dormant = false;
+  /** Cancelled or timed out, though its code may run on. */
+  abandoned = false;
   /** Set when a gesture turns out to be the answer that a call was waiting for. */
   successor: Cause | undefined;
   settling: Promise<void> | undefined;
@@ -63,6 +65,7 @@ export function begin(kind: Cause["kind"], begunAlready = false): Cause {
   const cause = new Cause(kind);
   readChanges(!begunAlready, cause);
   current = cause;
+  uncertain = false;
   openCauses.add(cause);
   enter(cause);
   return cause;
@@ -96,8 +99,23 @@ export function enterLikeliest(): void {
   switchTo(active.at(-1) ?? PAGE, active.length > 1);
 }
 
+function isActor(cause: Cause): boolean {
+  return cause.kind === "call" || cause.kind === "gesture";
+}
+
+/** Enters a cause again after it has settled, unless somebody else has acted since. */
+export function reopen(cause: Cause): void {
+  if (cause.id !== lastId) return;
+  if (!openCauses.has(cause)) cause.settling = undefined;
+  openCauses.add(cause);
+  enter(cause);
+  settle(cause);
+}
+
 function switchTo(cause: Cause, guessed: boolean): void {
-  if (cause !== current) readChanges(false, cause);
+  // Where causes overlap, what a quick read misses would later be credited to the wrong one.
+  const overlapping = isActor(current) && (current.dormant || isActor(cause));
+  if (cause !== current || guessed !== uncertain) readChanges(overlapping, cause);
   current = cause;
   uncertain = guessed;
 }

@@ -2,20 +2,26 @@
 
 import { highlight, pick, setBindings } from "./bindings";
 import { capture } from "./capture";
-import { begin, enter, enterLikeliest, openCauses, PAGE, settle } from "./causes";
-import { commitTyping } from "./gestures";
+import { enter, enterLikeliest, openCauses, PAGE, settle } from "./causes";
+import { expectCall } from "./forms/native";
+import { formNamed } from "./forms/scan";
+import { submitButtonOf } from "./forms/schema";
+import { finishGestures } from "./gestures";
+import { parse } from "./natives";
 import { deliver, disconnect } from "./outbox";
 import { type BindingReport, config } from "./protocol";
 import { readState, stateChanged } from "./state";
-import { registered } from "./tools/registration";
+import { olderTools, supplied } from "./tools";
+import { claims, registered } from "./tools/registration";
 import { rereadUi } from "./ui/watch";
 
 const running = new Map<number, AbortController>();
+let submitButton: Element | undefined;
 
 const causeWithId = (id: number | null) => [...openCauses].find((cause) => cause.id === id);
 
 function flush(): void {
-  commitTyping();
+  finishGestures();
   readState(true);
   deliver();
 }
@@ -23,8 +29,10 @@ function flush(): void {
 export const control = {
   document,
   flush,
+  deliver,
   pick,
   highlight,
+  olderTools,
 
   /** Sends what has queued up. False if this adapter was put here by an earlier inspector. */
   resume(session: string): boolean {
@@ -50,7 +58,9 @@ export const control = {
     const tool = registered.get(name);
     const lifetime = new AbortController();
     running.set(ticket, lifetime);
-    (async () => tool?.observed(input, { signal: lifetime.signal }))()
+    const { signal } = lifetime;
+    (async () =>
+      supplied && claims.has(name) ? supplied.run(name, input, signal) : tool?.observed(input, { signal }))()
       .catch(() => {})
       .finally(() => running.delete(ticket));
     return tool !== undefined;
@@ -69,7 +79,34 @@ export const control = {
   },
 
   /** Opens a cause for a call that we will not see start: to a native form, or to a tool older than we are. */
-  expectCall: (): number => begin("call").id,
+  expectCall: (name: string): number => expectCall(name).id,
+
+  /** Leaves a form tool's submit button where `takeSubmitButton` finds it, in this frame alone. */
+  offerSubmitButton(name: string): void {
+    const form = formNamed(name);
+    submitButton = form && submitButtonOf(form);
+  },
+
+  takeSubmitButton(): Element | undefined {
+    const button = submitButton;
+    submitButton = undefined;
+    return button;
+  },
+
+  /** What a browser gives an agent whose call led to this page. */
+  linkedData: (): unknown[] =>
+    [...document.querySelectorAll('script[type="application/ld+json"]')].flatMap((script) => {
+      try {
+        return [parse(script.textContent)];
+      } catch {
+        return [];
+      }
+    }),
+
+  trialTokens: (): string[] =>
+    [...document.querySelectorAll<HTMLMetaElement>('meta[http-equiv="origin-trial" i]')].map(
+      (meta) => meta.content,
+    ),
 
   /** Ends such a call, and whatever filling in its form set going. */
   async settle(id: number | null): Promise<void> {
@@ -82,7 +119,7 @@ export const control = {
   setAside(id: number | null, forGood: boolean): void {
     flush();
     const cause = causeWithId(id);
-    if (cause) cause.dormant = true;
+    if (cause) cause.dormant = cause.abandoned = true;
     if (cause && forGood) settle(cause);
     enterLikeliest();
   },

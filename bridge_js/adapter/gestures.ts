@@ -1,61 +1,64 @@
 /** A person's clicks, typing and keys. Each becomes a cause before any listener of the page runs. */
 
-import { begin, type Cause, current, enter, report, settle } from "./causes";
-import { clearTimer, intercept, listen, setTimer } from "./natives";
-import { deliver } from "./outbox";
-import type { GestureKind, Plain } from "./protocol";
-import { actionSelector, nameOf } from "./selectors";
-import { pauseReading, resumeReading } from "./state";
+import { begin, type Cause, current, enter, settle } from "./causes";
+import { fillingIn } from "./forms/native";
+import { toolNameOf } from "./forms/scan";
+import { defineHidden, intercept, listen, setTimer } from "./natives";
+import { announce, commitTyping, describe, isTypingIn, leave, type } from "./typing";
 import { controlValue, isControl, isToggle } from "./ui/controls";
 
-const TYPING_PAUSE_MS = 1200;
+export { interruptTyping } from "./typing";
+
 const PRESSABLE = "button, a, summary, label, input, select, textarea, [role], [onclick], [tabindex]";
 const EDITING_KEYS = /^(.|Backspace|Delete|Home|End|Arrow(Left|Right)|Dead|Process|Unidentified)$/u;
 const IGNORED_KEYS = new Set(["Shift", "Control", "Alt", "AltGraph", "Meta", "CapsLock", "Tab"]);
+// What a key does follows in a later task. Its release may go to another window, so we wait no longer.
+const KEY_HELD_MS = 100;
 
-interface Described {
-  selector: string;
-  name: string;
-}
-
-let typing: (Described & { cause: Cause; field: HTMLElement; value: Plain; timer?: number }) | undefined;
-let pressing: (Described & { cause: Cause; element: Element }) | undefined;
-/** The last press of a key or a pointer, until it settles. The clicks that follow from it are part of it. */
+/** A key or a pointer that is down. */
+let pressing: Cause | undefined;
+/** The last press, until it settles. The clicks that follow from it are part of it. */
 let underWay: Cause | undefined;
-let clickedByScript = false;
-const dispatchedByPage = new WeakSet<Event>();
+/** Above zero while a script raises events. Some that follow from them are marked trusted, as a person's are. */
+let scripted = 0;
 
 export function watchGestures(): void {
-  intercept(EventTarget.prototype, "dispatchEvent", (dispatch, args) => {
-    if (args[0] instanceof Event) dispatchedByPage.add(args[0]);
-    return dispatch(...args);
-  });
-  // The `input` that follows a script's click on a checkbox is marked trusted, as a person's is.
-  intercept(HTMLElement.prototype, "click", (click) => {
-    clickedByScript = true;
-    click();
-    clickedByScript = false;
-  });
-  onPerson("beforeinput", onBeforeInput);
+  const asScript = (act: (...args: unknown[]) => unknown, args: unknown[]) => {
+    scripted++;
+    try {
+      return act(...args);
+    } finally {
+      scripted--;
+    }
+  };
+  intercept(EventTarget.prototype, "dispatchEvent", asScript);
+  intercept(HTMLElement.prototype, "click", asScript);
+  intercept(Document.prototype, "execCommand", asScript);
+  onPerson("beforeinput", (field) => isEditable(field) && type(field, false));
   onPerson("pointerdown", onPointerDown);
   onPerson("click", onClick);
   onPerson("keydown", onKeyDown);
-  onPerson("focusout", commitTyping);
-  for (const type of ["pointerup", "pointercancel"]) onPerson(type, onPointerUp);
+  onPerson("change", (field) => current.kind !== "call" && leave(field));
+  onPerson("focusout", (field) => isTypingIn(field) && commitTyping());
+  for (const release of ["pointerup", "pointercancel", "keyup"]) onPerson(release, onRelease);
+  listen(window, "blur", ({ target }) => target === window && finishPress());
   // Test drivers choose options and dates with untrusted events, from a script world that is not the page's.
-  listen(window, "input", (event) => dispatchedByPage.has(event) || onInput(targetOf(event), event));
+  listen(window, "input", (event) => scripted || onInput(targetOf(event)));
 }
 
-function onPerson<E extends Event>(type: string, handle: (element: Element, event: E) => void): void {
-  listen<E>(window, type, (event) => event.isTrusted && handle(targetOf(event), event));
+/** Ends what a person has begun, so that all of it can be reported. */
+export function finishGestures(): void {
+  // A script that was stopped from outside runs no `finally`.
+  scripted = 0;
+  commitTyping();
+}
+
+function onPerson<E extends Event>(name: string, handle: (element: Element, event: E) => unknown): void {
+  listen<E>(window, name, (event) => event.isTrusted && !scripted && handle(targetOf(event), event));
 }
 
 function targetOf(event: Event): Element {
   return event.composedPath().find((node) => node instanceof Element) ?? document.documentElement;
-}
-
-function describe(element: Element): Described {
-  return { selector: actionSelector(element), name: nameOf(element) };
 }
 
 function isEditable(element: Element): element is HTMLElement {
@@ -65,137 +68,98 @@ function isEditable(element: Element): element is HTMLElement {
   );
 }
 
-function fieldValue(field: HTMLElement): Plain {
-  // biome-ignore lint: only innerText keeps the line breaks that a person typed
-  return isControl(field) ? controlValue(field) : field.innerText;
+function onInput(field: Element): void {
+  if (isTypingIn(field)) {
+    type(field as HTMLElement, true);
+    return;
+  }
+  if (!isControl(field) || (isToggle(field) && underWay)) return;
+  // With no `beforeinput` and no click, this may be the browser filling in a form tool for an agent.
+  const call = field.form && fillingIn(field.form);
+  const form = (field.form && toolNameOf(field.form)) ?? undefined;
+  if (call) enter(call);
+  else if (form || field instanceof HTMLSelectElement) {
+    const kind = isToggle(field) ? "check" : field instanceof HTMLSelectElement ? "select" : "fill";
+    const cause = begin("gesture", true);
+    announce(cause, kind, describe(field), controlValue(field), form);
+    settle(cause);
+  } else if (!isToggle(field)) type(field, true);
 }
 
-function announce(cause: Cause, gesture: GestureKind, target: Described, value?: Plain, form?: string): void {
-  report({ type: "gesture", gesture, selector: target.selector, name: target.name, value, form }, cause);
-  // At once, since the page may be about to block in a dialog or to leave.
-  deliver();
+function startPress(begunAlready = false): Cause {
+  pressing = underWay = begin("gesture", begunAlready);
+  return pressing;
 }
 
-function runsNow(cause: Cause): void {
-  underWay = cause;
+function onRelease(): void {
+  if (pressing) enter(pressing);
+  finishPress();
+}
+
+function finishPress(): void {
+  const cause = pressing;
+  pressing = undefined;
+  if (!cause) return;
   settle(cause).then(() => {
     if (underWay === cause) underWay = undefined;
   });
 }
 
-function onBeforeInput(field: Element): void {
-  if (!isEditable(field)) return;
-  if (typing?.field === field) enter(typing.cause);
-  else startTyping(field, false);
-}
-
-function startTyping(field: HTMLElement, begunAlready: boolean): void {
-  typing = { cause: begin("gesture", begunAlready), field, value: fieldValue(field), ...describe(field) };
-  typing.timer = setTimer(commitTyping, TYPING_PAUSE_MS);
-  pauseReading();
-}
-
-function onInput(field: Element, event: Event): void {
-  if (isToggle(field) && (underWay || clickedByScript)) return;
-  if (typing?.field !== field) {
-    // Text that arrives without a `beforeinput` was put there by a script's execCommand.
-    if (
-      !isControl(field) ||
-      (event instanceof InputEvent && event.inputType === "insertText" && current.kind === "call")
-    )
-      return;
-    // Without a `beforeinput` or a click, this may be the browser filling in a form tool for an agent.
-    const form = field.form?.getAttribute("toolname") ?? undefined;
-    if (isToggle(field) && !form) return;
-    if (form || field instanceof HTMLSelectElement) {
-      const kind = isToggle(field) ? "check" : field instanceof HTMLSelectElement ? "select" : "fill";
-      const cause = begin("gesture", true);
-      announce(cause, kind, describe(field), controlValue(field), form);
-      settle(cause);
-      return;
-    }
-    startTyping(field, true);
-  }
-  if (!typing) return;
-  typing.value = fieldValue(typing.field);
-  clearTimer(typing.timer);
-  typing.timer = setTimer(commitTyping, TYPING_PAUSE_MS);
-}
-
-/** Typing goes on through the page's own timers, and ends when anyone else acts. */
-export function interruptTyping(next: Cause): void {
-  if (next.kind === "call" || (next.kind === "gesture" && next.id > (typing?.cause.id ?? 0))) commitTyping();
-}
-
-export function commitTyping(): void {
-  if (!typing) return;
-  const typed = typing;
-  typing = undefined;
-  clearTimer(typed.timer);
-  announce(typed.cause, "fill", typed, typed.value);
-  enter(typed.cause);
-  resumeReading();
-  settle(typed.cause);
-}
-
-function onPointerDown(target: Element): void {
+function onPointerDown(target: Element, event: PointerEvent): void {
   finishPress();
+  underWay = undefined;
   const pressed = target.closest(PRESSABLE) ?? target;
   const element = (pressed instanceof HTMLLabelElement && pressed.control) || pressed;
-  underWay = undefined;
   // Entering a field is not a step; what is then typed or chosen in it is.
-  if (isEditable(element)) return;
-  pressing = { cause: begin("gesture"), element, ...describe(element) };
+  if (isEditable(element) || event.button !== 0 || element.matches(":disabled")) return;
   const value = isToggle(element) ? element.type === "radio" || !element.checked : undefined;
-  announce(pressing.cause, value === undefined ? "click" : "check", pressing, value);
-}
-
-function onPointerUp(): void {
-  if (pressing) enter(pressing.cause);
-  finishPress();
-}
-
-function finishPress(): void {
-  if (pressing) runsNow(pressing.cause);
-  pressing = undefined;
+  // A styled checkbox hides its input, and only the label can be clicked again.
+  const reachable = element.checkVisibility() ? element : pressed;
+  announce(startPress(), value === undefined ? "click" : "check", describe(reachable), value);
 }
 
 /** A click that no pointer led to comes from the keyboard or from assistive technology. */
 function onClick(element: Element, event: PointerEvent): void {
+  if (underWay && !underWay.successor) enter(underWay);
   if (underWay || event.pointerType || event.detail > 0 || isEditable(element)) return;
-  const cause = begin("gesture", isToggle(element));
+  // The browser presses the button of a form that it submits for an agent.
+  if (element instanceof HTMLButtonElement && element.form && fillingIn(element.form)) return;
+  const checked = isToggle(element) ? element.checked : undefined;
   announce(
-    cause,
-    isToggle(element) ? "check" : "click",
+    startPress(isToggle(element)),
+    checked === undefined ? "click" : "check",
     describe(element),
-    isToggle(element) ? element.checked : undefined,
+    checked,
   );
-  runsNow(cause);
+  finishPress();
 }
 
 function onKeyDown(element: Element, event: KeyboardEvent): void {
-  const { key, ctrlKey, metaKey, altKey, shiftKey } = event;
+  const { key, ctrlKey, metaKey } = event;
+  if (IGNORED_KEYS.has(key)) return;
+  finishPress();
   underWay = undefined;
-  const moves =
-    element.matches("textarea, select, [type=number], [type=range], [contenteditable]") &&
-    /^(Arrow|Enter)/.test(key);
-  const edits = isEditable(element) && (EDITING_KEYS.test(key) || (moves && !ctrlKey && !metaKey));
+  const multiline = element instanceof HTMLTextAreaElement || (isEditable(element) && !isControl(element));
+  if (key === "Enter" && multiline && !ctrlKey && !metaKey) {
+    // A new line, unless the page takes the key for itself, as a chat box does to send.
+    defineHidden(event, "preventDefault", () => {
+      if (!event.defaultPrevented) pressKey(element, event);
+      Event.prototype.preventDefault.call(event);
+    });
+    return;
+  }
+  const moves = multiline || element.matches("select, input:not([type=text], [type=search])[type]");
+  const edits = isEditable(element) && (EDITING_KEYS.test(key) || (moves && key.startsWith("Arrow")));
   const clicks =
     (key === " " && element.matches("button, input, summary")) ||
     (isToggle(element) && key.startsWith("Arrow"));
-  if (edits || clicks || IGNORED_KEYS.has(key)) return;
-  const held = Object.entries({
-    Control: ctrlKey,
-    Meta: metaKey,
-    Alt: altKey,
-    Shift: shiftKey && key.length > 1,
-  });
-  const cause = begin("gesture");
-  announce(
-    cause,
-    "press",
-    describe(element),
-    [...held.filter(([, down]) => down).map(([name]) => name), key].join("+"),
-  );
-  runsNow(cause);
+  if (!edits && !clicks) pressKey(element, event);
+}
+
+function pressKey(element: Element, { key, ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent): void {
+  const modifiers = { Control: ctrlKey, Meta: metaKey, Alt: altKey, Shift: shiftKey && key.length > 1 };
+  const held = Object.entries(modifiers).flatMap(([name, down]) => (down ? [name] : []));
+  const cause = startPress();
+  announce(cause, "press", describe(element), [...held, key].join("+"));
+  setTimer(() => pressing === cause && finishPress(), KEY_HELD_MS);
 }

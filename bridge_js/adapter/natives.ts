@@ -6,6 +6,7 @@ export const microtask = globalThis.queueMicrotask.bind(globalThis);
 export const now = performance.now.bind(performance);
 export const { stringify, parse } = JSON;
 export const NativePromise = Promise;
+export const NativeMessageChannel = MessageChannel;
 export const { apply } = Reflect;
 export const { keys, hasOwn } = Object;
 

@@ -57,20 +57,21 @@ export interface RequestReport {
   method: string;
   url: string;
   status?: number;
-  request_body?: string;
-  response_body?: string;
+  request_body?: Plain;
+  response_body?: Plain;
   error?: string;
 }
 
 export type Report =
   | { type: "hello"; url: string; api: "native" | "adapter" | "none"; name: string; late: boolean }
-  | { type: "call"; tool: string; args: Plain; inPage: boolean }
+  | { type: "call"; tool: string; args: Plain }
+  | { type: "asking"; ticket: number; tool: string | null }
   | { type: "waiting"; reason: string | null }
-  | { type: "answer"; ms: number; result?: Plain; error?: string; stack?: string }
-  | { type: "cancelled" }
+  | { type: "answer"; ms: number; result?: Plain; error?: string; stack?: string; told?: string }
+  | { type: "cancelled"; reason?: string }
   | { type: "settled"; complete: boolean }
   | { type: "gesture"; gesture: GestureKind; selector: string; name: string; value?: Plain; form?: string }
-  | { type: "form"; tool: string; waiting: boolean }
+  | { type: "form"; tool: string }
   | {
       type: "transition";
       edits: Edit[];

@@ -2,7 +2,7 @@
 
 import { activeCauses, type Cause, current, enter, entries, PAGE } from "./causes";
 import { apply, intercept, listen, setTimer } from "./natives";
-import { deliverEagerly } from "./outbox";
+import { deliver, deliverEagerly } from "./outbox";
 import { notePageTimer, readState } from "./state";
 
 const LONGEST_AWAITED_TIMER_MS = 1000;
@@ -21,6 +21,8 @@ export function followTasks(): void {
   followMessageChannels();
   followDatabases();
   followNavigations();
+  followFrames();
+  followDialogs();
 }
 
 function followScheduler(name: string, holds: Map<number, () => void>, cancellers: string[]): void {
@@ -105,6 +107,31 @@ function followDatabases(): void {
     if (current !== PAGE) followUntil(transaction, "complete", "abort");
     return transaction;
   });
+}
+
+/** A frame that a call or a gesture adds may bring tools, so its load is waited for. */
+function followFrames(): void {
+  new MutationObserver((records) => {
+    if (current.kind !== "call" && current.kind !== "gesture") return;
+    for (const added of records.flatMap((record) => [...record.addedNodes])) {
+      if (!(added instanceof Element) || !added.isConnected) continue;
+      for (const frame of added instanceof HTMLIFrameElement ? [added] : added.querySelectorAll("iframe")) {
+        if ((/^https?:/.test(frame.src) || frame.srcdoc) && frame.loading !== "lazy")
+          followUntil(frame, "load");
+      }
+    }
+  }).observe(document, { subtree: true, childList: true });
+}
+
+/** A dialog stops the page, so whatever led up to it is sent first. */
+function followDialogs(): void {
+  for (const name of ["alert", "confirm", "prompt"]) {
+    intercept(window, name, (show, args) => {
+      readState(true);
+      deliver();
+      return show(...args);
+    });
+  }
 }
 
 function followNavigations(): void {

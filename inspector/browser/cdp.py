@@ -50,8 +50,8 @@ def arguments_from(record: Record) -> Json:
 
 
 def response_from(record: Record) -> NativeResponse:
-    error = record.get("errorText") or record.get("exception", {}).get("description")
-    return NativeResponse(record["status"], storable(record.get("output")), storable(error))
+    error, stack = record.get("errorText") or None, record.get("exception", {}).get("description")
+    return NativeResponse(record["status"], *storable([record.get("output"), error, stack]))
 
 
 def console_error_from(record: Record) -> ConsoleError:

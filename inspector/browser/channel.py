@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any, cast
 
 from playwright import async_api as playwright
+from pydantic import ValidationError
 
 from inspector.browser import cdp
 from inspector.browser.document import CONTROL, Document, DocumentGone, PageListener
@@ -14,6 +15,7 @@ from inspector.browser.launcher import summary
 from inspector.browser.messages import Hello, parse_batch
 from inspector.browser.scripts import Scripts
 from inspector.model.errors import SiteError
+from inspector.model.tools import Tool
 
 _BINDING = "__webmcpInspectorSend"
 _LONGEST_FRAME_NAME = 40
@@ -89,6 +91,12 @@ class Channel:
         # Older browsers lack the domain; the adapter then supplies the API.
         with suppress(SiteError):
             await self.send("WebMCP.enable")
+        for document in list(self.documents.values()):
+            # The browser replays the tools of the top frame only.
+            if document.late and document.frame_id != self.top_frame_id:
+                with suppress(SiteError, ValidationError):
+                    for tool in await document.ask("olderTools"):
+                        self._listener.native_tool_added(document, Tool.model_validate(cdp.storable(tool)))
 
     def on(self, event: str, handler: Callable[[cdp.Record], None]) -> None:
         cast(Any, self._session).on(event, handler)

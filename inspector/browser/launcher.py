@@ -1,13 +1,16 @@
 """Starts a browser, or connects to one. Several inspectors can share it, each in a context of its own."""
 
+import json
 import os
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, Self
+from urllib.parse import urlsplit
 
 from playwright import async_api as playwright
 
 from inspector.browser.discovery import find_browser
+from inspector.browser.logins import read_login
 from inspector.model.errors import InputError, SetupError
 from inspector.model.settings import Settings
 
@@ -15,6 +18,13 @@ VIEWPORT: playwright.ViewportSize = {"width": 1024, "height": 720}
 _FEATURES_FLAG = "--enable-features="
 # Only the last --enable-features counts, so ours has to repeat the ones that Playwright sets.
 _PLAYWRIGHTS_FEATURES = ("CDPScreenshotNewSurface",)
+
+_CONNECT_FAILURES = {
+    "ECONNREFUSED": "nothing is listening there. Start Chromium with --remote-debugging-port and a "
+    "--user-data-dir, or start `playwright run-server --unsafe`.",
+    "xecutable doesn't exist": "the server has no browser to start. Run `playwright install chromium` there, "
+    "or start it as `playwright run-server --unsafe` and name its browser with --browser.",
+}
 
 
 def launch_arguments(extra: Iterable[str], *, native: bool) -> list[str]:
@@ -89,12 +99,24 @@ class Browser:
             return self._profile, False
         login = settings.storage_state
         try:
-            return await self._browser.new_context(storage_state=login, **self._options(settings)), True
-        except (OSError, ValueError, playwright.Error) as error:
-            reason = summary(error) if isinstance(error, playwright.Error) else error
+            return await self._browser.new_context(
+                storage_state=read_login(login) if login else None, **self._options(settings)
+            ), True
+        except playwright.Error as error:
+            reason = summary(error)
             if login and self.is_connected:
                 raise InputError(f"Cannot use the saved login {login}: {reason}") from error
             raise SetupError(f"The browser could not open a window: {reason}") from error
+
+    def settings_without_effect(self, settings: Settings) -> list[str]:
+        ignored = {
+            "profile": bool(self.settings.connect),
+            "storage_state": self.is_borrowed or self._profile is not None,
+            "accept_self_signed": self.is_borrowed,
+            "browser_args": self.is_borrowed,
+        }
+        names = [name for name, is_ignored in ignored.items() if is_ignored and getattr(settings, name)]
+        return [*names, "native"] if self.is_borrowed and not settings.native else names
 
     def _options(self, settings: Settings) -> dict[str, Any]:
         size = {"viewport": VIEWPORT} if self.settings.headless else {"no_viewport": True}
@@ -115,7 +137,7 @@ class Browser:
         try:
             if settings.profile:
                 self._profile = await chromium.launch_persistent_context(
-                    settings.profile, **options, **self._options(settings)
+                    settings.profile.expanduser(), **options, **self._options(settings)
                 )
                 self._browser = self._profile.browser
             else:
@@ -124,14 +146,39 @@ class Browser:
             raise SetupError(f"The browser {executable} did not start: {_launch_failure(error)}") from error
 
     async def _connect(self, chromium: playwright.BrowserType) -> None:
-        address = self.settings.connect or ""
-        connect = chromium.connect_over_cdp if self.is_borrowed else chromium.connect
+        address, timeout = self.settings.connect or "", self.settings.timeout * 1000
         try:
-            self._browser = await connect(
-                address if "://" in address else f"http://{address}", timeout=self.settings.timeout * 1000
-            )
+            if self.is_borrowed:
+                url = address if "://" in address else f"http://{address}"
+                self._browser = await chromium.connect_over_cdp(url, timeout=timeout, no_defaults=True)
+                # With no listener, Playwright would dismiss the dialogs of the person's other tabs.
+                self._browser.contexts[0].on("dialog", lambda _: None)
+            else:
+                headers = {"x-playwright-launch-options": json.dumps(self._launch_options_for_server())}
+                # Targets are mostly on this machine's loopback, which is not the server's.
+                self._browser = await chromium.connect(
+                    address, timeout=timeout, headers=headers, expose_network="<loopback>"
+                )
         except playwright.Error as error:
-            raise SetupError(f"Cannot connect to the browser at {address}: {summary(error)}") from error
+            reason = next((why for sign, why in _CONNECT_FAILURES.items() if sign in error.message), None)
+            raise SetupError(
+                f"Cannot connect to the browser at {address}: {reason or summary(error)}"
+            ) from error
+
+    def _launch_options_for_server(self) -> dict[str, Any]:
+        """A server honours the arguments and the program only if it was started with --unsafe."""
+        settings = self.settings
+        options = {
+            "headless": settings.headless,
+            "args": launch_arguments(settings.browser_args, native=settings.native),
+        }
+        if (
+            urlsplit(settings.connect or "").hostname in ("localhost", "127.0.0.1", "::1")
+            and not settings.browser
+        ):
+            with suppress(SetupError):
+                return options | {"executablePath": str(find_browser())}
+        return options | ({"executablePath": str(settings.browser)} if settings.browser else {})
 
 
 def _launch_failure(error: playwright.Error) -> str:

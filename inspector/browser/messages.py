@@ -45,7 +45,14 @@ class CallEntered(_Message):
     type: Literal["call"]
     tool: str
     args: Json
-    in_page: bool = Field(alias="inPage")
+
+
+class Asking(_Message):
+    """A script has called executeTool. With no tool, that call is over."""
+
+    type: Literal["asking"]
+    ticket: int
+    tool: str | None
 
 
 class Waiting(_Message):
@@ -59,10 +66,13 @@ class Answer(_Message):
     result: Json = None
     error: str | None = None
     stack: str | None = None
+    # What a supplied form tells an agent of its failure.
+    told: str | None = None
 
 
 class Cancelled(_Message):
     type: Literal["cancelled"]
+    reason: str | None = None
 
 
 class Settled(_Message):
@@ -81,9 +91,10 @@ class Gesture(_Message):
 
 
 class FormActivity(_Message):
+    """This cause belongs to somebody else's call to a native form."""
+
     type: Literal["form"]
     tool: str
-    waiting: bool
 
 
 class Transition(_Message):
@@ -141,6 +152,7 @@ class Problem(_Message):
 Message: TypeAlias = Annotated[
     Hello
     | CallEntered
+    | Asking
     | Waiting
     | Answer
     | Cancelled

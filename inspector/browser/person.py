@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 
 from playwright import async_api as playwright
 
+from inspector.browser.document import CONTROL, Document
 from inspector.browser.launcher import summary
 from inspector.browser.session import Session
 from inspector.model.errors import InputError, SiteError
@@ -44,10 +45,27 @@ async def perform(
         ) from None
 
 
+async def submit(document: Document, form: str, timeout: float) -> None:
+    """Presses the submit button of a form tool, wherever in the document that button is."""
+    await document.ask("offerSubmitButton", form, timeout=timeout)
+    try:
+        for frame in sorted(document.channel.page.frames, key=lambda frame: frame.url != document.url):
+            if button := (await frame.evaluate_handle(f"{CONTROL}?.takeSubmitButton()")).as_element():
+                return await button.click(timeout=timeout * 1000)
+    except playwright.Error as error:
+        if not document.closed.is_set():
+            raise SiteError(f"Cannot submit {form}: {_obstacle(error) or summary(error)}.") from None
+    else:
+        raise SiteError(f"Cannot submit {form}: it has no submit button.")
+
+
 async def _locate(session: Session, selector: str, frame: str | None, timeout: float) -> playwright.Locator:
     deadline = asyncio.get_running_loop().time() + timeout
     while True:
-        frames = [each for tab in session.tabs for each in tab.page.frames if (frame or "") in each.url]
+        # A name from the state, such as "frame cart", stands for that frame's URL.
+        url = next((each.url for each in session.documents if frame and each.name == frame), frame or "")
+        frames = [each for tab in session.tabs for each in tab.page.frames if url in each.url]
+        frames.sort(key=lambda each: each.url != url)
         if len(frames) == 1 and frame is None:
             return frames[0].locator(selector)
         for candidate in frames:
@@ -59,7 +77,7 @@ async def _locate(session: Session, selector: str, frame: str | None, timeout: f
         await asyncio.sleep(_LOOK_AGAIN_SECONDS)
 
 
-def _obstacle(error: playwright.TimeoutError) -> str | None:
+def _obstacle(error: playwright.Error) -> str | None:
     signs = {
         "not visible": "it is not visible",
         "not enabled": "it is disabled",

@@ -1,11 +1,14 @@
 """The inspected tab, with its frames and the tabs that it opens."""
 
+import asyncio
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from playwright import async_api as playwright
 
+from inspector.browser import logins
 from inspector.browser.channel import Channel, FrameNames
 from inspector.browser.document import Document, PageListener
 from inspector.browser.launcher import Browser, summary
@@ -13,6 +16,11 @@ from inspector.browser.scripts import Scripts, state_script
 from inspector.browser.tasks import BackgroundTasks
 from inspector.model.errors import InputError, SetupError, SiteError
 from inspector.model.settings import Settings
+
+
+class Response(NamedTuple):
+    status: int = 200
+    headers: dict[str, str] = {}  # noqa: RUF012
 
 
 class Session:
@@ -29,6 +37,8 @@ class Session:
         self._context: playwright.BrowserContext | None = None
         self._owns_context = self._closing = False
         self._tabs_opened = 0
+        self._guest_tab: playwright.Page | None = None
+        self._expected_popups: list[asyncio.Event] = []
 
     @property
     def documents(self) -> list[Document]:
@@ -43,7 +53,7 @@ class Session:
             raise SetupError("The page is gone. Reconnect to go on.")
         return self.tabs[0]
 
-    async def open(self, url: str) -> None:
+    async def open(self, url: str) -> Response:
         try:
             self._context, self._owns_context = await self._browser.context(self._settings)
             page = self._tab_showing(url, self._context) if self._browser.is_borrowed else None
@@ -54,6 +64,7 @@ class Session:
                 else [p for p in self._context.pages if p.url == "about:blank"]
             )
             tab = page or (blank[0] if blank else await self._context.new_page())
+            self._guest_tab = tab if self._browser.is_borrowed and page is None else None
             for script in self._scripts.sources(late=False):
                 await (tab if self._browser.is_borrowed else self._context).add_init_script(script)
             await self._watch_tab(tab, running=page is not None)
@@ -61,10 +72,9 @@ class Session:
         except (playwright.Error, SiteError) as error:
             reason = summary(error) if isinstance(error, playwright.Error) else error
             raise SetupError(f"The browser could not open a tab: {reason}") from error
-        if page is None:
-            await self.goto(url)
+        return await self.goto(url) if page is None else Response()
 
-    async def goto(self, url: str | None) -> None:
+    async def goto(self, url: str | None) -> Response:
         """With no URL, reloads. Returns once the new document has begun."""
         page, timeout = self.main_tab.page, self._settings.timeout * 1000
         try:
@@ -74,8 +84,7 @@ class Session:
                 response = await page.goto(url, wait_until="commit", timeout=timeout)
         except playwright.Error as error:
             raise SetupError(f"Cannot reach {url or page.url}: {_why_unreachable(error)}") from error
-        if response is not None and response.status >= 400:
-            self._listener.page_refused(response.status)
+        return Response(response.status, response.headers) if response else Response()
 
     async def answer_dialog(self, *, accept: bool, text: str | None = None) -> None:
         dialog, self.dialog = self.dialog, None
@@ -100,14 +109,26 @@ class Session:
             raise SiteError(f"{url} answered HTTP {response.status}.")
         return body
 
-    async def save_login(self, path: Path) -> None:
-        assert self._context is not None
+    async def request(
+        self, method: str, url: str, headers: dict[str, str], body: str | None
+    ) -> tuple[int, str]:
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.touch(mode=0o600)
-            await self._context.storage_state(path=path, indexed_db=True)
-        except (OSError, playwright.Error) as error:
-            raise SetupError(f"Cannot save the login to {path}: {error}") from error
+            response = await self.main_tab.page.request.fetch(
+                url,
+                method=method,
+                headers=headers,
+                data=body and body.encode(),
+                timeout=self._settings.timeout * 1000,
+            )
+            text = (await response.body()).decode(errors="replace")
+            await response.dispose()
+        except playwright.Error as error:
+            raise SetupError(f"Cannot reach {url}: {_why_unreachable(error)}") from None
+        return response.status, text
+
+    async def save_login(self, path: Path) -> None:
+        only = [document.url for document in self.documents] if self._browser.is_borrowed else None
+        await logins.save_login(self.main_tab.page.context, path, only)
 
     async def close(self) -> None:
         self._closing = True
@@ -120,6 +141,8 @@ class Session:
         with suppress(playwright.Error):
             if self._context is not None and self._owns_context:
                 await self._context.close()
+            elif self._guest_tab is not None:
+                await self._guest_tab.close()
 
     @staticmethod
     def _tab_showing(url: str, context: playwright.BrowserContext) -> playwright.Page | None:
@@ -148,13 +171,25 @@ class Session:
         page.on("dialog", self._on_dialog)
         channel = Channel(await page.context.new_cdp_session(page), page, self._listener, self._names)
         self.tabs.append(channel)
-        page.on("popup", lambda popup: self.attaching.start(self._watch_popup(popup)))
+        channel.on("Page.windowOpen", lambda _: self._expect_popup())
+        page.on("popup", self._on_popup)
         page.on("framenavigated", lambda frame: self.attaching.start(self._watch_frame(frame)))
         page.on("crash", lambda _: self._on_tab_lost(channel, crashed=True))
         page.on("close", lambda _: self._on_tab_lost(channel, crashed=False))
         await channel.open(self._scripts if running else None, name)
         for frame in page.frames:
             await self._watch_frame(frame)
+
+    def _expect_popup(self) -> None:
+        """Playwright tells of a popup only once its page has come, and the step must not end before that."""
+        self._expected_popups.append(arrived := asyncio.Event())
+        waiting = self.attaching.start(asyncio.wait_for(arrived.wait(), self._settings.settle))
+        waiting.add_done_callback(lambda _: self._expected_popups.remove(arrived))
+
+    def _on_popup(self, page: playwright.Page) -> None:
+        self.attaching.start(self._watch_popup(page))
+        if expected := next((each for each in self._expected_popups if not each.is_set()), None):
+            expected.set()
 
     async def _watch_popup(self, page: playwright.Page) -> None:
         with suppress(playwright.Error):
@@ -175,8 +210,15 @@ class Session:
             self._frame_channels = {
                 f: channel for f, channel in self._frame_channels.items() if channel.is_open
             }
-            self._frame_channels[frame] = Channel(session, frame.page, self._listener, self._names)
-            await self._frame_channels[frame].open(self._scripts, None)
+            channel = self._frame_channels[frame] = Channel(session, frame.page, self._listener, self._names)
+            channel.on("Inspector.targetCrashed", lambda _: self._on_frame_crashed(channel))
+            await channel.open(self._scripts, None)
+
+    def _on_frame_crashed(self, channel: Channel) -> None:
+        self._listener.renderer_crashed(list(channel.documents.values()))
+        channel.close()
+        for frame_id in channel.documents:
+            self._listener.frame_removed(frame_id)
 
     def _on_dialog(self, dialog: playwright.Dialog) -> None:
         self.dialog = dialog
@@ -193,7 +235,7 @@ class Session:
         else:
             self.tabs.remove(tab)
             if crashed:
-                self._listener.tab_crashed(
+                self._listener.renderer_crashed(
                     [each for channel in channels for each in channel.documents.values()]
                 )
         for channel in channels:
@@ -204,10 +246,11 @@ class Session:
 
 def _why_unreachable(error: playwright.Error) -> str:
     causes = {
-        "ERR_CONNECTION_REFUSED": "nothing is listening there. Is the server running?",
+        "REFUSED": "nothing is listening there. Is the server running?",
         "ERR_NAME_NOT_RESOLVED": "there is no such host.",
         "ERR_CERT_": "its certificate is not trusted. For a local site, use --accept-self-signed.",
         "ERR_UNSAFE_PORT": "browsers refuse to use that port.",
         "Timeout": "it did not answer in time. --timeout allows longer.",
     }
-    return next((cause for sign, cause in causes.items() if sign in error.message), summary(error))
+    reason = summary(error)
+    return next((cause for sign, cause in causes.items() if sign in reason), reason)

@@ -18,7 +18,7 @@ class BackgroundTasks:
     def busy(self) -> bool:
         return bool(self._tasks)
 
-    def start(self, work: Coroutine[Any, Any, object]) -> None:
+    def start(self, work: Coroutine[Any, Any, object]) -> asyncio.Task[None]:
         async def run() -> None:
             with suppress(SiteError, TimeoutError):
                 await work
@@ -28,6 +28,7 @@ class BackgroundTasks:
         task.add_done_callback(self._tasks.discard)
         # A task cancelled before its first turn never starts its work.
         task.add_done_callback(lambda _: work.close())
+        return task
 
     async def finish(self, timeout: float) -> None:
         if self._tasks:

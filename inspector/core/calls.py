@@ -5,27 +5,24 @@ settled. The browser sees forms, cancellations and what an agent is told. Neithe
 for the call, so they are paired by tool and arguments, in order.
 """
 
-import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 
-from inspector.analysis.results import refusal
 from inspector.browser import messages
 from inspector.browser.document import Document, DocumentGone, NativeResponse
 from inspector.browser.tasks import BackgroundTasks
+from inspector.core.interrupts import Interrupter
 from inspector.core.journal import Journal, OpenStep
 from inspector.core.live_call import Ending, LiveCall
 from inspector.core.registry import LiveTool, Registry
 from inspector.model.calls import Caller, Outcome
 from inspector.model.errors import SiteError
-from inspector.model.events import CallEnded, CallStarted, CallWaiting
+from inspector.model.events import CallStarted, CallWaiting
 from inspector.model.settings import Settings
 from inspector.model.values import Json
 
-# A page that does not answer within this is taken to be stuck in a loop.
-_RESPONSIVE_SECONDS = 1.0
-_GENERIC_FAILURE = "UnknownError: Tool was executed but the invocation failed."
+_SUPERSEDED = "A later call to the form took its place."
 
 # Given a call that has settled, returns any further work that has to be done before it ends.
 Epilogue = Callable[[LiveCall], Awaitable[None] | None]
@@ -38,14 +35,17 @@ class Calls:
         journal: Journal,
         registry: Registry,
         tasks: BackgroundTasks,
+        interrupter: Interrupter,
         epilogue: Epilogue,
     ) -> None:
         self.open: list[LiveCall] = []
-        self.blocked_by_dialog = False
+        # The tools that scripts of the page have asked executeTool for, until those calls begin.
+        self.asked_in_page: dict[tuple[Document, int], str] = {}
         self._settings = settings
         self._journal = journal
         self._registry = registry
         self._tasks = tasks
+        self._interrupter = interrupter
         self._epilogue = epilogue
         # Calls by others that the browser has reported and the adapter has yet to.
         self._announced: deque[tuple[Document, str, str]] = deque(maxlen=1000)
@@ -68,25 +68,24 @@ class Calls:
     def filling(self, document: Document, form: str) -> LiveCall | None:
         """The call for which the browser may be filling in that form right now."""
         return next(
-            (call for call in self.to_form(document, form) if not (call.waiting or call.ending)), None
+            (call for call in self._to_form(document, form) if not (call.waiting or call.ending)), None
         )
 
-    def to_form(self, document: Document, form: str) -> list[LiveCall]:
-        calls = reversed(self.open)
-        return [
-            call for call in calls if call.document is document and call.name == form and not call.observed
-        ]
+    def form_noticed(self, document: Document, form: str, cause: int) -> None:
+        if call := next((call for call in self._to_form(document, form) if call.cause is None), None):
+            call.cause = cause
+            self._journal.link(call.step, document, cause)
+        else:
+            self._tasks.start(document.ask("settle", cause))
 
     def entered(self, document: Document, message: messages.CallEntered) -> None:
         unentered = (call for call in self.open if call.observed and call.cause is None)
         call = _pair(unentered, document, message.tool, message.args)
         if call is None:
-            call = self._begin(
-                document, message.tool, message.args, "page" if message.in_page else "external"
-            )
-            if announced := next(
-                (each for each in self._announced if each[:2] == (document, call.name)), None
-            ):
+            announced = next((each for each in self._announced if each[:2] == (document, message.tool)), None)
+            caller = self._caller_of(message.tool, natively=announced is not None)
+            call = self._begin(document, message.tool, message.args, caller)
+            if announced:
                 self._announced.remove(announced)
                 call.invocation = announced[2]
         call.observed, call.cause = True, message.cause
@@ -99,15 +98,16 @@ class Calls:
         if call is None and (live is None or live.observed):
             self._announced.append((document, name, invocation))
             return
-        call = call or self._begin(document, name, args, "external")
+        call = call or self._begin(document, name, args, self._caller_of(name, natively=True))
         call.invocation = invocation
 
     def answered(self, call: LiveCall, message: messages.Answer) -> None:
         outcome: Outcome = "completed" if message.error is None else "failed"
-        stack = message.stack and "\n".join(
-            line for line in message.stack.split("\n") if "webmcp-inspector:" not in line
-        )
+        frames = (message.stack or "").split("\n")
+        stack = "\n".join(line for line in frames if "webmcp-inspector:" not in line) or None
         call.ending = call.ending or Ending(outcome, message.ms, message.result, message.error, stack)
+        call.told = message.told or call.told
+        self._supersede_earlier(call)
         self.set_waiting(call, None)
 
     def answered_natively(self, invocation: str, response: NativeResponse) -> None:
@@ -116,18 +116,20 @@ class Calls:
         if call is None or call.response is not None:
             return
         call.response = response
+        call.responded.set()
         if response.status == "Canceled":
-            self.cancelled(call)
+            self.cancelled(call, response.error)
         elif not call.observed and call.ending is None:
-            call.end_as("completed" if response.status == "Completed" else "failed", response.error)
-            assert call.ending is not None
-            call.ending.result = response.output
+            outcome: Outcome = "completed" if response.status == "Completed" else "failed"
+            error = response.error or (response.stack and response.stack.partition("\n")[0])
+            call.ending = Ending(outcome, call.elapsed_ms, response.output, error, response.stack)
             self.set_waiting(call, None)
             self._tasks.start(self._settle_unobserved(call))
 
-    def cancelled(self, call: LiveCall) -> None:
+    def cancelled(self, call: LiveCall, reason: str | None = None) -> None:
         if call.ending is None:
-            self._tasks.start(self._interrupt(call, "cancelled", None, tell_the_tool=False))
+            call.end_as("cancelled", reason or None)
+            self._tasks.start(self._interrupt(call, "cancelled", None, abort=False))
 
     def set_waiting(self, call: LiveCall, reason: str | None) -> None:
         if call.waiting == (reason is not None) or (reason is not None and call.ending):
@@ -135,15 +137,21 @@ class Calls:
         call.waiting = call.step.dormant = reason is not None
         self._journal.write(CallWaiting(reason=reason), call.step.number)
         self._restart_clock(call)
+        if call.waiting:
+            self._supersede_earlier(call)
         call.progressed.set()
 
-    def document_closed(self, document: Document) -> None:
-        for call in self.open:
-            if call.document is document:
-                call.end_as("navigated")
+    def document_closed(self, document: Document, *, has_successor: bool) -> None:
+        for call in [call for call in self.open if call.document is document]:
+            call.end_as("navigated")
+            if call.waiting:
+                # The person left without answering, so the next page is not the call's doing.
+                self._finish(call, settled=True)
+                continue
+            if has_successor:
                 call.step.awaited_frames.add(document.frame_id)
-                self.set_waiting(call, None)
-                self._restart_clock(call)
+            self._restart_clock(call)
+            self._journal.release([call.step])
 
     def crashed(self, calls: Iterable[LiveCall], reason: str, outcome: Outcome = "crashed") -> None:
         for call in list(calls):
@@ -151,15 +159,32 @@ class Calls:
             call.end_as(outcome, reason)
             self._finish(call, settled=False)
 
+    def _to_form(self, document: Document, form: str) -> list[LiveCall]:
+        """The latest comes first."""
+        same = (call for call in reversed(self.open) if call.document is document and call.name == form)
+        return [call for call in same if not call.observed]
+
+    def _supersede_earlier(self, call: LiveCall) -> None:
+        """The browser never answers a call that was waiting in a form when the next one came."""
+        for earlier in self._to_form(call.document, call.name) if call.is_form else []:
+            if earlier.waiting and earlier.step.number < call.step.number:
+                self.cancelled(earlier, _SUPERSEDED)
+
+    def _caller_of(self, name: str, *, natively: bool) -> Caller:
+        ticket = next((ticket for ticket, asked in self.asked_in_page.items() if asked == name), None)
+        if ticket is not None:
+            del self.asked_in_page[ticket]
+            return "page"
+        # Only the browser's own tools have a door for other clients.
+        return "external" if natively else "page"
+
     def _begin(self, document: Document, name: str, args: Json, caller: Caller) -> LiveCall:
         live = self._registry.get(document, name)
-        call = LiveCall(
-            document,
-            name,
-            args,
-            observed=live is None or live.observed,
-            native=document.api == "native" if live is None else live.native,
-        )
+        native = document.api == "native" if live is None else live.native
+        call = LiveCall(document, name, args, observed=live is None or live.observed, native=native)
+        call.is_form = live is not None and live.tool.kind == "declarative"
+        if live is None or live.tool.surface != "polyfill":
+            call.expect_generic_failure()
         event = CallStarted(
             tool=name,
             args=args,
@@ -176,7 +201,7 @@ class Calls:
         document = call.document
         try:
             if not call.observed:
-                call.cause = await document.ask("expectCall")
+                call.cause = await document.ask("expectCall", call.name)
                 self._journal.link(call.step, document, call.cause)
             if call.native:
                 await document.invoke_natively(call.name, call.args)
@@ -184,54 +209,35 @@ class Calls:
                 raise SiteError("Tool not found")
         except SiteError as error:
             # If the tool ran at all, its witnesses say how it ended.
-            if call.invocation is None and (call.cause is None or not call.observed) and not call.ended:
-                call.end_as("navigated" if document.closed.is_set() else "failed", str(error))
+            if call.invocation is None and (call.cause is None or not call.observed) and call.ending is None:
+                call.told = None
+                call.end_as("failed", str(error))
                 await self._settle_unobserved(call)
 
     async def _settle_unobserved(self, call: LiveCall) -> None:
         with suppress(DocumentGone):
             await call.document.ask("settle", call.cause)
-            self._journal.release([call.step])
+        self._journal.release([call.step])
 
     def _restart_clock(self, call: LiveCall) -> None:
         """A person may take as long as they like; the tool's own time starts anew after each wait."""
-        if call.deadline is not None:
-            call.deadline.cancel()
+        if call.clock is not None:
+            call.clock.cancel()
         timeout = call.timeout or (self._settings.timeout if call.ending else None)
         if timeout is not None and not call.waiting and not call.ended:
-            call.deadline = asyncio.get_running_loop().call_later(timeout, self._time_out, call)
+            call.clock = self._tasks.start(self._time_out(call, timeout))
 
-    def _time_out(self, call: LiveCall) -> None:
-        self._tasks.start(
-            self._interrupt(
-                call, "timeout", f"No answer within {call.timeout or self._settings.timeout:g} s."
-            )
-        )
+    async def _time_out(self, call: LiveCall, timeout: float) -> None:
+        stuck = await self._interrupter.run_out(call, timeout)
+        call.clock = None
+        await self._interrupt(call, "timeout", f"No answer within {timeout:g} s.", stuck=stuck)
 
     async def _interrupt(
-        self, call: LiveCall, outcome: Outcome, error: str | None, *, tell_the_tool: bool = True
+        self, call: LiveCall, outcome: Outcome, error: str | None, *, abort: bool = True, stuck: bool = False
     ) -> None:
-        document = call.document
-        try:
-            # An answer may be waiting in the adapter's batch, or the tool may be stuck in a loop.
-            responsive = self.blocked_by_dialog or await document.tell("flush", timeout=_RESPONSIVE_SECONDS)
-            answered = call.ending is not None
-            call.end_as(outcome, error)
-            if not responsive:
-                await asyncio.wait_for(document.stop_script(), _RESPONSIVE_SECONDS)
-            if tell_the_tool and not answered:
-                await asyncio.wait_for(self._abort(call), _RESPONSIVE_SECONDS)
-        except (SiteError, TimeoutError):
-            # Chromium 150 cannot cancel a waiting form, and a call that has just ended is unknown.
-            pass
-        await document.tell("setAside", call.cause, not call.observed, timeout=_RESPONSIVE_SECONDS)
-        self._finish(call, settled=False if outcome == "timeout" else call.step.complete)
-
-    async def _abort(self, call: LiveCall) -> None:
-        if call.invocation is not None:
-            await call.document.cancel_natively(call.invocation)
-        else:
-            await call.document.ask("cancel", call.step.number)
+        call.concluding = True
+        await self._interrupter.interrupt(call, outcome, error, abort=abort, stuck=stuck)
+        self._finish(call, settled=outcome != "timeout" and call.step.complete)
 
     def _on_quiet(self, call: LiveCall, complete: bool) -> None:
         if call.ending is None or call.concluding:
@@ -252,23 +258,14 @@ class Calls:
     def _finish(self, call: LiveCall, *, settled: bool) -> None:
         if call.ended or call.ending is None:
             return
-        if call.deadline is not None:
-            call.deadline.cancel()
+        if call.clock is not None:
+            call.clock.cancel()
         self.open.remove(call)
         call.waiting = False
-        self._journal.write(self._ended_event(call, call.ending, settled), call.step.number)
+        ended = call.conclude(self._settings.outcomes.get(call.name), settled=settled)
+        self._journal.write(ended, call.step.number)
         self._journal.close(call.step)
         call.progressed.set()
-
-    def _ended_event(self, call: LiveCall, ending: Ending, settled: bool) -> CallEnded:
-        if ending.outcome == "navigated" and call.response is not None and ending.result is None:
-            ending.result = call.response.output
-        if ending.outcome == "completed":
-            ending.error = refusal(ending.result, self._settings.outcomes.get(call.name))
-            ending.outcome = "completed" if ending.error is None else "rejected"
-        threw = ending.outcome == "failed" and call.observed and call.cause is not None
-        ending.ms = round(ending.ms, 2)
-        return CallEnded(**vars(ending), agent_saw=_GENERIC_FAILURE if threw else None, settled=settled)
 
 
 def _pair(calls: Iterable[LiveCall], document: Document, name: str, args: Json) -> LiveCall | None:

@@ -7,17 +7,18 @@ from pathlib import Path
 
 from inspector.browser.document import Document
 from inspector.browser.launcher import Browser
-from inspector.browser.session import Session
+from inspector.browser.session import Response, Session
 from inspector.browser.tasks import BackgroundTasks
-from inspector.browser.viewport import Viewport
 from inspector.core import targets
+from inspector.core.afterwork import Afterwork
+from inspector.core.interrupts import RESPONSIVE_SECONDS
 from inspector.core.journal import OpenStep
 from inspector.core.live_call import LiveCall
 from inspector.core.live_view import LiveView
 from inspector.core.observer import Observer
 from inspector.core.server_state import ServerState
 from inspector.model import events
-from inspector.model.errors import InputError, SetupError
+from inspector.model.errors import InputError, SetupError, SiteError
 from inspector.model.settings import Settings
 from inspector.recording.log import RecordingInfo
 from inspector.recording.recorder import Recorder
@@ -35,7 +36,6 @@ _RECORDED_SETTINGS = {
     "clock",
     "seed",
 }
-_RESPONSIVE_SECONDS = 1.0
 
 
 class Connection:
@@ -51,10 +51,9 @@ class Connection:
         self._shared_browser = browser
         self._session: Session | None = None
         self._served, self._opened = AsyncExitStack(), AsyncExitStack()
-        # Reading the server and taking pictures, for steps that have closed.
-        self._afterwork = BackgroundTasks()
+        self._afterwork = Afterwork(settings, self.observer, self.server_state)
         self.observer.on_document = self._on_document
-        self.observer.on_dialog = self._on_dialog
+        self.observer.dialogs.answer = lambda accept: self.session.answer_dialog(accept=accept)
         self.observer.on_step_closed = self._after_step
         self.record_settings()
 
@@ -86,11 +85,13 @@ class Connection:
         self._session = Session(browser, self.settings, self.observer)
         self._opened.push_async_callback(self._session.close)
         await self._load(self._session.open(self.url), self.url)
+        self.observer.diagnoser.settings_ignored(browser.settings_without_effect(self.settings))
+        self.observer.journal.commit()
 
     async def navigate(self, url: str | None) -> None:
         """As a person would, in the address bar. With no URL, reloads."""
         session, journal = self.session, self.observer.journal
-        await self.flush()
+        await self._free_the_page()
         step = journal.open(events.Gesture(gesture="reload" if url is None else "goto", value=url))
         self.observer.requested_load = step
         try:
@@ -106,24 +107,21 @@ class Connection:
 
     async def flush(self, method: str = "flush") -> None:
         """Has every document report what it has not yet."""
-        if not self.observer.calls.blocked_by_dialog:
+        if not self.observer.dialogs.blocking.is_set():
             documents = self.session.documents
-            await asyncio.gather(*(each.tell(method, timeout=self.settings.timeout) for each in documents))
+            flushes = (each.tell(method, timeout=self.settings.timeout) for each in documents)
+            await self.observer.dialogs.unless_blocked(asyncio.gather(*flushes))
 
     async def wait_until_quiet(self, timeout: float) -> None:
         """Waits for the gestures and loads that are open to settle. Calls have their own waits."""
         with suppress(TimeoutError):
-            async with asyncio.timeout(timeout):
-                await self.session.attaching.finish(timeout)
-                while not self.observer.calls.blocked_by_dialog and (steps := self._settling_steps()):
-                    await steps[0].closed.wait()
-                await self._afterwork.finish(timeout)
+            await self.observer.dialogs.unless_blocked(asyncio.wait_for(self._quiet(self.session), timeout))
         self.observer.journal.commit()
 
     async def close(self) -> None:
         try:
             with suppress(SetupError, TimeoutError):
-                await asyncio.wait_for(self.flush(), _RESPONSIVE_SECONDS)
+                await asyncio.wait_for(self.flush(), RESPONSIVE_SECONDS)
             await self._close_session("The inspector was closed.")
         finally:
             await self._served.aclose()
@@ -135,19 +133,44 @@ class Connection:
     async def _close_session(self, reason: str) -> None:
         self.observer.stop(reason)
         await self.tasks.cancel()
-        await self._afterwork.cancel()
+        await self._afterwork.tasks.cancel()
         await self._opened.aclose()
 
-    async def _load(self, navigation: Awaitable[None], url: str) -> None:
-        self.observer.main_opened.clear()
-        await navigation
+    async def _quiet(self, session: Session) -> None:
+        while True:
+            if session.attaching.busy:
+                await session.attaching.finish(self.settings.timeout)
+            elif steps := self._settling_steps():
+                await steps[0].closed.wait()
+            else:
+                return await self._afterwork.tasks.finish(self.settings.timeout)
+
+    async def _free_the_page(self) -> None:
+        """A page that is stuck in a loop would never make way for the next one."""
+        main = self.observer.main
+        if self.observer.dialogs.blocking.is_set():
+            await self.session.answer_dialog(accept=False)
+        elif main is not None and not await main.tell("deliver", timeout=RESPONSIVE_SECONDS):
+            with suppress(SiteError, TimeoutError):
+                await asyncio.wait_for(main.stop_script(), RESPONSIVE_SECONDS)
+        await self.flush()
+
+    async def _load(self, navigation: Awaitable[Response], url: str) -> None:
+        observer = self.observer
+        observer.main_opened.clear()
+        response = await navigation
         try:
-            await asyncio.wait_for(self.observer.main_opened.wait(), self.settings.timeout)
+            await asyncio.wait_for(observer.main_opened.wait(), self.settings.timeout)
         except TimeoutError:
-            raise SetupError(
-                self.observer.lost or f"{url} is not a web page, or never began to load."
-            ) from None
+            raise SetupError(f"{url} is not a web page, or never began to load.") from None
         await self.wait_until_quiet(self.settings.timeout)
+        self.require_page()
+        assert observer.main is not None
+        tokens: list[str] = []
+        with suppress(SiteError, TimeoutError):
+            if not observer.dialogs.blocking.is_set():
+                tokens = await observer.main.ask("trialTokens", timeout=RESPONSIVE_SECONDS)
+        observer.diagnoser.page_loaded(observer.main, *response, list(map(str, tokens)))
 
     def _is_same_document(self, url: str) -> bool:
         main = self.observer.main
@@ -170,44 +193,10 @@ class Connection:
         ]
         await document.tell("setBindings", bindings, timeout=self.settings.timeout)
 
-    def _on_dialog(self, dialog: events.DialogShown) -> bool:
-        """Returns whether it is left open for a person."""
-        asks_something = dialog.type in ("confirm", "prompt")
-        if self.settings.dialogs == "ask" and dialog.type != "beforeunload":
-            return True
-        self.tasks.start(
-            self.session.answer_dialog(accept=self.settings.dialogs == "accept" or not asks_something)
-        )
-        return False
-
     def _after_call(self, call: LiveCall) -> Awaitable[None] | None:
-        session = self._session
-        assert session is not None
-        alone = len(session.documents) == 1 and not session.attaching.busy
-        return None if alone and not self._has_afterwork else self._conclude_call(session, call)
-
-    async def _conclude_call(self, session: Session, call: LiveCall) -> None:
-        await session.attaching.finish(self.settings.settle)
-        others = [document for document in session.documents if document is not call.document]
-        await asyncio.gather(
-            *(each.tell("settle", None, timeout=self.settings.settle + 1) for each in others)
-        )
-        await self._conclude(call.step.number)
-
-    @property
-    def _has_afterwork(self) -> bool:
-        return self.server_state.wanted or self.settings.pictures
+        assert self._session is not None
+        return self._afterwork.after_call(self._session, call)
 
     def _after_step(self, number: int) -> None:
-        if self._has_afterwork and self.recorder.step(number).kind != "call":
-            self._afterwork.start(self._conclude(number))
-
-    async def _conclude(self, number: int) -> None:
-        if self._session is None or self.observer.lost:
-            return
-        if self.server_state.wanted:
-            await self.server_state.update(self._session, number)
-            self.observer.parity.check(number)
-        if self.settings.pictures:
-            photograph = Viewport(self._session.tabs[-1], self.tasks).photograph()
-            self.recorder.add_picture(number, await asyncio.wait_for(photograph, self.settings.timeout))
+        if self._session is not None:
+            self._afterwork.after_step(self._session, number)

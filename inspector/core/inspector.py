@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import OrderedDict
-from collections.abc import Iterable
+from collections.abc import Awaitable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
@@ -14,6 +14,7 @@ from inspector.browser import person
 from inspector.browser.launcher import Browser
 from inspector.browser.messages import with_secrets
 from inspector.core.connection import Connection
+from inspector.core.diagnostics import explain
 from inspector.core.live_call import LiveCall
 from inspector.core.live_view import LiveView
 from inspector.core.registry import LiveTool, UnknownTool
@@ -105,7 +106,8 @@ class Inspector:
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
-        return list(self.recording.latest.diagnostics)
+        """Never empty for a page that has no tools."""
+        return explain(self.recording.latest)
 
     def read(self, path: str) -> Json:
         """The real value at a path, secrets included; MISSING if there is none, a list for a wildcard."""
@@ -186,20 +188,15 @@ class Inspector:
         return call_at(self.recording, step, self._muted)
 
     async def cancel(self, step: int) -> Call:
-        if self._observer.calls.blocked_by_dialog and self._live_call(step).waiting:
-            await self.answer_dialog(accept=False)
         await self._observer.calls.cancel(self._live_call(step))
         return await self.wait(step)
 
     async def submit(self, step: int) -> Call:
         """Presses the submit button of the form that a call has filled in. A confirmation stays waiting."""
         call = self._live_call(step)
-        live = self._observer.registry.get(call.document, call.name)
-        if not call.waiting or live is None or live.tool.kind != "declarative":
+        if not (call.waiting and call.is_form):
             return await self.wait(step)
-        form = f'form[toolname="{call.name}"]'
-        button = f"{form} :is(button:not([type=button], [type=reset]), [type=submit], [type=image]) >> nth=0"
-        await self._act("click", button, None, call.document.url if call.document.name else None)
+        await self._as_person(person.submit(call.document, call.name, self.settings.timeout))
         return await self.wait(step, through_waiting=True)
 
     def real_arguments(self, step: int) -> Json:
@@ -210,6 +207,17 @@ class Inspector:
         """What a recent call returned, secrets included."""
         ending = self._live_call(step).ending
         return None if ending is None else ending.result
+
+    def real_error(self, step: int) -> str | None:
+        """A recent call's error, secrets included."""
+        ending = self._live_call(step).ending
+        return None if ending is None else ending.error
+
+    async def request(
+        self, method: str, url: str, *, headers: dict[str, str] | None = None, body: str | None = None
+    ) -> tuple[int, str]:
+        """An HTTP request from outside the page, with its cookies. Returns the status and the body."""
+        return await self._connection.session.request(method, url, headers or {}, body)
 
     async def click(self, selector: str, *, frame: str | None = None) -> list[int]:
         """A person's steps take Playwright selectors, and return the steps that they were recorded as."""
@@ -321,11 +329,15 @@ class Inspector:
         return call
 
     async def _act(self, gesture: GestureKind, selector: str, value: Json, frame: str | None) -> list[int]:
+        session, timeout = self._connection.session, self.settings.timeout
+        return await self._as_person(
+            person.perform(session, gesture, selector, value, frame=frame, timeout=timeout)
+        )
+
+    async def _as_person(self, action: Awaitable[None]) -> list[int]:
         first, timeout = self.recording.step_count + 1, self.settings.timeout
         try:
-            await person.perform(
-                self._connection.session, gesture, selector, value, frame=frame, timeout=timeout
-            )
+            await self._observer.dialogs.unless_blocked(action)
         except SiteError:
             # A page that is gone is the better explanation.
             self._connection.require_page()

@@ -27,6 +27,9 @@ class OpenStep:
         self.dormant = False
         self.complete = True
         self.on_quiet = on_quiet
+        # Set while none of its causes is open.
+        self.quiet = asyncio.Event()
+        self.quiet.set()
         self.closed = asyncio.Event()
 
 
@@ -50,6 +53,7 @@ class Journal:
 
     def link(self, step: OpenStep, document: Document, cause: int) -> None:
         step.causes.add((document, cause))
+        step.quiet.clear()
         self._steps[document, cause] = step
         if len(self._steps) > _MOST_REMEMBERED_CAUSES:
             self._steps.popitem(last=False)
@@ -92,15 +96,18 @@ class Journal:
             step.complete &= complete
             self._check(step)
 
-    def leave(self, document: Document) -> None:
-        for step in self.open_steps.values():
+    def leave(self, document: Document, *, has_successor: bool) -> None:
+        for step in list(self.open_steps.values()):
             if left := {cause for cause in step.causes if cause[0] is document}:
                 step.causes -= left
-                step.awaited_frames.add(document.frame_id)
+                if has_successor and not step.dormant:
+                    step.awaited_frames.add(document.frame_id)
+                self._check(step)
 
     def arrive(self, frame_id: str) -> list[OpenStep]:
-        """The steps that were waiting for this frame's next document."""
+        """The steps that were waiting for this frame's next document. Calls come last."""
         waiting = [step for step in self.open_steps.values() if frame_id in step.awaited_frames]
+        waiting.sort(key=lambda step: step.on_quiet is not None)
         for step in waiting:
             step.awaited_frames.discard(frame_id)
         return waiting
@@ -112,6 +119,7 @@ class Journal:
     def close(self, step: OpenStep) -> None:
         if self.open_steps.pop(step.number, None):
             self._on_step_closed(step.number)
+            step.quiet.set()
             step.closed.set()
 
     def commit(self) -> None:
@@ -129,6 +137,7 @@ class Journal:
     def _check(self, step: OpenStep) -> None:
         if step.causes or step.awaited_frames or step.number not in self.open_steps:
             return
+        step.quiet.set()
         if step.on_quiet is None:
             self.close(step)
         else:

@@ -2,12 +2,18 @@
 
 import asyncio
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from inspector.analysis.results import refusal
 from inspector.browser.document import Document, NativeResponse
 from inspector.core.journal import OpenStep
 from inspector.model.calls import Outcome
+from inspector.model.events import CallEnded
+from inspector.model.settings import OutcomeRule
 from inspector.model.values import Json
+
+# What Chromium tells an agent in place of any error that a script tool throws.
+_THREW = "Tool was executed but the invocation failed. For example, the script function threw an error"
 
 
 @dataclass
@@ -29,29 +35,60 @@ class LiveCall:
         self.args = args
         self.observed = observed
         self.native = native
+        self.is_form = False
         self.started = time.perf_counter()
         # Its number with the adapter, and with the browser.
         self.cause: int | None = None
         self.invocation: str | None = None
         self.response: NativeResponse | None = None
+        self.responded = asyncio.Event()
+        # What the adapter's own modelContext says of a failure. None where no browser would have a say.
+        self.told: str | None = None
         # Known once the tool has answered. The call ends later, when the page has settled.
         self.ending: Ending | None = None
         self.waiting = False
         self.concluding = False
         self.timeout: float | None = None
-        self.deadline: asyncio.TimerHandle | None = None
+        self.clock: asyncio.Task[None] | None = None
         self.progressed = asyncio.Event()
 
     @property
     def ended(self) -> bool:
         return self.step.closed.is_set()
 
+    @property
+    def elapsed_ms(self) -> float:
+        return (time.perf_counter() - self.started) * 1000
+
     def end_as(self, outcome: Outcome, error: str | None = None) -> None:
         """The first account of how it ended stands."""
-        self.ending = self.ending or Ending(outcome, (time.perf_counter() - self.started) * 1000, error=error)
+        self.ending = self.ending or Ending(outcome, self.elapsed_ms, error=error)
+
+    def expect_generic_failure(self) -> None:
+        self.told = _THREW
 
     async def pause(self) -> None:
         """Returns once the call has ended, or waits for a person."""
         while not (self.ended or self.waiting):
             self.progressed.clear()
             await self.progressed.wait()
+
+    def conclude(self, rule: OutcomeRule | None, *, settled: bool) -> CallEnded:
+        """Joins what the adapter and the browser have said of it."""
+        assert self.ending is not None
+        ending = self.ending = replace(self.ending, ms=round(self.ending.ms, 2))
+        if ending.outcome == "navigated" and self.response is not None:
+            ending.result = self.response.output
+        if ending.outcome == "completed":
+            ending.error = refusal(ending.result, rule)
+            ending.outcome = "completed" if ending.error is None else "rejected"
+        return CallEnded(**vars(ending), agent_saw=self._agent_saw(ending.outcome), settled=settled)
+
+    def _agent_saw(self, outcome: Outcome) -> str | None:
+        response = self.response
+        if response is not None and response.status == "Error" and outcome in ("failed", "navigated"):
+            return f"UnknownError: {response.error or _THREW}"
+        if outcome != "failed":
+            return None
+        # Chromium 150 turns a result with no JSON form into text.
+        return str(response.output) if response else self.told and f"UnknownError: {self.told}"

@@ -7,7 +7,9 @@ from inspector.browser import messages
 from inspector.browser.document import Document, NativeResponse
 from inspector.browser.tasks import BackgroundTasks
 from inspector.core.calls import Calls, Epilogue
-from inspector.core.diagnostics import diagnose
+from inspector.core.diagnoser import Diagnoser
+from inspector.core.dialogs import Dialogs
+from inspector.core.interrupts import Interrupter
 from inspector.core.journal import Journal, OpenStep
 from inspector.core.mirror import Mirror
 from inspector.core.parity_watch import ParityWatch
@@ -20,8 +22,6 @@ from inspector.model.tools import Tool
 from inspector.model.values import Json
 from inspector.recording.recorder import Recorder
 
-_MOST_DIAGNOSTICS = 100
-
 
 class Observer:
     """A `PageListener`."""
@@ -33,23 +33,27 @@ class Observer:
         self.registry = Registry()
         self.journal = Journal(recorder, self._on_step_closed)
         self.parity = ParityWatch(self.journal, self.mirror)
-        self.calls = Calls(settings, self.journal, self.registry, tasks, epilogue)
+        self.diagnoser = Diagnoser(settings, self.journal)
+        self.dialogs = Dialogs(settings, self.journal, tasks)
+        interrupter = Interrupter(self.dialogs, self.diagnoser)
+        self.calls = Calls(settings, self.journal, self.registry, tasks, interrupter, epilogue)
         self.main: Document | None = None
         self.main_opened = asyncio.Event()
         self.lost: str | None = None
         # The step of a navigation that the user asked for, until its document arrives.
         self.requested_load: OpenStep | None = None
         self.on_document: Callable[[Document], None] = lambda _: None
-        self.on_dialog: Callable[[events.DialogShown], bool] = lambda _: False
         self.on_step_closed: Callable[[int], None] = lambda _: None
         self._recorder = recorder
         self._frames: dict[str, Document] = {}
         # For each document that is still loading, the roots that it has reported.
         self._loading: dict[Document, set[str]] = {}
-        self._http_status: int | None = None
-        self._dialog: tuple[events.DialogShown, int] | None = None
 
     def document_opened(self, document: Document) -> None:
+        # A frame that moves to another process can be heard there before it falls silent in the old one.
+        if (earlier := self._frames.get(document.frame_id)) and not earlier.closed.is_set():
+            earlier.closed.set()
+            self.document_closed(earlier)
         self._frames[document.frame_id] = document
         self._loading[document] = set()
         arrived = events.Navigated(url=document.url, frame_name=document.name, api=document.api)
@@ -66,10 +70,7 @@ class Observer:
         self.journal.link(step, document, document.load_cause)
         self.journal.release(waiting)
         if not document.name:
-            if document.api == "none":
-                self.report_problem("insecure-context", document.url)
-            if self._http_status is not None:
-                self.page_refused(self._http_status)
+            self.diagnoser.page_arrived(document, step)
             self.main_opened.set()
         self.on_document(document)
 
@@ -77,11 +78,12 @@ class Observer:
         if self.lost:
             return
         step = self.requested_load or self.journal.likeliest()
-        self.journal.leave(document)
-        self.calls.document_closed(document)
         self.parity.show(document, [])
         self._loading.pop(document, None)
         self._record_tools(self.registry.remove_all(document), step)
+        has_successor = document.frame_id in self._frames
+        self.journal.leave(document, has_successor=has_successor)
+        self.calls.document_closed(document, has_successor=has_successor)
 
     def frame_removed(self, frame_id: str) -> None:
         if document := self._frames.pop(frame_id, None):
@@ -90,7 +92,7 @@ class Observer:
 
     def messages_received(self, document: Document, batch: list[messages.Message]) -> None:
         for message in batch:
-            if not self.lost:
+            if not self.lost and not document.closed.is_set():
                 self._receive(document, message, self.journal.step_of(document, message.cause))
 
     def native_tool_added(self, document: Document, tool: Tool) -> None:
@@ -109,38 +111,24 @@ class Observer:
     def native_call_answered(self, invocation: str, response: NativeResponse) -> None:
         self.calls.answered_natively(invocation, response)
 
-    def page_refused(self, status: int) -> None:
-        # The status can be known before or after the adapter in that page has spoken.
-        self._http_status = None if self.main_opened.is_set() else status
-        if self.main_opened.is_set():
-            self.report_problem("http-error", f"HTTP {status}")
-
     def console_error(self, error: events.ConsoleError) -> None:
         self.journal.record(error, self.journal.likeliest())
-        if error.uncaught and self.main in self._loading:
+        # A module may fail long after the load, and then the sign of it is a page with no tools.
+        if error.uncaught and (self.main in self._loading or not any(self.registry)):
             place = f" ({error.source})" if error.source else ""
             self.report_problem("page-error", error.text.partition("\n")[0] + place)
 
     def dialog_opened(self, type: str, message: str) -> None:
-        shown, step = events.DialogShown(type=type, message=message), self.journal.likeliest()
-        self._dialog = shown, self.journal.record(shown, step)
-        if self.on_dialog(shown):
-            self.calls.blocked_by_dialog = True
-            if call := self.calls.by_step(step):
-                self.calls.set_waiting(call, f"{type}: {message}")
+        if call := self.calls.by_step(self.dialogs.opened(type, message)):
+            self.calls.set_waiting(call, f"{type}: {message}")
 
     def dialog_closed(self, *, accepted: bool) -> None:
-        if self._dialog is not None:
-            (shown, number), self._dialog = self._dialog, None
-            self.journal.write(shown.model_copy(update={"accepted": accepted}), number)
-            self.calls.blocked_by_dialog = False
-            if call := self.calls.by_step(self.journal.open_steps.get(number)):
-                self.calls.set_waiting(call, None)
+        if call := self.calls.by_step(self.dialogs.closed(accepted=accepted)):
+            self.calls.set_waiting(call, None)
 
-    def tab_crashed(self, documents: list[Document]) -> None:
-        self.calls.crashed(
-            (call for call in self.calls.open if call.document in documents), "The tab crashed."
-        )
+    def renderer_crashed(self, documents: list[Document]) -> None:
+        struck = (call for call in self.calls.open if call.document in documents)
+        self.calls.crashed(struck, "The tab or frame crashed.")
 
     def disconnected(self, reason: str) -> None:
         if not self.lost:
@@ -153,12 +141,14 @@ class Observer:
         self.calls.crashed([call for call in self.calls.open if not call.waiting], reason, "cancelled")
         self.lost = reason
         self.parity.stop()
+        self.dialogs.forget()
         for step in list(self.journal.open_steps.values()):
             self.journal.close(step)
         for call in self.calls.open:
             call.progressed.set()
         self.calls.open.clear()
         self.registry.announce_change()
+        self.main_opened.set()
 
     def forget_documents(self) -> None:
         """Before a new session, whose frames are all new."""
@@ -170,10 +160,7 @@ class Observer:
         self._frames.clear()
 
     def report_problem(self, code: str, detail: str, frame: str = "", step: OpenStep | None = None) -> None:
-        diagnostic = diagnose(code, detail, frame)
-        known = self._recorder.latest.diagnostics
-        if len(known) < _MOST_DIAGNOSTICS and self._recorder.redactor.scrub(diagnostic) not in known:
-            self.journal.record(events.Diagnosed(diagnostic=diagnostic), step or self.journal.likeliest())
+        self.diagnoser.report(code, detail, frame, step)
 
     def _receive(self, document: Document, message: messages.Message, step: OpenStep | None) -> None:
         match message:
@@ -181,12 +168,18 @@ class Observer:
                 self._transition(document, message, step)
             case messages.CallEntered():
                 self.calls.entered(document, message)
+            case messages.Asking(tool=str(tool)):
+                self.calls.asked_in_page[document, message.ticket] = tool
+            case messages.Asking():
+                self.calls.asked_in_page.pop((document, message.ticket), None)
+            case messages.FormActivity():
+                self.calls.form_noticed(document, message.tool, message.cause)
             case messages.Answer() if call := self.calls.by_step(step):
                 self.calls.answered(call, message)
             case messages.Waiting() if call := self.calls.by_step(step):
                 self.calls.set_waiting(call, message.reason)
             case messages.Cancelled() if call := self.calls.by_step(step):
-                self.calls.cancelled(call)
+                self.calls.cancelled(call, message.reason)
             case messages.Settled():
                 if message.cause == document.load_cause and document in self._loading:
                     self._record_changes(
@@ -197,6 +190,7 @@ class Observer:
                 self._gesture(document, message)
             case messages.Registered():
                 self._record_tools(self.registry.add(document, message.tool, observed=True), step)
+                self.diagnoser.tool_added(document, message.tool, step)
             case messages.Unregistered():
                 self._record_tools(self.registry.remove(document, message.name), step)
             case messages.RequestDone() if step is not None:
@@ -209,7 +203,7 @@ class Observer:
                 self.parity.show(document, message.bindings)
                 self.parity.check_soon(self._recorder.step_count)
             case messages.Problem():
-                self.report_problem(message.code, message.detail, document.url, step)
+                self.diagnoser.page_problem(document, message.code, message.detail, step)
 
     def _transition(self, document: Document, message: messages.Transition, step: OpenStep | None) -> None:
         if document in self._loading:

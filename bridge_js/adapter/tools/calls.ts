@@ -12,49 +12,65 @@ import {
   quiet,
   report,
   settle,
+  uncertain,
 } from "../causes";
 import { listen, messageOf, NativePromise, now, stringify } from "../natives";
 import { deliver, undelivered } from "../outbox";
 import type { Report } from "../protocol";
 import { readState } from "../state";
+import { CallCancelled, CallRefused } from "./failures";
 
 export type Execute = (input: unknown, options?: { signal?: AbortSignal }) => unknown;
 
-/** Names of tools that a script of the page is calling through executeTool. */
-export const calledInPage: string[] = [];
+const toolOf = new WeakMap<Cause, string>();
 
 export function observed(name: string, execute: Execute): Execute {
   return function (this: unknown, ...args) {
     const [input, options] = args;
-    const index = calledInPage.indexOf(name);
-    if (index >= 0) calledInPage.splice(index, 1);
     const cause = begin("call");
-    const started = now();
-    report({ type: "call", tool: name, args: capture(input), inPage: index >= 0 });
+    toolOf.set(cause, name);
+    report({ type: "call", tool: name, args: capture(input) });
     if (options?.signal) listen(options.signal, "abort", () => cause.settling ?? cancelled(cause));
-    const returned = (result: unknown) =>
-      answer(cause, { type: "answer", ms: now() - started, ...outcomeOf(result) });
-    const threw = (error: unknown) =>
-      answer(cause, { type: "answer", ms: now() - started, ...failureOf(error) });
-    try {
-      const result = execute.apply(this, args);
-      if (isThenable(result)) {
-        const promise = NativePromise.resolve(result);
-        promise.then(returned, threw);
-        return promise;
-      }
-      returned(result);
-      return result;
-    } catch (error) {
-      threw(error);
-      throw error;
-    }
+    return answering(cause, () => execute.apply(this, args));
   };
+}
+
+export function isRunning(name: string): boolean {
+  return [...openCauses].some((cause) => toolOf.get(cause) === name && !cause.dormant && !cause.settling);
+}
+
+/** Reports what `run` returns or throws as the answer to a call, and passes it on. */
+export function answering(cause: Cause, run: () => unknown): unknown {
+  const started = now();
+  const returned = (result: unknown) =>
+    answer(cause, { type: "answer", ms: now() - started, ...outcomeOf(result) });
+  const threw = (error: unknown) =>
+    error instanceof CallCancelled
+      ? cancelled(cause, error.message)
+      : answer(cause, { type: "answer", ms: now() - started, ...failureOf(error) });
+  try {
+    const result = run();
+    if (isThenable(result)) {
+      const promise = NativePromise.resolve(result);
+      promise.then(returned, threw);
+      return promise;
+    }
+    returned(result);
+    return result;
+  } catch (error) {
+    threw(error);
+    throw error;
+  }
 }
 
 export function waitForPerson(reason: string): () => void {
   const cause = current.kind === "call" ? current : [...openCauses].findLast((open) => open.kind === "call");
-  if (!cause || cause.settling) return () => {};
+  return cause ? waitWith(cause, reason) : () => {};
+}
+
+/** Returns the way to say that the person has answered. */
+export function waitWith(cause: Cause, reason: string): () => void {
+  if (cause.settling) return () => {};
   let waiting = true;
   // The question is on screen before anyone hears that there is one.
   quiet(cause).then(() => {
@@ -69,24 +85,28 @@ export function waitForPerson(reason: string): () => void {
     if (waiting && cause.dormant) report({ type: "waiting", reason: null }, cause);
     waiting = false;
     resume(cause);
+    deliver();
   };
 }
 
-function cancelled(cause: Cause): void {
-  enter(cause);
-  report({ type: "cancelled" }, cause);
+/** With a reason, it is the end of the tool's own code too. */
+function cancelled(cause: Cause, reason?: string): void {
+  if (reason === undefined) enter(cause);
+  report({ type: "cancelled", reason }, cause);
   deliver();
+  if (reason !== undefined) settle(cause);
 }
 
 /** When a person's click lets a call go on, what follows is the call's doing. */
 function resume(cause: Cause): void {
+  if (cause.abandoned) return;
   cause.dormant = false;
-  if (current.kind === "gesture") handOver(cause);
+  if (current.kind === "gesture" && !uncertain) handOver(cause);
   enter(cause);
 }
 
 function answer(cause: Cause, message: Report): void {
-  if (current.kind === "gesture") {
+  if (current.kind === "gesture" && !uncertain && !cause.abandoned) {
     // The tool ran on within the gesture's task, where the two cannot be told apart.
     for (const earlier of undelivered) {
       if (earlier.type === "transition" && earlier.cause === current.id) {
@@ -96,6 +116,8 @@ function answer(cause: Cause, message: Report): void {
   }
   resume(cause);
   report(message, cause);
+  // Ahead of the browser's own account, and of any loop that the page falls into next.
+  deliver();
   settle(cause);
 }
 
@@ -112,6 +134,12 @@ function outcomeOf(result: unknown) {
   }
 }
 
-function failureOf(error: unknown) {
-  return { error: messageOf(error), stack: error instanceof Error ? error.stack : undefined };
+function failureOf(failure: unknown): { error: string; stack?: string; told?: string } {
+  if (failure instanceof CallRefused) {
+    return {
+      ...("cause" in failure ? failureOf(failure.cause) : { error: failure.message }),
+      told: failure.message,
+    };
+  }
+  return { error: messageOf(failure), stack: failure instanceof Error ? failure.stack : undefined };
 }

@@ -1,23 +1,61 @@
 /** Wraps the native `modelContext`, or supplies one. */
 
+import { report } from "../causes";
+import { watchNativeForms } from "../forms/native";
+import { scanForms } from "../forms/scan";
+import { supplyForms } from "../forms/supplied";
+import { listen } from "../natives";
 import { legacyContext } from "./legacy";
+import { offer, watchPolyfills } from "./polyfills";
 import { observeRegistrations } from "./registration";
 import { SuppliedModelContext } from "./supplied";
 import type { ModelContext } from "./types";
 
-const native: ModelContext | undefined = Reflect.get(document, "modelContext");
+// From the prototype, since on a running page a polyfill may already shadow it.
+const getter = Object.getOwnPropertyDescriptor(Document.prototype, "modelContext")?.get;
+const native: ModelContext | undefined =
+  getter && /\[native code\]/.test(String(getter)) ? getter.call(document) : undefined;
 
 /** A browser with WebMCP withholds it from an insecure page, and so do we. */
 export const api = native ? "native" : isSecureContext ? "adapter" : "none";
 
+export let supplied: SuppliedModelContext | undefined;
+
 export function watchTools(): void {
+  listen(window, "error", ({ target }) => {
+    if (target instanceof HTMLScriptElement) {
+      report({
+        type: "problem",
+        code: "page-error",
+        detail: `${target.src || "a module"} could not be loaded`,
+      });
+    }
+  });
+  watchPolyfills();
   if (api === "none") return;
   const context = native ?? new SuppliedModelContext();
   observeRegistrations(Object.getPrototypeOf(context));
-  if (!native) offer(Document.prototype, context);
-  offer(Navigator.prototype, legacyContext(context));
+  offer(navigator, legacyContext(context));
+  if (context instanceof SuppliedModelContext) {
+    supplied = context;
+    offer(document, context);
+    scanForms(supplyForms(context));
+  } else {
+    watchNativeForms(context);
+    scanForms(() => {});
+  }
 }
 
-function offer(owner: object, context: object): void {
-  Object.defineProperty(owner, "modelContext", { get: () => context, configurable: true, enumerable: true });
+/** The tools that this document registered before the adapter came. */
+export async function olderTools(): Promise<object[]> {
+  const listed = (await native?.getTools()) ?? [];
+  return listed
+    .filter((tool) => tool.window === window)
+    .map(({ name, description, inputSchema, annotations }) => ({
+      name,
+      description,
+      annotations,
+      inputSchema: typeof inputSchema === "string" ? JSON.parse(inputSchema) : inputSchema,
+      kind: document.querySelector(`form[toolname="${CSS.escape(name)}"]`) ? "declarative" : "imperative",
+    }));
 }

@@ -1,7 +1,7 @@
 /** `navigator.modelContext`, with the methods of the early drafts, on top of today's API. */
 
 import { report } from "../causes";
-import { through } from "./registration";
+import { claims, through } from "./registration";
 import type { ModelContext, RegisterOptions, ToolDefinition } from "./types";
 
 export function legacyContext(context: ModelContext): object {
@@ -14,24 +14,29 @@ export function legacyContext(context: ModelContext): object {
     lifetimes.delete(name);
   };
   const clearContext = () => [...lifetimes.keys()].forEach(unregisterTool);
-  const register = (tool: ToolDefinition, options: RegisterOptions = {}) => {
+  const register = (member: string, tool: ToolDefinition, options?: RegisterOptions) => {
+    // A page that registers on both surfaces would have found only one of them in a browser.
+    if (claims.get(tool?.name)?.surface === "document") return undefined;
+    used(member);
     const lifetime = lifetimes.get(tool?.name) ?? new AbortController();
     lifetimes.set(tool?.name, lifetime);
-    const signal = AbortSignal.any([lifetime.signal, ...(options.signal ? [options.signal] : [])]);
-    return through("navigator", () => context.registerTool(tool, { ...options, signal }));
+    const signal = AbortSignal.any([lifetime.signal, ...(options?.signal ? [options.signal] : [])]);
+    return through({ surface: "navigator", giveWay: () => unregisterTool(tool.name) }, () =>
+      context.registerTool(withClient(tool), { ...options, signal }),
+    );
   };
 
   return {
     unregisterTool,
     clearContext,
     registerTool(tool: ToolDefinition, options?: RegisterOptions) {
-      used("registerTool");
-      return register(tool, options);
+      const registration = register("registerTool", tool, options) ?? Promise.resolve();
+      return Object.assign(registration, { unregister: () => unregisterTool(tool.name) });
     },
     provideContext({ tools = [] }: { tools?: ToolDefinition[] } = {}) {
-      used("provideContext");
       clearContext();
-      for (const tool of tools) register(tool);
+      // It returned nothing, so the page has no way to handle a rejection. The inspector still reports one.
+      for (const tool of tools) register("provideContext", tool)?.catch(() => {});
     },
     getTools: context.getTools.bind(context),
     executeTool: context.executeTool.bind(context),
@@ -39,4 +44,13 @@ export function legacyContext(context: ModelContext): object {
     removeEventListener: context.removeEventListener.bind(context),
     dispatchEvent: context.dispatchEvent.bind(context),
   };
+}
+
+/** The drafts gave `execute` a client, through which it asked for a person's attention. */
+function withClient(tool: ToolDefinition): ToolDefinition {
+  if (typeof tool?.execute !== "function") return tool;
+  const requestUserInteraction = async (interact: () => unknown) => interact();
+  const execute: ToolDefinition["execute"] = (input, options) =>
+    tool.execute(input, Object.assign({ requestUserInteraction }, options));
+  return Object.create(tool, { execute: { value: execute } });
 }

@@ -1,26 +1,43 @@
 /** Sees each tool as the page wrote it, on the native API and on the supplied one alike. */
 
 import { capture, isPlainObject } from "../capture";
-import { current, report } from "../causes";
-import { intercept, listen, messageOf, parse } from "../natives";
+import { type Cause, current, report } from "../causes";
+import { intercept, listen, messageOf, microtask, parse } from "../natives";
+import { deliver } from "../outbox";
 import type { Plain, Surface, ToolReport } from "../protocol";
-import { calledInPage, type Execute, observed } from "./calls";
+import { type Execute, observed } from "./calls";
 import type { RegisterOptions, ToolDefinition } from "./types";
 
 const STACK_FRAME = /((?:https?|file|blob):[^\s()]+):(\d+):(\d+)/;
 
-/** The live tools, each with the page's own `execute` and the one that reports. */
-export const registered = new Map<string, { execute: Execute; observed: Execute }>();
+/** The page's own `execute`, and the one that reports. */
+export interface Entry {
+  execute: Execute;
+  observed: Execute;
+}
 
-let surface: Surface = "document";
+interface Claim {
+  surface: Surface;
+  /** Frees the name for a registration on `document.modelContext`. */
+  giveWay?: () => void;
+}
+
+export const registered = new Map<string, Entry>();
+/** The names that `document.modelContext` has accepted, or has yet to answer for. */
+export const claims = new Map<string, Claim>();
+
+/** The names that the inspector believes to be on offer. */
+const reported = new Set<string>();
+let route: Claim | undefined;
+let lastTicket = 0;
 
 /** Marks the registrations that `register` makes as having come through another surface. */
-export function through<T>(via: Surface, register: () => T): T {
-  surface = via;
+export function through<T>(via: Claim, register: () => T): T {
+  route = via;
   try {
     return register();
   } finally {
-    surface = "document";
+    route = undefined;
   }
 }
 
@@ -28,9 +45,12 @@ export function observeRegistrations(context: object): void {
   intercept(context, "registerTool", (register, [tool, ...rest]) =>
     registerObserved(tool, rest[0], (copy) => register(copy, ...rest)),
   );
+  // The tool may be a form, or in another frame, so it is the inspector that pairs this with the call.
   intercept(context, "executeTool", (execute, args) => {
-    if (registered.has(args[0]?.name) && args[0].window === window) calledInPage.push(args[0].name);
-    return execute(...args);
+    const ticket = ++lastTicket;
+    report({ type: "asking", ticket, tool: String(args[0]?.name) });
+    deliver();
+    return execute(...args).finally(() => report({ type: "asking", ticket, tool: null }));
   });
 }
 
@@ -41,75 +61,81 @@ export function registerObserved(
   kind: ToolReport["kind"] = "imperative",
 ): unknown {
   const cause = current;
-  const rejected = (error: unknown) => {
+  const name = String(tool?.name);
+  const claim = { ...(route ?? { surface: "document" as const }) };
+  const signal = options?.signal instanceof AbortSignal ? options.signal : undefined;
+  const entry = { execute: tool?.execute, observed: observed(name, tool?.execute) };
+  const runnable = typeof entry.execute === "function";
+  const description = runnable ? describe(tool, options, kind, claim.surface) : undefined;
+
+  if (!route) claims.get(name)?.giveWay?.();
+  if (!claims.has(name) && !signal?.aborted) claims.set(name, claim);
+  const withdraw = () => {
+    if (claims.get(name) === claim) claims.delete(name);
+    unregister(name, entry);
+  };
+  if (signal) listen(signal, "abort", withdraw);
+  const rejected = (error: unknown): never => {
+    withdraw();
     // StrictMode and quick unmounts abort a registration on purpose.
-    if (options?.signal?.aborted) return;
-    report(
-      { type: "problem", code: "registration-rejected", detail: `${tool?.name}: ${errorText(error)}` },
-      cause,
-    );
+    if (!signal?.aborted) reportRejection(name, error, cause);
+    throw error;
   };
-  const entry =
-    typeof tool?.execute === "function"
-      ? { execute: tool.execute, observed: observed(String(tool.name), tool.execute) }
-      : undefined;
-  const description = entry && describe(tool, options, kind);
-  const accepted = () => {
-    if (!entry || !description || options?.signal?.aborted) return;
-    registered.set(description.name, entry);
-    report({ type: "registered", tool: description }, cause);
-    if (options?.signal) listen(options.signal, "abort", () => unregister(description.name, entry));
+  const accepted = (value?: unknown) => {
+    if (description && !signal?.aborted) {
+      claims.set(name, claim);
+      accept(description, entry, cause);
+    }
+    return value;
   };
+
+  // Not a copy, so that getters and inherited members read as they would have.
+  const get = (_: object, key: PropertyKey) => (key === "execute" ? entry.observed : Reflect.get(tool, key));
   let answer: unknown;
   try {
-    // Not a copy, so that getters and inherited members read as they would have.
-    answer = register(
-      entry
-        ? (new Proxy(
-            {},
-            { get: (_, key) => (key === "execute" ? entry.observed : Reflect.get(tool, key)) },
-          ) as ToolDefinition)
-        : tool,
-    );
+    answer = register(runnable ? (new Proxy({}, { get }) as ToolDefinition) : tool);
   } catch (error) {
     rejected(error);
-    throw error;
   }
-  if (!(answer instanceof Promise)) {
-    accepted();
-    return answer;
-  }
-  const release = cause.hold();
-  return answer
-    .then(
-      (value) => {
-        accepted();
-        return value;
-      },
-      (error) => {
-        rejected(error);
-        throw error;
-      },
-    )
-    .finally(release);
+  return answer instanceof Promise ? answer.then(accepted, rejected).finally(cause.hold()) : accepted(answer);
 }
 
-export function unregister(name: string, entry = registered.get(name)): void {
-  if (entry && registered.get(name) === entry && registered.delete(name))
-    report({ type: "unregistered", name });
+export function accept(description: ToolReport, entry: Entry, cause: Cause): void {
+  registered.set(description.name, entry);
+  reported.add(description.name);
+  report({ type: "registered", tool: description }, cause);
 }
 
-function errorText(error: unknown): string {
-  return error instanceof Error ? `${error.name}: ${error.message}` : messageOf(error);
+/** A name that is registered again at once, as on a hot reload, is one tool with a new definition. */
+export function unregister(name: string, entry: Entry): void {
+  const cause = current;
+  if (registered.get(name) === entry) registered.delete(name);
+  microtask(() => {
+    if (!claims.has(name) && !registered.has(name) && reported.delete(name)) {
+      report({ type: "unregistered", name }, cause);
+    }
+  });
 }
 
-function describe(
+export function reportRejection(name: string, error: unknown, cause: Cause): void {
+  const blocked = error instanceof DOMException && error.name === "NotAllowedError";
+  const reason = error instanceof Error ? `${error.name}: ${error.message}` : messageOf(error);
+  report(
+    blocked
+      ? { type: "problem", code: "blocked-by-policy", detail: location.href }
+      : { type: "problem", code: "registration-rejected", detail: `${name}: ${reason}` },
+    cause,
+  );
+}
+
+export function describe(
   tool: ToolDefinition,
-  options: RegisterOptions | undefined,
-  kind: ToolReport["kind"],
+  options?: RegisterOptions,
+  kind: ToolReport["kind"] = "imperative",
+  surface: Surface = "document",
 ): ToolReport {
   const annotations = capture(tool.annotations);
-  const [, url, line, column] = STACK_FRAME.exec(new Error().stack ?? "") ?? [];
+  const [, url, line, column] = (kind === "imperative" && STACK_FRAME.exec(new Error().stack ?? "")) || [];
   return {
     name: String(tool.name),
     title: tool.title === undefined ? undefined : String(tool.title),

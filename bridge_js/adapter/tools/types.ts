@@ -28,3 +28,5 @@ export interface ModelContext extends EventTarget {
   getTools(options?: { fromOrigins?: string[] }): Promise<ListedTool[]>;
   executeTool(tool: ListedTool, input?: unknown, options?: { signal?: AbortSignal }): Promise<string>;
 }
+
+export const VALID_NAME = /^[A-Za-z0-9_.-]{1,128}$/;
