@@ -10,11 +10,12 @@ from inspector.analysis.results import unwrap
 from inspector.core.inspector import Inspector
 from inspector.model.calls import Call
 from inspector.model.errors import InputError, InspectorError, SetupError, SiteError
-from inspector.model.text import shorten, show_value
-from inspector.model.values import MISSING, Json
+from inspector.model.text import printable, shorten, show_value
+from inspector.model.values import MISSING, REDACTED, Json, Secret
 from inspector.scenarios.expectations import Before, Checker, Failure
 from inspector.scenarios.format import CALLS, Expect, Step
 from inspector.scenarios.http_step import send
+from inspector.scenarios.matchers import compile_pattern
 from inspector.scenarios.references import Scope, as_text
 from inspector.scenarios.scenario import PlacedStep, StepResult
 
@@ -60,7 +61,11 @@ class Executor:
                 result.message = result.message.replace(flag, key)
         except re.error as error:
             result.passed, result.message = False, f"$pattern is not a regular expression: {error}."
-        result.label, result.message = recording.redactor.scrub([result.label, result.message])
+        result.label = recording.redactor.redact_value(result.label)
+        if not result.passed:
+            result.message = printable(
+                self.scope.hide_short_secrets(recording.redactor.scrub(result.message))
+            )
         result.ms = (time.perf_counter() - began) * 1000
         return result
 
@@ -84,7 +89,9 @@ class Executor:
             return failure
         if placed.then_reload:
             result.recorded = await self.inspector.reload()
-        return step.expect and await self.checker.check(expect, self.inspector.settings.timeout, before)
+        if step.expect is None:
+            return None
+        return await self.checker.check(expect, self.inspector.settings.timeout, before)
 
     async def _call(
         self, step: Step, expect: Expect, result: StepResult, before: Before | None
@@ -110,7 +117,7 @@ class Executor:
                 call = await inspector.submit(number)
         result.call = call
         name = step.save if step.call else step.subject
-        real = unwrap(inspector.real_result(number)) if name or step.expect else None
+        real = unwrap(inspector.real_result(number)) if name or step.expect or step.capture else None
         if name:
             self.scope.save(name, real, unwrap(call.result))
         return self._judge_call(step, expect, call, real)
@@ -131,6 +138,8 @@ class Executor:
             if call.outcome == "waiting":
                 message += "\nAdd `submit: true` for a form, or `background: true` and a person's step."
             yield Failure(("outcome",) if expect.outcome else (), message.strip)
+        if step.capture:
+            self._capture(step, real, unwrap(call.result))
         yield from self.checker.compare(
             ("result",), "result", expect.result, real, lambda: unwrap(call.result)
         )
@@ -146,12 +155,21 @@ class Executor:
             self.scope.save(step.save, body, shown)
         if expect.status is MISSING and status >= 400:
             raise SiteError(f"The server answered {status}: {show_value(shown)}")
+        self._capture(step, body, shown)
         return iter(
             [
                 *self.checker.compare(("status",), "status", expect.status, status, lambda: status),
                 *self.checker.compare(("result",), "result", expect.result, body, lambda: shown),
             ]
         )
+
+    def _capture(self, step: Step, real: Json, shown: Json) -> None:
+        for name, pattern in step.capture.items():
+            found = compile_pattern(pattern).search(as_text(real))
+            if found is None:
+                raise SiteError(f"capture: {name}: {show_value(pattern)} is not in {show_value(shown)}")
+            text = found[1 if found.re.groups else 0] or ""
+            self.scope.save(name, text, text if text in as_text(shown) else REDACTED)
 
     async def _gesture(self, step: Step) -> list[int]:
         inspector, scope = self.inspector, self.scope
@@ -162,6 +180,8 @@ class Executor:
             scope.resolve(step.value),
             scope.resolve(step.frame),
         )
+        if isinstance(value, Secret):
+            inspector.recording.redactor.known.learn_shown(value)
         match step.action:
             case "click":
                 return await inspector.click(subject, frame=frame)

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import NamedTuple
 
 from inspector.analysis.diff import diff
@@ -11,10 +12,11 @@ from inspector.analysis.effects import effects_of, muted_paths
 from inspector.core.inspector import Inspector
 from inspector.model.errors import did_you_mean
 from inspector.model.parity import ParityRow
-from inspector.model.paths import PathPatterns, Segments, plain_segments, select
+from inspector.model.paths import Segments, plain_segments, select
 from inspector.model.steps import StepFilter
-from inspector.model.text import counted, show_change, show_value
-from inspector.model.values import MISSING, REDACTED, Json, same_value
+from inspector.model.text import counted, shorten, show_change, show_value
+from inspector.model.values import MISSING, Json, same_value
+from inspector.recording.redaction import Redactor
 from inspector.scenarios import wording
 from inspector.scenarios.format import Expect, ExpectedChange, ExpectedTools
 from inspector.scenarios.matchers import first_mismatch
@@ -102,9 +104,10 @@ class Checker:
 
         def explain() -> str:
             redactor = self._inspector.recording.redactor
-            wanted = shown_at(redactor.redact_value(self._scope.show(expected)), place)
-            if path and PathPatterns.of(redactor.paths).covers((*(plain_segments(path) or ()), *place)):
-                wanted = REDACTED
+            hidden = _hidden_as_if_at(
+                plain_segments(path or "result") or (), self._scope.show(expected), redactor
+            )
+            wanted = shown_at(hidden, place)
             found = shown_at(redactor.scrub(shown()), place)
             contrast = wording.contrast(wording.joined(subject, place), wanted, found)
             return f"{contrast}\n{self._history(path, place)}".strip() if path else contrast
@@ -185,7 +188,8 @@ class Checker:
                 if (name in offered) != (side == "present"):
                     problem = "is not on offer" if side == "present" else "is still on offer"
                     hint = did_you_mean(name, offered) if side == "present" else ""
-                    message = f"tools: {name} {problem}.{hint}\nThe page offers: {', '.join(offered[:40]) or 'none'}"
+                    listed = shorten(", ".join(offered), 600) or "none"
+                    message = f"tools: {name} {problem}.{hint}\nThe page offers: {listed}"
                     yield Failure(("tools", side, index), message.strip)
 
     def _parity(self, *, agrees: bool) -> Iterator[Failure]:
@@ -231,6 +235,12 @@ class Checker:
 
 
 _NO_BINDING = "nothing is bound. Add a `parity:` map of selectors to paths, or data-state attributes"
+
+
+def _hidden_as_if_at(segments: Segments, expected: Json, redactor: Redactor) -> Json:
+    """What is expected at a secret path is secret. A spare redactor judges: ours would learn matchers."""
+    state: Json = reduce(lambda inner, key: {key: inner}, reversed(segments), expected)
+    return redactor.scrub(shown_at(Redactor(redactor.paths).redact_state(state), segments))
 
 
 def _rests_on_live_page(expect: Expect) -> bool:

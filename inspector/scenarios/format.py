@@ -10,6 +10,7 @@ from inspector.model.values import MISSING, Json
 
 FORMAT_VERSION = 1
 Text = Annotated[str, Field(min_length=1)]
+Name = Annotated[str, Field(pattern=r"^[A-Za-z_][\w-]*$")]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 ExpectedOutcome = Literal[
     "completed", "rejected", "failed", "navigated", "waiting", "cancelled", "timeout", "crashed"
@@ -17,8 +18,8 @@ ExpectedOutcome = Literal[
 
 # Each kind of step, with the keys that it takes besides `expect`, `timeout` and `caption`.
 ACTIONS: dict[str, tuple[str, ...]] = {
-    "call": ("args", "frame", "force", "submit", "background", "save"),
-    "await": ("submit",),
+    "call": ("args", "frame", "force", "submit", "background", "save", "capture"),
+    "await": ("submit", "capture"),
     "cancel": (),
     "click": ("frame",),
     "fill": ("value", "frame"),
@@ -27,7 +28,7 @@ ACTIONS: dict[str, tuple[str, ...]] = {
     "press": ("value", "frame"),
     "goto": (),
     "reload": (),
-    "http": ("save",),
+    "http": ("save", "capture"),
     "include": (),
 }
 CALLS = ("call", "await", "cancel")
@@ -137,8 +138,10 @@ class Step(Strict):
     """Press the submit button of a form that waits for a person."""
     background: bool = False
     """Leave the call running, for a later `await` or `cancel`."""
-    save: Annotated[str, Field(pattern=r"^[A-Za-z_][\w-]*$")] | None = None
+    save: Name | None = None
     """A name for the result, which later steps read as ${name.path}."""
+    capture: dict[Name, Text] = {}
+    """Names, each with a regular expression whose first group picks its value out of the result's text."""
     expect: Expect | None = None
     """What must hold after the step."""
     timeout: Seconds | None = None
@@ -181,8 +184,8 @@ class Step(Strict):
         for key in self._keys:
             if key not in (self.action, *ACTIONS.get(self.action, ()), *anywhere):
                 raise ValueError(f"`{key}` does not go with `{self.action}`.")
-        if self.background and self.submit:
-            raise ValueError("Put `submit` on the `await` of a background call.")
+        if self.background and (self.submit or self.capture):
+            raise ValueError("Put `submit` and `capture` on the `await` of a background call.")
         return self
 
     @model_validator(mode="after")

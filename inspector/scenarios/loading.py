@@ -132,9 +132,13 @@ class StepReader:
                 _check_path(file, place, f"saved{reference.path[1:]}")
 
     def _check(self, file: YamlFile, at: Segments, step: Step, written: dict[str, Json]) -> None:
-        action = {key: value for key, value in written.items() if key not in ("expect", "caption")}
+        action = {key: value for key, value in written.items() if key not in ("expect", "caption", "capture")}
         self.check_references(file, at, action)
-        if step.save == "env":
+        for name, pattern in step.capture.items():
+            for _, problem in problems({"$pattern": pattern}):
+                raise file.error((*at, "capture", name), problem.replace("$pattern", "This"))
+        self._saved.update(step.capture)
+        if "env" in (step.save, *step.capture):
             raise file.error((*at, "save"), "The name `env` stands for the environment. Choose another.")
         if step.action in ("await", "cancel"):
             if step.subject not in self._calls:
@@ -220,4 +224,8 @@ def _build(file: YamlFile) -> Scenario:
         placed.then_reload = placed.phase == "setup" and bool(placed.step.http) and not goes_on
     name = content.name or file.path.stem.removesuffix(".scenario")
     description = content.description or ""
-    return Scenario(name, file.path, steps, description, settings, reader.variables, reader.included)
+    # A variable that begins the target is its address. Any that follow may be keys to it.
+    in_target = [str(found.variable) for _, found in references_in((content.target or "")[1:])]
+    return Scenario(
+        name, file.path, steps, description, settings, reader.variables, in_target, reader.included
+    )

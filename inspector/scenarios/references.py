@@ -10,7 +10,7 @@ from inspector.model.errors import InputError, did_you_mean
 from inspector.model.paths import Segments, plain_segments, select, value_at
 from inspector.model.text import show_value
 from inspector.model.values import MISSING, REDACTED, Json, Secret
-from inspector.recording.secrets import SHORTEST_TRACKED
+from inspector.recording.scrubbing import SHORTEST_TRACKED
 from inspector.scenarios.matchers import Exactly
 
 # `$${` stands for the two characters themselves.
@@ -85,6 +85,7 @@ class Scope:
         self._environment = os.environ if environment is None else environment
         self._real: dict[str, Json] = {}
         self._shown: dict[str, Json] = {}
+        self._short_secrets: set[str] = set()
 
     def save(self, name: str, real: Json, shown: Json) -> None:
         self._real[name], self._shown[name] = real, shown
@@ -111,6 +112,17 @@ class Scope:
         if _ORIGIN.fullmatch(text):
             return text
         self._learn(text)
+        return self._secret(text)
+
+    def hide_short_secrets(self, message: str) -> str:
+        """They are too short to be hidden wherever they turn up, but a message quotes them."""
+        for secret in self._short_secrets:
+            message = message.replace(json.dumps(secret, ensure_ascii=False), json.dumps(REDACTED))
+        return message
+
+    def _secret(self, text: str) -> str:
+        if 0 < len(text) < SHORTEST_TRACKED:
+            self._short_secrets.add(text)
         return Secret(text)
 
     def _real_value(self, reference: Reference) -> Json:
@@ -123,7 +135,11 @@ class Scope:
         if value is MISSING:
             saved = show_value(self._shown[reference.name], 300)
             raise InputError(f"{reference} has no value: {reference.name} is {saved}")
-        return Secret(value) if isinstance(value, str) and self._shown_value(reference) == REDACTED else value
+        return (
+            self._secret(value)
+            if isinstance(value, str) and self._shown_value(reference) == REDACTED
+            else value
+        )
 
     def _shown_value(self, reference: Reference) -> Json:
         if reference.variable is not None:

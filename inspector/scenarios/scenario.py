@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeAlias
 from pydantic import BaseModel, Field
 
 from inspector.model.calls import Call
+from inspector.model.changes import ReportedChange
 from inspector.model.paths import Segments
 from inspector.model.settings import Settings, settings_with
 from inspector.scenarios.format import Step
@@ -47,6 +48,7 @@ class Scenario:
     own_settings: dict[str, Any] = field(default_factory=dict)
     # Each environment variable that it reads, with the file and line of its first use.
     variables: dict[str, str] = field(default_factory=dict)
+    secrets_in_target: list[str] = field(default_factory=list)
     included: set[Path] = field(default_factory=set)
 
     def settings(self, project: Settings | None = None, flags: Mapping[str, Any] | None = None) -> Settings:
@@ -73,6 +75,8 @@ class StepResult(BaseModel):
     phase: Phase = "steps"
     ms: float = 0
     call: Call | None = Field(None, exclude_if=lambda call: call is None)
+    # What a person's step changed. A call has its own.
+    changes: list[ReportedChange] = Field([], exclude_if=lambda changes: not changes)
     # The steps of the recording that it made.
     recorded: list[int] = []
     # It was the environment that failed, and not the site.

@@ -1,0 +1,163 @@
+"""Run scenario files, each on a clean page. Every file is checked before a browser starts."""
+
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+from textwrap import indent
+
+from inspector.cli import options
+from inspector.cli.terminal import print_json, say
+from inspector.core.project import load_project
+from inspector.core.targets import anchored
+from inspector.model.errors import InputError, SetupError
+from inspector.model.settings import settings_with
+from inspector.model.text import counted, shorten
+from inspector.scenarios.coverage import Coverage
+from inspector.scenarios.discovery import plan
+from inspector.scenarios.naming import RECORDINGS_FOLDER
+from inspector.scenarios.runner import ScenarioResult
+from inspector.scenarios.scenario import Scenario, StepResult
+from inspector.scenarios.suite import SuiteResult, run_suite
+
+MOST_JOBS = 64
+_PASSED, _FAILED = ("✓", "green"), ("✕", "bold red")
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "scenarios", nargs="+", metavar="SCENARIO", type=Path, help="a YAML or JSON file, or a folder of them"
+    )
+    add("--target", metavar="TARGET", help="run on this, in place of each file's target")
+    add("-k", "--filter", metavar="TEXT", default="", help="only scenarios with this in their name or path")
+    add("-j", "--jobs", metavar="N", type=_jobs, default=1, help="how many run at once (default: 1)")
+    add("--shard", metavar="I/N", type=_shard, default=(1, 1), help="run one of N parts, such as 2/3")
+    add("--check", action="store_true", help="check the files and list them, without running any")
+    add("--junit", metavar="FILE", type=Path, help="write JUnit XML")
+    add("--html", metavar="FILE", type=Path, help="write a report as one HTML page")
+    add(
+        "--recordings",
+        metavar="DIR",
+        type=Path,
+        default=Path(RECORDINGS_FOLDER),
+        help=f"where recordings of failures are kept (default: {RECORDINGS_FOLDER})",
+    )
+    add("-q", "--quiet", action="store_true", help="do not show each step as it ends")
+    options.add_json_option(parser)
+    options.add_target_options(parser)
+
+
+async def run(args: Namespace) -> int:
+    project, flags = load_project(Path.cwd()), options.flag_settings(args)
+    settings_with(project, flags)
+    if args.target:
+        flags["target"] = anchored(args.target, Path.cwd())
+    planned = plan(args.scenarios, project, flags, name=args.filter, shard=args.shard)
+    if args.check:
+        _list([each.scenario for each in planned], as_json=args.json)
+        return 0
+    for report in filter(None, (args.junit, args.html)):
+        _check_report_name(report)
+    progress = _Progress(len(planned), args)
+    suite = await run_suite(
+        planned,
+        jobs=args.jobs,
+        folder=args.recordings,
+        record=args.record,
+        on_step=progress.step_ended,
+        on_scenario=progress.scenario_ended,
+    )
+    _write_reports(suite, args)
+    if args.json:
+        print_json(suite.model_dump(mode="json"))
+    else:
+        _print_summary(suite)
+    return suite.exit_code
+
+
+class _Progress:
+    def __init__(self, total: int, args: Namespace) -> None:
+        self._total, self._ended, self._args = total, 0, args
+
+    def step_ended(self, scenario: Scenario, step: StepResult) -> None:
+        if not self._args.quiet:
+            place = (f"  {Path(step.file).name}:{step.line}", "dim")
+            say(
+                "    ", _PASSED if step.passed else _FAILED, " ", shorten(step.label, 100), place, stderr=True
+            )
+
+    def scenario_ended(self, result: ScenarioResult) -> None:
+        self._ended += 1
+        facts = (f"  {result.seconds:.1f} s  [{self._ended}/{self._total}]", "dim")
+        say(_PASSED if result.passed else _FAILED, " ", (result.name, "bold"), facts, stderr=self._args.json)
+
+
+def _list(scenarios: list[Scenario], *, as_json: bool) -> None:
+    if as_json:
+        print_json({"scenarios": [{"name": each.name, "file": str(each.file)} for each in scenarios]})
+        return
+    for scenario in scenarios:
+        say((scenario.name, "bold"), (f"  {scenario.file}, {counted(len(scenario.steps), 'step')}", "dim"))
+
+
+def _print_summary(suite: SuiteResult) -> None:
+    for result in suite.failed:
+        say("\n", _FAILED, " ", (result.name, "bold red"), "\n", indent(result.explanation, "  "))
+    say()
+    for site in suite.coverage:
+        say((_coverage_line(site), "dim"))
+    failed = len(suite.failed)
+    say(
+        (f"{failed:,} failed, " if failed else "", "bold red"),
+        (f"{len(suite.scenarios) - failed:,} passed", "bold green"),
+        f" in {suite.seconds:.1f} s",
+    )
+
+
+def _coverage_line(site: Coverage) -> str:
+    tallies = {"tools": site.tools} | ({"screens": site.screens, "edges": site.edges} if site.has_map else {})
+    counts = ", ".join(f"{len(tally.covered)} of {tally.total} {noun}" for noun, tally in tallies.items())
+    never = f" Never called: {shorten(', '.join(site.tools.missed), 200)}" if site.tools.missed else ""
+    return f"Covered on {site.target}: {counts}.{never}"
+
+
+def _check_report_name(report: Path) -> None:
+    """Before the run, so that a wrong path costs no wait."""
+    if report.suffix.lower() in (".yaml", ".yml", ".json", ".wmcp"):
+        raise InputError(
+            f"{report} is no name for a report. Name it after --junit or --html, like report.xml."
+        )
+    if report.is_dir():
+        raise InputError(f"{report} is a folder. Name the report's file.")
+
+
+def _write_reports(suite: SuiteResult, args: Namespace) -> None:
+    if args.junit:
+        from inspector.scenarios.reports.junit import junit_xml
+
+        _write(args.junit, junit_xml(suite))
+    if args.html:
+        from inspector.scenarios.reports.html import html_report
+
+        _write(args.html, html_report(suite, args.html.parent))
+
+
+def _write(path: Path, text: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise SetupError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def _jobs(text: str) -> int:
+    if not (text.isdecimal() and 1 <= int(text) <= MOST_JOBS):
+        raise ArgumentTypeError(f"give a number from 1 to {MOST_JOBS}")
+    return int(text)
+
+
+def _shard(text: str) -> tuple[int, int]:
+    parts = re.fullmatch(r"(\d{1,6})/(\d{1,6})", text)
+    if not (parts and 1 <= int(parts[1]) <= int(parts[2])):
+        raise ArgumentTypeError("write it like 2/3, counting from 1")
+    return int(parts[1]), int(parts[2])

@@ -1,0 +1,94 @@
+"""Finds the scenarios of a run, and checks every one before anything starts."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from inspector.model.errors import InputError
+from inspector.model.settings import Settings
+from inspector.scenarios.loading import load_scenario, require_variables
+from inspector.scenarios.naming import is_passed_over, may_be_scenario
+from inspector.scenarios.runner import target_of
+from inspector.scenarios.scenario import Scenario
+
+MOST_FILES = 20_000
+_MOST_ERRORS_LISTED = 20
+
+
+class Planned(NamedTuple):
+    scenario: Scenario
+    settings: Settings
+
+
+def find_files(paths: Sequence[Path]) -> list[Path]:
+    """In a stable order, each once."""
+    found: dict[Path, Path] = {}
+    for path in paths:
+        if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
+            raise InputError(f"There is no file or folder {path}.")
+        for file in _files_in(path) if path.is_dir() else [path]:
+            found.setdefault(file.resolve(), file)
+            if len(found) > MOST_FILES:
+                raise InputError(f"{path} holds more than {MOST_FILES:,} YAML and JSON files.")
+    return list(found.values())
+
+
+def plan(
+    paths: Sequence[Path],
+    project: Settings,
+    flags: Mapping[str, Any],
+    *,
+    name: str = "",
+    shard: tuple[int, int] = (1, 1),
+) -> list[Planned]:
+    """`name` is part of a scenario's name or path. `shard` is which part of how many, counted from 1."""
+    found = _load_all(paths, project, flags)
+    if not found:
+        raise InputError(f"There is no scenario (.yaml, .yml or .json) in {', '.join(map(str, paths))}.")
+    named = [
+        each for each in found if name.casefold() in f"{each.scenario.name}\n{each.scenario.file}".casefold()
+    ]
+    if not named:
+        raise InputError(f"None of the {len(found):,} scenarios has {name!r} in its name or path.")
+    chosen = named[shard[0] - 1 :: shard[1]]
+    if not chosen:
+        raise InputError(f"Shard {shard[0]}/{shard[1]} is empty: use at most {len(named):,} shards.")
+    errors = []
+    for scenario, settings in chosen:
+        try:
+            target_of(scenario, settings)
+            require_variables(scenario)
+        except InputError as error:
+            errors.append(str(error))
+    _raise_all(errors)
+    return chosen
+
+
+def _load_all(paths: Sequence[Path], project: Settings, flags: Mapping[str, Any]) -> list[Planned]:
+    loaded: dict[Path, Planned] = {}
+    errors: dict[Path, str] = {}
+    for file in find_files(paths):
+        try:
+            scenario = load_scenario(file)
+            loaded[file] = Planned(scenario, scenario.settings(project, flags))
+        except InputError as error:
+            errors[file] = str(error)
+    # A file that another includes, and that cannot stand alone, is a part and not a scenario.
+    included = {path for each in loaded.values() for path in each.scenario.included}
+    parts = included - {path.resolve() for path in paths}
+    _raise_all([error for file, error in errors.items() if file.resolve() not in parts])
+    return [each for file, each in loaded.items() if each.settings.target or file.resolve() not in parts]
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not is_passed_over(name))
+        yield from filter(may_be_scenario, (Path(parent, name) for name in sorted(names)))
+
+
+def _raise_all(errors: list[str]) -> None:
+    errors = list(dict.fromkeys(errors))
+    if errors:
+        more = len(errors) - _MOST_ERRORS_LISTED
+        raise InputError("\n".join(errors[:_MOST_ERRORS_LISTED] + [f"… and {more:,} more."] * (more > 0)))

@@ -1,0 +1,1 @@
+"""A run, written down for a CI server and for a person."""

@@ -1,0 +1,47 @@
+"""One HTML page that needs no network and runs no script."""
+
+import json
+import os
+from pathlib import Path
+from urllib.parse import quote
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from inspector.analysis.results import unwrap
+from inspector.model.text import counted, printable, shorten, show_change, show_value
+from inspector.model.values import Json
+from inspector.scenarios.suite import SuiteResult
+
+_LONGEST_VALUE = 3000
+
+
+def html_report(suite: SuiteResult, folder: Path) -> str:
+    """Links to recordings are relative to `folder`, where the page will be."""
+    environment = Environment(
+        loader=PackageLoader("inspector.scenarios.reports"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "change": show_change,
+        "counted": counted,
+        "duration": _duration,
+        "link": lambda path: quote(Path(os.path.relpath(path, folder)).as_posix()),
+        "pretty": _pretty,
+        "value": show_value,
+    }
+    return printable(environment.get_template("report.html").render(suite=suite))
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds * 1000:,.0f} ms" if seconds < 1 else f"{seconds:,.1f} s"
+
+
+def _pretty(value: Json) -> str:
+    value = unwrap(value)
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    if not isinstance(value, str) and len(text) > 100:
+        text = json.dumps(value, ensure_ascii=False, indent=2)
+    return shorten(text, _LONGEST_VALUE)

@@ -1,0 +1,186 @@
+"""Runs one scenario: step by step on an open page, or from start to end on a page of its own."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import BaseModel, Field, SkipValidation
+
+from inspector.analysis.effects import call_at, effects_of, muted_paths
+from inspector.browser.launcher import Browser
+from inspector.core.inspector import Inspector
+from inspector.core.project import PROJECT_FILE
+from inspector.model.diagnostics import Diagnostic
+from inspector.model.errors import InputError, InspectorError
+from inspector.model.events import Note
+from inspector.model.settings import Settings
+from inspector.model.text import printable
+from inspector.scenarios.coverage import Visit, visit_of
+from inspector.scenarios.executor import Executor
+from inspector.scenarios.references import Scope
+from inspector.scenarios.scenario import PlacedStep, Scenario, StepResult
+
+
+class ScenarioResult(BaseModel):
+    """Everything in it is redacted."""
+
+    name: str
+    file: str
+    description: str = ""
+    target: str = ""
+    passed: bool
+    # Why the target could not be opened, if it could not.
+    error: str | None = None
+    seconds: float = 0
+    steps: list[StepResult] = []
+    # The labels of the steps that a failure kept from running.
+    not_run: list[str] = []
+    diagnostics: list[Diagnostic] = []
+    recording: str | None = None
+    exit_code: int = Field(0, exclude=True)
+    visit: SkipValidation[Visit | None] = Field(None, exclude=True)
+
+    model_config = {"arbitrary_types_allowed": True}
+
+    @property
+    def failures(self) -> list[StepResult]:
+        return [step for step in self.steps if not step.passed]
+
+    @property
+    def explanation(self) -> str:
+        """All that a reader needs of a failure, as plain text."""
+        parts = [f"{self.file}: {self.error}"] if self.error else [step.explanation for step in self.failures]
+        parts += [f"{each.severity} ({each.code}): {each.message}" for each in self.diagnostics[:5]]
+        parts += [f"Recording: {self.recording}"] if self.recording else []
+        return printable("\n".join(parts))
+
+
+class ScenarioRun:
+    """A scenario under way. After a failure only its teardown is left, and the page stays as it is."""
+
+    def __init__(
+        self, scenario: Scenario, inspector: Inspector, environment: Mapping[str, str] | None = None
+    ) -> None:
+        self.scenario = scenario
+        self.results: list[StepResult] = []
+        self._inspector = inspector
+        self._executor = Executor(inspector, environment)
+        self._remaining = deque(scenario.steps)
+        self._not_run: list[PlacedStep] = []
+        self._began = time.monotonic()
+        # The page may show a secret before the step that uses it.
+        for name in (*scenario.variables, *scenario.secrets_in_target):
+            with suppress(InputError):
+                self._executor.scope.learn_variable(name)
+
+    @property
+    def upcoming(self) -> PlacedStep | None:
+        return self._remaining[0] if self._remaining else None
+
+    async def step(self) -> StepResult:
+        placed = self._remaining.popleft()
+        result = await self._executor.run(placed)
+        self.results.append(result)
+        if not result.passed:
+            self._note(result)
+            while self._remaining and self._remaining[0].phase != "teardown":
+                self._not_run.append(self._remaining.popleft())
+        return result
+
+    async def finish(self, on_step: Callable[[StepResult], None] | None = None) -> ScenarioResult:
+        """Runs what is left."""
+        while self._remaining:
+            result = await self.step()
+            if on_step:
+                on_step(result)
+        return self.summary()
+
+    def summary(self, error: InspectorError | None = None) -> ScenarioResult:
+        """`error` is what kept the page from opening."""
+        recording, scenario = self._inspector.recording, self.scenario
+        failures = [result for result in self.results if not result.passed]
+        not_run = [placed.step.label for placed in (*self._not_run, *self._remaining)]
+        summary = ScenarioResult(
+            name=scenario.name,
+            file=str(scenario.file),
+            description=scenario.description,
+            target=self._inspector.target,
+            passed=not (error or failures or not_run),
+            error=str(error) if error else None,
+            seconds=time.monotonic() - self._began,
+            steps=self._with_effects(),
+            not_run=recording.redactor.redact_value(not_run),
+            diagnostics=[
+                each for each in self._inspector.diagnostics if failures and each.severity != "info"
+            ],
+            exit_code=error.exit_code if error else max((3 if f.broken else 1 for f in failures), default=0),
+        )
+        # A value may have turned out to be secret after the step that reported it.
+        summary = recording.redactor.scrub(summary)
+        summary.visit = None if error else visit_of(recording, summary.target)
+        return summary
+
+    def _with_effects(self) -> list[StepResult]:
+        recording = self._inspector.recording
+        muted = muted_paths(recording)
+        for result in self.results:
+            if result.call or not result.recorded or result.label.startswith("http"):
+                continue
+            if recording.step(result.recorded[0]).kind == "call":
+                result.call = call_at(recording, result.recorded[0], muted)
+            else:
+                events = [event for number in result.recorded for event in recording.events_of(number)]
+                result.changes = effects_of(events, muted).changes
+        return self.results
+
+    def _note(self, failure: StepResult) -> None:
+        """Whoever opens the recording finds the failure in it."""
+        recording = self._inspector.recording
+        earlier = (result.recorded[-1] for result in reversed(self.results) if result.recorded)
+        if number := next(earlier, recording.step_count):
+            note = "\n".join(filter(None, (recording.step(number).note, failure.explanation)))
+            with suppress(InspectorError):
+                recording.append(Note(text=note), number)
+                recording.commit()
+
+
+def target_of(scenario: Scenario, settings: Settings) -> str:
+    if not settings.target:
+        raise InputError(
+            f"{scenario.file}:1: There is no target. Give `target:` here or in {PROJECT_FILE}, or --target."
+        )
+    if settings.target == scenario.own_settings.get("target"):
+        try:
+            Scope(lambda _: None).resolve(settings.target)
+        except InputError as error:
+            raise InputError(f"{scenario.file}: target: {error}") from None
+    return settings.target
+
+
+async def run_scenario(
+    scenario: Scenario,
+    settings: Settings | None = None,
+    *,
+    browser: Browser | None = None,
+    record: Path | None = None,
+    record_failure: Path | None = None,
+    on_step: Callable[[StepResult], None] | None = None,
+) -> ScenarioResult:
+    """`record` is written as the scenario runs, and `record_failure` afterwards if it has failed."""
+    settings = settings or scenario.settings()
+    inspector = Inspector(target_of(scenario, settings), settings, record=record, shared_browser=browser)
+    try:
+        run = ScenarioRun(scenario, inspector)
+        try:
+            await inspector.open()
+        except InspectorError as error:
+            return run.summary(error)
+        result = await run.finish(on_step)
+        if record_failure and not result.passed:
+            inspector.recording.save(record := record_failure, {} if settings.pictures else None)
+        result.recording = str(record) if record else None
+        return result
+    finally:
+        await inspector.close()
