@@ -1,8 +1,9 @@
 """One loopback server for every demo. Each demo's entry point starts it and yields that demo's URL."""
 
+import asyncio
 import html
 import socket
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
@@ -17,6 +18,8 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
+
+from demo_site.consultation.lazy import LazyGateway
 
 FOLDER = Path(__file__).parent
 HOST = "127.0.0.1"
@@ -43,8 +46,8 @@ def _index(_: Request) -> Response:
     return HTMLResponse((FOLDER / "index.html").read_text(encoding="utf-8").replace("<!-- demos -->", links))
 
 
-def create_app() -> Starlette:
-    routes: list[BaseRoute] = [Route("/", _index)]
+def create_app(gateway: ASGIApp) -> Starlette:
+    routes: list[BaseRoute] = [Route("/", _index), Mount("/store/api", gateway)]
     routes += [Mount(f"/{d.__name__}", StaticFiles(directory=FOLDER / d.__name__, html=True)) for d in DEMOS]
     only_loopback = Middleware(TrustedHostMiddleware, allowed_hosts=[HOST, "localhost"])
     return Starlette(routes=routes, middleware=[only_loopback])
@@ -54,12 +57,13 @@ def create_app() -> Starlette:
 def _serve_demo(name: str, port: int) -> Iterator[str]:
     if not (FOLDER / name / "dist/main.js").exists():
         raise FileNotFoundError(f"demo:{name} is not built yet. Run `python packaging/bundles.py`.")
-    with serve(create_app(), port) as origin:
+    gateway = LazyGateway()
+    with serve(create_app(gateway), port, gateway.close) as origin:
         yield f"{origin}/{name}/"
 
 
 @contextmanager
-def serve(app: ASGIApp, port: int = 0) -> Iterator[str]:
+def serve(app: ASGIApp, port: int = 0, on_stop: Callable[[], Awaitable[None]] | None = None) -> Iterator[str]:
     """Serve `app` from a background thread, and yield its origin. A busy port raises OSError."""
     config = uvicorn.Config(app, log_config=None, log_level="error", lifespan="off", ws="none", http="h11")
     config.load()
@@ -73,13 +77,18 @@ def serve(app: ASGIApp, port: int = 0) -> Iterator[str]:
         try:
             yield f"http://{HOST}:{listener.getsockname()[1]}"
         finally:
-            portal.call(_stop, server)
+            portal.call(_stop, server, on_stop)
 
 
-async def _stop(server: uvicorn.Server) -> None:
+async def _stop(server: uvicorn.Server, on_stop: Callable[[], Awaitable[None]] | None) -> None:
     """Server.shutdown() sleeps, and waits for whatever a browser keeps open."""
     for listening in server.servers:
         listening.close()
     for connection in list(server.server_state.connections):
         connection.transport.abort()
     await anyio.lowlevel.checkpoint()
+    if on_stop:
+        await on_stop()
+        # Requests that are cancelled in place of ending would each log a traceback.
+        if server.server_state.tasks:
+            await asyncio.wait(server.server_state.tasks, timeout=2)

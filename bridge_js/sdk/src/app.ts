@@ -10,6 +10,7 @@ import { inspectTools } from "./tools/inspect.js";
 import { understandTools } from "./tools/understand.js";
 import { verifyTools } from "./tools/verify.js";
 import type { Action, App, AppOptions, Cause } from "./types.js";
+import { type AppView, viewOf } from "./view.js";
 import type { Tool } from "./webmcp.js";
 
 /** What a kind of store adds to the core. */
@@ -42,13 +43,16 @@ export function createApp<State, Extra>(options: AppOptions<State, Extra>, host:
   const lifetime = new AbortController();
   const registry = new Registry(lifetime.signal);
   const logged = new WeakSet<Cause>();
+  const listeners = new Set<() => void>();
   let journal: Journal | undefined;
+  let view: (() => AppView) | undefined;
 
   function commit(cause: Cause, refusal?: Refusal): void {
     logged.add(cause);
     journal?.record(cause, refusal);
     runner.stateChanged();
     registry.update();
+    for (const listener of listeners) listener();
   }
 
   const runner = new Runner<State, Extra>({
@@ -71,6 +75,7 @@ export function createApp<State, Extra>(options: AppOptions<State, Extra>, host:
       screen,
       map,
       bindings: () => options.ui?.bindings?.(getState()) ?? [],
+      ...(options.threads && { threads: () => options.threads?.(getState()) ?? [] }),
       storeState: host.storeState,
     });
     journal = log;
@@ -93,6 +98,7 @@ export function createApp<State, Extra>(options: AppOptions<State, Extra>, host:
         );
       },
     };
+    view = () => viewOf(exposed, registry.offered());
     const builtIn = [
       understandTools(exposed),
       inspectTools(exposed),
@@ -122,10 +128,16 @@ export function createApp<State, Extra>(options: AppOptions<State, Extra>, host:
       if (!action) return runner.reject(cause, refuse("UNKNOWN_ACTION", `There is no action named ${name}.`));
       return runner.run(cause, action, input, new AbortController().signal);
     },
+    view: () => view?.() ?? null,
+    subscribe(listener) {
+      listeners.add(listener);
+      return () => void listeners.delete(listener);
+    },
     dispose() {
       lifetime.abort();
       journal?.detach();
       journal = undefined;
+      view = undefined;
     },
   };
   return { app, start, commit };

@@ -48,6 +48,10 @@ export class History {
     return this.#latest;
   }
 
+  recent(count: number): JsonObject[] {
+    return this.#entries.slice(-count);
+  }
+
   /** The transitions after `cursor`. A page that would be too long ends early, and the cursor with it. */
   page(cursor: number, limit: number, scrub: (entry: Json) => Json): JsonObject {
     const forgotten = this.#latest - this.#entries.length;

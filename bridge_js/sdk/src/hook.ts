@@ -45,6 +45,23 @@ export interface Binding {
   format?: BindingFormat;
 }
 
+export interface ThreadMessage {
+  /** Unique in its thread, and the same every time. */
+  id: string | number;
+  /** Who wrote it: `human`, `customer_agent`, `service_agent`, or a name of the site's own. */
+  actor: string;
+  text: string;
+}
+
+/** A conversation that the page holds. */
+export interface Thread {
+  id: string;
+  title?: string;
+  status?: string;
+  /** Oldest first. */
+  messages: readonly ThreadMessage[];
+}
+
 export interface AttachedApp {
   name: string;
   /** With its secrets intact: the inspector needs them to find their copies elsewhere, and never stores them. */
@@ -54,6 +71,8 @@ export interface AttachedApp {
   screen?(): string | null;
   map?: DeclaredMap;
   bindings?(): readonly Binding[];
+  /** With secrets intact, like the snapshot. A new message belongs to the transition that follows it. */
+  threads?(): readonly Thread[];
   /** The whole state of the store behind the snapshot, so that the store is not listed a second time. */
   storeState?(): unknown;
 }

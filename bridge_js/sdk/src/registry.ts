@@ -32,6 +32,10 @@ export class Registry {
     this.#entries.push(entry);
   }
 
+  offered(): Tool[] {
+    return this.#entries.filter((entry) => entry.registration).map(({ tool }) => tool);
+  }
+
   update(): void {
     if (!findModelContext()) return;
     for (const entry of this.#entries) {

@@ -49,7 +49,12 @@ export class Runner<State, Extra> {
   }
 
   context(cause: Cause, signal: AbortSignal): RunContext<State> & Extra {
-    return { getState: () => this.#host.getState(), signal, ...this.#host.context(cause) };
+    return {
+      getState: () => this.#host.getState(),
+      signal,
+      source: cause.source,
+      ...this.#host.context(cause),
+    };
   }
 
   reject(cause: Cause, refusal: Refusal): Refusal {

@@ -1,7 +1,8 @@
 import type { Confirmer } from "./confirmer.js";
-import type { Binding, MapEdge, MapScreen, MapWorkflow } from "./hook.js";
+import type { Binding, MapEdge, MapScreen, MapWorkflow, Thread } from "./hook.js";
 import type { Refusal } from "./refusal.js";
 import type { Schema } from "./schema.js";
+import type { AppView } from "./view.js";
 import type { Hints } from "./webmcp.js";
 
 /** What an action returned, with `ok` added. */
@@ -11,6 +12,8 @@ export interface RunContext<State> {
   getState(): State;
   /** Aborts when the agent cancels the call. */
   signal: AbortSignal;
+  /** `ui` if `perform` started the action, and `tool` if an agent did. */
+  source: Cause["source"];
 }
 
 /** The conditions on an action, checked in this order. */
@@ -64,6 +67,8 @@ export interface AppOptions<State, Extra = unknown> {
     /** What is on screen. By default, the visible headings and the names of the visible fields. */
     observe?(): unknown;
   };
+  /** The conversations that the page holds, for the inspector. */
+  threads?(state: State): readonly Thread[];
   /** Go back to the state in which scenarios start. */
   reset?(context: RunContext<State> & Extra): unknown;
 }
@@ -73,6 +78,10 @@ export interface App {
   perform(action: string, input?: object): Promise<Result>;
   /** Subscribe to show the actions' questions in a dialog of your own. */
   confirmer: Confirmer;
+  /** What agents can learn about the app now, or null when it offers them nothing. */
+  view(): AppView | null;
+  /** Hear of each transition. Returns the function that ends this. */
+  subscribe(listener: () => void): () => void;
   /** Remove the tools and leave the inspector. */
   dispose(): void;
 }

@@ -2,11 +2,15 @@ import { StrictMode } from "react";
 import { flushSync } from "react-dom";
 import { createRoot } from "react-dom/client";
 import { Provider } from "react-redux";
+import { keepLive } from "./consultation/live";
 import { store } from "./store";
 import { Shop } from "./views/Shop";
 import "./styles/base.css";
 import "./styles/catalogue.css";
 import "./styles/checkout.css";
+import "./styles/panels.css";
+import "./styles/breeze.css";
+import "./styles/agent-view.css";
 
 const root = createRoot(document.getElementById("root") as HTMLElement);
 
@@ -20,3 +24,5 @@ flushSync(() =>
     </StrictMode>,
   ),
 );
+
+keepLive(store);

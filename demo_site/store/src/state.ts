@@ -1,9 +1,10 @@
 import { createSlice, type PayloadAction } from "@reduxjs/toolkit";
 import { type Filters, type Product, type SortOrder, search } from "./catalogue";
+import { type Consultation, consultationSlice } from "./consultation/state";
 
 export type Screen = "home" | "results" | "product" | "cart" | "address" | "review" | "confirmation";
 
-export const BUGS = { "stale-total": "Stale total", "silent-add": "Silent add" };
+export const BUGS = { "stale-total": "Stale total", "silent-add": "Silent add", "lost-reply": "Lost reply" };
 export type Bug = keyof typeof BUGS;
 
 export interface Address {
@@ -27,6 +28,8 @@ export interface State {
   cart: { items: CartItem[] };
   checkout: { email: string; address: Address };
   orders: { id: string; count: number; total: number }[];
+  consultation: Consultation;
+  agent_view: boolean;
   bugs: Record<Bug, boolean>;
 }
 
@@ -40,9 +43,12 @@ const initialState: State = {
   cart: { items: [] },
   checkout: { email: "", address: { name: "", street: "", city: "", postcode: "" } },
   orders: [],
+  consultation: consultationSlice.getInitialState(),
+  agent_view: false,
   bugs: {
     "stale-total": presetBugs.includes("stale-total"),
     "silent-add": presetBugs.includes("silent-add"),
+    "lost-reply": presetBugs.includes("lost-reply"),
   },
 };
 
@@ -111,6 +117,13 @@ export const { actions: shop, reducer } = createSlice({
     bugSwitched(state, { payload }: PayloadAction<{ bug: Bug; on: boolean }>) {
       state.bugs[payload.bug] = payload.on;
     },
-    reset: (state) => ({ ...initialState, bugs: state.bugs }),
+    agentViewToggled(state, { payload }: PayloadAction<boolean>) {
+      state.agent_view = payload;
+    },
+    reset: ({ bugs, agent_view }) => ({ ...initialState, bugs, agent_view }),
   },
+  extraReducers: (builder) =>
+    builder.addDefaultCase((state, action) => {
+      state.consultation = consultationSlice.reducer(state.consultation, action);
+    }),
 });

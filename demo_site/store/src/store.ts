@@ -4,6 +4,8 @@ import { exposeStore } from "@webmcp-inspector/sdk/redux";
 import { useSelector } from "react-redux";
 import { actions, summarizeCart } from "./actions";
 import { SORT_ORDERS } from "./catalogue";
+import { consultationActions } from "./consultation/actions";
+import { findThread, summarizeConsultation } from "./consultation/state";
 import { reducer, type State, selectProducts, shop } from "./state";
 
 const map: AppMap = {
@@ -34,11 +36,16 @@ const map: AppMap = {
       description: "Correct a quantity, or take something out.",
       steps: ["view_cart", "set_quantity", "remove_from_cart"],
     },
+    {
+      name: "Consult the shop",
+      description: "Ask the shop's own agent, in a thread that the customer can join in Breeze.",
+      steps: ["request_consultation", "get_consultation_status", "continue_consultation"],
+    },
   ],
   forbidden: ["Making up an email or an address: ask the customer."],
 };
 
-function bindings({ screen, cart, checkout }: State): Binding[] {
+function bindings({ screen, cart, checkout, consultation }: State): Binding[] {
   const all: Binding[] = [
     { selector: "#total", path: "cart.total", format: "cents" },
     { selector: "#count", path: "cart.count" },
@@ -64,15 +71,21 @@ function bindings({ screen, cart, checkout }: State): Binding[] {
       })),
     );
   }
+  if (consultation.open && findThread(consultation, consultation.thread_id)) {
+    all.push({ selector: "#breeze-status", path: "consultation.status" });
+    all.push({ selector: "#breeze-last", path: "consultation.last_message" });
+  }
   return all;
 }
+
+const production = ["off", "production"].includes(new URLSearchParams(location.search).get("mode") ?? "");
 
 export const app = exposeStore<State>({
   name: "Halden",
   description:
     "A shop for lamps, furniture and decor. Find products, fill a cart and place a simulated order.",
-  mode: new URLSearchParams(location.search).get("mode") === "off" ? "off" : "developer",
-  actions,
+  mode: production ? "off" : "developer",
+  actions: { ...actions, ...consultationActions },
   rawActions: {
     [shop.sorted.type]: {
       description: "Sort the products on screen.",
@@ -86,9 +99,12 @@ export const app = exposeStore<State>({
     ...state,
     search: { ...state.search, results: selectProducts(state).map(({ id }) => id) },
     cart: summarizeCart(state),
+    consultation: summarizeConsultation(state.consultation),
   }),
   redact: ["checkout.email", "checkout.address.*"],
   ui: { bindings },
+  threads: ({ consultation }) =>
+    consultation.threads.map((thread, index) => ({ ...thread, title: `Consultation ${index + 1}` })),
   reset: ({ dispatch }) => void dispatch(shop.reset()),
 });
 

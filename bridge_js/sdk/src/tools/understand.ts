@@ -4,7 +4,7 @@ import { observeScreen } from "../screen.js";
 import { nextTask, type Tool } from "../webmcp.js";
 import { builtIn } from "./builtin.js";
 
-function currentContext<State, Extra>({ options, runner, map, screen }: Exposed<State, Extra>) {
+export function currentContext<State, Extra>({ options, runner, map, screen }: Exposed<State, Extra>) {
   const id = screen();
   const actions = Object.entries(options.actions).map(([name, action]) => ({
     name,

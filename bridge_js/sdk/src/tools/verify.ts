@@ -8,8 +8,23 @@ import { nextTask, type Tool } from "../webmcp.js";
 import { builtIn } from "./builtin.js";
 import { scenarioTool } from "./scenario.js";
 
+export function compareScreen<State, Extra>({ journal, options, getState }: Exposed<State, Extra>) {
+  const [snapshot, sanitize] = [journal.snapshot(), journal.sanitizer()];
+  const declared = options.ui?.bindings?.(getState()) ?? [];
+  const bindings = declared.map((binding) => ({
+    ...compareBinding(binding, snapshot, sanitize),
+    selector: sanitize(binding.selector),
+    path: sanitize(binding.path),
+  })) as JsonObject[];
+  const count = (status: string) => bindings.filter((binding) => binding.status === status).length;
+  const [matches, mismatches] = [count("match"), count("mismatch")];
+  // Mismatches come first, so that they outlast a cut.
+  bindings.sort((a, b) => Number(b.status === "mismatch") - Number(a.status === "mismatch"));
+  return { in_sync: matches + mismatches ? !mismatches : null, mismatches, bindings };
+}
+
 export function verifyTools<State, Extra>(app: Exposed<State, Extra>): Tool[] {
-  const { prefix, journal, options } = app;
+  const { prefix, journal } = app;
   return [
     scenarioTool(app),
     builtIn({
@@ -29,18 +44,7 @@ export function verifyTools<State, Extra>(app: Exposed<State, Extra>): Tool[] {
       description: "Compare the values drawn on screen with the state that they should show.",
       async answer() {
         await nextTask();
-        const [snapshot, sanitize] = [journal.snapshot(), journal.sanitizer()];
-        const declared = options.ui?.bindings?.(app.getState()) ?? [];
-        const bindings = declared.map((binding) => ({
-          ...compareBinding(binding, snapshot, sanitize),
-          selector: sanitize(binding.selector),
-          path: sanitize(binding.path),
-        })) as JsonObject[];
-        const count = (status: string) => bindings.filter((binding) => binding.status === status).length;
-        const [matches, mismatches] = [count("match"), count("mismatch")];
-        // Mismatches come first, so that they outlast a cut.
-        bindings.sort((a, b) => Number(b.status === "mismatch") - Number(a.status === "mismatch"));
-        return { in_sync: matches + mismatches ? !mismatches : null, mismatches, bindings };
+        return compareScreen(app);
       },
     }),
   ];

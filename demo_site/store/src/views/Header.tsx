@@ -4,6 +4,8 @@ import { SHOPPING } from "../actions";
 import { money } from "../catalogue";
 import { BUGS, type Bug, selectCount, selectTotal, shop } from "../state";
 import { useShop } from "../store";
+import { AgentViewButton } from "./agent/AgentView";
+import { BreezeButton } from "./Breeze";
 import { usePerform } from "./Notices";
 
 export function BugSwitches() {
@@ -23,6 +25,7 @@ export function BugSwitches() {
           {BUGS[bug]}
         </label>
       ))}
+      <AgentViewButton />
     </aside>
   );
 }
@@ -86,6 +89,7 @@ export function Header() {
         Halden
       </button>
       {SHOPPING.includes(screen) && <SearchBox query={query} />}
+      <BreezeButton />
       <button
         id="cart"
         type="button"

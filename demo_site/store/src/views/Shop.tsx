@@ -3,6 +3,8 @@ import { type ComponentType, useEffect } from "react";
 import { Dialog } from "../../../common/src/Dialog";
 import type { Screen } from "../state";
 import { app, useShop } from "../store";
+import { AgentView } from "./agent/AgentView";
+import { Breeze } from "./Breeze";
 import { Cart } from "./Cart";
 import { Catalogue } from "./Catalogue";
 import { AddressStep, Confirmation, Review } from "./Checkout";
@@ -23,6 +25,8 @@ const SCREENS: Record<Screen, ComponentType> = {
 export function Shop() {
   const screen = useShop((state) => state.screen);
   const question = useQuestion(app.confirmer);
+  const breezeOpen = useShop((state) => state.consultation.open);
+  const agentViewOpen = useShop((state) => state.agent_view);
   const Current = SCREENS[screen];
   // biome-ignore lint/correctness/useExhaustiveDependencies: each screen starts at its top
   useEffect(() => void scrollTo(0, 0), [screen]);
@@ -33,6 +37,8 @@ export function Shop() {
       <main>
         <Current />
       </main>
+      {breezeOpen && <Breeze />}
+      {agentViewOpen && <AgentView />}
       {question && (
         <Dialog question={question} title="Place this order?" approve="Confirm order" reject="Not now" />
       )}

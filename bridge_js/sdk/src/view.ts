@@ -1,0 +1,51 @@
+import type { Exposed } from "./app.js";
+import type { DeclaredMap } from "./hook.js";
+import type { Json } from "./json.js";
+import { currentContext } from "./tools/understand.js";
+import { compareScreen } from "./tools/verify.js";
+import type { Cause } from "./types.js";
+import { findModelContext, type Tool } from "./webmcp.js";
+
+const RECENT = 30;
+
+export interface ViewTransition extends Cause {
+  seq: number;
+  status: "accepted" | "rejected";
+  reason?: string;
+  changes: { path: string; before?: Json; after?: Json }[];
+}
+
+/** What an agent can learn from the tools, redacted alike, for a panel in the page itself. */
+export interface AppView {
+  /** Whether the browser has WebMCP. */
+  webmcp: boolean;
+  map: DeclaredMap;
+  context: ReturnType<typeof currentContext>;
+  /** Those on offer now. */
+  tools: Pick<Tool, "name" | "description" | "annotations">[];
+  /** The latest, oldest first. */
+  transitions: ViewTransition[];
+  parity: {
+    in_sync: boolean | null;
+    mismatches: number;
+    bindings: {
+      selector: string;
+      path: string;
+      status: "match" | "mismatch" | "not_shown" | "redacted";
+      shown?: string | boolean;
+      state?: Json;
+    }[];
+  };
+}
+
+export function viewOf<State, Extra>(app: Exposed<State, Extra>, tools: readonly Tool[]): AppView {
+  const sanitize = app.journal.sanitizer();
+  return {
+    webmcp: findModelContext() !== undefined,
+    map: app.map,
+    context: sanitize(currentContext(app)) as unknown as AppView["context"],
+    tools: tools.map(({ name, description, annotations }) => ({ name, description, annotations })),
+    transitions: app.journal.history.recent(RECENT).map(sanitize) as unknown as ViewTransition[],
+    parity: compareScreen(app) as unknown as AppView["parity"],
+  };
+}

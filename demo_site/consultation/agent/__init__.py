@@ -1,0 +1,1 @@
+"""The private service agent: a planner chooses what to say, and the shop's data supplies the words."""
