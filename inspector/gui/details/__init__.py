@@ -1,0 +1,1 @@
+"""What the selected step did: Changes, State and Parity."""

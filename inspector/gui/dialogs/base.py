@@ -1,0 +1,73 @@
+"""A dialog that is awaited. `exec` would run a second event loop inside a task, which hangs asyncio."""
+
+import asyncio
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QPlainTextEdit, QWidget
+
+from inspector.gui.widgets.basic import STRETCH, Label, button, lay_out, row, shorten
+
+_LONGEST_SHOWN = 200_000
+
+
+async def answer_of(dialog: QDialog) -> bool:
+    """The dialog can be read until the caller next waits."""
+    answered: asyncio.Future[int] = asyncio.get_running_loop().create_future()
+    dialog.finished.connect(lambda code: answered.done() or answered.set_result(code))
+    dialog.open()
+    try:
+        return await answered == QDialog.DialogCode.Accepted
+    finally:
+        dialog.hide()
+        dialog.deleteLater()
+
+
+class Dialog(QDialog):
+    def __init__(self, parent: QWidget, title: str, verb: str, *members: QWidget, width: int = 480) -> None:
+        super().__init__(parent.window())
+        self.setWindowTitle(title)
+        self.problem = Label(tone="bad", wrap=True)
+        self.accept_button = button(verb, self.accept, primary=True)
+        self.accept_button.setDefault(True)
+        buttons = row(STRETCH, button("Cancel", self.reject), self.accept_button)
+        lay_out(self, Label(title, "title"), *members, self.problem, buttons, margins=(18, 16), gap=10)
+        self.setMinimumWidth(width)
+
+
+async def confirm(parent: QWidget, question: str, verb: str) -> bool:
+    return await answer_of(Dialog(parent, f"{verb}?", verb, Label(question, wrap=True)))
+
+
+async def choose_file(
+    parent: QWidget, title: str, start: Path, kinds: str, *, save: bool = False
+) -> Path | None:
+    dialog = QFileDialog(parent.window(), title, str(start.parent if save else start), kinds)
+    if save:
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(start.suffix.lstrip("."))
+        dialog.selectFile(start.name)
+    else:
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    return Path(dialog.selectedFiles()[0]) if await answer_of(dialog) else None
+
+
+def code_box(text: str = "", *, read_only: bool = False) -> QPlainTextEdit:
+    box = QPlainTextEdit(readOnly=read_only, tabChangesFocus=True)
+    box.setProperty("role", "code")
+    box.setPlainText(text)
+    return box
+
+
+def show_text(parent: QWidget, title: str, text: str) -> None:
+    dialog = QDialog(parent.window())
+    dialog.setWindowTitle(title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    cut = Label("Only the start is shown. Copy takes all of it." * (len(text) > _LONGEST_SHOWN), tone="muted")
+    copy = button("Copy", lambda: QApplication.clipboard().setText(text))
+    buttons = row(cut, STRETCH, copy, button("Close", dialog.accept, primary=True))
+    lay_out(
+        dialog, code_box(shorten(text, _LONGEST_SHOWN), read_only=True), buttons, margins=(14, 14), gap=10
+    )
+    dialog.resize(640, 480)
+    dialog.open()

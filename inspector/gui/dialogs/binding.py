@@ -1,0 +1,68 @@
+"""Ties a picked element to the state path that it should show."""
+
+from PySide6.QtWidgets import QComboBox, QLineEdit
+
+from inspector.gui.dialogs.base import Dialog, answer_of
+from inspector.gui.widgets.basic import Label, row
+from inspector.gui.widgets.cells import Cell, Span
+from inspector.gui.widgets.nodes import Node, preview, value_span
+from inspector.gui.widgets.notices import Explained
+from inspector.gui.widgets.tree import NodeTree
+from inspector.gui.workbench import Workbench
+from inspector.model.parity import Binding, PickedElement
+from inspector.model.paths import plain_segments, select
+
+_FORMATS = {"as it is": None, "cents": "cents", "percent": "percent", "length": "length"}
+
+
+class BindingDialog(Dialog):
+    def __init__(self, bench: Workbench, picked: PickedElement) -> None:
+        self.path = QLineEdit(placeholderText="A path in the state")
+        self.format = QComboBox()
+        for caption, format in _FORMATS.items():
+            self.format.addItem(caption, format)
+        suggestions = NodeTree("Suggested paths", flat=True)
+        matches = Explained(suggestions, "magnify")
+        matches.setMinimumHeight(150)
+        about = f"{picked.selector} shows {preview(picked.rendered)}. Which value should it always show?"
+        fields = row(self.path, self.format, grow=self.path)
+        super().__init__(bench.window, "Bind an element", "Bind", Label(about, wrap=True), matches, fields)
+
+        def suggestion(binding: Binding) -> Node:
+            value = value_span(select(bench.selection.snapshot.state, binding.path))
+            spans = [Span(binding.path, look="path"), value, Span(binding.format or "", "muted", "pill")]
+            return Node(binding.path, [Cell(spans)], subject=binding)
+
+        suggestions.chosen.connect(lambda node: self._take(node.subject))
+        suggestions.entered_node.connect(lambda _: self.accept())
+        if picked.suggestions:
+            suggestions.show_nodes([*map(suggestion, picked.suggestions)], (picked.suggestions[0].path,))
+            self._take(picked.suggestions[0])
+        else:
+            matches.explain("No value in the state matches", "Type the path below.")
+
+    def accept(self) -> None:
+        if plain_segments(self.path.text()):
+            super().accept()
+        else:
+            self.problem.say("Give the path of one value, such as app.items[0].name.")
+
+    def _take(self, binding: Binding) -> None:
+        self.path.setText(binding.path)
+        self.format.setCurrentIndex(max(self.format.findData(binding.format), 0))
+
+
+async def bind_element_at(bench: Workbench, x: float, y: float) -> None:
+    inspector = bench.require_live()
+    if (picked := await inspector.pick(x, y)) is None:
+        bench.announced.emit("There is no element there to bind.")
+        return
+    dialog = BindingDialog(bench, picked)
+    if await answer_of(dialog):
+        await set_binding(bench, picked.selector, dialog.path.text().strip(), dialog.format.currentData())
+        bench.reveal.emit("Parity")
+
+
+async def set_binding(bench: Workbench, selector: str, path: str | None, format: str | None = None) -> None:
+    await bench.require_live().bind(selector, path, format)
+    bench.keep_choices("parity")

@@ -1,0 +1,138 @@
+"""The project file as a form, and the login that it can name."""
+
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
+
+from inspector.core.project import PROJECT_FILE, load_project, update_project
+from inspector.gui import user_data
+from inspector.gui.dialogs.base import Dialog, answer_of, choose_file, code_box, confirm
+from inspector.gui.widgets.basic import Label, column
+from inspector.gui.widgets.tabs import Tabs
+from inspector.gui.workbench import Workbench
+from inspector.model.errors import InspectorError
+from inspector.model.settings import Settings, settings_with
+
+_PAGES = {
+    "Site": {"target": "Target", "timeout": "Timeout", "settle": "Settle", "dialogs": "Dialogs"},
+    "State": {"state": "Expression", "state_tool": "Server tool", "state_url": "Server URL"},
+    "Paths": {"redact": "Secret", "mute": "Muted"},
+    "Login": {
+        "storage_state": "Saved login",
+        "profile": "Profile",
+        "connect": "Connect to",
+        "accept_self_signed": "Self-signed",
+    },
+    "Browser": {"browser": "Program", "browser_args": "Arguments", "native": "Native WebMCP"},
+}
+
+
+class ProjectDialog(Dialog):
+    """Writes only what was edited, so the file keeps its comments and takes in no flags."""
+
+    def __init__(self, bench: Workbench) -> None:
+        self._bench = bench
+        self._written = load_project(bench.folder).model_dump(mode="json")
+        self.editors: dict[str, QWidget] = {}
+        self.changes: dict[str, Any] = {}
+        tabs = Tabs({title: (lambda title=title: self._page(title)) for title in _PAGES})  # type: ignore[misc]
+        for title in _PAGES:
+            tabs.page(title)
+        where = f"Kept in {bench.folder / PROJECT_FILE}, which every command reads. Flags win over it."
+        members = Label(where, "small", "muted", wrap=True), tabs.bar, tabs
+        super().__init__(bench.window, "Project settings", "Save", *members, width=600)
+        target, inspector = self.editors["target"], bench.selection.inspector
+        if isinstance(target, QLineEdit) and inspector and not (bench.folder / PROJECT_FILE).exists():
+            target.setText(inspector.recording.info.target)
+
+    def accept(self) -> None:
+        values = {name: _value_of(editor) for name, editor in self.editors.items()}
+        try:
+            given = {name: value for name, value in values.items() if value is not None}
+            checked = settings_with(Settings(), given).model_dump(mode="json")
+            self.changes = {name: checked[name] for name in values if checked[name] != self._written[name]}
+            update_project(self._bench.folder, self.changes)
+        except InspectorError as error:
+            self.problem.say(str(error))
+        else:
+            super().accept()
+
+    def _page(self, title: str) -> QWidget:
+        page = QWidget()
+        form = QFormLayout(page, horizontalSpacing=14, verticalSpacing=10)
+        form.setContentsMargins(0, 4, 0, 0)
+        for name, caption in _PAGES[title].items():
+            editor = self.editors[name] = _editor_for(name, self._written[name])
+            editor.setAccessibleName(caption)
+            hint = (Settings.model_fields[name].description or "").replace("`", "")
+            hint += " One on each line." * isinstance(editor, QPlainTextEdit)
+            form.addRow(caption, column(editor, Label(hint, "small", "muted", wrap=True), gap=3))
+        return page
+
+
+def _editor_for(name: str, value: Any) -> QWidget:
+    if name == "dialogs":
+        choice = QComboBox()
+        choice.addItems(["dismiss", "accept", "ask"])
+        choice.setCurrentText(value)
+        return choice
+    if isinstance(value, bool):
+        box = QCheckBox()
+        box.setChecked(value)
+        return box
+    if isinstance(value, list):
+        lines = code_box("\n".join(value))
+        lines.setFixedHeight(84)
+        return lines
+    return QLineEdit(f"{value:g}" if isinstance(value, int | float) else value or "")
+
+
+def _value_of(editor: QWidget) -> Any:
+    if isinstance(editor, QComboBox):
+        return editor.currentText()
+    if isinstance(editor, QCheckBox):
+        return editor.isChecked()
+    if isinstance(editor, QPlainTextEdit):
+        return [line.strip() for line in editor.toPlainText().splitlines() if line.strip()]
+    assert isinstance(editor, QLineEdit)
+    return editor.text().strip() or None
+
+
+async def edit_project(bench: Workbench) -> None:
+    dialog = ProjectDialog(bench)
+    if not await answer_of(dialog) or not (changes := dialog.changes):
+        return
+    _adopt(bench, *changes)
+    inspector = bench.selection.inspector
+    target = changes.get("target") and bench.settings.target
+    question = "The settings are saved. They apply when the page is opened again, in a new recording."
+    if inspector and await confirm(bench.window, question, "Open again"):
+        await bench.open(target or inspector.target)
+
+
+async def save_login(bench: Workbench) -> None:
+    inspector = bench.require_live()
+    # Outside the project's folder, where it would end up in version control.
+    suggested = user_data.recordings_folder().parent / f"login-{user_data.file_stem(inspector.target)}.json"
+    in_project = QCheckBox(f"Name it in {PROJECT_FILE}, so that every command starts logged in")
+    in_project.setChecked(True)
+    warning = "The file holds this page's cookies and storage. Whoever has it is logged in as you."
+    dialog = Dialog(bench.window, "Save the login", "Choose a file…", Label(warning, wrap=True), in_project)
+    if not await answer_of(dialog):
+        return
+    named = in_project.isChecked()
+    path: Path | None = await choose_file(
+        bench.window, "Save the login", suggested, "Logins (*.json)", save=True
+    )
+    if path is not None:
+        await inspector.save_login(path)
+        if named:
+            update_project(bench.folder, {"storage_state": path})
+            _adopt(bench, "storage_state")
+        bench.announced.emit(f"Saved the login to {path}")
+
+
+def _adopt(bench: Workbench, *names: str) -> None:
+    written = load_project(bench.folder)
+    bench.settings = settings_with(bench.settings, {name: getattr(written, name) for name in names})

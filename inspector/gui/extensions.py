@@ -1,0 +1,34 @@
+"""What the window is made of. A new view, tab or command is one line here."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from inspector.gui.command import Command
+from inspector.gui.details.changes import ChangesPanel
+from inspector.gui.details.parity import ParityPanel
+from inspector.gui.details.state import StatePanel
+from inspector.gui.inspect_view import InspectView
+from inspector.gui.map.panel import MapPanel
+from inspector.gui.page.panel import PagePanel
+from inspector.gui.workbench import Workbench
+
+# By title. Each is made when it is first shown.
+Parts = dict[str, Callable[[Workbench], QWidget]]
+
+# The header's switcher.
+VIEWS: Parts = {
+    "Inspect": lambda bench: InspectView(bench, CENTRE_TABS, DETAIL_TABS),
+}
+CENTRE_TABS: Parts = {
+    "Page": PagePanel,
+    "Map": MapPanel,
+}
+DETAIL_TABS: Parts = {
+    "Changes": ChangesPanel,
+    "State": StatePanel,
+    "Parity": ParityPanel,
+}
+# In the Timeline menu and the timeline's context menu. They act on `bench.selection.steps`.
+STEP_COMMANDS: list[Command] = []
+HELP_COMMANDS: list[Command] = []

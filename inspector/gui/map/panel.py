@@ -1,0 +1,105 @@
+"""The map beside what is known of one screen, the differences and the workflows."""
+
+from functools import partial
+
+from inspector.analysis.appmap import AppMap, Difference, Move, Screen, Trail, join
+from inspector.gui import theme
+from inspector.gui.map.graph import Graph, tools_of
+from inspector.gui.panel import Panel
+from inspector.gui.widgets.basic import LineLabel, column, icon_button, lay_out, row, splitter
+from inspector.gui.widgets.cells import Cell, Span
+from inspector.gui.widgets.nodes import Node, in_groups, section
+from inspector.gui.widgets.notices import Explained
+from inspector.gui.widgets.tree import NodeTree
+from inspector.gui.workbench import Workbench
+
+_EVENTS_PER_REFRESH = 1000
+_MOST_SCREENS_DRAWN = 150
+
+
+class MapPanel(Panel):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.map = AppMap()
+        self.graph, self.facts = Graph(), NodeTree("About the map")
+        self.summary = LineLabel(role="small", tone="muted")
+        self._trail: tuple[int, Trail] | None = None
+        self._chosen = ""
+        fit = icon_button("fit-to-screen-outline", "Fit the whole map", self.graph.fit)
+        self._drawing = Explained(self.graph, "sitemap-outline")
+        parts = splitter((self._drawing, 7), (self.facts, 3), across=True)
+        bar = row(self.summary, fit, role="bar", grow=self.summary)
+        self.body = Explained(column(bar, parts, grow=parts), "sitemap-outline")
+        lay_out(self, self.body)
+        self.graph.screen_chosen.connect(self._choose)
+        self.facts.entered_node.connect(lambda node: node.subject and node.subject())
+
+    def refresh(self) -> None:
+        self._read_on()
+        if not self.map.screens:
+            self.body.explain(
+                "No map yet", "It grows as you use a page: each route and set of tools is a screen."
+            )
+            return
+        self.body.show_content()
+        app, path = self.map, self.map.path_until(self.selection.moment)
+        if not self.is_new(app, len(path), self._chosen):
+            return
+        if len(app.screens) > _MOST_SCREENS_DRAWN:
+            self._drawing.explain(
+                f"Over {_MOST_SCREENS_DRAWN} screens are too many to draw", "The path is listed."
+            )
+        else:
+            self._drawing.show_content()
+            self.graph.draw(app, path, self._chosen)
+        origin = "Declared by the site" if app.has_declaration else "Observed; the site declares no map"
+        self.summary.say(
+            f"{origin} · {len({move.screen for move in path})} of {len(app.screens)} screens visited"
+        )
+        nodes = []
+        if differences := app.differences:
+            rows = partial(in_groups, differences, self._difference_node)
+            nodes.append(
+                section("Differences", rows, str(len(differences)), mark=theme.SEVERITIES["warning"])
+            )
+        if screen := app.screens.get(self._chosen or (path[-1].screen if path else "")):
+            nodes.append(self._screen_node(screen))
+        if path:
+            nodes.append(section("Path taken", partial(in_groups, path, self._move_node), opened=False))
+        for workflow in app.workflows:
+            steps = partial(in_groups, workflow.steps, self._tool_node)
+            nodes.append(section(workflow.name, steps if workflow.steps else None, opened=False))
+            nodes[-1].tip = f"Workflow: {workflow.name}\n{workflow.description}"
+        self.facts.show_nodes(nodes)
+
+    def _read_on(self) -> None:
+        recording, epoch = self.selection.recording, self.selection.epoch
+        if recording is None or self._trail is None or self._trail[0] != epoch:
+            self.map, self._trail = AppMap(), None if recording is None else (epoch, Trail(recording))
+        if self._trail is not None and (read := self._trail[1].advance(_EVENTS_PER_REFRESH)):
+            self.map = join([self._trail[1]])
+            if read == _EVENTS_PER_REFRESH:
+                self.invalidate()
+
+    def _screen_node(self, screen: Screen) -> Node:
+        tools = tools_of(screen)
+        node = section(screen.title, partial(in_groups, tools, self._tool_node) if tools else None, "tools")
+        node.tip = screen.description
+        return node
+
+    def _tool_node(self, name: str) -> Node:
+        return Node(name, [Cell([Span(name)])], subject=partial(self.bench.tool_wanted.emit, name))
+
+    def _difference_node(self, found: Difference) -> Node:
+        return Node(
+            found.message, [Cell([Span(found.message)])], subject=partial(self.selection.select, found.step)
+        )
+
+    def _move_node(self, move: Move) -> Node:
+        spans = [Span(str(move.step), "muted"), Span(self.map.screens[move.screen].title)]
+        tip = move.edge.action if move.edge else "loaded"
+        return Node(move[:2], [Cell(spans)], subject=partial(self.selection.select, move.step), tip=tip)
+
+    def _choose(self, screen: str) -> None:
+        self._chosen = screen
+        self.invalidate()

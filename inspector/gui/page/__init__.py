@@ -1,0 +1,1 @@
+"""The Page panel: the page live, or as it was."""

@@ -1,0 +1,160 @@
+"""The page as it is now, its picture at the selected step or, failing that, what its screen said."""
+
+from PySide6.QtCore import QSizeF, QTimer
+from PySide6.QtWidgets import QMenu, QStackedWidget
+
+from inspector.gui.dialogs.binding import bind_element_at
+from inspector.gui.page.canvas import Canvas
+from inspector.gui.panel import Panel
+from inspector.gui.theme import Mark
+from inspector.gui.widgets.basic import (
+    Label,
+    LineLabel,
+    action_button,
+    add_item,
+    column,
+    icon_button,
+    lay_out,
+    menu_button,
+    row,
+)
+from inspector.gui.widgets.cells import Cell, Span
+from inspector.gui.widgets.nodes import HIDDEN, Node, in_groups
+from inspector.gui.widgets.notices import Callout, Explained
+from inspector.gui.widgets.tree import NodeTree
+from inspector.gui.workbench import Workbench
+from inspector.model.paths import Segment
+from inspector.model.values import REDACTED, Json
+
+_FIT = "Fit the panel"
+_SIZES = {"Desktop": (1280, 720), "Tablet": (820, 1100), "Phone": (390, 800), _FIT: None}
+
+
+def _outline(value: Json) -> list[Node]:
+    """The `ui` tree as a person would read the screen."""
+    if not isinstance(value, dict | list):
+        return [_outline_node(("", value))]
+    return in_groups(list(value.items() if isinstance(value, dict) else enumerate(value)), _outline_node)
+
+
+def _outline_node(member: tuple[Segment, Json]) -> Node:
+    key, value = member
+    name = "" if isinstance(key, int) or key in ("text", "heading") else key
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        value = "  ·  ".join(value[:50])
+    if isinstance(value, dict | list):
+        title = f"Item {key + 1}" if isinstance(key, int) else key
+        rows = (lambda: _outline(value)) if value else None
+        return Node(key, [Cell([Span(title, "muted")])], rows, opened=True, value=value)
+    if isinstance(value, bool):
+        box = Mark("checkbox-marked" if value else "checkbox-blank-outline", "muted")
+        return Node(key, [Cell([Span(name)], box)], value=value)
+    text = Span(str(value).replace(REDACTED, HIDDEN) or "empty", "text" if value != "" else "faint")
+    spans = [text._replace(look="bold" if key == "heading" else "plain"), Span(name, "muted", "pill")]
+    return Node(key, [Cell(spans)], value=value)
+
+
+class PagePanel(Panel):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.canvas, self.outline = Canvas(bench), NodeTree("What the screen said")
+        self._moment, self._url = Label(role="pill"), LineLabel(" ", "small", "muted")
+        self._back = icon_button(
+            "access-point", "Follow the live page", self.selection.follow, "Back to live"
+        )
+        self._pick = action_button(bench.actions["pick"])
+        sizes = QMenu(self)
+        for name in _SIZES:
+            add_item(sizes, name, lambda name=name: self._choose_size(name))  # type: ignore[misc]
+        self._size = menu_button("Size", sizes)
+        self._size_name: str | None = None
+        self._resize_soon = QTimer(self, singleShot=True, interval=150)
+        self._resize_soon.timeout.connect(self._resize_page)
+        self._hint, no_picture = Callout(), Callout()
+        self._outline_part = column(no_picture, self.outline, grow=self.outline)
+        no_picture.say(
+            Mark("image-off-outline", "muted"),
+            "There is no picture of this step. This is what the screen said.",
+        )
+        self._forms = QStackedWidget()
+        self._forms.addWidget(self.canvas)
+        self._forms.addWidget(self._outline_part)
+        bar = row(self._moment, self._url, self._back, self._size, self._pick, role="bar", grow=self._url)
+        bar.setMinimumHeight(36)
+        self.body = Explained(column(bar, self._forms, self._hint, grow=self._forms), "application-outline")
+        lay_out(self, self.body)
+        bench.pictured.connect(self._on_picture)
+        bench.actions["pick"].triggered.connect(self._begin_picking)
+        self.canvas.picked.connect(lambda x, y: bench.start(bind_element_at(bench, x, y)))
+        self.canvas.picking_changed.connect(self._show_hint)
+        self.canvas.resized.connect(self._resize_soon.start)
+
+    def refresh(self) -> None:
+        selection, snapshot, live = self.selection, self.selection.snapshot, self.selection.live
+        self.canvas.interactive = now = live is not None and selection.following
+        if not selection.step_count:
+            self._explain()
+            return
+        self.body.show_content()
+        self._moment.say("Live" if now else f"Step {selection.moment}", "good" if now else "accent")
+        self._url.say(snapshot.url or " ")
+        self._back.setVisible(live is not None and not now)
+        self._size.setVisible(now and live is not None and live.settings.headless)
+        self._pick.setVisible(live is not None)
+        if now:
+            self._forms.setCurrentWidget(self.canvas)
+            self._on_picture()
+        elif jpeg := self._picture_at(selection.moment):
+            self._forms.setCurrentWidget(self.canvas)
+            self.canvas.show_picture(jpeg)
+        else:
+            self._forms.setCurrentWidget(self._outline_part)
+            if self.is_new(selection.moment):
+                self.outline.show_nodes(_outline(snapshot.state.get("ui", {})))
+
+    def _explain(self) -> None:
+        self.canvas.show_picture(b"")
+        if self.bench.connecting:
+            self.body.explain("Opening the page…", "The browser is starting.")
+        elif self.bench.unopened:
+            self.body.explain(
+                "The page did not open", "Check the address and that its server runs, then try again."
+            )
+        else:
+            self.body.explain(
+                "No page is open", "Type an address above, choose a demo, or drop a recording here."
+            )
+
+    def _picture_at(self, step: int) -> bytes | None:
+        inspector, recording = self.selection.inspector, self.selection.recording
+        return (inspector.view.pictures.get(step) if inspector else None) or (
+            recording.picture(step) if recording else None
+        )
+
+    def _on_picture(self) -> None:
+        live = self.selection.live
+        if live and self.selection.following and (picture := live.view.latest):
+            self.canvas.show_picture(picture.jpeg, QSizeF(picture.width, picture.height))
+
+    def _begin_picking(self) -> None:
+        if not self.isVisible():
+            self.bench.reveal.emit("Page")
+        if self.isVisible():
+            self.selection.follow()
+            self.canvas.setFocus()
+            self.canvas.set_picking(True)
+
+    def _show_hint(self, picking: bool) -> None:
+        words = "Click an element that shows a value from the state. Esc cancels."
+        self._hint.say(Mark("cursor-default-click-outline", "accent"), words if picking else None)
+
+    def _choose_size(self, name: str) -> None:
+        self._size_name = name
+        self._size.setText(name)
+        self._resize_page()
+
+    def _resize_page(self) -> None:
+        if self._size_name is not None and self.canvas.interactive:
+            room = self.canvas.room().toRect()
+            width, height = _SIZES[self._size_name] or (room.width(), room.height())
+            self.canvas.send(lambda viewport: viewport.resize(width, height))

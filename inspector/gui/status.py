@@ -1,0 +1,63 @@
+"""The line along the bottom: what is being watched and how, and any long work."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar
+
+from inspector.analysis.effects import root_rank
+from inspector.gui import theme, user_data
+from inspector.gui.panel import Panel
+from inspector.gui.theme import Mark
+from inspector.gui.widgets.basic import Glyph, LineLabel, icon_button, lay_out, row, tooltip
+from inspector.gui.widgets.nodes import count
+from inspector.gui.workbench import Workbench
+
+_APIS = {"native": "native WebMCP", "adapter": "WebMCP supplied by the inspector", "none": "no WebMCP"}
+_REMARK_MILLISECONDS = 6000
+
+
+class Status(Panel):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.setProperty("role", "")
+        self.facts = LineLabel("Nothing is open", "small", "muted")
+        self._remark, self._job = LineLabel(role="small"), LineLabel(role="small")
+        self._progress = row(
+            self._job,
+            QProgressBar(maximum=0, textVisible=False),
+            icon_button("close", "Cancel", self._cancel),
+        )
+        self._progress.setMaximumHeight(theme.px(20))
+        self._glyph, self._mode = Glyph(size=12), LineLabel(role="small", tone="muted")
+        members = self.facts, self._remark, self._progress, row(self._glyph, self._mode, gap=4)
+        lay_out(self, *members, across=True, margins=(8, 0), gap=14, grow=self.facts)
+        self.setMinimumHeight(theme.px(20))
+        self._forget = QTimer(self, singleShot=True, interval=_REMARK_MILLISECONDS)
+        self._forget.timeout.connect(self._remark.hide)
+        bench.announced.connect(self._announce)
+
+    def refresh(self) -> None:
+        recording, snapshot, jobs = self.selection.recording, self.selection.snapshot, self.bench.jobs
+        self._progress.setVisible(bool(jobs))
+        self._job.say(jobs[-1].text if jobs else "")
+        if recording is None:
+            self.facts.say("Nothing is open")
+            return
+        roots = ", ".join(sorted(snapshot.state, key=root_rank))
+        facts = [recording.info.browser.partition(".")[0], _APIS.get(snapshot.api or "", "")]
+        facts += [f"state: {roots}" if roots else "", count(len(snapshot.tools), "tool")]
+        self.facts.say("  ·  ".join(filter(None, facts)))
+        if self.selection.inspector is None:
+            self._glyph.set_mark(Mark("lock-outline", "muted"))
+            self._mode.say(f"Read-only · recorded {recording.info.started.astimezone():%d %b %Y, %H:%M}")
+        else:
+            self._glyph.set_mark(Mark("record", "bad" if self.selection.live else "faint"))
+            self._mode.say("Recording" if self.selection.live else "Not connected")
+        self._mode.setToolTip(tooltip(f"{recording.path}\n{user_data.PRUNING_RULE}"))
+
+    def _announce(self, text: str) -> None:
+        self._remark.say(text)
+        self._forget.start()
+
+    def _cancel(self) -> None:
+        if self.bench.jobs:
+            self.bench.jobs[-1].task.cancel()

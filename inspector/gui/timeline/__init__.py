@@ -1,0 +1,1 @@
+"""The Timeline panel: lanes and a table of the same steps."""

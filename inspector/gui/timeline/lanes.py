@@ -1,0 +1,222 @@
+"""One lane for each actor. Only the steps in view are drawn, and too many become counts per second."""
+
+import math
+from collections import Counter, defaultdict
+
+import pyqtgraph
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtWidgets import QWidget
+
+from inspector.gui import theme
+from inspector.gui.selection import Selection
+from inspector.gui.widgets.basic import lay_out, tooltip
+from inspector.model.steps import Actor, Step, StepFilter
+from inspector.recording.log import Recording
+
+_LANES: dict[Actor, int] = {"human": 2, "agent": 1, "page": 0}
+_MOST_MARKS = 400
+_BUCKETS = 200
+_REACH_PIXELS = 12
+
+
+class Lanes(QWidget):
+    """Click a step, drag to pan, Shift-drag to select a stretch, and turn the wheel to zoom."""
+
+    moved = Signal()
+
+    def __init__(self, selection: Selection) -> None:
+        super().__init__()
+        # The seconds in view; None shows them all.
+        self.span: tuple[float, float] | None = None
+        # Empty while the steps in view are too many to draw one by one.
+        self.drawn: list[Step] = []
+        self._selection = selection
+        self._pressed: QPointF | None = None
+        self._dragged = False
+        self._drawn_for: object = None
+        self._plot = pyqtgraph.PlotWidget(enableMenu=False)
+        self._plot.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._plot.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self._plot.hideButtons()
+        self._view = self._plot.getViewBox()
+        self._view.setYRange(-0.6, 2.6, padding=0)
+        self._marks = pyqtgraph.ScatterPlotItem()
+        self._bars = {actor: pyqtgraph.BarGraphItem(x0=[], x1=[], y=[], height=[]) for actor in _LANES}
+        self._rules = [pyqtgraph.InfiniteLine(lane, angle=0) for lane in _LANES.values()]
+        self._cursor = pyqtgraph.LinearRegionItem(movable=False)
+        for item in (*self._rules, self._cursor, *self._bars.values(), self._marks):
+            self._plot.addItem(item)
+        self._plot.getAxis("left").setTicks([[(lane, actor) for actor, lane in _LANES.items()]])
+        self._plot.getAxis("bottom").tickStrings = _clock_ticks
+        self.setAccessibleName("Lanes")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMouseTracking(True)
+        lay_out(self, self._plot)
+        self._restyle()
+        theme.current().changed.connect(self._restyle)
+
+    def fit(self) -> None:
+        self.span = None
+        self.moved.emit()
+
+    def sync(self) -> None:
+        selection, recording = self._selection, self._selection.recording
+        if recording is None or not selection.steps:
+            return
+        first, last = recording.step(selection.steps[0]), recording.step(selection.steps[-1])
+        if self.span and self._cursor.getRegion()[0] != first.start and not self._dragged:
+            low, high = self.span
+            if not low <= first.start <= high:
+                self.span = first.start - (high - low) / 2, first.start + (high - low) / 2
+        began = recording.step(1).start
+        length = max(recording.duration - began, 1.0)
+        low, high = self.span or (began - length * 0.02, began + length * 1.02)
+        self._view.setXRange(low, high, padding=0)
+        self._cursor.setRegion((first.start, max(last.end, first.start)))
+        if (wanted := (selection.revision, selection.filter.hide_noise, low, high)) != self._drawn_for:
+            self._drawn_for = wanted
+            steps = list(recording.steps_between(low, high, _MOST_MARKS + 1))
+            if len(steps) > _MOST_MARKS:
+                self._draw_counts(recording, low, high)
+            else:
+                self._draw_steps([step for step in steps if not (step.noise and selection.filter.hide_noise)])
+
+    def position_of(self, step: Step) -> QPointF:
+        return QPointF(self._view.mapViewToScene(QPointF(step.start, _LANES[step.actor])))
+
+    def _draw_steps(self, steps: list[Step]) -> None:
+        self.drawn = steps
+        looks: dict[tuple[str, theme.Tone, int], list[Step]] = defaultdict(list)
+        for step in steps:
+            tone = theme.OUTCOMES[step.status].tone
+            if step.mismatch:
+                looks["ring", "bad", 20].append(step)
+            if step.status in ("completed", "navigated", "running", "waiting"):
+                size = 5 if step.noise else 13 if step.actor == "agent" else 10
+                looks[theme.ACTOR_SYMBOLS[step.actor], theme.ACTORS[step.actor].tone, size].append(step)
+            else:
+                looks["x", tone, 13].append(step)
+        self._marks.clear()
+        for (symbol, tone, size), alike in looks.items():
+            ring = symbol == "ring"
+            self._marks.addPoints(
+                x=[step.start for step in alike],
+                y=[_LANES[step.actor] for step in alike],
+                symbol="o" if ring else symbol,
+                size=theme.px(size),
+                brush=theme.color(tone, 0.15 if ring else 1),
+                pen=pyqtgraph.mkPen(theme.color(tone if ring else "surface"), width=1.5 if ring else 0.5),
+            )
+        for actor in _LANES:
+            spans = [
+                (step.start, step.end, 0.3) for step in steps if step.actor == actor and step.kind == "call"
+            ]
+            self._draw_bars(actor, spans)
+
+    def _draw_counts(self, recording: Recording, low: float, high: float) -> None:
+        self.drawn, width = [], math.ceil((high - low) / _BUCKETS)
+        counts: dict[Actor, Counter[int]] = {actor: Counter() for actor in _LANES}
+        for second, actor, steps in recording.activity():
+            if low - 1 <= second <= high and actor in counts:
+                counts[actor][second // width * width] += steps
+        most = max((many for lane in counts.values() for many in lane.values()), default=1)
+        for actor, lane in counts.items():
+            self._draw_bars(actor, [(at, at + width, 0.2 + 0.6 * many / most) for at, many in lane.items()])
+        wrong = [
+            recording.step(n) for n in recording.find_steps(StepFilter(only_mismatches=True))[:_MOST_MARKS]
+        ]
+        places = {"x": [step.start for step in wrong], "y": [_LANES[step.actor] for step in wrong]}
+        self._marks.setData(
+            **places, size=theme.px(14), brush=None, pen=pyqtgraph.mkPen(theme.color("bad"), width=2)
+        )
+
+    def _draw_bars(self, actor: Actor, bars: list[tuple[float, float, float]]) -> None:
+        self._bars[actor].setVisible(bool(bars))
+        if bars:
+            starts, ends, heights = map(list, zip(*bars, strict=True))
+            shade, lane = theme.color(theme.ACTORS[actor].tone, 0.5), [_LANES[actor]] * len(bars)
+            self._bars[actor].setOpts(
+                x0=starts, x1=ends, y=lane, height=heights, brush=shade, pen=pyqtgraph.mkPen(None)
+            )
+
+    def _restyle(self) -> None:
+        self._drawn_for = None
+        self.setFixedHeight(theme.px(84))
+        self._plot.setBackground(theme.color("surface"))
+        for side in ("left", "bottom"):
+            axis = self._plot.getAxis(side)
+            axis.setPen(theme.color("border", side == "bottom"))
+            axis.setTextPen(theme.color("muted"))
+            axis.setStyle(tickFont=theme.font(size=12 if side == "left" else 11), maxTickLevel=0)
+        self._plot.getAxis("left").setWidth(theme.px(54))
+        for rule in self._rules:
+            rule.setPen(theme.color("hover"), width=2)
+        self._cursor.setBrush(theme.color("accent", 0.14))
+        for edge in self._cursor.lines:
+            edge.setPen(theme.color("accent", 0.8))
+
+    def _seconds_at(self, point: QPointF) -> float:
+        return float(self._view.mapSceneToView(point).x())
+
+    def _step_near(self, point: QPointF) -> Step | None:
+        if self.drawn or (recording := self._selection.recording) is None:
+            return min(
+                self.drawn, key=lambda s: (self.position_of(s) - point).manhattanLength(), default=None
+            )
+        return next(recording.steps_between(self._seconds_at(point), math.inf, 1), None)
+
+    def _look_at(self, low: float, high: float) -> None:
+        self.span = low, high
+        self._view.setXRange(low, high, padding=0)
+        self.moved.emit()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        (low, high), pivot = self._view.viewRange()[0], self._seconds_at(event.position())
+        factor, recording = 0.998 ** event.angleDelta().y(), self._selection.recording
+        if recording is None or (high - low) * factor > max(recording.duration, 1) * 1.1:
+            self.fit()
+        elif (high - low) * factor > 0.005:
+            self._look_at(pivot - (pivot - low) * factor, pivot + (high - pivot) * factor)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed, self._dragged = event.position(), False
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point = event.position()
+        if self._pressed is None:
+            step = self._step_near(point) if self.drawn else None
+            near = step is not None and (self.position_of(step) - point).manhattanLength() < _REACH_PIXELS
+            self.setToolTip(tooltip(f"{step.number}  {step.label} · {step.status}" if step and near else ""))
+        elif self._dragged or abs(point.x() - self._pressed.x()) > 4:
+            self._dragged = True
+            if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+                if (anchor := self._step_near(self._pressed)) and (step := self._step_near(point)):
+                    self._selection.select(step.number, anchor.number)
+            else:
+                shift, self._pressed = self._seconds_at(self._pressed) - self._seconds_at(point), point
+                self._look_at(*(edge + shift for edge in self._view.viewRange()[0]))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        clicked = not self._dragged and event.button() == Qt.MouseButton.LeftButton
+        self._pressed, self._dragged = None, False
+        if clicked and (step := self._step_near(event.position())):
+            extend = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            (self._selection.extend if extend else self._selection.select)(step.number)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self._pressed = None
+        event.ignore()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            self._selection.move(1 if event.key() == Qt.Key.Key_Right else -1)
+        else:
+            super().keyPressEvent(event)
+
+
+def _clock_ticks(values: list[float], _scale: float, spacing: float) -> list[str]:
+    decimals = max(0, math.ceil(-math.log10(spacing)))
+    width = 2 + decimals + bool(decimals)
+    return [f"{value // 60:.0f}:{value % 60:0{width}.{decimals}f}" if value >= 0 else "" for value in values]

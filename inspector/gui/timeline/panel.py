@@ -1,0 +1,130 @@
+"""The timeline: playback controls and filters over the lanes and the table."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtWidgets import QMenu, QSlider, QToolButton
+
+from inspector.gui import theme
+from inspector.gui.panel import Panel
+from inspector.gui.timeline.lanes import Lanes
+from inspector.gui.timeline.table import StepTable
+from inspector.gui.widgets.basic import (
+    Label,
+    action_button,
+    add_item,
+    column,
+    icon_button,
+    lay_out,
+    menu_button,
+    row,
+    search_field,
+)
+from inspector.gui.widgets.notices import Explained
+from inspector.gui.workbench import Workbench
+from inspector.model.calls import Outcome
+from inspector.model.steps import Actor, StepFilter
+
+_UNSUCCESSFUL: list[Outcome] = ["rejected", "failed", "cancelled", "timeout", "crashed"]
+_FILTERS = {
+    "changes": "Only steps that changed something",
+    "problems": "Only rejected and failed steps",
+    "mismatches": "Only steps where parity broke",
+    "noise": "Show noise, such as clocks",
+}
+
+
+class TimelinePanel(Panel):
+    """`controls` is left for the owner to place: in a dock, it is the title bar."""
+
+    refreshed = Signal()
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.lanes, self.table = Lanes(self.selection), StepTable(self.selection)
+        self.scrubber = QSlider(Qt.Orientation.Horizontal, minimum=1, maximum=1, minimumWidth=50)
+        self.scrubber.setAccessibleName("Step")
+        self.scrubber.valueChanged.connect(lambda number: self.selection.select(number))
+        self._position = Label(role="small", tone="muted")
+        self.search = search_field("Filter steps", self._apply_filter)
+        self.search.setMaximumWidth(170)
+        self.actors = {actor: self._actor_toggle(actor) for actor in theme.ACTORS}
+        menu = QMenu(self)
+        self.filters = {name: add_item(menu, text, self._apply_filter) for name, text in _FILTERS.items()}
+        for action in self.filters.values():
+            action.setCheckable(True)
+        self._filter_button = menu_button("Show", menu)
+        bench.actions["live"].setIconText("Live")
+        transport = (action_button(bench.actions[name]) for name in ("first", "back", "play", "next", "last"))
+        self.controls = row(
+            Label("Timeline", "strong"),
+            row(*transport, action_button(bench.actions["live"], with_text=True), gap=0),
+            self.scrubber,
+            self._position,
+            action_button(bench.actions["fit"]),
+            row(*self.actors.values(), gap=2),
+            self._filter_button,
+            self.search,
+            role="tabs",
+            grow=self.scrubber,
+            gap=8,
+        )
+        self.rows = Explained(self.table, "filter-outline")
+        self.body = Explained(column(self.lanes, self.rows, grow=self.rows), "chart-timeline-variant")
+        self._recording: object = None
+        lay_out(self, self.body)
+        self.lanes.moved.connect(self.invalidate)
+        bench.actions["fit"].triggered.connect(self.lanes.fit)
+
+    def refresh(self) -> None:
+        selection, total = self.selection, self.selection.step_count
+        if self._recording is not selection.recording:
+            self._recording, self.lanes.span = selection.recording, None
+        filtering = self.table.sync()
+        self.lanes.sync()
+        self.scrubber.blockSignals(True)
+        self.scrubber.setMaximum(max(total, 1))
+        self.scrubber.setValue(selection.moment)
+        self.scrubber.blockSignals(False)
+        self.scrubber.setEnabled(total > 1)
+        hidden = 0 if filtering else total - len(self.table.steps.numbers)
+        self._position.say(f"{selection.number:,} of {total:,}" + f" · {hidden:,} hidden" * bool(hidden))
+        if total:
+            self.body.show_content()
+        else:
+            self.body.explain(
+                "No steps yet", "Each call, click and change that the page makes becomes a step."
+            )
+        if self.table.steps.numbers:
+            self.rows.show_content()
+        else:
+            self.rows.explain("Searching…" if filtering else "No step passes the filters above")
+        self.refreshed.emit()
+        if filtering:
+            self.invalidate()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addActions(self.bench.step_actions)
+        menu.popup(event.globalPos())
+
+    def _actor_toggle(self, actor: Actor) -> QToolButton:
+        toggle = icon_button("circle", f"Show only the steps of the {actor}", self._apply_filter, actor)
+        toggle.setIcon(theme.icon(*theme.ACTORS[actor]))
+        toggle.setIconSize(toggle.iconSize() * 0.7)
+        toggle.setCheckable(True)
+        return toggle
+
+    def _apply_filter(self) -> None:
+        chosen = {name for name, action in self.filters.items() if action.isChecked()}
+        self._filter_button.setText(f"Show ({len(chosen)})" if chosen else "Show")
+        self.selection.set_filter(
+            StepFilter(
+                text=self.search.text().strip(),
+                actors=[actor for actor, toggle in self.actors.items() if toggle.isChecked()],
+                statuses=_UNSUCCESSFUL if "problems" in chosen else [],
+                only_changes="changes" in chosen,
+                only_mismatches="mismatches" in chosen,
+                hide_noise="noise" not in chosen,
+            )
+        )

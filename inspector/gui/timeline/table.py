@@ -1,0 +1,189 @@
+"""The steps that pass the filter, paged from the recording."""
+
+from array import array
+from bisect import bisect_left, bisect_right
+from functools import lru_cache
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, QObject, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
+
+from inspector.gui import theme
+from inspector.gui.details.story import duration
+from inspector.gui.selection import Selection
+from inspector.gui.widgets.basic import tooltip
+from inspector.gui.widgets.cells import CELL_ROLE, Cell, CellDelegate, Index, Span
+from inspector.gui.widgets.tree import TOP
+from inspector.model.steps import StepFilter
+
+# Titles and widths. The column without one takes the rest.
+_COLUMNS = {"#": 56, "Time": 72, "Actor": 84, "Step": 0, "Outcome": 112, "Changes": 72, "Took": 72}
+_STEPS_PER_SCAN, _STEPS_PER_TEXT_SCAN = 20_000, 300
+_MOST_COPIED = 10_000
+
+
+class StepModel(QAbstractTableModel):
+    def __init__(self, parent: QObject, selection: Selection) -> None:
+        super().__init__(parent)
+        self.numbers = array("q")
+        self._selection = selection
+        self._source: tuple[object, StepFilter] | None = None
+        self._revision = self._scanned = 0
+        self._cells = lru_cache(maxsize=256)(self._read_cells)
+
+    def scan(self) -> bool:
+        """Takes in a bounded part of what is new, and returns whether there is more."""
+        selection, recording = self._selection, self._selection.recording
+        if self._source != (recording, selection.filter):
+            self.beginResetModel()
+            self._source, self.numbers, self._scanned = (recording, selection.filter), array("q"), 0
+            self._cells.cache_clear()
+            self.endResetModel()
+        if lowest := selection.lowest_changed_since(self._revision):
+            self._revision, self._scanned = selection.revision, min(self._scanned, lowest - 1)
+            self._cells.cache_clear()
+            if self.numbers:
+                self.dataChanged.emit(self.index(0, 0), self.index(len(self.numbers) - 1, len(_COLUMNS) - 1))
+        first, stride = self._scanned + 1, _STEPS_PER_TEXT_SCAN if selection.filter.text else _STEPS_PER_SCAN
+        self._scanned = min(self._scanned + stride, selection.step_count)
+        if recording is not None and first <= self._scanned:
+            self._replace(first, self._scanned, recording.find_steps(selection.filter, first, self._scanned))
+        return self._scanned < selection.step_count
+
+    def rows_of(self, steps: range) -> range:
+        return range(bisect_left(self.numbers, steps.start), bisect_left(self.numbers, steps.stop))
+
+    def rowCount(self, parent: Index = TOP) -> int:
+        return 0 if parent.isValid() else len(self.numbers)
+
+    def columnCount(self, parent: Index = TOP) -> int:
+        return 0 if parent.isValid() else len(_COLUMNS)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        is_title = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
+        return list(_COLUMNS)[section] if is_title else None
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if not index.isValid() or role not in (
+            CELL_ROLE,
+            Qt.ItemDataRole.DisplayRole,
+            Qt.ItemDataRole.ToolTipRole,
+        ):
+            return None
+        # A paint can come between the opening of another recording and the next scan.
+        current = self._source is not None and self._source[0] is self._selection.recording
+        cell = self._cells(self.numbers[index.row()])[index.column()] if current else Cell([])
+        return (
+            cell
+            if role == CELL_ROLE
+            else cell.text
+            if role == Qt.ItemDataRole.DisplayRole
+            else tooltip(cell.text)
+        )
+
+    def _replace(self, first: int, last: int, found: list[int]) -> None:
+        start, end = bisect_left(self.numbers, first), bisect_right(self.numbers, last)
+        if self.numbers[start:end].tolist() == found[: end - start]:
+            start, found = end, found[end - start :]
+        else:
+            self.beginRemoveRows(TOP, start, end - 1)
+            del self.numbers[start:end]
+            self.endRemoveRows()
+        if found:
+            self.beginInsertRows(TOP, start, start + len(found) - 1)
+            self.numbers[start:start] = array("q", found)
+            self.endInsertRows()
+
+    def _read_cells(self, number: int) -> list[Cell]:
+        assert self._selection.recording is not None
+        step = self._selection.recording.step(number)
+        actor, outcome = theme.ACTORS[step.actor], theme.OUTCOMES[step.status]
+        label = [Span(step.label, "muted" if step.noise else "text")]
+        label += [Span("≠ screen disagrees", "bad", "pill")] * step.mismatch
+        label += [Span(f"Note: {note}", "accent", "pill") for note in [self._selection.note_of(step)] if note]
+        return [
+            Cell([Span(str(number), "muted")]),
+            Cell([Span(f"{step.start // 60:.0f}:{step.start % 60:05.2f}", "muted")]),
+            Cell([Span(step.actor, actor.tone)], actor),
+            Cell(label),
+            Cell([Span(step.status, "muted" if step.status == "completed" else outcome.tone)], outcome),
+            Cell([Span(f"{step.change_count:,}" if step.change_count else "–", "muted")]),
+            Cell([Span(duration(step.end - step.start) if step.kind == "call" else "", "muted")]),
+        ]
+
+
+class StepTable(QTableView):
+    def __init__(self, selection: Selection) -> None:
+        super().__init__(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        self.steps = StepModel(self, selection)
+        self._selection = selection
+        self._syncing = False
+        self._shown: object = None
+        self.setAccessibleName("Steps")
+        self.setModel(self.steps)
+        self.setItemDelegate(CellDelegate(self))
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
+        self.verticalHeader().hide()
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        header = self.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        header.setHighlightSections(False)
+        header.setSectionsClickable(False)
+        header.setSectionResizeMode(list(_COLUMNS).index("Step"), QHeaderView.ResizeMode.Stretch)
+        self._size_cells()
+        theme.current().changed.connect(self._size_cells)
+
+    def sync(self) -> bool:
+        """Follows the selection. Returns whether steps remain to be filtered."""
+        self._syncing = True
+        try:
+            more = self.steps.scan()
+            rows, model, flags = (
+                self.steps.rows_of(self._selection.steps),
+                self.steps,
+                QItemSelectionModel.SelectionFlag,
+            )
+            if (
+                shown := (rows, self._selection.steps)
+            ) != self._shown or not self.selectionModel().hasSelection():
+                self._shown = shown
+                chosen = QItemSelection()
+                if rows:
+                    chosen.select(model.index(rows[0], 0), model.index(rows[-1], len(_COLUMNS) - 1))
+                    cursor = model.index(
+                        rows[0] if model.numbers[rows[0]] >= self._selection.number else rows[-1], 0
+                    )
+                    self.selectionModel().setCurrentIndex(cursor, flags.NoUpdate)
+                    self.updateGeometries()
+                    self.scrollTo(cursor)
+                self.selectionModel().select(chosen, flags.ClearAndSelect)
+            return more
+        finally:
+            self._syncing = False
+
+    def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
+        super().selectionChanged(selected, deselected)
+        parts = self.selectionModel().selection()
+        if not self._syncing and not parts.isEmpty():
+            spans = [parts.at(index) for index in range(parts.count())]
+            top, bottom = min(span.top() for span in spans), max(span.bottom() for span in spans)
+            cursor, anchor = (top, bottom) if self.currentIndex().row() <= top else (bottom, top)
+            self._selection.select(self.steps.numbers[cursor], self.steps.numbers[anchor])
+            self._shown = self.steps.rows_of(self._selection.steps), self._selection.steps
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            rows, model = self.steps.rows_of(self._selection.steps)[:_MOST_COPIED], self.steps
+            lines = ("\t".join(model.index(row, at).data() for at in range(len(_COLUMNS))) for row in rows)
+            QApplication.clipboard().setText("\n".join(lines))
+        else:
+            super().keyPressEvent(event)
+
+    def _size_cells(self) -> None:
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(theme.px(22))
+        for index, width in enumerate(_COLUMNS.values()):
+            if width:
+                self.setColumnWidth(index, theme.px(width))

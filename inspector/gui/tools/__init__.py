@@ -1,0 +1,1 @@
+"""The Tools panel: the list, the form and the answer."""

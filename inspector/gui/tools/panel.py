@@ -1,0 +1,129 @@
+"""The tools on offer at the selected moment, or why there are none."""
+
+from PySide6.QtWidgets import QWidget
+
+from inspector.gui import theme
+from inspector.gui.panel import Panel
+from inspector.gui.tools.caller import Caller
+from inspector.gui.widgets.basic import (
+    STRETCH,
+    clear,
+    column,
+    lay_out,
+    row,
+    scrolling,
+    search_field,
+    splitter,
+)
+from inspector.gui.widgets.cells import Cell, Span
+from inspector.gui.widgets.nodes import Node
+from inspector.gui.widgets.notices import Callout, Explained
+from inspector.gui.widgets.tree import NodeTree
+from inspector.gui.workbench import Workbench
+from inspector.model.diagnostics import Diagnostic
+from inspector.model.tools import Tool
+
+_HINTS = {
+    "readOnlyHint": Span("read-only", "good", "pill"),
+    "destructiveHint": Span("destructive", "bad", "pill"),
+    "consequentialHint": Span("consequential", "warn", "pill"),
+    "untrustedContentHint": Span("untrusted", "warn", "pill"),
+}
+_MOST_DIAGNOSTICS = 20
+
+
+def _tool_node(tool: Tool) -> Node:
+    spans = [Span(tool.name), *(span for hint, span in _HINTS.items() if tool.annotations.get(hint) is True)]
+    spans += [
+        Span("form" * (tool.kind == "declarative"), "accent", "pill"),
+        Span(tool.frame_name, "muted", "pill"),
+    ]
+    cell = Cell(spans, subtitle=tool.description or "No description")
+    return Node(tool.id, [cell], value=tool.model_dump(exclude={"id"}, exclude_none=True), subject=tool)
+
+
+class ToolsPanel(Panel):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.search = search_field("Search tools", self.invalidate)
+        self.list = NodeTree("Tools", flat=True)
+        self.caller = Caller(bench)
+        self.caller.hide()
+        self.body = Explained(self.list, "wrench-outline")
+        notices = QWidget()
+        self._notices = lay_out(notices)
+        self._diagnostics = scrolling(column(notices, STRETCH))
+        self._diagnostics.hide()
+        self._recording: object = None
+        self._listed: list[Diagnostic] = []
+        parts = splitter((self._diagnostics, 2), (self.body, 3), (self.caller, 7))
+        lay_out(self, row(self.search, role="bar"), parts, grow=parts)
+        self.list.chosen.connect(lambda node: self._choose(node.subject))
+        self.list.entered_node.connect(lambda _: self.caller.focus_first_field())
+        self.search.returnPressed.connect(self._choose_first)
+        bench.tool_wanted.connect(self.select_tool)
+        bench.actions["call"].triggered.connect(lambda: self.caller.call())
+        bench.actions["search"].triggered.connect(lambda: self.search.setFocus())
+
+    def select_tool(self, name: str) -> None:
+        self.search.clear()
+        tools = self.selection.snapshot.tools.values()
+        if tool := next((tool for tool in tools if tool.name == name), None):
+            self._choose(tool)
+            self.list.show_nodes([*map(_tool_node, tools)], (tool.id,))
+            self.caller.focus_first_field()
+
+    def refresh(self) -> None:
+        if self._recording is not self.selection.recording:
+            self._recording = self.selection.recording
+            self.caller.forget()
+            self.caller.hide()
+            self.list.clearSelection()
+        snapshot, words = self.selection.snapshot, self.search.text().lower().split()
+        offered = list(snapshot.tools.values())
+        tools = [
+            tool for tool in offered if all(w in f"{tool.name} {tool.description}".lower() for w in words)
+        ]
+        if self.is_new(tools):
+            self.list.show_nodes([*map(_tool_node, tools)])
+        self._show_diagnostics(snapshot.diagnostics[:_MOST_DIAGNOSTICS])
+        if tools:
+            self.body.show_content()
+        else:
+            self.body.explain(*self._why_empty(searching=bool(offered)))
+        if (shown := self.caller.tool) is not None:
+            self.caller.show_tool(snapshot.tools.get(shown.id, shown))
+
+    def _why_empty(self, *, searching: bool) -> tuple[str, str]:
+        if searching:
+            return "No tool matches", "The search looks at names and descriptions."
+        if self.bench.connecting:
+            return "Opening the page…", "Its tools appear here as it registers them."
+        if not self.selection.step_count:
+            return "No page is open", "Type an address above, or choose a demo."
+        if self._listed:
+            return "No tools", "The likely cause and its repair are above."
+        return (
+            "The page offers no tools",
+            "A page offers one by calling document.modelContext.registerTool, or with a form that has a "
+            "toolname attribute. Some appear only after a login or on another screen.",
+        )
+
+    def _show_diagnostics(self, diagnostics: list[Diagnostic]) -> None:
+        if diagnostics != self._listed:
+            self._listed = diagnostics
+            clear(self._notices)
+            for diagnostic in diagnostics:
+                self._notices.addWidget(callout := Callout())
+                callout.say(theme.SEVERITIES[diagnostic.severity], diagnostic.message, diagnostic.repair)
+            self._diagnostics.setVisible(bool(diagnostics))
+
+    def _choose(self, tool: Tool) -> None:
+        self.caller.show()
+        self.caller.show_tool(tool)
+
+    def _choose_first(self) -> None:
+        self.catch_up()
+        if first := next(self.list.shown_rows(), None):
+            self.list.setCurrentIndex(self.list.nodes.index_of(first))
+            self.caller.focus_first_field()

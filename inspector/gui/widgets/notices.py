@@ -1,0 +1,67 @@
+"""Words in place of content, and words above it."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
+
+from inspector.gui import theme
+from inspector.gui.theme import Mark
+from inspector.gui.widgets.basic import (
+    STRETCH,
+    Glyph,
+    Label,
+    column,
+    lay_out,
+    row,
+    set_tone,
+    shorten,
+    tooltip,
+)
+
+
+class Explained(QStackedWidget):
+    """Shows its content, or says why there is none and what to do."""
+
+    def __init__(self, content: QWidget, icon: str, *buttons: QWidget) -> None:
+        super().__init__()
+        self.title, self.advice = Label(role="strong", wrap=True), Label(tone="muted", wrap=True)
+        for label in (self.title, self.advice):
+            label.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+        glyph = row(STRETCH, Glyph(Mark(icon, "faint"), 32), STRETCH)
+        words = column(
+            STRETCH, glyph, self.title, self.advice, row(STRETCH, *buttons, STRETCH), STRETCH, gap=6
+        )
+        words.setMaximumWidth(380)
+        middle = QWidget()
+        lay_out(middle, words, across=True, margins=(20, 0))
+        self.addWidget(content)
+        self.addWidget(middle)
+        self.setMinimumHeight(40)
+
+    def explain(self, title: str, advice: str = "") -> None:
+        self.title.say(title)
+        self.advice.say(advice)
+        self.setCurrentIndex(1)
+
+    def show_content(self) -> None:
+        self.setCurrentIndex(0)
+
+
+class Callout(QFrame):
+    """A tinted strip with one message, hidden while it has none."""
+
+    def __init__(self, *buttons: QWidget) -> None:
+        super().__init__()
+        self.setProperty("role", "callout")
+        self._glyph = Glyph()
+        self.message, self._detail = Label(wrap=True), Label(role="small", tone="muted", wrap=True)
+        words = column(self.message, self._detail, gap=2)
+        lay_out(self, self._glyph, words, *buttons, across=True, margins=(theme.MARGIN, 6), gap=8, grow=words)
+        self.hide()
+
+    def say(self, mark: Mark, message: str | None, detail: str = "") -> None:
+        self.setVisible(bool(message))
+        self._glyph.set_mark(mark)
+        self.message.say(shorten(" ".join((message or "")[:2000].split()), 320))
+        self._detail.say(shorten(detail, 320))
+        self.setToolTip(tooltip(message if message and len(message) > 320 else ""))
+        set_tone(self, mark.tone)

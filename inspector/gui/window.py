@@ -1,0 +1,106 @@
+"""The main window: menus, the header, banners, the views and the status line."""
+
+import asyncio
+from functools import partial
+from pathlib import Path
+from typing import get_args
+
+from PySide6.QtCore import QByteArray, QMimeData
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow
+
+from inspector.gui import commands, extensions, theme, user_data
+from inspector.gui.banners import Banners
+from inspector.gui.header import Header
+from inspector.gui.panel import Panel
+from inspector.gui.status import Status
+from inspector.gui.widgets.basic import column, lay_out
+from inspector.gui.widgets.tabs import Tabs
+from inspector.gui.workbench import Workbench
+from inspector.model.settings import Settings
+
+
+class _Body(Panel):
+    """Holds everything, so it always shows and can keep the commands up to date."""
+
+    def refresh(self) -> None:
+        for command in commands.COMMANDS:
+            command.update(self.bench)
+        self.bench.actions["play"].setIcon(theme.icon("pause" if self.selection.playing else "play"))
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, settings: Settings, folder: Path) -> None:
+        super().__init__()
+        self.closed = asyncio.Event()
+        self._restore_preferences()
+        self.bench = bench = Workbench(self, settings, folder)
+        bench.actions.update((command.name, command.make_action(bench)) for command in commands.COMMANDS)
+        bench.step_actions += [bench.actions[command.name] for command in commands.STEP_COMMANDS]
+        self.views = Tabs(
+            {title: partial(make, bench) for title, make in extensions.VIEWS.items()}, "segments"
+        )
+        self.header, self.banners, self.status = Header(bench, self.views.bar), Banners(bench), Status(bench)
+        body = _Body(bench)
+        lay_out(body, column(self.header, self.banners), self.views, grow=self.views)
+        self.setCentralWidget(body)
+        self.statusBar().addWidget(self.status, 1)
+        self.statusBar().setSizeGripEnabled(False)
+        self._fill_menus()
+        self.setWindowIcon(theme.icon("layers-search", "accent"))
+        self.setAcceptDrops(True)
+        self.views.setFocus()
+        bench.reveal.connect(self.views.reveal)
+
+    def catch_up(self) -> None:
+        """Brings every visible panel up to date at once."""
+        for panel in self.findChildren(Panel):
+            panel.catch_up()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.bench.selection.pending_notes:
+            event.ignore()
+            self.bench.start(self._close_despite_notes())
+            return
+        preferences = user_data.preferences()
+        preferences.setValue("geometry", self.saveGeometry())
+        preferences.setValue("appearance", theme.current().appearance)
+        preferences.setValue("text_percent", round(theme.current().scale * 100))
+        self.closed.set()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(_dropped_subject(event.mimeData()) is not None)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if subject := _dropped_subject(event.mimeData()):
+            self.header.open(subject)
+
+    async def _close_despite_notes(self) -> None:
+        if await self.bench.may_discard_notes():
+            self.bench.selection.pending_notes.clear()
+            self.close()
+
+    def _restore_preferences(self) -> None:
+        kept = user_data.preferences()
+        appearance = next(
+            (name for name in get_args(theme.Appearance) if name == kept.value("appearance")), None
+        )
+        percent = str(kept.value("text_percent"))
+        theme.current().apply(appearance, int(percent) / 100 if percent.isdecimal() else None)
+        geometry = kept.value("geometry")
+        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
+            room = self.screen().availableSize()
+            self.resize(min(room.width(), 1560), min(room.height(), 980))
+
+    def _fill_menus(self) -> None:
+        for title, groups in commands.MENUS.items():
+            menu = self.menuBar().addMenu(title)
+            for group in groups:
+                menu.addSeparator()
+                menu.addActions([self.bench.actions[command.name] for command in group])
+                if any(command.name == "open" for command in group):
+                    menu.addMenu(self.header.recent)
+
+
+def _dropped_subject(data: QMimeData) -> str | None:
+    return next((url.toLocalFile() for url in data.urls() if url.isLocalFile()), None)
