@@ -11,6 +11,9 @@ import { config } from "./protocol";
 import { followRequests } from "./requests";
 import { watchApp } from "./sources/app";
 import { watchStorage, watchUrl } from "./sources/browser";
+import { watchPinia } from "./sources/pinia";
+import { watchReact } from "./sources/react";
+import { watchRedux } from "./sources/redux";
 import { pollState, readState } from "./state";
 import { followTasks } from "./tasks";
 import { api, watchTools } from "./tools";
@@ -44,6 +47,10 @@ function start(): void {
   watchTools();
   watchGestures();
   watchApp();
+  watchRedux();
+  watchPinia();
+  // After the stores, so that it can leave out what they hold.
+  watchReact();
   // Frames of one origin share their storage, so the top one speaks for them.
   if (window === top) watchStorage();
   watchUrl();

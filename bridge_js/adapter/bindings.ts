@@ -5,10 +5,10 @@ import { stringify } from "./natives";
 import type { BindingReport, Plain } from "./protocol";
 import { cssSelector, elementAt, findAll } from "./selectors";
 import { attachedApp } from "./sources/app";
-import { afterRead } from "./state";
+import { afterRead, readUnannounced } from "./state";
 import { controlValue, isControl } from "./ui/controls";
-import { isShown } from "./ui/entries";
-import { tidy } from "./ui/naming";
+import { isShown, shownChildren } from "./ui/entries";
+import { readableId, tidy } from "./ui/naming";
 import { screenVersion, structureVersion } from "./ui/watch";
 
 const MOST_BINDINGS = 1000;
@@ -46,18 +46,13 @@ export function highlight(selectors: string[]): void {
     .map((element) => element.animate([look, look], { fill: "forwards" }));
 }
 
-function reportRendered(): void {
+function reportRendered(thorough: boolean): void {
   const selected = [...userBindings, ...sdkBindings()];
   const inputs = screenVersion + stringify(selected);
   if (inputs === lastInputs) return;
   lastInputs = inputs;
-  if (attributed.version !== structureVersion) {
-    const elements = findAll("[data-state]").filter((element) => element.matches(ATTRIBUTE_BINDINGS));
-    const found = elements
-      .slice(0, MOST_BINDINGS)
-      .map((element) => ({ binding: attributeBinding(element), element }));
-    attributed = { version: structureVersion, found };
-  }
+  if (attributed.version !== structureVersion)
+    attributed = { version: structureVersion, found: findAttributed() };
   const bindings = [
     ...selected
       .slice(0, MOST_BINDINGS)
@@ -65,8 +60,11 @@ function reportRendered(): void {
     ...attributed.found.map(({ binding, element }) => shown(binding, element)),
   ];
   const text = stringify(bindings);
-  if (text !== lastReport) report({ type: "rendered", bindings });
+  if (text === lastReport) return;
   lastReport = text;
+  // Or a fresh screen would be compared with a mutable object as it was at the last poll.
+  if (!thorough) readUnannounced();
+  report({ type: "rendered", bindings });
 }
 
 function sdkBindings(): BindingReport[] {
@@ -82,10 +80,24 @@ function sdkBindings(): BindingReport[] {
   }
 }
 
-function attributeBinding(element: Element): BindingReport {
-  const selector = cssSelector(element);
-  const format = element.getAttribute("data-state-format") ?? undefined;
-  return { selector, path: element.getAttribute("data-state") ?? "", format, origin: "attribute" };
+function findAttributed() {
+  const elements = findAll("[data-state]").filter((element) => element.matches(ATTRIBUTE_BINDINGS));
+  const pathOf = (element: Element) => element.getAttribute("data-state") ?? "";
+  const byPath = Map.groupBy(elements, pathOf);
+  return elements.slice(0, MOST_BINDINGS).map((element) => {
+    const path = pathOf(element);
+    const id = readableId(element);
+    // Searching the page for each of many elements would cost their product.
+    const selector =
+      byPath.get(path)?.length !== 1
+        ? cssSelector(element)
+        : id
+          ? `#${CSS.escape(id)}`
+          : `[data-state=${stringify(path)}]`;
+    const format = element.getAttribute("data-state-format") ?? undefined;
+    const binding: BindingReport = { selector, path, format, origin: "attribute" };
+    return { binding, element };
+  });
 }
 
 function shown(binding: BindingReport, element: Element | undefined) {
@@ -99,5 +111,7 @@ function rendered(element: Element): Plain {
 /** Unlike innerText, this needs no layout and is not changed by `text-transform`. */
 function visibleText(node: Node): string {
   if (node instanceof Text) return node.data;
-  return node instanceof Element && isShown(node) ? [...node.childNodes].map(visibleText).join("") : "";
+  if (!(node instanceof Element)) return "";
+  if (node.localName === "br") return " ";
+  return isShown(node) ? [...shownChildren(node)].map(visibleText).join("") : "";
 }

@@ -3,13 +3,16 @@
  * its identity, so that the diff can skip it.
  */
 
-import { keys, messageOf } from "./natives";
+import { keys, messageOf, parse } from "./natives";
 import type { Plain, PlainObject } from "./protocol";
 
 const DEEPEST = 100;
 const MOST_VALUES = 2_000_000;
 const LONGEST_TEXT = 16 * 1024 * 1024;
 const UNSEEN = Symbol();
+
+/** Sees each object first, and returns it or what to capture in its place. */
+export type Substitute = (raw: object) => unknown;
 
 /** Captures one value again and again. If it is `immutable`, an object that is the same has the same content. */
 export class Capturer {
@@ -18,7 +21,10 @@ export class Capturer {
   private ancestors: object[] = [];
   private budget = 0;
 
-  constructor(private readonly immutable: boolean) {}
+  constructor(
+    private readonly immutable: boolean,
+    private readonly substitute?: Substitute,
+  ) {}
 
   capture(raw: unknown): Plain | undefined {
     this.ancestors = [];
@@ -36,9 +42,12 @@ export class Capturer {
     if (this.budget < 0) return "[cut: too large]";
     this.ancestors.push(raw);
     try {
+      const substitute = this.substitute ? this.substitute(raw) : raw;
+      if (substitute !== raw) return this.value(substitute, UNSEEN, old);
       if (Array.isArray(raw)) return this.items(raw, oldRaw, old);
       const standIn = standInFor(raw);
-      return standIn === raw ? this.members(raw, oldRaw, old) : this.value(standIn, UNSEEN, old);
+      if (standIn === raw) return this.members(raw, oldRaw, old);
+      return this.value(standIn, oldRaw instanceof Map ? standInFor(oldRaw) : UNSEEN, old);
     } catch (error) {
       return `[threw: ${messageOf(error)}]`;
     } finally {
@@ -75,7 +84,7 @@ export class Capturer {
   private members(raw: object, oldRaw: unknown, old: Plain | undefined): PlainObject {
     const before = isPlainObject(old) ? old : undefined;
     const names = keys(raw);
-    const result: PlainObject = Object.create(null);
+    const result = emptyObject();
     let count = 0;
     let same = true;
     this.budget -= names.length;
@@ -92,6 +101,19 @@ export class Capturer {
 
 export function capture(raw: unknown): Plain {
   return new Capturer(false).capture(raw) ?? null;
+}
+
+export function parsedIfJson(text: string): Plain {
+  try {
+    return /^\s*[[{]/.test(text) ? capture(parse(text)) : text;
+  } catch {
+    return text;
+  }
+}
+
+/** Has no inherited keys, so that `__proto__` and `constructor` are keys like any other. */
+export function emptyObject(): PlainObject {
+  return Object.create(null);
 }
 
 export function isPlainObject(value: Plain | undefined): value is PlainObject {
@@ -137,6 +159,7 @@ function standInFor(raw: object): unknown {
     return [...raw.keys()].every((key) => typeof key !== "object") ? Object.fromEntries(raw) : [...raw];
   }
   if (raw instanceof Element) return `[<${raw.localName}${raw.id ? `#${raw.id}` : ""}>]`;
+  if (raw instanceof Node) return `[${raw.nodeName}]`;
   if (raw instanceof Error) return `${raw.name}: ${raw.message}`;
   if (raw instanceof RegExp || raw instanceof URL) return String(raw);
   if (ArrayBuffer.isView(raw) && raw.byteLength <= 4096) return Array.from(raw as Uint8Array);

@@ -1,12 +1,15 @@
 /** Reports the requests that a call or a gesture makes, and waits for them. */
 
-import { type Cause, current, enter, PAGE, report } from "./causes";
-import { intercept, listen, messageOf } from "./natives";
-import type { RequestReport } from "./protocol";
+import { emptyObject, parsedIfJson } from "./capture";
+import { type Cause, current, enter, report } from "./causes";
+import { intercept, listen, messageOf, stringify } from "./natives";
+import type { Plain, RequestReport } from "./protocol";
 import { followUntil } from "./tasks";
 
 const LONGEST_BODY = 64 * 1024;
-const TEXT_TYPE = /json|text\/(?!event-stream)|xml|urlencoded/;
+const FORM_TEXT = /^[\w.%[\]+-]+=[^\s&=]*(&[\w.%[\]+-]+=[^\s&]*)*$/;
+// Not streams of events or of lines, which never end.
+const TEXT_TYPE = /(?<!nd)json(?!l|-seq)|text\/(?!event-stream)|xml|urlencoded/;
 const TOO_LONG = `[cut: longer than ${LONGEST_BODY} characters]`;
 
 const readText = Response.prototype.text;
@@ -15,31 +18,53 @@ export function followRequests(): void {
   followFetch();
   followXmlHttp();
   intercept(Navigator.prototype, "sendBeacon", (send, args) => {
-    reportRequest(current, describe("POST", args[0], args[1]));
+    if (isListed(current)) reportWhenDone(describe("POST", args[0], args[1]), laterText(args[1]));
     return send(...args);
   });
 }
 
+function isListed(cause: Cause): boolean {
+  return cause.kind === "call" || cause.kind === "gesture";
+}
+
 function reportRequest(cause: Cause, request: RequestReport): void {
-  if (cause.kind === "call" || cause.kind === "gesture") {
-    report({ type: "request", request }, cause.successor ?? cause);
-  }
+  report({ type: "request", request }, cause.successor ?? cause);
 }
 
 function describe(method: unknown, url: unknown, body: unknown): RequestReport {
   const address = URL.parse(String(url), document.baseURI)?.href ?? String(url);
-  return { method: String(method).toUpperCase(), url: address, request_body: bodyText(body) };
+  return { method: String(method).toUpperCase(), url: address, request_body: bodyOf(body) };
 }
 
-/** A body is dropped rather than shortened, since half a JSON text could not be searched for secret keys. */
-function bodyText(body: unknown): string | undefined {
-  if (body === undefined || body === null) return undefined;
-  if (body instanceof FormData) {
-    const fields = [...body].map(([name, value]) => [name, typeof value === "string" ? value : value.name]);
-    return bodyText(new URLSearchParams(fields));
+/** JSON and forms are parsed, so that a secret is found by its key. Half a text could not be, so a long one is dropped. */
+function bodyOf(body: unknown): Plain | undefined {
+  if (body === undefined || body === null || body === "") return undefined;
+  if (body instanceof FormData || body instanceof URLSearchParams) return fieldsOf([...body]);
+  if (typeof body !== "string") return "[binary]";
+  if (body.length > LONGEST_BODY) return TOO_LONG;
+  return FORM_TEXT.test(body) ? fieldsOf([...new URLSearchParams(body)]) : parsedIfJson(body);
+}
+
+function fieldsOf(entries: [string, string | File][]): Plain {
+  const fields = entries.map(([key, value]) => ({
+    key,
+    value:
+      typeof value !== "string" ? `[file ${value.name}]` : value.length > LONGEST_BODY ? TOO_LONG : value,
+  }));
+  const form = emptyObject();
+  for (const [key, all] of Map.groupBy(fields, (field) => field.key)) {
+    const values = all.map(({ value }) => value);
+    form[key] = values.length > 1 ? values : (values[0] ?? "");
   }
-  if (typeof body !== "string" && !(body instanceof URLSearchParams)) return "[binary]";
-  return String(body).length > LONGEST_BODY ? TOO_LONG : String(body);
+  return form;
+}
+
+/** The text of a body that takes time to read. */
+function laterText(body: unknown): Promise<string> | undefined {
+  if (body instanceof Request) return body.body && !body.bodyUsed ? body.clone().text() : undefined;
+  return body instanceof Blob && body.size <= LONGEST_BODY && TEXT_TYPE.test(body.type)
+    ? body.text()
+    : undefined;
 }
 
 /** The same promise, but the cause waits for it and is current again when it settles. */
@@ -54,8 +79,7 @@ function follow<T>(promise: Promise<T>): Promise<T> {
 
 function followFetch(): void {
   intercept(window, "fetch", (fetch, args) => {
-    const cause = current;
-    if (cause === PAGE || cause.kind === "load") return follow(fetch(...args));
+    if (!isListed(current)) return follow(fetch(...args));
     const [resource, options] = args;
     const given = resource instanceof Request ? resource : undefined;
     const request = describe(
@@ -63,13 +87,9 @@ function followFetch(): void {
       given?.url ?? resource,
       options?.body,
     );
-    const sent = given?.body && !given.bodyUsed && !options?.body ? given.clone().text() : undefined;
+    const sent = laterText(options?.body ?? given);
     const response: Promise<Response> = fetch(...args);
-    const release = cause.hold();
-    complete(request, sent, response).then(() => {
-      reportRequest(cause, request);
-      release();
-    });
+    reportWhenDone(request, sent, response);
     return follow(response);
   });
   for (const reader of ["json", "text", "arrayBuffer", "blob", "formData", "bytes"]) {
@@ -77,22 +97,28 @@ function followFetch(): void {
   }
 }
 
-async function complete(
+async function reportWhenDone(
   request: RequestReport,
   sent: Promise<string> | undefined,
-  pending: Promise<Response>,
+  pending?: Promise<Response>,
 ): Promise<void> {
+  const cause = current;
+  const release = cause.hold();
+  const sentText = sent?.catch(() => undefined);
   try {
+    // Cloned before the page's own handler can use the body up.
     const response = await pending;
-    request.status = response.status;
-    if (TEXT_TYPE.test(response.headers.get("content-type") ?? "")) {
+    request.status = response?.status;
+    if (response && TEXT_TYPE.test(response.headers.get("content-type") ?? "")) {
       const tooLong = Number(response.headers.get("content-length")) > LONGEST_BODY;
-      request.response_body = tooLong ? TOO_LONG : bodyText(await readText.call(response.clone()));
+      request.response_body = tooLong ? TOO_LONG : bodyOf(await readText.call(response.clone()));
     }
-    request.request_body ??= bodyText(await sent);
   } catch (error) {
     request.error = messageOf(error);
   }
+  if (sentText) request.request_body = bodyOf(await sentText);
+  reportRequest(cause, request);
+  release();
 }
 
 function followXmlHttp(): void {
@@ -104,13 +130,13 @@ function followXmlHttp(): void {
   intercept(XMLHttpRequest.prototype, "send", (send, args, xhr) => {
     const cause = current;
     const [method, url] = opened.get(xhr) ?? [];
-    const request = describe(method, url, args[0]);
+    const request = isListed(cause) ? describe(method, url, args[0]) : undefined;
     const sentAs = opened.get(xhr);
     listen(xhr, "readystatechange", () => opened.get(xhr) === sentAs && enter(cause));
     listen(xhr, "loadend", () => {
-      if (opened.get(xhr) !== sentAs) return;
-      const body = xhr.responseType === "json" ? JSON.stringify(xhr.response) : xhr.response;
-      const ending = xhr.status ? { status: xhr.status, response_body: bodyText(body) } : { error: "failed" };
+      if (!request || opened.get(xhr) !== sentAs) return;
+      const body = xhr.responseType === "json" ? stringify(xhr.response) : xhr.response;
+      const ending = xhr.status ? { status: xhr.status, response_body: bodyOf(body) } : { error: "failed" };
       reportRequest(cause, { ...request, ...ending });
     });
     followUntil(xhr, "loadend");

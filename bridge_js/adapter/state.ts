@@ -1,10 +1,11 @@
 /** Reads the state's sources and reports what changed, under the current cause. */
 
-import { current, report, uncertain } from "./causes";
+import { activeCauses, current, PAGE, report, uncertain } from "./causes";
 import { diff } from "./diff";
 import { clearTimer, messageOf, now, setTimer } from "./natives";
 import { isConnected } from "./outbox";
 import type { Edit, Plain } from "./protocol";
+import { countTick, separateNoise } from "./sources/noise";
 
 export interface Source {
   readonly root: string;
@@ -42,6 +43,7 @@ export function afterRead(callback: (thorough: boolean) => void): void {
 
 export function notePageTimer(): void {
   byTimer = true;
+  countTick();
 }
 
 /** Asks for a read soon. One comes sooner if the cause changes. */
@@ -67,6 +69,15 @@ export function readState(thorough: boolean, action?: Action): void {
   lastReadMs = now() - started;
 }
 
+/** Within a read that is not thorough, catches up with the changes that nothing announces. */
+export function readUnannounced(): void {
+  publish(
+    [...published.keys()].filter((source) => source.root !== "ui"),
+    true,
+    undefined,
+  );
+}
+
 /** While a person types, nothing is read: half a secret is not one that the inspector could recognise. */
 export function pauseReading(): void {
   paused = {};
@@ -90,13 +101,18 @@ export function pollState(): void {
 
 function publish(sources: Iterable<Source>, thorough: boolean, action: Action | undefined): void {
   const edits: Edit[] = [];
+  // What a call changes unannounced must wait for that call's own read, though a page's timer runs in between.
+  const scanning = thorough && (current !== PAGE || activeCauses().length === 0);
   for (const source of sources) {
-    const value = readSafely(source, thorough);
+    const value = readSafely(source, scanning);
     diff(published.get(source), value, [source.root], edits);
     published.set(source, value);
   }
-  if (edits.length > 0 || action)
-    report({ type: "transition", edits, ...action, uncertain, byTimer }, current);
+  const { ticking, caused } = separateNoise(edits);
+  if (ticking.length > 0)
+    report({ type: "transition", edits: ticking, uncertain: false, byTimer: true }, PAGE);
+  if (caused.length > 0 || action)
+    report({ type: "transition", edits: caused, ...action, uncertain, byTimer });
 }
 
 function readSafely(source: Source, thorough: boolean): Plain | undefined {

@@ -35,6 +35,7 @@ class ServerState:
                 self._observer.report_problem("state-unreadable", str(error) or "no answer in time")
             if not self._observer.lost and (changes := self._observer.mirror.set(("server",), value)):
                 self._observer.journal.write(Transition(changes=changes), step)
+            self._observer.parity.server_read()
 
     async def _from_tool(self) -> Json:
         live = self._observer.registry.find(self._settings.state_tool or "")

@@ -13,13 +13,14 @@ import { defineHidden, messageOf } from "../natives";
 import type { Plain } from "../protocol";
 import { addSource, afterRead, readState, reportAction, type Source, stateChanged } from "../state";
 import { waitForPerson } from "../tools/calls";
+import { noteStored, storeChanged } from "./stores";
 
 // Set by a script of its own, so that a mistake in the expression cannot break the adapter.
 const EXPRESSION = Symbol.for("webmcp-inspector.state");
 
 export let attachedApp: AttachedApp | undefined;
 
-const snapshots = new Capturer(true);
+const snapshots = new Capturer(true, noteStored);
 const evaluations = new Capturer(false);
 let value: Plain | undefined;
 let stale = false;
@@ -71,6 +72,7 @@ function attach(app: AttachedApp): AppLink {
     transition({ action, rejected }) {
       if (attachedApp !== app) return;
       stale = true;
+      storeChanged();
       reportAction(source, { action: String(action), rejected });
     },
     detach() {

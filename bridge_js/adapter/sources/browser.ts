@@ -1,7 +1,7 @@
 /** The `url` and `storage` roots. */
 
-import { capture } from "../capture";
-import { intercept, keys, listen, parse } from "../natives";
+import { emptyObject, parsedIfJson } from "../capture";
+import { intercept, keys, listen } from "../natives";
 import type { Plain, PlainObject } from "../protocol";
 import { addSource, stateChanged } from "../state";
 
@@ -50,23 +50,15 @@ class Area {
       return "[unknown: this document may not use storage]";
     }
     const previous = this.known;
-    const values: PlainObject = Object.create(null);
+    const values = emptyObject();
     this.known = new Map();
     for (const key of keys(storage).sort()) {
       const text = storage.getItem(key) ?? "";
       const old = previous.get(key);
-      const entry = old?.text === text ? old : { text, value: parsed(text) };
+      const entry = old?.text === text ? old : { text, value: parsedIfJson(text) };
       this.known.set(key, entry);
       values[key] = entry.value;
     }
     return values;
-  }
-}
-
-function parsed(text: string): Plain {
-  try {
-    return /^\s*[[{]/.test(text) ? capture(parse(text)) : text;
-  } catch {
-    return text;
   }
 }

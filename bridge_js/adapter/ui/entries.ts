@@ -1,5 +1,6 @@
 /** What one element adds to the `ui` tree, given its content. */
 
+import { emptyObject } from "../capture";
 import { keys } from "../natives";
 import type { Plain, PlainObject } from "../protocol";
 import { isControl } from "./controls";
@@ -27,6 +28,13 @@ export function isShown(element: Element): boolean {
   return (
     element.checkVisibility({ visibilityProperty: true }) || getComputedStyle(element).display === "contents"
   );
+}
+
+export function shownChildren(element: Element): Iterable<Node> {
+  if (element instanceof HTMLDetailsElement && !element.open)
+    return element.querySelectorAll(":scope > summary");
+  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
+  return assigned.length > 0 ? assigned : (element.shadowRoot ?? element).childNodes;
 }
 
 /** The text of an element that is only a stretch of its parent's line, such as a bold word. */
@@ -57,13 +65,14 @@ export function named(element: Element, key: string, inner: Entry[]): Entry[] {
   if (value === undefined) return [];
   const flags = FLAGS.filter((flag) => hasFlag(element, flag)).join(", ");
   if (flags && typeof value === "string") value = `${value} (${flags})`.trimStart();
-  else if (flags) value = Object.assign(Object.create(null), members, { state: flags }) as PlainObject;
+  else if (flags) value = Object.assign(emptyObject(), members, { state: flags });
   return [{ key, value }];
 }
 
 /** An empty list or named spot keeps its key, so that filling it is one plain change. */
 function emptyValue(element: Element, key: string): Plain | undefined {
   if (LISTS.has(element.localName) || element.localName === "tbody") return [];
+  if (element.localName === "td") return "";
   if (element.matches("input, progress, meter")) return (element as HTMLInputElement).value;
   const label = element.getAttribute("aria-label");
   if (label && element.matches("button, a")) return label === key ? "" : label;
@@ -90,7 +99,7 @@ export function group(entries: Entry[]): PlainObject {
     }
     list.push(value);
   }
-  const members: PlainObject = Object.create(null);
+  const members = emptyObject();
   for (const [key, all] of values) members[key] = all.length > 1 || key === ITEMS ? all : (all[0] as Plain);
   return members;
 }

@@ -1,6 +1,6 @@
 /** The part that an element plays in the `ui` tree, and the key that it goes by. */
 
-import { type Control, isToggle } from "./controls";
+import { type Control, isControl, isToggle } from "./controls";
 
 export const TEXT = "text";
 export const ITEMS = "items";
@@ -10,6 +10,9 @@ const LONGEST_KEY = 60;
 const GENERATED_ID =
   /[:«]|^_r_|\d{5}|(?=[a-f]*\d)[0-9a-f]{8}|^(mui|radix|headlessui|react-aria|ember|tab-key)/i;
 const ROW_CLASS = /(^|[-_ ])(item|card|entry|message|todo)( |$)|[-_](row|line)( |$)/;
+const ROW_ATTRIBUTES = "[data-id], [data-key], [data-index], [data-row-key]";
+const LIST_NAME = /(^|[-_ ])(list|rows|items|results)( |$)/;
+const NUMBERED_ID = /^(.+[-_])\d+$/;
 const MOST_NAMED_SIBLINGS = 200;
 
 const KEYS_BY_TAG = new Map(
@@ -25,7 +28,7 @@ const NAMING_ROLES = new Set(
     " ",
   ),
 );
-const ROW_TAGS = new Set(["li", "tr", "article"]);
+const ROW_TAGS = new Set(["li", "tr"]);
 const ROW_ROLES = new Set(["listitem", "row", "option", "tab", "treeitem", "menuitem"]);
 
 // A list that shrinks to one row is still a list.
@@ -49,6 +52,7 @@ export function keyOf(element: Element): string | null {
     element.getAttribute("data-testid") ??
     // A label with a number in it ("Cart, 2 items") would rename its key on every change.
     (label && !/\d/.test(label) ? tidy(label) : null) ??
+    columnOf(element) ??
     (NAMING_ROLES.has(role) ? role : KEYS_BY_TAG.get(element.localName)) ??
     (element.localName === "a" && !standsInText(element) ? "link" : null);
   return key?.slice(0, LONGEST_KEY) ?? null;
@@ -73,14 +77,23 @@ export function isRow(element: Element): boolean {
   if (knownRows.has(element)) return true;
   const row =
     ROW_TAGS.has(element.localName) ||
+    (element.localName === "article" && !namedApart(element)) ||
     ROW_ROLES.has(element.getAttribute("role") ?? "") ||
-    (element.childElementCount > 1 &&
-      !namedApart(element) &&
-      ROW_CLASS.test(element.getAttribute("class") ?? "")) ||
+    (element.childElementCount > 1 && !namedApart(element) && saysRow(element)) ||
     alike(element, element.previousElementSibling) ||
     alike(element, element.nextElementSibling);
   if (row) knownRows.add(element);
   return row;
+}
+
+function saysRow(element: Element): boolean {
+  const parent = element.parentElement;
+  return (
+    ROW_CLASS.test(element.getAttribute("class") ?? "") ||
+    element.matches(ROW_ATTRIBUTES) ||
+    (!KEYS_BY_TAG.has(element.localName) &&
+      LIST_NAME.test(`${parent?.getAttribute("id")} ${parent?.getAttribute("class")}`))
+  );
 }
 
 function namedApart(element: Element): boolean {
@@ -89,11 +102,13 @@ function namedApart(element: Element): boolean {
 
 function alike(element: Element, sibling: Element | null): boolean {
   if (sibling?.localName !== element.localName || namedApart(element) || namedApart(sibling)) return false;
+  if (element.localName === "td") return false;
   if (element.childElementCount < 2) {
+    const series = seriesOf(element);
+    if (series && series === seriesOf(sibling) && !isControl(element)) return true;
     return element.hasAttribute("id") && element.parentElement?.children[MOST_NAMED_SIBLINGS] !== undefined;
   }
   return (
-    element.localName !== "td" &&
     !element.hasAttribute("aria-label") &&
     element.classList[0] === sibling.classList[0] &&
     element.firstElementChild?.localName === sibling.firstElementChild?.localName &&
@@ -103,6 +118,28 @@ function alike(element: Element, sibling: Element | null): boolean {
       ":scope > label ~ :is(input, select, textarea), :scope > :is(span, b) ~ [id]:not(button)",
     )
   );
+}
+
+function seriesOf(element: Element): string | undefined {
+  return NUMBERED_ID.exec(element.getAttribute("id") ?? "")?.[1];
+}
+
+/** The row of a table that names its columns. */
+export function headingRow(table: HTMLTableElement): HTMLTableRowElement | undefined {
+  const row = table.tHead?.lastElementChild ?? table.querySelector("tr");
+  return row instanceof HTMLTableRowElement && !row.querySelector(":scope > td:not(:empty)")
+    ? row
+    : undefined;
+}
+
+function columnOf(cell: Element): string | null {
+  if (!(cell instanceof HTMLTableCellElement)) return null;
+  const row = cell.parentElement;
+  const table = cell.closest("table");
+  const headings = table && headingRow(table);
+  if (!headings || headings === row || headings.childElementCount !== row?.childElementCount) return null;
+  // Without the arrow that shows the order, which would rename the column on each sort.
+  return tidy(headings.cells[cell.cellIndex]?.textContent?.replace(/[^\p{L}\p{N}\s]/gu, " ") ?? "") || null;
 }
 
 function standsInText(element: Element): boolean {

@@ -3,9 +3,10 @@
  * change costs a new reading of that element alone.
  */
 
+import { emptyObject } from "../capture";
 import type { PlainObject } from "../protocol";
 import { type Control, controlStamp, controlValue, isControl } from "./controls";
-import { type Entry, group, inlineText, isShown, named, SKIPPED } from "./entries";
+import { type Entry, group, inlineText, isShown, named, SKIPPED, shownChildren } from "./entries";
 import { controlKey, ITEMS, isRow, keyOf, TEXT, tidy } from "./naming";
 
 const DEEPEST_ELEMENT = 400;
@@ -46,12 +47,23 @@ class Reading {
   }
 }
 
+function keyFor({ element, parent, keyDepth }: Reading): string | null {
+  if (!parent || keyDepth >= DEEPEST_KEY) return null;
+  return isRow(element) ? ITEMS : keyOf(element);
+}
+
+/** A key can depend on the element's neighbours: on a like one beside it, or on the text around a link. */
+function keepsKey(reading: Reading): boolean {
+  if (reading.key === ITEMS || !reading.shown || isControl(reading.element)) return true;
+  return reading.key === keyFor(reading);
+}
+
 export class UiTree {
   private readonly readings = new WeakMap<Node, Reading>();
   private readonly controls = new Set<Reading>();
   private readonly suspects = new Set<Element>();
   private root: Reading | undefined;
-  private value: PlainObject = {};
+  private value = emptyObject();
   /** How many elements the last whole reading took in. */
   size = 0;
 
@@ -62,7 +74,12 @@ export class UiTree {
     if (this.root?.element !== document.body) this.root = this.newReading(document.body, undefined);
     for (const element of this.suspects) {
       const reading = this.readings.get(element);
-      if (reading && reading.shown !== isShown(element)) this.invalidate(element, Staleness.Deep);
+      const differs =
+        reading && (reading.shown !== isShown(element) || (reading.shown && !keepsKey(reading)));
+      // An element with no reading was part of its parent's line.
+      if (reading ? differs : element.isConnected && inlineText(element) === undefined) {
+        this.invalidate(element, Staleness.Deep);
+      }
     }
     this.suspects.clear();
     if (this.root.staleness === Staleness.Fresh) return this.value;
@@ -140,7 +157,7 @@ export class UiTree {
     reading.staleness = Staleness.Fresh;
     reading.staleChildren = [];
     if (staleness !== Staleness.Below) reading.shown = isShown(element);
-    if (staleness === Staleness.Below) {
+    if (staleness === Staleness.Below && reading.shown) {
       const patched = staleChildren.map((child) => this.patchInPlace(reading, child)).every(Boolean);
       if (!patched) this.scan(reading, false);
     } else if (reading.depth > DEEPEST_ELEMENT || !reading.shown) {
@@ -154,14 +171,14 @@ export class UiTree {
       this.controls.add(reading);
       return;
     } else {
-      const nameable = reading.parent && reading.keyDepth < DEEPEST_KEY;
-      reading.key = nameable ? (isRow(element) ? ITEMS : keyOf(element)) : null;
+      reading.key = keyFor(reading);
       this.scan(reading, staleness === Staleness.Deep);
     }
     reading.outer = reading.key === null ? reading.inner : named(element, reading.key, reading.inner);
   }
 
   private patchInPlace(parent: Reading, child: Reading): boolean {
+    if (inlineText(child.element) !== undefined) return false;
     const count = child.outer.length;
     this.refresh(child);
     if (child.outer.length !== count) return false;
@@ -180,22 +197,20 @@ export class UiTree {
       if (value) inner.push({ key: TEXT, value });
       text = "";
     };
-    for (const node of this.shownChildren(reading.element)) {
+    if (reading.element.shadowRoot) this.onShadowRoot(reading.element.shadowRoot);
+    for (const node of shownChildren(reading.element)) {
       if (node instanceof Text) text += node.data;
       if (!(node instanceof Element) || SKIPPED.has(node.localName)) continue;
       let child = deep ? undefined : this.readings.get(node);
-      if (
-        child?.parent !== reading ||
-        child.parentScan !== previousScan ||
-        (child.key !== ITEMS && isRow(node))
-      ) {
-        const inline = inlineText(node);
-        if (inline !== undefined) {
-          text += inline;
-          continue;
-        }
-        child = this.newReading(node, reading);
+      if (child?.parent !== reading || child.parentScan !== previousScan || !keepsKey(child))
+        child = undefined;
+      const inline = child?.staleness === Staleness.Fresh ? undefined : inlineText(node);
+      if (inline !== undefined) {
+        this.readings.delete(node);
+        text += inline;
+        continue;
       }
+      child ??= this.newReading(node, reading);
       endText();
       child.parentScan = reading.scans;
       child.offset = inner.length;
@@ -204,13 +219,5 @@ export class UiTree {
     }
     endText();
     reading.inner = inner;
-  }
-
-  private shownChildren(element: Element): Iterable<Node> {
-    if (element.shadowRoot) this.onShadowRoot(element.shadowRoot);
-    if (element instanceof HTMLDetailsElement && !element.open)
-      return element.querySelectorAll(":scope > summary");
-    const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
-    return assigned.length > 0 ? assigned : (element.shadowRoot ?? element).childNodes;
   }
 }

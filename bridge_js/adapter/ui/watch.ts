@@ -3,14 +3,17 @@
 import { current, PAGE } from "../causes";
 import { intercept, listen } from "../natives";
 import { addSource, stateChanged } from "../state";
+import { headingRow } from "./naming";
 import { Staleness, UiTree } from "./tree";
 
 // A class, a checked box or a new rule can show or hide anything, anywhere. After one of them a small page
 // is read whole; a large one only around the element, until a verdict asks for more.
 const SMALL_PAGE = 3000;
 const NEARBY_SIBLINGS = 20;
-const OBSERVED = { subtree: true, childList: true, characterData: true, attributes: true };
-const RESTYLING_EVENTS = ["toggle", "transitionend", "animationend", "load"];
+const OBSERVED = { subtree: true, childList: true, characterData: true, attributeOldValue: true };
+// The parts of an inline style that can show or hide something.
+const SHOWING_STYLES = /(display|visibility|float|position|--[\w-]+)\s*:[^;]*/g;
+const RESTYLING_EVENTS = ["toggle", "transitionend", "animationend", "load", "slotchange"];
 
 /** The document and its open shadow roots. */
 export const roots = new Set<Document | ShadowRoot>();
@@ -76,22 +79,55 @@ function observe(root: Document | ShadowRoot): void {
 }
 
 function absorb(records: MutationRecord[]): void {
-  if (records.length > 0) screenVersion++;
+  const edited = new Set<Node>();
   for (const record of records) {
-    const { type, target } = record;
+    const { type, target, attributeName } = record;
     if (type === "attributes") {
-      if (record.attributeName?.startsWith("data-state")) structureVersion++;
-      restyle(target as Element);
+      if (attributeName?.startsWith("data-state")) structureVersion++;
+      if (!onlyMoves(record)) restyle(target as Element);
       continue;
     }
-    if (type === "childList") {
-      for (const node of [...record.addedNodes, ...record.removedNodes]) {
-        if (node instanceof Element) structureVersion++;
+    for (const node of [...record.addedNodes, ...record.removedNodes]) {
+      if (node instanceof Element) {
+        structureVersion++;
+        restyled ||= node.matches("style, link");
         tree.forget(node);
       }
     }
-    tree.invalidate(target, Staleness.Content);
-    restyled ||= target === document.head || target instanceof HTMLStyleElement;
+    edited.add(target instanceof Text ? (target.parentNode ?? target) : target);
+  }
+  for (const node of edited) {
+    screenVersion++;
+    tree.invalidate(node, Staleness.Content);
+    if (!(node instanceof Element)) continue;
+    restyled ||= node instanceof HTMLStyleElement;
+    suspectNeighbours(node);
+    renameDependents(node);
+  }
+}
+
+/** As an animation does on every frame, which must not cost a reading of all that it moves. */
+function onlyMoves({ attributeName, oldValue, target }: MutationRecord): boolean {
+  const showing = (style: string | null) => String(style?.match(SHOWING_STYLES) ?? "");
+  return (
+    attributeName === "style" && showing(oldValue) === showing((target as Element).getAttribute("style"))
+  );
+}
+
+/** Whether an element is a row depends on those beside it. */
+function suspectNeighbours(element: Element): void {
+  for (const sibling of [element.previousElementSibling, element.nextElementSibling]) {
+    if (sibling) tree.suspect(sibling);
+  }
+}
+
+/** A column's heading names its cells, and a label its control. */
+function renameDependents(element: Element): void {
+  const naming = element.closest("th, thead, label, tr, table");
+  if (naming instanceof HTMLLabelElement && naming.control) tree.invalidate(naming.control, Staleness.Deep);
+  const table = naming?.closest("table");
+  if (table && (element === table || element === table.tHead || headingRow(table)?.contains(element))) {
+    tree.invalidate(table, Staleness.Deep);
   }
 }
 
@@ -100,6 +136,8 @@ function restyle(element: Element): void {
   screenVersion++;
   if (element === document.documentElement) tree.invalidateAll();
   tree.invalidate(element, Staleness.Deep);
+  suspectNeighbours(element);
+  if (element.parentElement) tree.suspect(element.parentElement);
   let sibling = element.nextElementSibling;
   for (let count = 0; sibling && count < NEARBY_SIBLINGS; count++, sibling = sibling.nextElementSibling) {
     tree.suspect(sibling);

@@ -1,0 +1,6 @@
+export const tool = (name, execute) =>
+  document.modelContext.registerTool({
+    name,
+    description: name,
+    execute: async (input) => void (await execute(input)),
+  });
