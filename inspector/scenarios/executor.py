@@ -29,6 +29,12 @@ class _OpenCall(NamedTuple):
     before: Before | None
 
 
+def _remark_on(call: Call | None, failure: Failure) -> str:
+    if call and call.ok and not call.changes and failure.at[:1] in (("state",), ("changes",)):
+        return f"\n{call.tool} answered {show_value(unwrap(call.result))}, and changed nothing."
+    return ""
+
+
 class Executor:
     """Holds what steps hand on to later ones: saved results and open calls."""
 
@@ -54,6 +60,7 @@ class Executor:
                 failure = await self._perform(placed, result)
             if failure is not None:
                 result.passed, result.message = False, failure.explain().strip()
+                result.message += _remark_on(result.call, failure)
                 result.line = placed.line_of(("expect", *failure.at)) if failure.at else placed.line
         except InspectorError as error:
             result.passed, result.message, result.broken = False, str(error), isinstance(error, SetupError)

@@ -33,6 +33,13 @@ class Failure(NamedTuple):
     # Put off until the last try, because it searches the recording.
     explain: Callable[[], str]
 
+    @property
+    def is_final(self) -> bool:
+        """What has changed stays changed, and what was stays so, however long one waits."""
+        return (
+            self.at[0] == "unchanged" or self.at == ("changes",) or self.at[::2][:2] == ("changes", "before")
+        )
+
 
 @dataclass
 class Before:
@@ -65,8 +72,8 @@ class Checker:
         stop = inspector.recording.subscribe(lambda _: committed.set())
         try:
             while True:
-                last_try, looks = clock() >= deadline, clock() >= next_look
-                if looks := looks or last_try:
+                last_try = clock() >= deadline
+                if looks := last_try or clock() >= next_look:
                     await (inspector.refresh() if expect.parity is None else inspector.parity())
                     next_look = clock() + _READ_AGAIN_SECONDS
                 committed.clear()
@@ -74,12 +81,7 @@ class Checker:
                 if failure is None and must_look and not looks:
                     next_look = 0
                     continue
-                # What has changed stays changed, however long one waits.
-                if (
-                    failure is None
-                    or last_try
-                    or failure.at in (("changes",), ("unchanged", *failure.at[1:]))
-                ):
+                if failure is None or last_try or failure.is_final:
                     return failure
                 with suppress(TimeoutError):
                     await asyncio.wait_for(committed.wait(), min(next_look, deadline) - clock())

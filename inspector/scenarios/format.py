@@ -173,6 +173,15 @@ class Step(Strict):
             return f"expect {', '.join(sorted(self.expect.given))}"
         return f"{self.action} {self.subject}".strip()
 
+    @model_validator(mode="before")
+    @classmethod
+    def _action_has_a_value(cls, written: Json) -> Json:
+        for key in written if isinstance(written, dict) else ():
+            if key in ACTIONS and written[key] is None:
+                hint = "Write reload: true." if key == "reload" else "Put a selector with # in quotes."
+                raise ValueError(f"`{key}` has no value. {hint}")
+        return written
+
     @model_validator(mode="after")
     def _keys_fit(self) -> Self:
         actions = [key for key in self._keys if key in ACTIONS]

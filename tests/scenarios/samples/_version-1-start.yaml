@@ -1,0 +1,2 @@
+- expect:
+    state: {app.count: {$type: number}}
