@@ -26,3 +26,8 @@ def test_a_remote_reference_is_never_fetched():
         with pytest.raises(BlockingIOError):
             server.accept()
     assert check.problem
+
+
+def test_references_that_double_at_every_level_are_not_followed():
+    levels = {f"d{n}": {"allOf": [{"$ref": f"#/$defs/d{n + 1}"}] * 2} for n in range(40)}
+    assert "expand" in SchemaCheck({"$ref": "#/$defs/d0", "$defs": levels | {"d40": {}}}).problem
