@@ -10,7 +10,7 @@ from inspector.core.blocking import block_on
 from inspector.model.errors import InputError, InspectorError
 from inspector.model.text import printable
 from inspector.pytest_plugin.session import session_of
-from inspector.scenarios.loading import load_scenario, require_variables
+from inspector.scenarios.loading import RaceFile, load_scenario, require_variables
 from inspector.scenarios.runner import run_scenario
 from inspector.scenarios.scenario import Scenario
 
@@ -23,6 +23,8 @@ class ScenarioFile(pytest.File):
                 self.path.relative_to(here) if self.path.is_relative_to(here) else self.path
             )
         except InputError as error:
+            if isinstance(error, RaceFile) and not error.has_schedule:
+                return
             raise self.CollectError(printable(str(error))) from None
         yield ScenarioItem.from_parent(self, name=printable(scenario.name), scenario=scenario)
 

@@ -1,15 +1,15 @@
 """Finds the scenarios of a run, and checks every one before anything starts."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from inspector.model.errors import InputError
 from inspector.model.settings import Settings
-from inspector.scenarios.loading import load_scenario, require_variables
+from inspector.scenarios.loading import RaceFile, load_scenario, require_variables
 from inspector.scenarios.naming import is_passed_over, may_be_scenario
-from inspector.scenarios.runner import target_of
+from inspector.scenarios.runner import ScenarioResult, run_scenario, target_of
 from inspector.scenarios.scenario import Scenario
 
 MOST_FILES = 20_000
@@ -19,6 +19,12 @@ _MOST_ERRORS_LISTED = 20
 class Planned(NamedTuple):
     scenario: Scenario
     settings: Settings
+    # Takes the arguments of `run_scenario`.
+    play: Callable[..., Awaitable[ScenarioResult]] = run_scenario
+
+
+# Plans a race's counterexample, which this package cannot import.
+RacePlanner: TypeAlias = Callable[[Path, Settings, Mapping[str, Any]], Planned]
 
 
 def find_files(paths: Sequence[Path]) -> list[Path]:
@@ -41,9 +47,10 @@ def plan(
     *,
     name: str = "",
     shard: tuple[int, int] = (1, 1),
+    plan_race: RacePlanner | None = None,
 ) -> list[Planned]:
     """`name` is part of a scenario's name or path. `shard` is which part of how many, counted from 1."""
-    found = _load_all(paths, project, flags)
+    found = _load_all(paths, project, flags, plan_race)
     if not found:
         raise InputError(f"There is no scenario (.yaml, .yml or .json) in {', '.join(map(str, paths))}.")
     named = [
@@ -55,7 +62,7 @@ def plan(
     if not chosen:
         raise InputError(f"Shard {shard[0]}/{shard[1]} is empty: use at most {len(named):,} shards.")
     errors = []
-    for scenario, settings in chosen:
+    for scenario, settings, _ in chosen:
         try:
             target_of(scenario, settings)
             require_variables(scenario)
@@ -65,13 +72,21 @@ def plan(
     return chosen
 
 
-def _load_all(paths: Sequence[Path], project: Settings, flags: Mapping[str, Any]) -> list[Planned]:
+def _load_all(
+    paths: Sequence[Path], project: Settings, flags: Mapping[str, Any], plan_race: RacePlanner | None
+) -> list[Planned]:
     loaded: dict[Path, Planned] = {}
     errors: dict[Path, str] = {}
     for file in find_files(paths):
         try:
-            scenario = load_scenario(file)
-            loaded[file] = Planned(scenario, scenario.settings(project, flags))
+            try:
+                scenario = load_scenario(file)
+                loaded[file] = Planned(scenario, scenario.settings(project, flags))
+            except RaceFile as race:
+                if race.has_schedule and plan_race:
+                    loaded[file] = plan_race(file, project, flags)
+                elif race.has_schedule or file in paths:
+                    raise
         except InputError as error:
             errors[file] = str(error)
     # A file that another includes, and that cannot stand alone, is a part and not a scenario.

@@ -24,6 +24,20 @@ _PHASES: tuple[Phase, ...] = ("setup", "steps", "teardown")
 _TEXT_KEYS = {*ACTIONS, "caption", "frame"} - {"reload"}
 
 
+class RaceFile(InputError):
+    """The file has lanes in place of steps."""
+
+    def __init__(self, file: YamlFile) -> None:
+        where = f"{file.path}:{file.line_of(('lanes',))}"
+        self.has_schedule = "schedule" in file.value
+        advice = (
+            "play it with `webmcp-inspector run`"
+            if self.has_schedule
+            else "search it with `webmcp-inspector races`"
+        )
+        super().__init__(f"{where}: This is a race file: {advice}.")
+
+
 def load_scenario(path: Path | str) -> Scenario:
     return _build(read_yaml(Path(path)))
 
@@ -198,6 +212,8 @@ def _check_path(file: YamlFile, at: Segments, path: str) -> None:
 def _validated(file: YamlFile) -> ScenarioFile:
     if not isinstance(file.value, dict):
         raise file.error((), "A scenario is keys with values, one of them `steps`.")
+    if "lanes" in file.value:
+        raise RaceFile(file)
     if isinstance(version := file.value.get("version"), int) and version > FORMAT_VERSION:
         raise file.error(("version",), f"Format version {version} needs a newer webmcp-inspector.")
     for phase in _PHASES:

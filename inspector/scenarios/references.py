@@ -115,9 +115,11 @@ class Scope:
         return self._secret(text)
 
     def hide_short_secrets(self, message: str) -> str:
-        """They are too short to be hidden wherever they turn up, but a message quotes them."""
+        """They are too short to be hidden wherever they turn up, but a message can do without them."""
         for secret in self._short_secrets:
-            message = message.replace(json.dumps(secret, ensure_ascii=False), json.dumps(REDACTED))
+            # One or two characters could as well be a count or a line, so they go only where quoted.
+            word = r"(?<!\w){}(?!\w)" if len(secret) > 2 else r'(?<="){}(?=")'
+            message = re.sub(word.format(re.escape(secret)), REDACTED, message)
         return message
 
     def _secret(self, text: str) -> str:

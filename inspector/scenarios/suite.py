@@ -16,7 +16,7 @@ from inspector.model.settings import Settings
 from inspector.scenarios.coverage import Coverage, coverage_of
 from inspector.scenarios.discovery import Planned
 from inspector.scenarios.naming import RECORDINGS_FOLDER, slug
-from inspector.scenarios.runner import ScenarioResult, run_scenario
+from inspector.scenarios.runner import ScenarioResult
 from inspector.scenarios.scenario import Scenario, StepResult
 
 
@@ -75,8 +75,8 @@ async def run_suite(
     results: dict[int, ScenarioResult] = {}
 
     async def work() -> None:
-        for index, ((scenario, settings), path) in queue:
-            result = results[index] = await run_scenario(
+        for index, ((scenario, settings, play), path) in queue:
+            result = results[index] = await play(
                 scenario,
                 settings,
                 browser=await browser.get(),
@@ -115,8 +115,8 @@ def _recording_paths(planned: Sequence[Planned], folder: Path, record: Path | No
         return [record]
     # Named by the whole path, so that shards never write over each other's.
     names: dict[str, str] = {}
-    for scenario, _ in planned:
-        file = scenario.file.resolve()
+    for each in planned:
+        file = each.scenario.file.resolve()
         name = slug(str(file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file.name))
         name = name.rpartition("-")[0] or name
         while name.casefold() in names:

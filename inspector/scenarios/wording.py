@@ -1,9 +1,11 @@
 """Says what was expected, what was found, and which step last touched it. It sees only redacted values."""
 
+from inspector.analysis.diff import diff
 from inspector.analysis.history import history_of
+from inspector.model.changes import Change
 from inspector.model.errors import did_you_mean
 from inspector.model.paths import Segments, format_path, plain_segments, value_at
-from inspector.model.text import show_value
+from inspector.model.text import show_change, show_value
 from inspector.model.values import MISSING, REDACTED, Json
 from inspector.recording.log import Recording
 from inspector.scenarios.matchers import is_constraint
@@ -36,7 +38,8 @@ def describe(expected: Json) -> str:
 
 
 def joined(path: str, segments: Segments) -> str:
-    return path + format_path(("x", *segments))[1:]
+    below = format_path(("x", *segments))[1:]
+    return f"({path}){below}" if below and "*" in path else path + below
 
 
 def contrast(subject: str, expected: Json, actual: Json) -> str:
@@ -77,7 +80,10 @@ def last_touch(recording: Recording, path: str, below: Segments, origins: dict[i
         return nearest_keys(recording.latest.state, segments)
     if revision.step == 1:
         return f"No step has changed {format_path(segments)} since the page loaded."
-    change = f"{show_value(revision.before, 80)} → {show_value(revision.after, 80)}"
+    change = show_change(Change(segments=segments, before=revision.before, after=revision.after), 160)
+    if isinstance(revision.after, dict | list):
+        inside = diff(revision.before, revision.after, segments) if revision.before is not MISSING else []
+        change = "".join(f"\n  {each.path}  {show_change(each, 120)}" for each in inside[:3]) or change
     return (
         f"{format_path(segments)} was last changed by {culprit(recording, revision.step, origins)}: {change}"
     )
