@@ -57,8 +57,8 @@ def effects_of(step_events: Iterable[events.Event], muted: PathPatterns = _NOTHI
         if (old := first[tool.id]) is not None
     }
     return Effects(
-        changes=[change for change in changes if not muted.covers(change.segments)],
-        muted=[change for change in changes if muted.covers(change.segments)],
+        changes=[change for change in changes if not _is_muted(change, muted)],
+        muted=[change for change in changes if _is_muted(change, muted)],
         actions=[transition.action for transition in transitions if transition.action],
         refusals=[transition.rejected for transition in transitions if transition.rejected],
         requests=requests,
@@ -67,6 +67,14 @@ def effects_of(step_events: Iterable[events.Event], muted: PathPatterns = _NOTHI
         tools_changed={name: changes for name, changes in redefined.items() if changes},
         uncertain=any(transition.uncertain for transition in transitions),
     )
+
+
+def _is_muted(change: Change, muted: PathPatterns) -> bool:
+    root, *below = change.segments
+    # A component that only mounts or unmounts says nothing that `ui` does not. Instances are keyed "#…".
+    whole_component = len(below) < 2 or (len(below) == 2 and str(below[1]).startswith("#"))
+    mounts = root == "react" and whole_component and (change.added or change.removed)
+    return mounts or muted.covers(change.segments)
 
 
 def call_at(recording: Recording, step: int, muted: PathPatterns = _NOTHING_MUTED) -> Call:
