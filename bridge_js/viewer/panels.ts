@@ -1,0 +1,161 @@
+/** What is shown of one step, and of the page as that step left it. */
+
+import { isBranch, type Json, type Moment, type ParityRow, type Step, type Tool } from "./data";
+import { el, paged, scalar, tree } from "./dom";
+
+const VERDICTS = { match: "✓ agrees", mismatch: "✕ disagrees", absent: "– not shown", unknown: "? unknown" };
+const openedInState = new Map<string, boolean>();
+
+export const PANELS: Record<string, (step: Step, moment: Moment) => HTMLElement> = {
+  Changes: changes,
+  State: (_, { state }) =>
+    el(
+      "div",
+      "code",
+      ...Object.entries(state).map(([root, value], index) =>
+        tree(value, root, index ? 0 : 2, root, openedInState),
+      ),
+    ),
+  Tools: tools,
+  Parity: parity,
+};
+
+export function status(step: Step): HTMLElement {
+  return el(
+    "span",
+    `status ${["completed", "navigated"].includes(step.status) ? "good" : "bad"}`,
+    step.status,
+  );
+}
+
+export function heading(step: Step, moment: Moment): HTMLElement {
+  const fact = ([name, value]: [string, Json]) =>
+    el(
+      "div",
+      "fact",
+      el("dt", "", name),
+      el(
+        "dd",
+        "",
+        typeof value === "string" && value !== "[redacted]" ? value : el("div", "code", tree(value)),
+      ),
+    );
+  const mismatches = moment.parity.filter((row) => row.verdict === "mismatch");
+  return el(
+    "div",
+    "about",
+    el("div", "title", el("span", `actor ${step.actor}`, step.actor), el("h2", "", step.label), status(step)),
+    step.note !== "" && el("p", "note", step.note),
+    ...mismatches.slice(0, 3).map((row) => el("p", "alarm", `✕ ${describe(row)}`)),
+    paged(el("dl"), step.facts, fact),
+  );
+}
+
+export function screen(step: Step, { state, url }: Moment): HTMLElement {
+  let content: HTMLElement = empty("Nothing was recorded of the screen at this step.");
+  if (step.picture) {
+    content = Object.assign(el("img"), {
+      src: `data:image/jpeg;base64,${step.picture}`,
+      alt: "The page after this step",
+    });
+  } else if (state.ui !== undefined) {
+    content = el(
+      "div",
+      "outline",
+      outline(state.ui, "", "ui", new Set(step.changes.map(({ path }) => path))),
+    );
+  }
+  return el("div", "browser", el("div", "address", url), content);
+}
+
+/** The `ui` tree, drawn as nested boxes, with what this step changed marked. */
+function outline(value: Json, label: string, path: string, changed: Set<string>): HTMLElement {
+  const mark = changed.has(path) ? " changed" : "";
+  const named = label !== "" && !["text", "heading", "items"].includes(label) && el("small", "", label);
+  if (!isBranch(value)) {
+    const text =
+      typeof value === "boolean" ? (value ? "☑" : "☐") : value === "[redacted]" ? "•••" : String(value);
+    return el(
+      "span",
+      `${label === "heading" ? "headline" : named ? "control" : "words"}${mark}`,
+      named,
+      text,
+    );
+  }
+  const inner = (key: string) =>
+    path +
+    (Array.isArray(value) ? `[${key}]` : /^[A-Za-z_]\w*$/.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`);
+  const members = Object.entries(value);
+  const boxed = (named || path.endsWith("]")) && members.length > 1;
+  const group = el("div", `${boxed ? "box" : "run"}${mark}`, boxed && named);
+  return paged(group, members, ([key, member]) =>
+    outline(member, Array.isArray(value) ? "" : key, inner(key), changed),
+  );
+}
+
+function changes(step: Step): HTMLElement {
+  if (step.number === 1) return empty("The page loaded. State shows what it began with.");
+  if (step.changes.length === 0) return empty("This step changed nothing in the state that was watched.");
+  return paged(el("div", "rows code"), step.changes, ({ path, before, after }) => {
+    const sides = el("div", "sides");
+    if (before !== undefined) sides.append(el("div", "before", el("b", "", "−"), tree(before)));
+    if (after !== undefined) sides.append(el("div", "after", el("b", "", "+"), tree(after)));
+    return el("div", "change", el("div", "path", path), sides);
+  });
+}
+
+function tools(step: Step, moment: Moment): HTMLElement {
+  const isNew = (tool: Tool) => step.number > 1 && step.tools_added.includes(tool.name);
+  const offered = [...moment.tools.values()].sort((a, b) => Number(isNew(b)) - Number(isNew(a)));
+  if (offered.length + step.tools_removed.length === 0)
+    return empty("The page offers no tools at this step.");
+  const gone =
+    step.tools_removed.length > 0 && el("p", "tool gone", `− Withdrawn: ${step.tools_removed.join(", ")}`);
+  return paged(el("div", "rows", gone), offered, (tool) =>
+    el(
+      "div",
+      "tool",
+      el("strong", "code", tool.name),
+      isNew(tool) && el("span", "status good", "+ new"),
+      tool.annotations.readOnlyHint === true && el("span", "status", "read-only"),
+      el("p", "", tool.description),
+      tool.inputSchema !== null && el("div", "code", tree(tool.inputSchema, "schema")),
+    ),
+  );
+}
+
+function parity(_: Step, moment: Moment): HTMLElement {
+  if (moment.parity.length === 0) return empty("No element was bound to the state, so there is no verdict.");
+  return paged(el("div", "rows"), moment.parity, (row) =>
+    el(
+      "div",
+      "bound",
+      el(
+        "span",
+        `status ${{ match: "good", mismatch: "bad" }[row.verdict as string] ?? ""}`,
+        VERDICTS[row.verdict],
+      ),
+      el(
+        "div",
+        "code",
+        el("div", "path", row.binding.selector),
+        row.rendered !== undefined && scalar(row.rendered),
+      ),
+      el(
+        "div",
+        "code",
+        el("div", "path", row.binding.path),
+        row.value !== undefined && tree(row.value),
+        row.reason,
+      ),
+    ),
+  );
+}
+
+function describe({ binding, rendered, value }: ParityRow): string {
+  return `${binding.selector} shows ${JSON.stringify(rendered)}, but ${binding.path} is ${JSON.stringify(value)}.`;
+}
+
+function empty(reason: string): HTMLElement {
+  return el("p", "empty", reason);
+}

@@ -1,0 +1,1 @@
+"""Converts a recording for other tools and readers."""

@@ -1,0 +1,79 @@
+"""Writes a recording in one of the export formats."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from inspector.model.errors import InputError, SetupError, did_you_mean
+from inspector.recording.log import Recording
+from inspector.scenarios.exports.data import json_lines, redux_state
+from inspector.scenarios.exports.page import html_page
+from inspector.scenarios.exports.pytest_file import pytest_file
+from inspector.scenarios.from_recording.writing import scenario_text
+
+LARGEST_EXPORT = 1024**3
+
+
+@dataclass(frozen=True)
+class Options:
+    # Where the result will be kept. It gives a scenario its name, and a local target its relative path.
+    path: Path | None = None
+    # The first and last step, for `scenario` and `pytest`.
+    steps: tuple[int, int | None] = (1, None)
+    # For `html`. Pictures cannot be redacted.
+    pictures: bool = False
+
+
+def _scenario(recording: Recording, options: Options) -> Iterable[str]:
+    path = options.path
+    name = path.name.partition(".")[0].replace("_", " ").replace("-", " ").capitalize() if path else ""
+    return [scenario_text(recording, *options.steps, name=name, folder=path.parent if path else Path())]
+
+
+FORMATS: dict[str, Callable[[Recording, Options], Iterable[str]]] = {
+    "scenario": _scenario,
+    "html": lambda recording, options: html_page(recording, pictures=options.pictures),
+    "jsonl": lambda recording, _: json_lines(recording),
+    "pytest": lambda recording, options: [pytest_file(recording, *options.steps, path=options.path)],
+    "redux": lambda recording, _: redux_state(recording),
+}
+SUFFIXES = {".yaml": "scenario", ".yml": "scenario", ".html": "html", ".jsonl": "jsonl", ".py": "pytest"}
+
+
+def exported(recording: Recording, format: str, options: Options) -> Iterable[str]:
+    """The text, in pieces."""
+    if format not in FORMATS:
+        known = f"The formats are: {', '.join(FORMATS)}."
+        raise InputError(f"There is no format {format!r}.{did_you_mean(format, FORMATS)} {known}")
+    if options.steps != (1, None) and format not in ("scenario", "pytest"):
+        raise InputError(f"Only a scenario or a pytest test can be made of a range of steps, not {format}.")
+    return FORMATS[format](recording, options)
+
+
+def export(recording: Recording, format: str, options: Options) -> None:
+    """Writes `options.path` whole or not at all."""
+    path = options.path
+    assert path is not None
+    partial = path.with_name(f".{path.name}.partial") if path.name else path
+    try:
+        _check_destination(recording, path)
+        pieces, size = exported(recording, format, options), 0
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("w", encoding="utf-8", newline="\n") as file:
+                for piece in pieces:
+                    if (size := size + file.write(piece)) > LARGEST_EXPORT:
+                        raise InputError(f"As {format}, this recording would be larger than 1 GB.")
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise SetupError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def _check_destination(recording: Recording, path: Path) -> None:
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is not a file. Name the file to write.")
+    is_input = recording.path is not None and path.exists() and path.samefile(recording.path)
+    if is_input or path.name.lower().endswith((".wmcp", ".wmcp-wal", ".wmcp-shm")):
+        raise InputError(f"An export never takes the place of a recording. Choose another name than {path}.")

@@ -1,0 +1,180 @@
+"""What people and agents did in a recording, as moves that can be made again in order."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from inspector.model import events
+from inspector.model.changes import Change
+from inspector.model.paths import Segments, plain_segments
+from inspector.model.values import REDACTED, Json
+from inspector.recording.log import Recording
+from inspector.recording.snapshot import Snapshot
+
+END_OF_LOG = 2**62
+# These roots follow from the others, and change with every new layout.
+VIEW_ROOTS = ("ui", "frames", "react")
+
+
+@dataclass
+class Move:
+    """A call that others overlapped is two moves: its `call`, and later its `await` or `cancel`."""
+
+    kind: Literal["call", "gesture", "await", "cancel"]
+    step: int
+    position: int
+    event: events.CallStarted | events.Gesture
+    # How the call ended; None if it was still open when the recording stopped.
+    ended: events.CallEnded | None = None
+    background: bool = False
+    # The call was waiting for a person when the next move was made.
+    waits: bool = False
+    # The answer that was given to a confirm() or prompt() during this move.
+    accepts_dialog: bool | None = None
+    # The last log position before the next move.
+    until: int = END_OF_LOG
+    # Work was under way at that position, so the page was in no state that a second run can find again.
+    busy: bool = False
+
+    @property
+    def concludes_call(self) -> bool:
+        return self.kind != "gesture" and not self.background
+
+    @property
+    def inputs(self) -> dict[str, Json]:
+        if self.kind in ("await", "cancel"):
+            return {}
+        if isinstance(self.event, events.CallStarted):
+            return {"args": self.event.args}
+        return {"selector": self.event.selector, "value": self.event.value}
+
+
+def moves_of(recording: Recording) -> list[Move]:
+    """Calls that the page made itself are left out: it will make them again."""
+    moves: list[Move] = []
+    open_calls: dict[int, Move] = {}
+    working: set[int] = set()
+
+    def add(move: Move) -> None:
+        if moves:
+            last = moves[-1]
+            last.until, last.busy = move.position - 1, bool(working)
+            last.waits = last.background and last.step not in working
+        moves.append(move)
+
+    for position, step, _, event in recording.entries(["call", "gesture", "waiting", "ended", "dialog"]):
+        match event:
+            case events.CallStarted() if event.caller != "page":
+                add(Move("call", step, position, event, background=True))
+                open_calls[step] = moves[-1]
+                working.add(step)
+            case events.Gesture():
+                if moves and _goes_on_typing_a_secret(moves[-1], event):
+                    moves.pop()
+                add(Move("gesture", step, position, event))
+            case events.CallWaiting() if step in open_calls:
+                (working.add if event.reason is None else working.discard)(step)
+            # The inspector's own closing cancels what is running, and gives a reason. Nobody did that.
+            case events.CallEnded() if step in open_calls and not (
+                event.outcome == "cancelled" and event.error
+            ):
+                call = open_calls.pop(step)
+                call.ended = event
+                if event.outcome == "cancelled":
+                    add(Move("cancel", step, position, call.event, event))
+                elif moves[-1] is call:
+                    call.background = False
+                else:
+                    add(Move("await", step, position, call.event, event))
+                working.discard(step)
+            case events.DialogShown(type="confirm" | "prompt", accepted=bool(accepted)) if moves:
+                moves[-1].accepts_dialog = accepted
+    if moves:
+        moves[-1].busy = bool(working)
+        moves[-1].waits = moves[-1].background and moves[-1].step not in working
+    _mark_cut_short(recording, moves)
+    return moves
+
+
+def _mark_cut_short(recording: Recording, moves: list[Move]) -> None:
+    """A person may go on before the page has finished answering their last step."""
+    answers = recording.entries(["transition", "tools", "navigation"])
+    last_answer = {entry.step: entry.position for entry in answers}
+    pending = 0
+    for move in moves:
+        if move.kind == "gesture":
+            pending = max(pending, last_answer.get(move.step, 0))
+        move.busy |= pending > move.until
+
+
+def _goes_on_typing_a_secret(previous: Move, gesture: events.Gesture) -> bool:
+    """A pause in typing ends a step, but nobody can supply the first half of a password."""
+    before = previous.event
+    return (
+        isinstance(before, events.Gesture)
+        and before.gesture == gesture.gesture == "fill"
+        and before.selector == gesture.selector
+        and REDACTED in str(gesture.value)
+    )
+
+
+@dataclass
+class Stretch:
+    """What happened between two positions of a log."""
+
+    # Each change, with the step that made it.
+    changes: list[tuple[int, Change]] = field(default_factory=list)
+    # When anything last changed, in seconds since the recording began.
+    last_change: float = 0
+    # The step that last added or removed a tool, and the one after which parity was last judged.
+    tools_step: int | None = None
+    parity_step: int | None = None
+
+    def changed_after(self, recording: Recording, seconds: float) -> set[Segments]:
+        """The places that were changed by steps which began later than that."""
+        starts = {number: recording.step(number).start for number in {number for number, _ in self.changes}}
+        return {change.segments for number, change in self.changes if starts[number] > seconds}
+
+
+class Playhead:
+    """Walks forwards through a log once, so that looking at every step costs no more than reading it."""
+
+    def __init__(self, recording: Recording) -> None:
+        self.page = Snapshot()
+        self.position = 0
+        self._recording = recording
+
+    def advance(self, until: int = END_OF_LOG, stretch: Stretch | None = None) -> Stretch:
+        """Adds what it passes to `stretch`."""
+        stretch = stretch or Stretch()
+        for entry in self._recording.entries(after=self.position, until=until):
+            self.position = entry.position
+            # Which values are noise is known best at the end of the log, so none is counted on the way.
+            self.page.apply(entry.event, step_kind="")
+            if isinstance(entry.event, events.Transition):
+                stretch.changes += [(entry.step, change) for change in entry.event.changes]
+                stretch.last_change = entry.time
+            elif isinstance(entry.event, events.ToolsChanged):
+                stretch.tools_step, stretch.last_change = entry.step, entry.time
+            elif isinstance(entry.event, events.ParityChecked):
+                stretch.parity_step = entry.step
+        return stretch
+
+    @property
+    def tool_names(self) -> set[str]:
+        return {tool.name for tool in self.page.tools.values()}
+
+
+def restless_paths(page: Snapshot) -> set[Segments]:
+    """Where the page keeps changing a value by itself, as a clock does."""
+    places = filter(None, map(plain_segments, page.unprompted_changes))
+    return {segments for segments in places if page.is_noise(Change(segments=segments))}
+
+
+def map_text(value: Json, change: Callable[[str], str]) -> Json:
+    """A copy in which each text has been changed. Keys stay as they are."""
+    if isinstance(value, dict):
+        return {key: map_text(item, change) for key, item in value.items()}
+    if isinstance(value, list):
+        return [map_text(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
