@@ -9,6 +9,7 @@ import { defineHidden, listen } from "./natives";
 import { deliver } from "./outbox";
 import { config } from "./protocol";
 import { followRequests } from "./requests";
+import { watchScheduling } from "./scheduling";
 import { watchApp } from "./sources/app";
 import { watchStorage, watchUrl } from "./sources/browser";
 import { watchPinia } from "./sources/pinia";
@@ -44,6 +45,7 @@ function start(): void {
   if (config.seed !== null) seedRandom(config.seed);
   followTasks();
   followRequests();
+  watchScheduling();
   watchTools();
   watchGestures();
   watchApp();

@@ -30,7 +30,7 @@ class _Watched:
     segments: Segments | None
     rendered: Json = MISSING
     row: ParityRow | None = None
-    # The step at which the two began to disagree, and the time since which the screen has stood still in that.
+    # The step at which the two began to disagree, and the time since which the screen has stood still.
     wrong_since: tuple[int, float] | None = None
     confirmed: bool = False
     awaits_server: bool = False

@@ -36,8 +36,9 @@ async def test_no_value_breaks_the_capture_or_the_page(open_scripted, changes):
         """var model = JSON.parse('{"__proto__": {"a": 1}}'), revoked = Proxy.revocable({}, {});
         revoked.revoke();
         Object.assign(model, {
-          self: model, map: new Map([['k', 1]]), pairs: new Map([[{}, 2]]), set: new Set([1]), date: new Date(0),
-          big: 10n ** 20n, node: note, nan: NaN, fn() {}, promise: Promise.resolve(), proxy: revoked.proxy, window,
+          self: model, map: new Map([['k', 1]]), pairs: new Map([[{}, 2]]), set: new Set([1]),
+          date: new Date(0), big: 10n ** 20n, node: note, nan: NaN, fn() {},
+          promise: Promise.resolve(), proxy: revoked.proxy, window,
           risky: { get broken() { throw new Error('no'); }, fine: 1 },
         });""",
         state="model",

@@ -1,6 +1,9 @@
 CART = """
 var model = {total: 4900, name: 'Lamp', other: 49}, frozen = false;
-var set = (cents) => { model.total = cents; if (!frozen) total.textContent = `$${(cents / 100).toFixed(2)}`; };
+var set = (cents) => {
+  model.total = cents;
+  if (!frozen) total.textContent = `$${(cents / 100).toFixed(2)}`;
+};
 """
 BOUND = "<p id=total data-state=app.total data-state-format=cents>$49.00</p><p data-state=open>Menu</p>"
 

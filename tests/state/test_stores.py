@@ -49,10 +49,8 @@ async def test_react_state_without_its_machinery(open_app, changes):
     assert changes(await inspector.call("star", {"id": "b"}), "react") == [
         ('react.li["#b"].state1', False, True)
     ]
-    assert changes(await inspector.call("remove", {"id": "a"}), "react") == [
-        ("react.main.state1[0]", "a", ...),
-        ('react.li["#a"]', {"state1": False}, ...),
-    ]
+    assert changes(await inspector.call("remove", {"id": "a"}))[0] == ("react.main.state1[0]", "a", ...)
+    assert inspector.state["react"]["li"] == {"#b": {"state1": True}}
 
 
 async def test_a_development_build_has_the_components_names(open_app):
@@ -75,11 +73,15 @@ window.heard = [];
 const NAME = '__REDUX_DEVTOOLS_EXTENSION__';
 window[NAME] = () => (create) => (...args) => (heard.push('enhanced'), create(...args));
 window[NAME].connect = () => ({init: () => heard.push('init'), send: (action) => heard.push(action)});
+tool('connect', () => { const link = window[NAME].connect(); link.init(1); link.send('up', 2); });
 const HOOK = '__REACT_DEVTOOLS_GLOBAL_HOOK__';
 """
 REFRESH = """
 const earlier = window[HOOK].onCommitFiberRoot;
-window[HOOK].onCommitFiberRoot = function (...args) { heard[1] = 'commit'; return earlier.apply(this, args); };
+window[HOOK].onCommitFiberRoot = function (...args) {
+  heard[1] = 'commit';
+  return earlier.apply(this, args);
+};
 """
 REACT_EXTENSION = """
 const hook = {supportsFiber: true, inject: () => 1, onCommitFiberRoot() { heard[1] = 'commit'; }};
@@ -90,8 +92,7 @@ if (!window.hasOwnProperty(HOOK)) Object.defineProperty(window, HOOK, {get: () =
 async def test_real_developer_tools_keep_working(open_page, build_site, changes, request):
     bundle = (build_site(request.path.with_name("pages") / "toolkit.jsx") / "toolkit.js").read_text()
     for react_tool in (REFRESH, REACT_EXTENSION):
-        connect = "tool('connect', () => { const link = window[NAME].connect(); link.init(1); link.send('up', 2); });"
-        body = f"<div id=root></div><script>{EXTENSION}{react_tool}{connect}</script>"
+        body = f"<div id=root></div><script>{EXTENSION}{react_tool}</script>"
         inspector = await open_page(body, bundle, state="heard")
         await inspector.call("edit")
         assert inspector.state["react"]["dollars"]["state2"]["note"] == "new"

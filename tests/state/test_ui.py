@@ -43,7 +43,8 @@ async def test_forms_dialogs_and_styles(open_scripted, changes):
         """<style>.busy ~ #hint {display: none}</style>
         <form id=f><label>Size <select><option>S<option>M</select></label><input name=note>
         <input type=checkbox name=gift><button>Send</button></form><p id=hint>Fill it in</p>
-        <dialog><h2>Sure?</h2><button>Yes</button></dialog><details id=more><summary>More</summary>Terms</details>"""
+        <dialog><h2>Sure?</h2><button>Yes</button></dialog>
+        <details id=more><summary>More</summary>Terms</details>"""
     )
     call = await run(
         "f.note.value = 'hi'; f.gift.checked = true; f[0].selectedIndex = 1; f[3].disabled = true"
@@ -104,3 +105,11 @@ async def test_the_kept_tree_equals_a_fresh_reading_after_random_mutations(open_
         assert kept == inspector.read("ui") == inspector.state["ui"], round_
         seen.add(str(kept))
     assert len(seen) > ROUNDS / 2
+
+
+async def test_boxes_that_only_lay_out_are_not_in_a_path(open_page):
+    inspector = await open_page(
+        "<div id=main-panel><div id=split-container><div id=cart-panel>Empty</div></div></div>"
+        "<div aria-label=Save><button aria-label=Save></button></div>"
+    )
+    assert inspector.state["ui"] == {"cart-panel": "Empty", "Save": ""}

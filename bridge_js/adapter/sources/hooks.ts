@@ -8,6 +8,7 @@ import { isKnownState, looseStates } from "./redux";
 import { isStored, storesVersion } from "./stores";
 
 const IN_STORE = "[from a store]";
+const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 const MOST_SEARCHED_VALUES = 2000;
 // What tool hooks keep about their own calls and registration.
 const BOOKKEEPING = [
@@ -18,6 +19,7 @@ const BOOKKEEPING = [
 interface Slot {
   capturer: Capturer;
   raw: unknown;
+  changed?: boolean;
   version: number;
   /** Selects from a store that another root shows. What only seems to is shown once it changes by itself. */
   echo: "certain" | "presumed" | "no";
@@ -57,9 +59,12 @@ export class ComponentState {
     this.slots[index] ??= { capturer: new Capturer(true, asData), raw, version: storesVersion, echo: echo() };
     const slot = this.slots[index];
     if (slot.echo === "presumed" && slot.raw !== raw && slot.version === storesVersion) slot.echo = "no";
+    slot.changed ||= slot.raw !== raw;
     slot.raw = raw;
     slot.version = storesVersion;
     if (slot.echo !== "no" || isBookkeeping(raw)) return undefined;
+    // An id that a component made up for itself.
+    if (!slot.changed && typeof raw === "string" && UUID.test(raw)) return undefined;
     const value = slot.capturer.capture(raw);
     const onlyMachinery = isPlainObject(value) && keys(value).length === 0 && keys(raw as object).length > 0;
     return onlyMachinery ? undefined : value;
@@ -81,7 +86,7 @@ function isBookkeeping(raw: unknown): boolean {
 /** Leaves out elements, refs and services, through which the whole application could be reached. */
 function asData(raw: object): unknown {
   if (isStored(raw)) return IN_STORE;
-  if (Array.isArray(raw)) return raw;
+  if (Array.isArray(raw)) return isRelayedEvent(raw) ? undefined : raw;
   if (raw instanceof EventTarget || "$$typeof" in raw) return undefined;
   const members = Object.entries(Object.getOwnPropertyDescriptors(raw));
   if (members.length === 1 && members[0]?.[0] === "current" && typeof members[0][1].value === "object") {
@@ -92,6 +97,14 @@ function asData(raw: object): unknown {
     prototype !== Object.prototype &&
     members.some(([name, { value }]) => name.startsWith("_") || typeof value === "function");
   return isService && !("toJSON" in raw) ? undefined : raw;
+}
+
+/** A sender and its message, or the empty place for them, kept only to cause a render. */
+function isRelayedEvent(pair: unknown[]): boolean {
+  const [sender, message] = pair;
+  if (pair.length !== 2 || Array.isArray(sender)) return false;
+  if (sender === undefined) return message === undefined;
+  return typeof sender === "object" && sender !== null && asData(sender) === undefined;
 }
 
 function echoOf(fiber: Fiber, hook: Hook): Slot["echo"] {

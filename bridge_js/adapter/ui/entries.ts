@@ -61,7 +61,7 @@ export function named(element: Element, key: string, inner: Entry[]): Entry[] {
   const [only, second] = keys(members);
   let value: Plain | undefined = members;
   if (only === undefined) value = emptyValue(element, key);
-  else if (second === undefined && (only === TEXT || only === ITEMS)) value = members[only];
+  else if (second === undefined && (only === TEXT || only === ITEMS || only === key)) value = members[only];
   if (value === undefined) return [];
   const flags = FLAGS.filter((flag) => hasFlag(element, flag)).join(", ");
   if (flags && typeof value === "string") value = `${value} (${flags})`.trimStart();

@@ -10,7 +10,8 @@ const LONGEST_KEY = 60;
 const GENERATED_ID =
   /[:«]|^_r_|\d{5}|(?=[a-f]*\d)[0-9a-f]{8}|^(mui|radix|headlessui|react-aria|ember|tab-key)/i;
 const ROW_CLASS = /(^|[-_ ])(item|card|entry|message|todo)( |$)|[-_](row|line)( |$)/;
-const ROW_ATTRIBUTES = "[data-id], [data-key], [data-index], [data-row-key]";
+const ROW_ATTRIBUTE = /^data-(id|key|row-key|(.+-)?index)$/;
+const LAYOUT_ID = /[-_](panel|wrapper|container|layout|stack)$/i;
 const LIST_NAME = /(^|[-_ ])(list|rows|items|results)( |$)/;
 const NUMBERED_ID = /^(.+[-_])\d+$/;
 const MOST_NAMED_SIBLINGS = 200;
@@ -48,7 +49,7 @@ export function keyOf(element: Element): string | null {
   const label = element.getAttribute("aria-label");
   const role = element.getAttribute("role") ?? "";
   const key =
-    readableId(element) ??
+    (onlyLaysOut(element) ? null : readableId(element)) ??
     element.getAttribute("data-testid") ??
     // A label with a number in it ("Cart, 2 items") would rename its key on every change.
     (label && !/\d/.test(label) ? tidy(label) : null) ??
@@ -56,6 +57,13 @@ export function keyOf(element: Element): string | null {
     (NAMING_ROLES.has(role) ? role : KEYS_BY_TAG.get(element.localName)) ??
     (element.localName === "a" && !standsInText(element) ? "link" : null);
   return key?.slice(0, LONGEST_KEY) ?? null;
+}
+
+/** Boxes within boxes would make every path long, and what is in them has names of its own. */
+function onlyLaysOut(element: Element): boolean {
+  return (
+    LAYOUT_ID.test(element.getAttribute("id") ?? "") && element.querySelector(":scope > div[id]") !== null
+  );
 }
 
 export function controlKey(control: Control): string {
@@ -90,7 +98,7 @@ function saysRow(element: Element): boolean {
   const parent = element.parentElement;
   return (
     ROW_CLASS.test(element.getAttribute("class") ?? "") ||
-    element.matches(ROW_ATTRIBUTES) ||
+    element.getAttributeNames().some((name) => ROW_ATTRIBUTE.test(name)) ||
     (!KEYS_BY_TAG.has(element.localName) &&
       LIST_NAME.test(`${parent?.getAttribute("id")} ${parent?.getAttribute("class")}`))
   );

@@ -32,6 +32,8 @@ function Tasks() {
   const [, setElement] = useState(document.body);
   const [, setIcon] = useState(<b />);
   useState(() => new Client());
+  useState(() => [new Client(), "changed"]);
+  useState(() => crypto.randomUUID());
   useTransition();
   renders.current++;
   useEffect(() => void tool("remove", ({ id }) => remove(id)), []);
