@@ -24,9 +24,23 @@ def qt_loop():
     import qasync
     from PySide6.QtWidgets import QApplication
 
+    class Loop(qasync.QEventLoop):
+        """qasync and pytest-qt process Qt's events between tests, when no loop counts as running."""
+
+        def call_later(self, delay, callback, *args, context=None):
+            def run():
+                outer = asyncio._get_running_loop()
+                asyncio._set_running_loop(self)
+                try:
+                    callback(*args)
+                finally:
+                    asyncio._set_running_loop(outer)
+
+            return super().call_later(delay, run, context=context)
+
     app = QApplication.instance() or QApplication([])
     app.setQuitOnLastWindowClosed(False)
-    return qasync.QEventLoop(app)
+    return Loop(app)
 
 
 def pytest_asyncio_loop_factories(config, item):
@@ -130,7 +144,8 @@ def build_site(tmp_path_factory):
             if (page := entry.with_name("index.html")).exists():
                 shutil.copy(page, folder)
             else:
-                html = f'<!doctype html><meta charset=utf-8><div id=root></div><script src="{entry.stem}.js"></script>'
+                html = f'<!doctype html><meta charset=utf-8><div id=root></div><script src="{entry.stem}.js">'
+                html += "</script>"
                 (folder / "index.html").write_text(html)
         return built[entry, production]
 
@@ -139,7 +154,7 @@ def build_site(tmp_path_factory):
 
 @pytest.fixture
 def until():
-    """`await until(inspector, condition)` looks again after each commit, and returns the condition's value."""
+    """`await until(inspector, condition)` looks again after each commit, and returns what it found."""
 
     async def wait(inspector, condition, timeout=30):
         committed = asyncio.Event()
