@@ -1,5 +1,6 @@
 """Checks values against a page's JSON Schemas, which are untrusted and often imperfect."""
 
+import json
 from typing import NamedTuple, NoReturn
 from urllib.parse import unquote
 
@@ -43,6 +44,11 @@ def _expanded_size(node: Json, root: Json, sizes: dict[int, int]) -> int:
     return sizes[id(node)]
 
 
+def _plain(value: Json) -> Json:
+    """The validator takes no subclass of str, such as `Secret`."""
+    return json.loads(json.dumps(value))
+
+
 class SchemaCheck:
     """A schema that is absent or unusable accepts everything; `problem` then says why it is unusable."""
 
@@ -68,6 +74,8 @@ class SchemaCheck:
             return []
         # A pattern that backtracks past the engine's limit gives no verdict.
         errors = (
-            e for e in self._validator.iter_errors(value) if not e.message.startswith("Error executing regex")
+            e
+            for e in self._validator.iter_errors(_plain(value))
+            if not e.message.startswith("Error executing regex")
         )
         return [Violation(tuple(error.instance_path), error.message) for error in errors]
