@@ -17,7 +17,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Scope
 
 from demo_site.consultation.lazy import LazyGateway
 
@@ -35,7 +35,19 @@ def workspace(port: int = 0) -> AbstractContextManager[str]:
     return _serve_demo("workspace", port)
 
 
-DEMOS = (store, workspace)
+def ledger(port: int = 0) -> AbstractContextManager[str]:
+    """An expense that a person can edit while an agent approves it: a race, and its guard."""
+    return _serve_demo("ledger", port)
+
+
+DEMOS = (store, workspace, ledger)
+
+
+class _DemoFiles(StaticFiles):
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers["Permissions-Policy"] = "tools=(self)"
+        return response
 
 
 def _index(_: Request) -> Response:
@@ -48,7 +60,10 @@ def _index(_: Request) -> Response:
 
 def create_app(gateway: ASGIApp) -> Starlette:
     routes: list[BaseRoute] = [Route("/", _index), Mount("/store/api", gateway)]
-    routes += [Mount(f"/{d.__name__}", StaticFiles(directory=FOLDER / d.__name__, html=True)) for d in DEMOS]
+    routes += [
+        Mount(f"/{d.__name__}", _DemoFiles(directory=FOLDER / d.__name__, html=True, check_dir=False))
+        for d in DEMOS
+    ]
     only_loopback = Middleware(TrustedHostMiddleware, allowed_hosts=[HOST, "localhost"])
     return Starlette(routes=routes, middleware=[only_loopback])
 

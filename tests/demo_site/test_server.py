@@ -1,4 +1,6 @@
 import socket
+import subprocess
+import sys
 import threading
 from urllib.parse import urlsplit
 
@@ -11,9 +13,23 @@ from demo_site.server import store, workspace
 def test_one_server_has_every_demo_and_an_index():
     with store() as url, httpx.Client(base_url=url.removesuffix("/store/"), trust_env=False) as client:
         assert "Halden" in client.get(url).text
+        assert client.get("/workspace/").headers["Permissions-Policy"] == "tools=(self)"
         assert client.get("/workspace/dist/main.js").status_code == 200
         assert workspace.__doc__ in client.get("/").text
         assert client.get("/store/%2e%2e/server.py").status_code == 404
+
+
+def test_serving_the_store_loads_nothing_of_the_consultation_service():
+    script = """if True:
+        import http.client, sys
+        from demo_site.server import store
+        with store() as url:
+            connection = http.client.HTTPConnection(url.split("/")[2])
+            connection.request("GET", "/store/")
+            status = connection.getresponse().status
+        print(status, {"sqlalchemy", "demo_site.consultation.gateway"} & set(sys.modules))
+    """
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "200 set()\n"
 
 
 def test_a_busy_port_is_refused_and_a_freed_one_can_be_used_again():

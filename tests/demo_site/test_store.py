@@ -89,7 +89,10 @@ async def test_search_filters_and_hints(shop):
     tools = await shop.tools()
     read_only = {name for name, tool in tools.items() if tool.get("annotations", {}).get("readOnly")}
     built_in = {name for name in tools if name.startswith("redux_")}
-    assert read_only == built_in - {"redux_run_scenario", "redux_dispatch_action"} | {"get_cart"}
+    assert read_only == built_in - {"redux_run_scenario", "redux_dispatch_action"} | {
+        "get_cart",
+        "get_consultation_status",
+    }
 
 
 async def test_a_click_and_a_tool_are_logged_alike(shop, url):
@@ -229,4 +232,6 @@ async def test_the_shop_works_offline_and_narrow_in_a_browser_with_no_webmcp(pla
         assert await page.evaluate("['modelContext' in document, document.body.scrollWidth]") == [False, 600]
         await buy_by_clicking(page)
         assert agent.errors == []
-        assert all(address.startswith(url) for address in requested)
+        assert sorted(requested) == [url, f"{url}dist/main.css", f"{url}dist/main.js"]
+        await page.click("#agent-view-toggle")
+        await expect(page.locator("#agent-note")).to_contain_text("WebMCP is unavailable")

@@ -41,12 +41,12 @@ class Agent:
     def start(self, tool, /, **args):
         return asyncio.ensure_future(self.call(tool, **args))
 
-    async def start_cancellable(self, tool):
+    async def start_cancellable(self, tool, /, **args):
         """Returns the function that cancels the call."""
         session = await self.page.context.new_cdp_session(self.page)
         await session.send("WebMCP.enable")
         frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
-        call = await session.send("WebMCP.invokeTool", {"frameId": frame, "toolName": tool, "input": {}})
+        call = await session.send("WebMCP.invokeTool", {"frameId": frame, "toolName": tool, "input": args})
 
         async def cancel():
             await session.send("WebMCP.cancelInvocation", call)

@@ -205,3 +205,18 @@ async def test_a_browser_that_throws_on_registering_leaves_the_site_working(note
     }""")
     assert result == {"ok": True, "value": 1}
     assert any("count could not be registered" in error for error in notes.errors)
+
+
+async def test_threads_go_to_the_inspector_whole_and_the_view_is_redacted(notes):
+    page = notes.page
+    await page.evaluate(NOTING_HOOK + "dispatchEvent(new Event('webmcp-inspector:ready'))")
+    await page.evaluate("window.heard = 0; window.stop = app.subscribe(() => heard++); 0")
+    await notes.call("note", text=f"Write to {EMAIL}")
+    message = {"id": 0, "actor": "human", "text": f"Write to {EMAIL}"}
+    assert await page.evaluate("attached.threads()") == [{"id": "notes", "messages": [message]}]
+
+    view = await page.evaluate("app.view()")
+    assert {tool["name"] for tool in view["tools"]} == set(await notes.tools())
+    assert view["transitions"][0]["changes"] == [{"path": "notes[0]", "after": "Write to [redacted]"}]
+    await page.evaluate("stop(); app.perform('count')")
+    assert await page.evaluate("app.dispose(), [heard, app.view()]") == [1, None]

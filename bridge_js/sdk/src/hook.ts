@@ -29,10 +29,20 @@ export interface MapWorkflow {
   steps: readonly string[];
 }
 
+/** What an action reads and writes, as paths into the snapshot. */
+export interface MapOperation {
+  name: string;
+  reads: readonly string[];
+  writes: readonly string[];
+  /** Whether it refuses to act on a state that has changed since it was read. */
+  guarded: boolean;
+}
+
 export interface DeclaredMap {
   screens: readonly MapScreen[];
   edges: readonly MapEdge[];
   workflows: readonly MapWorkflow[];
+  operations?: readonly MapOperation[];
 }
 
 /** `cents` shows a hundredth of the value, `percent` a hundred times it, `length` the size of a list. */

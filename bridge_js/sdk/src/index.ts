@@ -2,6 +2,7 @@ import { createApp } from "./app.js";
 import type { App, AppOptions } from "./types.js";
 
 export type { Answer, Confirmer, Question } from "./confirmer.js";
+export { type VersionGuard, withVersionGuard } from "./guard.js";
 export type { Binding, Thread, ThreadMessage } from "./hook.js";
 export type { Refusal } from "./refusal.js";
 export type { Schema } from "./schema.js";

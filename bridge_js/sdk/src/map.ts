@@ -1,3 +1,4 @@
+import { isGuarded } from "./guard.js";
 import type { DeclaredMap } from "./hook.js";
 import type { AppOptions } from "./types.js";
 
@@ -14,6 +15,9 @@ export function declareMap<State, Extra>({ map, actions }: AppOptions<State, Ext
   const implied = named.flatMap(({ name, screens, to }) =>
     to ? screens.filter((from) => from !== to).map((from) => ({ from, to, action: name })) : [],
   );
+  const operations = Object.entries(actions)
+    .filter(([, { reads, writes }]) => reads || writes)
+    .map(([name, { reads = [], writes = [], run }]) => ({ name, reads, writes, guarded: isGuarded(run) }));
   return {
     screens: screens.map((screen) => ({
       ...screen,
@@ -21,5 +25,6 @@ export function declareMap<State, Extra>({ map, actions }: AppOptions<State, Ext
     })),
     edges: [...implied, ...(map?.edges ?? [])],
     workflows: map?.workflows ?? [],
+    ...(operations.length > 0 && { operations }),
   };
 }

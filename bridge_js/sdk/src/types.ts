@@ -37,6 +37,10 @@ export interface Action<State, Extra = unknown> extends Rules<State> {
   to?: string;
   /** Take the tool off the list while it cannot be used, in place of refusing its calls. */
   hideWhenUnavailable?: boolean;
+  /** Paths in the snapshot on which it bases its decision, for the quick race analysis. */
+  reads?: readonly string[];
+  /** Paths in the snapshot that it changes, likewise. */
+  writes?: readonly string[];
   run(input: never, context: RunContext<State> & Extra): unknown;
 }
 

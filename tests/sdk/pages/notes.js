@@ -14,6 +14,9 @@ const options = {
   mode: "developer",
   getState: () => state,
   redact: ["users[*].email", "users[*].pin", `users[*]["it's"]`],
+  threads: ({ notes }) => [
+    { id: "notes", messages: notes.map((text, id) => ({ id, actor: "human", text })) },
+  ],
   ui: { bindings: () => window.bindings ?? [] },
   actions: {
     count: { description: "Count.", run: () => ++state.count },
