@@ -43,6 +43,8 @@ class Executor:
         self.scope = Scope(inspector.recording.redactor.learn, environment)
         self.checker = Checker(inspector, self.scope)
         self._calls: dict[str, _OpenCall] = {}
+        # The steps of background calls whose outcome no step has looked at.
+        self.unattended: set[int] = set()
 
     async def run(self, placed: PlacedStep) -> StepResult:
         """Never raises for what a site or a file did wrong. By its return, the step is in the recording."""
@@ -113,8 +115,10 @@ class Executor:
             number = self._open_call(step).number
         result.recorded = [number]
         if step.background and expect.outcome is None:
+            self.unattended.add(number)
             inspector.recording.commit()
             return iter(())
+        self.unattended.discard(number)
         if step.cancel:
             call = await inspector.cancel(number)
         else:

@@ -100,6 +100,7 @@ class ScenarioRun:
     def summary(self, error: InspectorError | None = None) -> ScenarioResult:
         """`error` is what kept the page from opening."""
         recording, scenario = self._inspector.recording, self.scenario
+        self._add_effects()
         failures = [result for result in self.results if not result.passed]
         not_run = [placed.step.label for placed in (*self._not_run, *self._remaining)]
         summary = ScenarioResult(
@@ -110,7 +111,7 @@ class ScenarioRun:
             passed=not (error or failures or not_run),
             error=str(error) if error else None,
             seconds=time.monotonic() - self._began,
-            steps=self._with_effects(),
+            steps=self.results,
             not_run=recording.redactor.redact_value(not_run),
             diagnostics=[
                 each for each in self._inspector.diagnostics if failures and each.severity != "info"
@@ -122,18 +123,23 @@ class ScenarioRun:
         summary.visit = None if error else visit_of(recording, summary.target)
         return summary
 
-    def _with_effects(self) -> list[StepResult]:
+    def _add_effects(self) -> None:
         recording = self._inspector.recording
         muted = muted_paths(recording)
         for result in self.results:
             if result.call or not result.recorded or result.label.startswith("http"):
                 continue
             if recording.step(result.recorded[0]).kind == "call":
-                result.call = call_at(recording, result.recorded[0], muted)
+                call = result.call = call_at(recording, result.recorded[0], muted)
+                has_failed = not call.ok and call.outcome not in ("running", "waiting")
+                if has_failed and result.passed and call.step in self._executor.unattended:
+                    result.passed = False
+                    result.message = printable(
+                        f"It was never awaited, and ended as {call.outcome}: {call.error}"
+                    )
             else:
                 events = [event for number in result.recorded for event in recording.events_of(number)]
                 result.changes = effects_of(events, muted).changes
-        return self.results
 
     def _note(self, failure: StepResult) -> None:
         """Whoever opens the recording finds the failure in it."""

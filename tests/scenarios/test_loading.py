@@ -76,7 +76,8 @@ def test_json_and_a_file_saved_on_windows_read_like_plain_yaml(tmp_path):
         assert [placed.step.model_dump(exclude_defaults=True) for placed in scenario.steps] == steps
 
 
-def test_includes_keep_their_own_lines_and_cannot_run_away(write):
+def test_includes_keep_their_own_lines_and_cannot_run_away(write, monkeypatch):
+    monkeypatch.setattr("inspector.scenarios.loading.MOST_STEPS", 200)
     part = write("steps:\n  - {call: login, save: user}", "parts/login.yaml")
     scenario = load_scenario(write("steps:\n  - include: parts/login.yaml\n  - goto: ${user.home}"))
     assert [(placed.file.name, placed.line) for placed in scenario.steps] == [
@@ -93,7 +94,7 @@ def test_includes_keep_their_own_lines_and_cannot_run_away(write):
     for number in range(6):
         write(f"- include: {number + 1}.yaml\n" * 10, f"{number}.yaml")
     write("- call: a", "6.yaml")
-    with pytest.raises(InputError, match="more than 20,000 steps"):
+    with pytest.raises(InputError, match="more than 200 steps"):
         load_scenario(write("steps: [{include: 0.yaml}]"))
 
 
@@ -114,9 +115,12 @@ def test_a_folder_is_filtered_and_sharded_without_its_parts(write, tmp_path):
     for name in ("a.yaml", "b.YML", "deep/c.scenario.yaml", "_draft.yaml", "node_modules/d.yaml"):
         write(ONE_STEP, name)
     write("- call: a", "part.yaml")
+    write("lanes: {}", "race.yaml")
     write(f"include: part.yaml\n{ONE_STEP}", "e.yaml")
     assert names() == ["a", "b", "e", "c"]
     assert (names(shard=(1, 2)), names(shard=(2, 2)), names(name="DEEP")) == (["a", "e"], ["b", "c"], ["c"])
+    with pytest.raises(InputError, match="webmcp-inspector races"):
+        plan([tmp_path / "race.yaml"], Settings(), {})
     with pytest.raises(InputError, match="None of the 4"):
         names(name="zebra")
 

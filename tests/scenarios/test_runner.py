@@ -71,6 +71,20 @@ async def test_expectations_wait_for_the_page(play, counter):
     assert result.passed, result.explanation
 
 
+async def test_a_background_call_cannot_fail_unnoticed(play, counter):
+    counter()
+    result = await play("""
+        steps:
+          - {call: echo, args: {error: Expected}, background: true, save: awaited}
+          - {call: echo, args: {error: Sold out}, background: true}
+          - {await: awaited, expect: {outcome: rejected}}
+          - click: "#more"
+    """)
+    assert [(step.line, step.message) for step in result.failures] == [
+        (3, "It was never awaited, and ended as rejected: Sold out")
+    ]
+
+
 async def test_a_failure_pauses_on_a_live_page_and_leaves_only_the_teardown(open_site, counter):
     scenario = parse_scenario("""
         steps:
