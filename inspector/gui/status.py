@@ -3,13 +3,13 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar
 
-from inspector.analysis.effects import root_rank
 from inspector.gui import theme, user_data
 from inspector.gui.panel import Panel
 from inspector.gui.theme import Mark
 from inspector.gui.widgets.basic import Glyph, LineLabel, icon_button, lay_out, row, tooltip
 from inspector.gui.widgets.nodes import count
 from inspector.gui.workbench import Workbench
+from inspector.model.paths import root_rank
 
 _APIS = {"native": "native WebMCP", "adapter": "WebMCP supplied by the inspector", "none": "no WebMCP"}
 _REMARK_MILLISECONDS = 6000

@@ -4,7 +4,6 @@ import asyncio
 from functools import partial
 from itertools import islice
 
-from inspector.analysis.effects import root_rank
 from inspector.analysis.history import Revision, history_of
 from inspector.gui import theme
 from inspector.gui.details.path_menu import add_path_items
@@ -16,7 +15,7 @@ from inspector.gui.widgets.nodes import Node, as_json, transition_spans, value_n
 from inspector.gui.widgets.notices import Explained
 from inspector.gui.widgets.tree import NodeTree
 from inspector.gui.workbench import Workbench
-from inspector.model.paths import Segments, format_path, leaves
+from inspector.model.paths import Segments, format_path, leaves, root_rank
 from inspector.model.values import Json
 from inspector.recording.log import Recording
 
@@ -65,7 +64,7 @@ class StatePanel(Panel):
         parts = splitter((self.body, 3), (self._history_part, 2))
         lay_out(self, row(self.search, raw, role="bar"), parts, grow=parts)
         self.tree.chosen.connect(lambda node: self._watch(node.segments))
-        self.history.chosen.connect(lambda node: node.subject and self.selection.select(node.subject))
+        self.history.chosen.connect(lambda node: self.selection.select(node.subject or self.selection.number))
         bench.path_wanted.connect(self._reveal)
 
     def refresh(self) -> None:

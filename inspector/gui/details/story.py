@@ -6,7 +6,7 @@ from itertools import groupby
 
 from inspector.analysis.compose import net_changes
 from inspector.analysis.diff import diff
-from inspector.analysis.effects import Effects, root_rank
+from inspector.analysis.effects import Effects
 from inspector.analysis.results import unwrap
 from inspector.gui import theme
 from inspector.gui.widgets.cells import Cell, Span
@@ -23,7 +23,7 @@ from inspector.gui.widgets.nodes import (
 from inspector.model import events
 from inspector.model.calls import Call, Request
 from inspector.model.changes import Change
-from inspector.model.paths import PathPatterns
+from inspector.model.paths import PathPatterns, root_rank
 from inspector.model.tools import Tool
 from inspector.model.values import Json
 from inspector.recording.log import Recording

@@ -14,7 +14,7 @@ _LONGEST_SHOWN = 200_000
 async def answer_of(dialog: QDialog) -> bool:
     """The dialog can be read until the caller next waits."""
     answered: asyncio.Future[int] = asyncio.get_running_loop().create_future()
-    dialog.finished.connect(lambda code: answered.done() or answered.set_result(code))
+    dialog.finished.connect(lambda code: None if answered.done() else answered.set_result(code))
     dialog.open()
     try:
         return await answered == QDialog.DialogCode.Accepted

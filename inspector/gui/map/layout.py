@@ -1,6 +1,7 @@
 """Places screens in rows by their distance from the first, with few crossings."""
 
 from collections import defaultdict
+from statistics import fmean
 
 from fast_sugiyama import from_edges
 
@@ -27,6 +28,9 @@ def place_screens(app: AppMap) -> dict[str, tuple[float, int]]:
     order: dict[int | str, tuple[int, float]] = {}
     for part, (positions, *_) in enumerate(from_edges(sorted(down), dummy_vertices=False) if down else []):
         order.update((number, (part, x)) for number, (x, _y) in positions)
+    # A mirror image has as few crossings. Take the one in which earlier screens stand to the left.
+    if _leans_left(order):
+        order = {number: (part, -x) for number, (part, x) in order.items()}
     rows: dict[int, list[str]] = defaultdict(list)
     for screen in sorted(app.screens, key=lambda screen: order.get(numbers[screen], (len(numbers), 0))):
         rows[depths[screen]].append(screen)
@@ -35,3 +39,8 @@ def place_screens(app: AppMap) -> dict[str, tuple[float, int]]:
         for depth, row in rows.items()
         for index, screen in enumerate(row)
     }
+
+
+def _leans_left(order: dict[int | str, tuple[int, float]]) -> bool:
+    middle = fmean(x for _, x in order.values()) if order else 0
+    return sum(int(number) * (x - middle) for number, (_, x) in order.items()) < 0

@@ -41,7 +41,8 @@ class TimelinePanel(Panel):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self.lanes, self.table = Lanes(self.selection), StepTable(self.selection)
-        self.scrubber = QSlider(Qt.Orientation.Horizontal, minimum=1, maximum=1, minimumWidth=50)
+        self.scrubber = QSlider(Qt.Orientation.Horizontal)
+        self.scrubber.setRange(1, 1)
         self.scrubber.setAccessibleName("Step")
         self.scrubber.valueChanged.connect(lambda number: self.selection.select(number))
         self._position = Label(role="small", tone="muted")

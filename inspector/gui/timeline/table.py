@@ -18,7 +18,7 @@ from inspector.gui.widgets.tree import TOP
 from inspector.model.steps import StepFilter
 
 # Titles and widths. The column without one takes the rest.
-_COLUMNS = {"#": 56, "Time": 72, "Actor": 84, "Step": 0, "Outcome": 112, "Changes": 72, "Took": 72}
+_COLUMNS = {"#": 56, "Time": 72, "Actor": 84, "Step": 0, "Outcome": 112, "Changes": 72, "Lasted": 72}
 _STEPS_PER_SCAN, _STEPS_PER_TEXT_SCAN = 20_000, 300
 _MOST_COPIED = 10_000
 
@@ -115,7 +115,8 @@ class StepModel(QAbstractTableModel):
 
 class StepTable(QTableView):
     def __init__(self, selection: Selection) -> None:
-        super().__init__(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setTabKeyNavigation(False)
         self.steps = StepModel(self, selection)
         self._selection = selection
         self._syncing = False

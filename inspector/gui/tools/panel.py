@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
+from inspector.core.diagnostics import explain
 from inspector.gui import theme
 from inspector.gui.panel import Panel
 from inspector.gui.tools.caller import Caller
@@ -56,7 +57,7 @@ class ToolsPanel(Panel):
         self._diagnostics.hide()
         self._recording: object = None
         self._listed: list[Diagnostic] = []
-        parts = splitter((self._diagnostics, 2), (self.body, 3), (self.caller, 7))
+        parts = splitter((self._diagnostics, 2), (self.body, 3), (self.caller, 6))
         lay_out(self, row(self.search, role="bar"), parts, grow=parts)
         self.list.chosen.connect(lambda node: self._choose(node.subject))
         self.list.entered_node.connect(lambda _: self.caller.focus_first_field())
@@ -86,7 +87,8 @@ class ToolsPanel(Panel):
         ]
         if self.is_new(tools):
             self.list.show_nodes([*map(_tool_node, tools)])
-        self._show_diagnostics(snapshot.diagnostics[:_MOST_DIAGNOSTICS])
+        loaded = self.selection.step_count and not self.bench.connecting
+        self._show_diagnostics(explain(snapshot)[:_MOST_DIAGNOSTICS] if loaded else [])
         if tools:
             self.body.show_content()
         else:
@@ -101,13 +103,7 @@ class ToolsPanel(Panel):
             return "Opening the page…", "Its tools appear here as it registers them."
         if not self.selection.step_count:
             return "No page is open", "Type an address above, or choose a demo."
-        if self._listed:
-            return "No tools", "The likely cause and its repair are above."
-        return (
-            "The page offers no tools",
-            "A page offers one by calling document.modelContext.registerTool, or with a form that has a "
-            "toolname attribute. Some appear only after a login or on another screen.",
-        )
+        return "The page offers no tools", "The likely cause and its repair are above."
 
     def _show_diagnostics(self, diagnostics: list[Diagnostic]) -> None:
         if diagnostics != self._listed:

@@ -28,12 +28,12 @@ def inlined(root: Json) -> Schema:
             if isinstance(target := value_at(root, tuple(keys)), dict):
                 beside = {key: value for key, value in part.items() if key != "$ref"}
                 return inline(target | beside, (*seen, reference), depth)
-        part = dict(part)
-        if isinstance(properties := part.pop("properties", None), dict):
-            part["properties"] = {name: inline(each, seen, depth + 1) for name, each in properties.items()}
-        part["items"] = inline(part["items"], seen, depth + 1) if "items" in part else {}
-        part["required"] = part["required"] if isinstance(part.get("required"), list) else []
-        return part
+        schema: Schema = dict(part)
+        if isinstance(properties := schema.pop("properties", None), dict):
+            schema["properties"] = {name: inline(each, seen, depth + 1) for name, each in properties.items()}
+        schema["items"] = inline(schema["items"], seen, depth + 1) if "items" in schema else {}
+        schema["required"] = schema["required"] if isinstance(schema.get("required"), list) else []
+        return schema
 
     return inline(root, (), 0)
 
@@ -81,7 +81,12 @@ def defaults(schema: Schema) -> Json:
 def new_item(schema: Schema) -> Json:
     if (default := defaults(schema)) is not MISSING:
         return default
-    blanks = {"choice": next(iter(choices(schema)), None), "text": "", "number": 0, "array": []}
+    blanks: dict[Kind, Json] = {
+        "choice": next(iter(choices(schema)), None),
+        "text": "",
+        "number": 0,
+        "array": [],
+    }
     return blanks.get(kind_of(schema, MISSING))
 
 

@@ -114,7 +114,7 @@ def value_node(key: Segment, value: Json, segments: Segments | None = None, open
     opens = several_lines or (isinstance(value, dict | list) and bool(value))
     return Node(
         key,
-        [Cell([Span(str(key), "text", "code"), value_span(value)])],
+        [Cell([Span(f"{key}:" if key != "" else "", "text", "code"), value_span(value)])],
         (lambda: members(value, segments, open_depth - 1)) if opens else None,
         opened=open_depth > 0 and not several_lines,
         value=value,

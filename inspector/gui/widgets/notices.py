@@ -17,6 +17,8 @@ from inspector.gui.widgets.basic import (
     tooltip,
 )
 
+_LONGEST_MESSAGE = 400
+
 
 class Explained(QStackedWidget):
     """Shows its content, or says why there is none and what to do."""
@@ -61,7 +63,7 @@ class Callout(QFrame):
     def say(self, mark: Mark, message: str | None, detail: str = "") -> None:
         self.setVisible(bool(message))
         self._glyph.set_mark(mark)
-        self.message.say(shorten(" ".join((message or "")[:2000].split()), 320))
-        self._detail.say(shorten(detail, 320))
-        self.setToolTip(tooltip(message if message and len(message) > 320 else ""))
+        self.message.say(shorten(" ".join((message or "")[:2000].split()), _LONGEST_MESSAGE))
+        self._detail.say(shorten(detail, _LONGEST_MESSAGE))
+        self.setToolTip(tooltip(message if message and len(message) > _LONGEST_MESSAGE else ""))
         set_tone(self, mark.tone)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar, QWidget
 
 from inspector.gui.widgets.basic import STRETCH, lay_out
@@ -11,6 +11,7 @@ from inspector.gui.widgets.basic import STRETCH, lay_out
 def tab_bar(titles: Iterable[str], role: str = "") -> QTabBar:
     bar = QTabBar(expanding=False, usesScrollButtons=False, elideMode=Qt.TextElideMode.ElideNone)
     bar.setProperty("role", role)
+    bar.setIconSize(QSize(13, 13))
     for title in titles:
         bar.addTab(title)
     return bar

@@ -1,0 +1,147 @@
+import os
+
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLineEdit
+
+from inspector import Recording
+from inspector.gui import commands, selection, user_data
+from inspector.gui.details.changes import ChangesPanel
+from inspector.gui.details.state import StatePanel
+from inspector.gui.dialogs.palette import Palette
+from inspector.gui.page.panel import PagePanel
+from inspector.model import events
+from inspector.model.changes import Change
+from inspector.model.tools import Tool
+from inspector.recording.log import RecordingInfo
+from inspector.recording.recorder import Recorder
+from tests.gui.driver import LEFT, rows
+
+
+def set_to(root, key, before, after):
+    return events.Transition(changes=[Change(segments=(root, key), before=before, after=after)])
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """A load, three calls, then a clock that ticks 600 times."""
+    with Recorder(path := tmp_path / "run.wmcp", RecordingInfo(target="localhost:1")) as recorder:
+        load = recorder.append(events.Navigated(url="http://localhost:1/", api="native"))
+        roots = {"app": {"n": 0, "clock": 0, "rows": list(range(20_000))}, "ui": {"heading": "Count 0"}}
+        recorder.append(
+            events.Transition(changes=[Change(segments=(k,), after=v) for k, v in roots.items()]), load
+        )
+        recorder.append(events.ToolsChanged(added=[Tool(id=1, name="add")]), load)
+        for n in (1, 2, 3):
+            call = recorder.append(events.CallStarted(tool="add", args={}))
+            recorder.append(set_to("app", "n", n - 1, n), call)
+            recorder.append(set_to("ui", "heading", f"Count {n - 1}", f"Count {n}"), call)
+            recorder.append(events.CallEnded(outcome="rejected" if n == 2 else "completed", ms=1), call)
+        for tick in range(600):
+            recorder.append(set_to("app", "clock", tick, tick + 1))
+    return path
+
+
+def drop(window, path):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(path)])
+    window.dropEvent(
+        QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
+    )
+
+
+async def test_a_recording_opens_with_no_browser_and_every_panel_follows(
+    offline, saved, monkeypatch, qtmodeltester
+):
+    gui, timeline = offline, offline.timeline
+    drop(gui.window, saved)
+    await gui.until(lambda: gui.selection.step_count)
+    assert user_data.recent("recordings") == [str(saved)]
+    gui.fill("add")
+    assert not gui.caller.call_button.isEnabled()
+
+    gui.command("first")
+    gui.command("next")
+    assert "n 0 → 1" in rows(gui.panel(ChangesPanel).tree)
+    QTest.keyClick(timeline.table, Qt.Key.Key_Down)
+    assert rows(gui.panel(PagePanel).outline) == ["Count 2"]
+    QTest.keyClick(timeline.table, Qt.Key.Key_Down, Qt.KeyboardModifier.ShiftModifier)
+    assert "n 1 → 3" in rows(gui.panel(ChangesPanel).tree)
+    timeline.scrubber.setValue(104)
+    assert "clock: 100" in rows(gui.panel(StatePanel).tree)
+    gui.bench.path_wanted.emit(("app", "rows"))
+    assert len(gui.panel(StatePanel).tree.current.children) == 2
+
+    # The clock is folded away, and playing passes over it.
+    assert len(gui.table()) == 7
+    assert timeline.lanes.drawn == []
+    monkeypatch.setattr(selection, "_SECONDS_PER_PLAYED_STEP", 0)
+    visited = []
+    gui.selection.subscribe(lambda: visited.append(gui.selection.number))
+    gui.command("play")
+    await gui.until(lambda: not gui.selection.playing)
+    assert list(dict.fromkeys(visited)) == [1, 2, 3, 4, 5, 6, 7]
+
+    timeline.filters["problems"].trigger()
+    assert gui.table() == ["agent | add | rejected"]
+    qtmodeltester.check(timeline.table.steps)
+    timeline.filters["problems"].trigger()
+    timeline.filters["noise"].trigger()
+    timeline.search.setText('"after":599')
+    await gui.until(lambda: list(timeline.table.steps.numbers) == [603])
+
+
+async def test_notes_go_into_a_copy_and_never_into_the_opened_file(offline, saved, tmp_path):
+    gui, original = offline, saved.read_bytes()
+    await gui.bench.open(str(saved))
+    gui.selection.select(3)
+    gui.command("note")
+    dialog = await gui.dialog()
+    dialog.findChild(QLineEdit).setText("Why refused?")
+    dialog.accept()
+    await gui.until(lambda: "agent | add Note: Why refused? | rejected" in gui.table())
+
+    gui.window.close()
+    (await gui.dialog()).reject()
+    assert not gui.window.closed.is_set()
+    await gui.bench.save(tmp_path / "copy.wmcp", pictures=False)
+    assert (gui.selection.pending_notes, gui.selection.number) == ({}, 3)
+    assert saved.read_bytes() == original
+    with Recording.open(tmp_path / "copy.wmcp") as copy:
+        assert copy.step(3).note == "Why refused?"
+
+
+async def test_a_wrong_file_or_address_leaves_what_is_open_alone(offline, saved, tmp_path):
+    await offline.bench.open(str(saved))
+    (tmp_path / "other.wmcp").write_text("not a database")
+    for subject, words in ((tmp_path / "other.wmcp", "not a WebMCP"), ("demo:stor", "Did you mean store")):
+        offline.window.header.open(str(subject))
+        await offline.until(lambda: offline.failures)
+        assert words in offline.failures.pop()
+        assert offline.window.banners.failure.isVisible()
+        assert offline.selection.recording.path == saved
+
+
+async def test_the_palette_runs_commands(offline, saved):
+    shortcuts = [command.shortcut for command in commands.COMMANDS if command.shortcut]
+    assert len(shortcuts) == len(set(shortcuts))
+    await offline.bench.open(str(saved))
+    offline.command("palette")
+    palette = await offline.dialog(Palette)
+    QTest.keyClicks(palette.search, "step first")
+    QTest.keyClick(palette.search, Qt.Key.Key_Return)
+    await offline.until(lambda: offline.selection.number == 1)
+
+
+def test_only_old_automatic_recordings_beyond_the_newest_are_pruned(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    (folder := user_data.recordings_folder()).mkdir(parents=True)
+    automatic = [folder / f"auto-20200101-000000-{number:06}-site.wmcp" for number in range(23)]
+    for path in [*automatic, folder / "saved.wmcp"]:
+        path.touch()
+        os.utime(path, (0, 0))
+    automatic[0].touch()
+    user_data.prune_recordings()
+    assert set(folder.iterdir()) == {automatic[0], *automatic[3:], folder / "saved.wmcp"}
