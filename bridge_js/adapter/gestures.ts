@@ -34,7 +34,7 @@ export function watchGestures(): void {
   intercept(EventTarget.prototype, "dispatchEvent", asScript);
   intercept(HTMLElement.prototype, "click", asScript);
   intercept(Document.prototype, "execCommand", asScript);
-  onPerson("beforeinput", (field) => isEditable(field) && type(field, false));
+  onPerson("beforeinput", onBeforeInput);
   onPerson("pointerdown", onPointerDown);
   onPerson("click", onClick);
   onPerson("keydown", onKeyDown);
@@ -66,6 +66,12 @@ function isEditable(element: Element): element is HTMLElement {
     (isControl(element) && !isToggle(element)) ||
     (element instanceof HTMLElement && element.isContentEditable)
   );
+}
+
+function onBeforeInput(field: Element, { inputType }: InputEvent): void {
+  // Enter in a one-line field is announced as a line break, and inserts none.
+  const submits = field instanceof HTMLInputElement && inputType === "insertLineBreak";
+  if (isEditable(field) && !submits) type(field, false);
 }
 
 function onInput(field: Element): void {

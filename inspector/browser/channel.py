@@ -169,6 +169,10 @@ class Channel:
     def _open_document(self, unopened: Document, hello: Hello) -> Document:
         if previous := self.documents.get(unopened.frame_id):
             self._close_document(previous)
+            # A frame is named after its first real page.
+            if previous.url == "about:blank" and previous.name.startswith("frame"):
+                self._listener.frame_removed(previous.frame_id)
+                self._names.release(previous.frame_id)
         document = Document(self, unopened.frame_id, unopened.context_id)
         document.url, document.api, document.late, document.load_cause = (
             hello.url,

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urlsplit
 
@@ -48,6 +49,7 @@ def summary(error: playwright.Error) -> str:
 class Browser:
     def __init__(self, settings: Settings | None = None) -> None:
         self.settings = settings or Settings()
+        self._executable: Path | None = None
         self._driver: playwright.Playwright | None = None
         self._browser: playwright.Browser | None = None
         self._profile: playwright.BrowserContext | None = None
@@ -62,6 +64,15 @@ class Browser:
     @property
     def version(self) -> str:
         return f"Chromium {self._browser.version}" if self._browser else ""
+
+    @property
+    def description(self) -> str:
+        return f"{self.version} at {self._executable or urlsplit(self._address).hostname}"
+
+    @property
+    def _address(self) -> str:
+        address = self.settings.connect or ""
+        return address if "://" in address else f"http://{address}"
 
     @property
     def is_connected(self) -> bool:
@@ -124,7 +135,7 @@ class Browser:
 
     async def _launch(self, chromium: playwright.BrowserType) -> None:
         settings = self.settings
-        executable = find_browser(settings.browser, chromium.executable_path)
+        executable = self._executable = find_browser(settings.browser, chromium.executable_path)
         options: dict[str, Any] = {
             "executable_path": executable,
             "args": launch_arguments(settings.browser_args, native=settings.native),
@@ -146,11 +157,10 @@ class Browser:
             raise SetupError(f"The browser {executable} did not start: {_launch_failure(error)}") from error
 
     async def _connect(self, chromium: playwright.BrowserType) -> None:
-        address, timeout = self.settings.connect or "", self.settings.timeout * 1000
+        address, timeout = self._address, self.settings.timeout * 1000
         try:
             if self.is_borrowed:
-                url = address if "://" in address else f"http://{address}"
-                self._browser = await chromium.connect_over_cdp(url, timeout=timeout, no_defaults=True)
+                self._browser = await chromium.connect_over_cdp(address, timeout=timeout, no_defaults=True)
                 # With no listener, Playwright would dismiss the dialogs of the person's other tabs.
                 self._browser.contexts[0].on("dialog", lambda _: None)
             else:

@@ -132,6 +132,8 @@ class Session:
 
     async def close(self) -> None:
         self._closing = True
+        # Chromium can crash if a context is closed while a popup in it is being attached to.
+        await self.attaching.finish(1)
         await self.attaching.cancel()
         if self._browser.is_borrowed:
             for document in self.documents:

@@ -31,8 +31,11 @@ class BackgroundTasks:
         return task
 
     async def finish(self, timeout: float) -> None:
-        if self._tasks:
-            await asyncio.wait(self._tasks, timeout=timeout)
+        """Also waits for the tasks that these start."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(timeout):
+                while self._tasks:
+                    await asyncio.wait(self._tasks)
 
     async def cancel(self) -> None:
         for task in self._tasks:

@@ -22,6 +22,7 @@ from inspector.model.events import CallStarted, CallWaiting
 from inspector.model.settings import Settings
 from inspector.model.values import Json
 
+_MOST_REMEMBERED_CALLS = 200
 _SUPERSEDED = "A later call to the form took its place."
 
 # Given a call that has settled, returns any further work that has to be done before it ends.
@@ -41,6 +42,7 @@ class Calls:
         self.open: list[LiveCall] = []
         # The tools that scripts of the page have asked executeTool for, until those calls begin.
         self.asked_in_page: dict[tuple[Document, int], str] = {}
+        self._recent: deque[LiveCall] = deque(maxlen=_MOST_REMEMBERED_CALLS)
         self._settings = settings
         self._journal = journal
         self._registry = registry
@@ -64,6 +66,11 @@ class Calls:
 
     def by_step(self, step: OpenStep | None) -> LiveCall | None:
         return next((call for call in self.open if call.step is step), None)
+
+    def by_number(self, step: int) -> LiveCall | None:
+        return next(
+            (call for call in (*reversed(self._recent), *self.open) if call.step.number == step), None
+        )
 
     def filling(self, document: Document, form: str) -> LiveCall | None:
         """The call for which the browser may be filling in that form right now."""
@@ -195,6 +202,7 @@ class Calls:
         )
         call.step = self._journal.open(event, lambda complete: self._on_quiet(call, complete))
         self.open.append(call)
+        self._recent.append(call)
         return call
 
     async def _send(self, call: LiveCall) -> None:

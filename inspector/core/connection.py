@@ -82,6 +82,7 @@ class Connection:
         self.observer.forget_documents()
         browser = self._shared_browser or await self._opened.enter_async_context(Browser(self.settings))
         self.recorder.describe(browser=browser.version)
+        self.observer.diagnoser.native_wanted = browser.settings.native
         self._session = Session(browser, self.settings, self.observer)
         self._opened.push_async_callback(self._session.close)
         await self._load(self._session.open(self.url), self.url)

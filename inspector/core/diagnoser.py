@@ -11,7 +11,6 @@ from inspector.core.journal import Journal, OpenStep
 from inspector.core.origin_trial import origin_of
 from inspector.core.targets import is_loopback
 from inspector.model.events import Diagnosed
-from inspector.model.settings import Settings
 from inspector.model.tools import Tool
 
 _MOST_DIAGNOSTICS = 100
@@ -19,8 +18,8 @@ _TOOLS_POLICY = re.compile(r"(?:^|[,\n])\s*tools=(\([^)]*\)|[^,\s]*)")
 
 
 class Diagnoser:
-    def __init__(self, settings: Settings, journal: Journal) -> None:
-        self._settings = settings
+    def __init__(self, journal: Journal) -> None:
+        self.native_wanted = True
         self._journal = journal
         self._page_url = ""
         self._arrival: OpenStep | None = None
@@ -38,7 +37,7 @@ class Diagnoser:
         elif page.api == "none":
             self._about_page("insecure-context", page.url)
         elif page.api == "adapter":
-            self._about_page("native-api-off" + ("/missing" if self._settings.native else ""))
+            self._about_page("native-api-off" + ("/missing" if self.native_wanted else ""))
         if page.late:
             self._about_page("late-attach")
 

@@ -1,7 +1,6 @@
 """Opens a target, calls its tools and acts as a person, recording all of it."""
 
 import asyncio
-from collections import OrderedDict
 from collections.abc import Awaitable, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -32,7 +31,6 @@ from inspector.recording.recorder import Recorder
 
 # Sites register their tools late, and one after another.
 _TOOLS_STAND_SECONDS = 0.25
-_MOST_REMEMBERED_CALLS = 200
 
 
 class Inspector:
@@ -58,7 +56,6 @@ class Inspector:
             self.target, self.settings, Path(record) if record else None, shared_browser
         )
         self._observer = self._connection.observer
-        self._calls: OrderedDict[int, LiveCall] = OrderedDict()
         self._closed = False
 
     async def __aenter__(self) -> Self:
@@ -172,9 +169,6 @@ class Inspector:
                 f"The arguments break the schema of {live.tool.name}: {problems}. --force sends them."
             )
         call = self._observer.calls.start(live, args, timeout)
-        self._calls[call.step.number] = call
-        if len(self._calls) > _MOST_REMEMBERED_CALLS:
-            self._calls.popitem(last=False)
         return call.step.number
 
     async def wait(self, step: int, *, through_waiting: bool = False) -> Call:
@@ -321,9 +315,7 @@ class Inspector:
                     raise unknown from None
 
     def _live_call(self, step: int) -> LiveCall:
-        call = self._calls.get(step) or next(
-            (c for c in self._observer.calls.open if c.step.number == step), None
-        )
+        call = self._observer.calls.by_number(step)
         if call is None:
             raise InputError(f"Step {step} is not a call that is running or was made here lately.")
         return call

@@ -33,7 +33,7 @@ class Observer:
         self.registry = Registry()
         self.journal = Journal(recorder, self._on_step_closed)
         self.parity = ParityWatch(self.journal, self.mirror)
-        self.diagnoser = Diagnoser(settings, self.journal)
+        self.diagnoser = Diagnoser(self.journal)
         self.dialogs = Dialogs(settings, self.journal, tasks)
         interrupter = Interrupter(self.dialogs, self.diagnoser)
         self.calls = Calls(settings, self.journal, self.registry, tasks, interrupter, epilogue)

@@ -21,8 +21,12 @@ export function legacyContext(context: ModelContext): object {
     const lifetime = lifetimes.get(tool?.name) ?? new AbortController();
     lifetimes.set(tool?.name, lifetime);
     const signal = AbortSignal.any([lifetime.signal, ...(options?.signal ? [options.signal] : [])]);
-    return through({ surface: "navigator", giveWay: () => unregisterTool(tool.name) }, () =>
-      context.registerTool(withClient(tool), { ...options, signal }),
+    const via = { surface: "navigator", giveWay: () => unregisterTool(tool.name) } as const;
+    // Removing a tool never failed its registration in the drafts.
+    return through(via, () => context.registerTool(withClient(tool), { ...options, signal }))?.catch(
+      (error) => {
+        if (!lifetime.signal.aborted) throw error;
+      },
     );
   };
 

@@ -1,0 +1,60 @@
+import pytest
+
+from inspector.model.errors import InputError
+
+COUNTER = "<p id=count>0</p>", "tool('greet', () => { count.textContent = 1; return location.host; })"
+
+
+async def test_namesakes_are_routed_by_frame(site, visit, native, seen, until):
+    near, far = site.page(*COUNTER, name="near"), site.page(*COUNTER, host="localhost", name="far")
+    frames = f"<iframe></iframe><iframe src={near}></iframe><iframe allow=tools src={far}></iframe>"
+    page = await visit(frames, "tool('greet', () => 'top')", native=native)
+    await until(page, lambda: len(page.tools) == 3)
+    with pytest.raises(InputError, match="Several frames"):
+        await page.call("greet")
+    assert (await page.call("greet", frame=page.url)).result == "top"
+    for name, url in (("near", near), ("far", far)):
+        call = await page.call("greet", frame=name)
+        assert call.result in url
+        assert [change.segments for change in call.changes] == [("ui", f"frame {name}", "count")]
+
+
+async def test_frames_come_move_and_go(site, visit, native, seen, until):
+    near = site.page(script="tool('near', () => 1)", name="inner")
+    script = f"tool('far', () => {{ location.href = '{near}'; return never(); }}); tool('hang', never)"
+    far = site.page(script=script, host="localhost", name="inner")
+    script = """tool("add", ({src}) => {
+        document.body.append(Object.assign(document.createElement("iframe"), {src, allow: "tools *"}));
+      });
+      tool("remove", () => $("iframe").remove());"""
+    page = await visit(script=script, native=native)
+    for src, names in ((near, ["near"]), (far, ["far", "hang"])):
+        assert (await page.call("add", {"src": src})).tools_added == names
+        assert (await page.call("remove")).outcome == "completed"
+        await until(page, lambda: seen.names(page) == ["add", "remove"] and "frames" not in page.state)
+
+    await page.call("add", {"src": far})
+    hanging = await page.start_call("hang")
+    await page.call("remove")
+    assert (await page.wait(hanging)).outcome == "navigated"
+
+    await page.call("add", {"src": far})
+    assert (await page.call("far")).outcome == "navigated"
+    assert (await page.call("near")).result == 1
+    assert seen.names(page) == ["add", "near", "remove"]
+
+
+async def test_popups_and_new_tabs(site, visit, native, seen, until):
+    body = "<button id=done onclick=window.close()>Done</button><form toolname=pay tooldescription=d toolautosubmit></form>"
+    popup = site.page(body, "tool('inside', () => 'popup')", host="localhost")
+    page = await visit(
+        f"<a target=_blank href={popup}>Open</a>", f"tool('open', () => !!open('{popup}'))", native=native
+    )
+    assert sorted((await page.call("open")).tools_added) == ["inside", "pay"]
+    assert (await page.call("inside", frame="tab 2")).result == "popup"
+    await page.click("#done")
+    await until(page, lambda: seen.names(page) == ["open"])
+
+    await page.click("a")
+    assert (await page.call("inside")).result == "popup"
+    assert [gesture[:2] for gesture in seen.gestures(page)][0] == ("click", "#done")
