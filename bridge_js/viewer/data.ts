@@ -53,8 +53,9 @@ interface Entry {
   url?: string;
 }
 
-export interface Recording {
+interface Recording {
   info: { target: string; started: string; browser: string; hidden_paths: string[] };
+  root_order: string[];
   steps: Step[];
   log: Entry[];
 }
@@ -66,6 +67,8 @@ export interface Moment {
   parity: ParityRow[];
   url: string;
 }
+
+export const recording: Recording = JSON.parse(document.getElementById("recording")?.textContent ?? "");
 
 const MOST_CHECKPOINTS = 32;
 const FEWEST_ENTRIES_APART = 500;

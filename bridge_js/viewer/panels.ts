@@ -1,21 +1,15 @@
 /** What is shown of one step, and of the page as that step left it. */
 
-import { isBranch, type Json, type Moment, type ParityRow, type Step, type Tool } from "./data";
+import { isBranch, type Json, type Moment, type ParityRow, recording, type Step, type Tool } from "./data";
 import { el, paged, scalar, tree } from "./dom";
 
 const VERDICTS = { match: "✓ agrees", mismatch: "✕ disagrees", absent: "– not shown", unknown: "? unknown" };
+const rankOf = (root: string) => [...recording.root_order, root].indexOf(root);
 const openedInState = new Map<string, boolean>();
 
 export const PANELS: Record<string, (step: Step, moment: Moment) => HTMLElement> = {
   Changes: changes,
-  State: (_, { state }) =>
-    el(
-      "div",
-      "code",
-      ...Object.entries(state).map(([root, value], index) =>
-        tree(value, root, index ? 0 : 2, root, openedInState),
-      ),
-    ),
+  State: state,
   Tools: tools,
   Parity: parity,
 };
@@ -97,11 +91,25 @@ function changes(step: Step): HTMLElement {
   if (step.number === 1) return empty("The page loaded. State shows what it began with.");
   if (step.changes.length === 0) return empty("This step changed nothing in the state that was watched.");
   return paged(el("div", "rows code"), step.changes, ({ path, before, after }) => {
-    const sides = el("div", "sides");
-    if (before !== undefined) sides.append(el("div", "before", el("b", "", "−"), tree(before)));
-    if (after !== undefined) sides.append(el("div", "after", el("b", "", "+"), tree(after)));
+    const replaced = before !== undefined && after !== undefined;
+    const sides = el(
+      "div",
+      "sides",
+      before !== undefined && el("div", "before", !replaced && el("b", "", "removed"), tree(before)),
+      replaced && "→",
+      after !== undefined && el("div", "after", !replaced && el("b", "", "added"), tree(after)),
+    );
     return el("div", "change", el("div", "path", path), sides);
   });
+}
+
+function state(_: Step, { state }: Moment): HTMLElement {
+  const roots = Object.entries(state).sort(([a], [b]) => rankOf(a) - rankOf(b));
+  return el(
+    "div",
+    "code",
+    ...roots.map(([root, value], index) => tree(value, root, index ? 0 : 2, root, openedInState)),
+  );
 }
 
 function tools(step: Step, moment: Moment): HTMLElement {

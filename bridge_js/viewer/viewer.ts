@@ -1,7 +1,7 @@
 /** The page that `export --to html` writes. One selected step drives every part of it. */
 
 import "./viewer.css";
-import { Playhead, type Recording, type Step } from "./data";
+import { Playhead, recording, type Step } from "./data";
 import { button, el } from "./dom";
 import { heading, PANELS, screen } from "./panels";
 import { lanes, list } from "./timeline";
@@ -9,7 +9,6 @@ import { lanes, list } from "./timeline";
 const STEPS_AT_ONCE = 200;
 const PLAY_MS = 1200;
 
-const recording: Recording = JSON.parse(document.getElementById("recording")?.textContent ?? "");
 const { info } = recording;
 const steps = recording.steps.filter((step) => !step.noise || step.note);
 const playhead = new Playhead(recording.log);
@@ -68,6 +67,10 @@ function select(index: number): void {
   const moment = playhead.at(step.last_event);
   about.replaceChildren(heading(step, moment));
   page.replaceChildren(screen(step, moment));
+  const changed = page.querySelector(".changed")?.getBoundingClientRect();
+  const frame = page.getBoundingClientRect();
+  if (changed && (changed.top < frame.top || changed.top > frame.bottom))
+    page.scrollBy(0, changed.top - frame.top - frame.height / 4);
   showPanel(panel);
   history.replaceState(null, "", `#${step.number}`);
 }

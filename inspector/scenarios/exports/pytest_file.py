@@ -13,7 +13,9 @@ from inspector.scenarios.from_recording.draft import DraftStep, draft_scenario
 
 _IMPORTS = {
     "json.loads(": "import json",
+    "json.dumps(": "import json",
     "os.environ[": "import os",
+    "re.search(": "import re",
     "Path(__file__)": "from pathlib import Path",
 }
 
@@ -28,7 +30,7 @@ def pytest_file(
     blocks = [[invocation("page = webmcp", target, **draft.settings)]]
     blocks += [list(_statements(step)) for step in draft.setup + draft.steps]
     body = "\n".join("".join(f"    {line}\n" for line in block) for block in blocks)
-    imports = "".join(f"{line}\n" for sign, line in _IMPORTS.items() if sign in body)
+    imports = "".join(dict.fromkeys(f"{line}\n" for sign, line in _IMPORTS.items() if sign in body))
     needs = "".join(
         f"\n# {name}: {' '.join(printable(purpose).split())}" for name, purpose in draft.variables.items()
     )
@@ -78,10 +80,13 @@ def _call_statements(
         )
     outcome = "cancelled" if action == "cancel" else expect.get("outcome")
     yield f"assert call.outcome == {literal(outcome)}" if outcome else "assert call.ok, call.error"
-    if "result" in expect or (name and returned is not None):
+    if "result" in expect or "capture" in keys or (name and returned is not None):
         result = variable(name) if name else "result"
         yield f"{result} = {_unwrapping('page.real_result(call.step)', returned)}"
         yield from _assertions(result, resolved(expect.get("result", MISSING)))
+        text = result if isinstance(unwrap(returned), str) else f"json.dumps({result}, ensure_ascii=False)"
+        for captured, pattern in keys.get("capture", {}).items():
+            yield f"{variable(captured)} = re.search({literal(pattern)}, {text})[1]"
     yield from _assertions("call.error", resolved(expect.get("error", MISSING)))
     if expect.get("changes") == []:
         yield "assert call.changes == []"

@@ -11,7 +11,7 @@ from inspector.scenarios.references import Reference
 
 WIDTH = 100
 _ESCAPE_OR_REFERENCE = re.compile(r"(\$\$\{|\$\{[^{}]*\})")
-_TAKEN = {"page", "call", "result", "webmcp", "os", "json", "str", "len"}
+_TAKEN = {"page", "call", "result", "webmcp", "os", "json", "re", "step", "str", "len"}
 
 
 class Code(NamedTuple):

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -15,13 +16,13 @@ from inspector.model.settings import Settings
 from inspector.model.values import MISSING, REDACTED, Json
 from inspector.recording.log import Recording
 from inspector.scenarios.from_recording.suggestions import Suggester
-from inspector.scenarios.from_recording.values import Speller
+from inspector.scenarios.from_recording.values import Capture, Speller
 from inspector.scenarios.references import escape
 from inspector.scenarios.replay.ids import words_of
 from inspector.scenarios.replay.moves import END_OF_LOG, Move, Playhead, Stretch, moves_of
 from inspector.scenarios.replay.places import first_url, origin_of
 from inspector.scenarios.replay.plan import WATCH_SETTINGS, watch_settings
-from inspector.scenarios.replay.secret_inputs import FromEnvironment, FromResult, SecretInputs, Source
+from inspector.scenarios.replay.secret_inputs import FromEnvironment, SecretInputs, Source
 
 # Half of the time that a scenario allows a step, which leaves room for a slower machine.
 _PATIENCE_SECONDS = Settings().timeout / 2
@@ -73,7 +74,9 @@ class _Drafter:
         self._speller = Speller(self._supply, self._home)
         self._suggester = Suggester(self._speller, recording.latest, self._watched.mute)
         self._calls: dict[int, DraftStep] = {}
-        self._names = {"env"}
+        # The step in which each call ends: its own, or its `await`.
+        self._endings: dict[int, DraftStep] = {}
+        self._names = Counter(["env"])
         self._head, self._stretch = Playhead(recording), Stretch()
         self._head.advance(loaded_at)
         self._tools = self._head.tool_names
@@ -92,7 +95,7 @@ class _Drafter:
         }
 
     def add(self, move: Move, *, expecting: bool) -> DraftStep:
-        step = self._action(move)
+        step = self._endings[move.step] = self._action(move)
         if note := (self._recording.step(move.step).note if move.kind in ("call", "gesture") else ""):
             step.remarks.insert(0, note)
         step.remarks += [
@@ -197,27 +200,40 @@ class _Drafter:
         path = url.removeprefix(self._home) or "/"
         return path if at_home and not path.startswith("//") else url
 
-    def _supply(self, source: Source) -> str:
+    def _supply(self, source: Source | Capture) -> str:
         if isinstance(source, FromEnvironment):
             return f"${{env.{source.name}}}"
-        assert isinstance(source, FromResult)
+        if isinstance(source, Capture):
+            return f"${{{self._capture(source)}}}"
         return f"${{{self._name_of(source.step)}{format_path(('x', *source.segments))[1:]}}}"
 
+    def _capture(self, source: Capture) -> str:
+        captures = self._endings[source.step].keys.setdefault("capture", {})
+        name = next((name for name, pattern in captures.items() if pattern == source.pattern), None)
+        name = name or self._new_name(source.step, "_id")
+        captures[name] = source.pattern
+        return name
+
     def _name_of(self, step: int) -> str:
-        """`create_note` is saved as `note`."""
         keys = self._calls[step].keys
         if "save" not in keys:
-            words, result = words_of(keys["call"]), unwrap(self._calls[step].returned)
-            # ${order.order.id} would stutter, and the `in` of `sign_in` names nothing.
-            if value_at(result, ("_".join(words[1:]),)) is MISSING and len("".join(words[1:])) > 3:
-                words = words[1:]
-            base = re.sub(r"^[\d_]+", "", "_".join(words)) or "result"
-            name, number = base, 1
-            while name in self._names:
-                name = f"{base}_{(number := number + 1)}"
-            self._names.add(name)
-            keys["save"] = name
+            keys["save"] = self._new_name(step)
         return str(keys["save"])
+
+    def _new_name(self, step: int, suffix: str = "") -> str:
+        """`create_note` is saved as `note`."""
+        call = self._calls[step]
+        words = words_of(call.keys["call"])
+        # ${order.order.id} would stutter, and the `in` of `sign_in` names nothing.
+        if value_at(unwrap(call.returned), ("_".join(words[1:]),)) is MISSING and len("".join(words[1:])) > 3:
+            words = words[1:]
+        base = (re.sub(r"^[\d_]+", "", "_".join(words)) or "result") + suffix
+        self._names[base] += 1
+        name = base if self._names[base] == 1 else f"{base}_{self._names[base]}"
+        if name != base and name in self._names:
+            return self._new_name(step, suffix)
+        self._names[name] = max(self._names[name], 1)
+        return name
 
 
 def _relative(target: str, folder: Path) -> str:

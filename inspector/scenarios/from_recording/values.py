@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from inspector.model.paths import Segments, leaves
 from inspector.model.values import MISSING, REDACTED, Json, is_number
-from inspector.scenarios.references import escape
+from inspector.scenarios.references import as_text, escape
 from inspector.scenarios.replay import ids, times
 from inspector.scenarios.replay.secret_inputs import FromResult
 
@@ -18,6 +18,15 @@ _MOST_ITEMS = 3
 _MOST_PLAIN_ITEMS = 12
 _MOST_MEMBERS = 8
 _DEEPEST = 4
+_MOST_CAPTURES = 50
+_CAPTURE_CONTEXT = 80
+
+
+class Capture(NamedTuple):
+    """An id that stands inside the text of a result."""
+
+    step: int
+    pattern: str
 
 
 class _Piece(NamedTuple):
@@ -31,11 +40,11 @@ def key_of(segments: Segments) -> str:
 
 
 class Speller:
-    def __init__(self, refer: Callable[[FromResult], str], home: str) -> None:
+    def __init__(self, refer: Callable[[FromResult | Capture], str], home: str) -> None:
         """`refer` gives the `${…}` for a part of a result. `home` is the origin of the recording's target."""
         self._refer = refer
         self._home = home
-        self._sources: dict[str, FromResult] = {}
+        self._sources: dict[str, FromResult | Capture] = {}
         self._typed: set[str] = set()
         self._at_start: set[str] = set()
         self._drawn: set[str] = set()
@@ -70,6 +79,32 @@ class Speller:
                     self._sources.setdefault(str(value), FromResult(step, segments))
                 elif ids.names_an_id(key):
                     self._sources[str(value)] = FromResult(step, segments)
+        for found in self._ids_in_text(result, {text for _, text in echoes}):
+            if pattern := self._pattern_for(found, as_text(result)):
+                self._drawn.add(found)
+                self._sources[found] = Capture(step, pattern)
+
+    def _ids_in_text(self, result: Json, passed_in: set[str]) -> list[str]:
+        texts = [(leaf, key_of(at)) for at, leaf in leaves(result) if isinstance(leaf, str)]
+        varying = (part for text, key in texts for part, varies in self._pieces(text, key) if varies)
+        new = [part for part in dict.fromkeys(varying) if part not in self._sources and part not in passed_in]
+        return [part for part in new if ids.TOKEN.fullmatch(part)][:_MOST_CAPTURES]
+
+    def _pattern_for(self, token: str, text: str) -> str | None:
+        """It goes by the words before the id, or else by those after it."""
+        before, _, after = text.partition(token)
+        lead = self._steady(before[-_CAPTURE_CONTEXT:]).rpartition("\0")[2]
+        trail = self._steady(after[:_CAPTURE_CONTEXT]).partition("\0")[0]
+        words = re.findall(r"\S+\s*", lead)
+        for start, end in (("".join(words[-2:]), ""), (lead, ""), (lead, trail)):
+            pattern = rf"{_as_pattern(start)}([\w-]+){_as_pattern(end)}"
+            if (found := re.search(pattern, text)) and found[1] == token:
+                return pattern
+        return None
+
+    def _steady(self, text: str, key: str = "") -> str:
+        """With a NUL for each part that varies."""
+        return "".join("\0" if varies else part for part, varies in self._pieces(text, key))
 
     def varies(self, value: Json, key: str = "") -> bool:
         if isinstance(value, str):
@@ -138,8 +173,7 @@ class Speller:
     def _expected_text(self, text: str, key: str) -> Json:
         if len(text) <= _LONGEST_TEXT and (whole := self.exactly(text, key)) is not None:
             return whole
-        steady = "".join("\0" if varies else part for part, varies in self._pieces(text, key))
-        fragment = max(steady.split("\0"), key=len)[:_LONGEST_TEXT].strip()
+        fragment = max(self._steady(text, key).split("\0"), key=len)[:_LONGEST_TEXT].strip()
         worth_it = sum(map(str.isalnum, fragment)) >= _SHORTEST_FRAGMENT and not ids.names_an_id(key)
         return {"$contains": escape(fragment)} if worth_it else MISSING
 
@@ -179,6 +213,10 @@ class Speller:
                 return [*self._token_pieces(before, key), _Piece(span, True), *self._token_pieces(after, key)]
         is_time = any(map(times.epoch_in, filter(ids.has_digit, re.split(r"[_-]", token))))
         return [_Piece(token, is_time or ids.looks_random(token, key))]
+
+
+def _as_pattern(text: str) -> str:
+    return re.escape(text).replace("\\ ", " ")
 
 
 def _can_be_id(value: Json) -> bool:

@@ -16,7 +16,7 @@ from inspector.recording.log import Recording
 from inspector.scenarios.from_recording.draft import DraftStep, draft_scenario
 
 _WIDTH = 110
-_KEY_ORDER = ("args", "value", "frame", "force", "background", "save", "timeout", "expect")
+_KEY_ORDER = ("args", "value", "frame", "force", "background", "save", "capture", "timeout", "expect")
 _PLAIN = re.compile(r"\$?[^\W\d][\w./@-]*(:?[\w./@-]| [\w.])*")
 # A path reads best without quotes, and needs none as a key on a line of its own.
 _PLAIN_KEY = re.compile(r"[A-Za-z_][\w.]*(\[(\d+|\"[\w ${}.-]+\")\][\w.]*)+")
@@ -96,5 +96,5 @@ def _styled(value: Json, room: int, *, one_line: bool | None = None) -> Json:
 def _styled_text(text: str) -> Json:
     if _PLAIN.fullmatch(text) and text.lower() not in _MISTAKEN:
         return text
-    has_quotes = '"' in text and "'" not in text and text.isprintable()
+    has_quotes = ('"' in text or "\\" in text) and "'" not in text and text.isprintable()
     return SingleQuotedScalarString(text) if has_quotes else DoubleQuotedScalarString(text)
