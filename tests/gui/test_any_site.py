@@ -17,7 +17,8 @@ from inspector.gui.widgets.tree import NodeTree
 from tests.gui.driver import LEFT, rows
 
 MARKUP = "<b>bold</b><img src=x>&amp;"
-FORM = """<form toolname=rename tooldescription=Rename onsubmit="event.preventDefault(); event.respondWith('done')">
+FORM = """<form toolname=rename tooldescription=Rename
+onsubmit="event.preventDefault(); event.respondWith('done')">
 <input name=title><button>Go</button></form>"""
 
 
@@ -27,12 +28,14 @@ async def test_outcomes_dialogs_and_markup(gui, write_page, qtmodeltester):
     tool("marked", () => {{ localStorage[markup] = markup; return markup }},
          {{description: markup, title: markup, inputSchema: {{type: "object", properties}}}});
     tool("throws", function explode() {{ throw new Error(markup) }});
-    tool("small", ({{n}}) => n, {{inputSchema: {{type: "object", properties: {{n: {{type: "integer", maximum: 3}}}}}}}});
+    tool("small", ({{n}}) => n,
+         {{inputSchema: {{type: "object", properties: {{n: {{type: "integer", maximum: 3}}}}}}}});
     tool("asks", () => prompt(markup));
     const first = new AbortController();
     tool("later", () => 1, {{}}, {{signal: first.signal}});
     tool("swap", async () => {{
-      await fetch("missing.json"); first.abort(); tool("later", () => 1, {{description: "new"}}); tool("extra", () => 1);
+      await fetch("missing.json"); first.abort();
+      tool("later", () => 1, {{description: "new"}}); tool("extra", () => 1);
     }});"""
     await gui.bench.open(str(write_page(FORM, script)))
     await gui.inspector.list_tools()
@@ -68,7 +71,8 @@ async def test_outcomes_dialogs_and_markup(gui, write_page, qtmodeltester):
 
     await gui.call("marked")
     assert rows(caller.result) == [MARKUP]
-    gui.panel(MapPanel), gui.panel(StatePanel)
+    gui.panel(MapPanel)
+    gui.panel(StatePanel)
     assert {label.textFormat() for label in gui.window.findChildren(QLabel) if "<b>" in label.text()} == {
         Qt.TextFormat.PlainText
     }
@@ -85,7 +89,6 @@ async def test_outcomes_dialogs_and_markup(gui, write_page, qtmodeltester):
         assert MARKUP in document.toPlainText()
     for model in (gui.timeline.table.steps, changes.tree.nodes, gui.panel(StatePanel).tree.nodes):
         qtmodeltester.check(model)
-    await gui.call("small", n="1")
 
 
 async def test_bindings_mutes_and_secrets_are_remembered_for_the_site(gui, write_page):

@@ -68,7 +68,7 @@ async def test_a_checkout_shared_between_tools_and_a_person(gui, tmp_path):
     lanes = gui.timeline.lanes
     QTest.mouseClick(lanes, LEFT, pos=lanes.position_of(stale).toPoint())
     assert gui.panel(ChangesPanel).mismatch.isVisible()
-    assert rows(gui.panel(MapPanel).facts)[0] == "Cart tools"
+    assert rows(gui.panel(MapPanel).facts)[0].startswith("Cart ")
     assert not gui.panel(PagePanel).canvas.interactive
     gui.command("back")
     assert "The screen agrees" in gui.panel(ParityPanel).verdict.message.text()

@@ -82,7 +82,10 @@ class ChangesPanel(Panel):
         self._raw = call or happened
         changes = call.changes if call else effects.changes
         nodes = list(story.change_sections(changes, muted_paths(recording), self.selection.snapshot))
-        nodes = nodes or [_remark("Nothing that the inspector watches changed.")]
+        is_open = step.status in ("running", "waiting")
+        nodes = nodes or [
+            _remark("No change yet." if is_open else "Nothing that the inspector watches changed.")
+        ]
         nodes += story.effect_sections(effects, happened)
         facts = [f"Step {step.number}", step.actor]
         if call is not None:

@@ -66,6 +66,7 @@ class ProjectDialog(Dialog):
             editor = self.editors[name] = _editor_for(name, self._written[name])
             editor.setAccessibleName(caption)
             hint = (Settings.model_fields[name].description or "").replace("`", "")
+            hint += " The window asks, unless this says accept." * (name == "dialogs")
             hint += " One on each line." * isinstance(editor, QPlainTextEdit)
             form.addRow(caption, column(editor, Label(hint, "small", "muted", wrap=True), gap=3))
         return page

@@ -23,7 +23,7 @@ async def save_recording(bench: Workbench) -> None:
         return
     info = recording.info
     hidden = code_box("\n".join(info.hidden_paths), read_only=True)
-    hidden.setFixedHeight(110)
+    hidden.setFixedHeight(110 if info.hidden_paths else 48)
     hidden.setPlaceholderText("No path has held a secret. Right-click a value in State to redact it.")
     pictures = QCheckBox("Include pictures of the page")
     dialog = Dialog(

@@ -109,7 +109,16 @@ class StepModel(QAbstractTableModel):
             Cell(label),
             Cell([Span(step.status, "muted" if step.status == "completed" else outcome.tone)], outcome),
             Cell([Span(f"{step.change_count:,}" if step.change_count else "–", "muted")]),
-            Cell([Span(duration(step.end - step.start) if step.kind == "call" else "", "muted")]),
+            Cell(
+                [
+                    Span(
+                        duration(step.end - step.start)
+                        if step.kind == "call" and step.end > step.start
+                        else "",
+                        "muted",
+                    )
+                ]
+            ),
         ]
 
 

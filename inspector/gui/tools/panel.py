@@ -10,6 +10,7 @@ from inspector.gui.widgets.basic import (
     STRETCH,
     clear,
     column,
+    icon_button,
     lay_out,
     row,
     scrolling,
@@ -17,7 +18,7 @@ from inspector.gui.widgets.basic import (
     splitter,
 )
 from inspector.gui.widgets.cells import Cell, Span
-from inspector.gui.widgets.nodes import Node
+from inspector.gui.widgets.nodes import Node, count
 from inspector.gui.widgets.notices import Callout, Explained
 from inspector.gui.widgets.tree import NodeTree
 from inspector.gui.workbench import Workbench
@@ -55,10 +56,13 @@ class ToolsPanel(Panel):
         self._notices = lay_out(notices)
         self._diagnostics = scrolling(column(notices, STRETCH))
         self._diagnostics.hide()
+        self._unfold = icon_button("chevron-down", "Show the causes and repairs", self.invalidate)
+        self._unfold.setCheckable(True)
+        self._summary = Callout(self._unfold)
         self._recording: object = None
         self._listed: list[Diagnostic] = []
-        parts = splitter((self._diagnostics, 2), (self.body, 3), (self.caller, 6))
-        lay_out(self, row(self.search, role="bar"), parts, grow=parts)
+        parts = splitter((self._diagnostics, 6), (self.body, 3), (self.caller, 6))
+        lay_out(self, row(self.search, role="bar"), self._summary, parts, grow=parts)
         self.list.chosen.connect(lambda node: self._choose(node.subject))
         self.list.entered_node.connect(lambda _: self.caller.focus_first_field())
         self.search.returnPressed.connect(self._choose_first)
@@ -88,7 +92,7 @@ class ToolsPanel(Panel):
         if self.is_new(tools):
             self.list.show_nodes([*map(_tool_node, tools)])
         loaded = self.selection.step_count and not self.bench.connecting
-        self._show_diagnostics(explain(snapshot)[:_MOST_DIAGNOSTICS] if loaded else [])
+        self._show_diagnostics(explain(snapshot) if loaded else [], foldable=bool(offered))
         if tools:
             self.body.show_content()
         else:
@@ -105,14 +109,21 @@ class ToolsPanel(Panel):
             return "No page is open", "Type an address above, or choose a demo."
         return "The page offers no tools", "The likely cause and its repair are above."
 
-    def _show_diagnostics(self, diagnostics: list[Diagnostic]) -> None:
+    def _show_diagnostics(self, found: list[Diagnostic], *, foldable: bool) -> None:
+        """The worst first. While there are tools to work with, they fold into one line."""
+        diagnostics = sorted(found, key=lambda each: -list(theme.SEVERITIES).index(each.severity))
+        diagnostics = diagnostics[:_MOST_DIAGNOSTICS]
+        worst = theme.SEVERITIES[diagnostics[0].severity if found else "info"]
+        self._summary.say(
+            worst, f"{count(len(found), 'notice')} about this page" if found and foldable else None
+        )
+        self._diagnostics.setVisible(bool(found) and (not foldable or self._unfold.isChecked()))
         if diagnostics != self._listed:
             self._listed = diagnostics
             clear(self._notices)
             for diagnostic in diagnostics:
                 self._notices.addWidget(callout := Callout())
                 callout.say(theme.SEVERITIES[diagnostic.severity], diagnostic.message, diagnostic.repair)
-            self._diagnostics.setVisible(bool(diagnostics))
 
     def _choose(self, tool: Tool) -> None:
         self.caller.show()
