@@ -83,9 +83,7 @@ class ChangesPanel(Panel):
         changes = call.changes if call else effects.changes
         nodes = list(story.change_sections(changes, muted_paths(recording), self.selection.snapshot))
         is_open = step.status in ("running", "waiting")
-        nodes = nodes or [
-            _remark("No change yet." if is_open else "Nothing that the inspector watches changed.")
-        ]
+        nodes = nodes or [_remark("No change yet." if is_open else "None of the watched state changed.")]
         nodes += story.effect_sections(effects, happened)
         facts = [f"Step {step.number}", step.actor]
         if call is not None:
