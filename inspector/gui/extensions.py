@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
+from inspector.gui.audit.view import AuditView
 from inspector.gui.command import Command
 from inspector.gui.details.changes import ChangesPanel
 from inspector.gui.details.parity import ParityPanel
@@ -19,6 +20,7 @@ Parts = dict[str, Callable[[Workbench], QWidget]]
 # The header's switcher.
 VIEWS: Parts = {
     "Inspect": lambda bench: InspectView(bench, CENTRE_TABS, DETAIL_TABS),
+    "Audit": AuditView,
 }
 CENTRE_TABS: Parts = {
     "Page": PagePanel,

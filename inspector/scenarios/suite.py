@@ -65,6 +65,7 @@ async def run_suite(
     record: Path | None = None,
     on_step: Callable[[Scenario, StepResult], None] = lambda *_: None,
     on_scenario: Callable[[ScenarioResult], None] = lambda _: None,
+    judge: Callable[[ScenarioResult, Settings], None] | None = None,
 ) -> SuiteResult:
     """Recordings are written to `folder`, and kept there on a failure. With `record`, every one is kept."""
     started, began, browser_settings = datetime.now(UTC), time.monotonic(), planned[0].settings
@@ -83,6 +84,8 @@ async def run_suite(
                 record=path,
                 on_step=partial(on_step, scenario),
             )
+            if judge is not None:
+                judge(result, settings)
             if result.error or (result.passed and not record):
                 path.unlink(missing_ok=True)
                 result.recording = None

@@ -2,6 +2,7 @@
 
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
 from pathlib import Path
 from textwrap import indent
 
@@ -10,7 +11,7 @@ from inspector.cli.terminal import print_json, say
 from inspector.core.project import load_project
 from inspector.core.targets import anchored
 from inspector.model.errors import InputError, SetupError
-from inspector.model.settings import settings_with
+from inspector.model.settings import Settings, settings_with
 from inspector.model.text import counted, shorten
 from inspector.scenarios.coverage import Coverage
 from inspector.scenarios.discovery import plan
@@ -33,6 +34,7 @@ def configure(parser: ArgumentParser) -> None:
     add("-j", "--jobs", metavar="N", type=_jobs, default=1, help="how many run at once (default: 1)")
     add("--shard", metavar="I/N", type=_shard, default=(1, 1), help="run one of N parts, such as 2/3")
     add("--check", action="store_true", help="check the files and list them, without running any")
+    add("--audit", action="store_true", help="also fail on an error of the audit's behaviour rules")
     add("--junit", metavar="FILE", type=Path, help="write JUnit XML")
     add("--html", metavar="FILE", type=Path, help="write a report as one HTML page")
     add(
@@ -66,6 +68,7 @@ async def run(args: Namespace) -> int:
         record=args.record,
         on_step=progress.step_ended,
         on_scenario=progress.scenario_ended,
+        judge=_auditing(project) if args.audit else None,
     )
     _write_reports(suite, args)
     if args.json:
@@ -73,6 +76,14 @@ async def run(args: Namespace) -> int:
     else:
         _print_summary(suite)
     return suite.exit_code
+
+
+def _auditing(project: Settings) -> Callable[[ScenarioResult, Settings], None]:
+    from inspector.audit.after_scenario import audit_scenario
+    from inspector.audit.findings import check_settings
+
+    check_settings(project.audit)
+    return audit_scenario
 
 
 class _Progress:
@@ -90,6 +101,9 @@ class _Progress:
         self._ended += 1
         facts = (f"  {result.seconds:.1f} s  [{self._ended}/{self._total}]", "dim")
         say(_PASSED if result.passed else _FAILED, " ", (result.name, "bold"), facts, stderr=self._args.json)
+        for step in result.steps:
+            if step.passed and step.label.startswith("audit "):
+                say(("    ! ", "yellow"), step.label, stderr=True)
 
 
 def _list(scenarios: list[Scenario], *, as_json: bool) -> None:

@@ -1,0 +1,1 @@
+"""Checks what tools do against what they claim."""

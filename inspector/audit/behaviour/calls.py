@@ -1,0 +1,154 @@
+"""Follows a recording's calls, and applies the behaviour rules to each."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from inspector.analysis.effects import call_at, effects_of, muted_paths
+from inspector.audit.behaviour.answers import check_answer, visible_violations
+from inspector.audit.behaviour.evidence import Observed, path_words
+from inspector.audit.behaviour.screen import BoundElements, check_unbound
+from inspector.audit.behaviour.success import Successes, watches_a_store
+from inspector.audit.behaviour.writes import check_writes
+from inspector.audit.findings import Finding
+from inspector.audit.rules import SEVERITIES
+from inspector.audit.words import words
+from inspector.model import events
+from inspector.model.changes import Change
+from inspector.model.paths import Segments
+from inspector.model.schemas import SchemaCheck
+from inspector.model.tools import Tool
+from inspector.recording.log import Entry, Recording
+from inspector.recording.snapshot import Snapshot
+
+# What the page does by itself this soon after a call may be that call's doing, by a way that we cannot trace.
+AFTERMATH_SECONDS = 1.5
+
+
+@dataclass
+class _Open:
+    tool: Tool | None
+    overlapped: bool
+    waited: bool = False
+
+
+class Behaviour:
+    def __init__(self, recording: Recording) -> None:
+        self.call_count = 0
+        self.watched_a_store = False
+        self.last: Observed | None = None
+        self._recording = recording
+        self._muted = muted_paths(recording)
+        self._open: dict[int, _Open] = {}
+        # Calls that changed something or were cancelled. They are judged last, when the most is known.
+        self._writers: dict[int, Observed] = {}
+        self._found: list[Finding] = []
+        # Findings that something failed to happen, each with the time of the call's end.
+        self._absences: list[tuple[float, Finding]] = []
+        self._successes = Successes()
+        self._bound = BoundElements()
+        # For each place, in how many events the page has changed it by itself.
+        self._unprompted: Counter[Segments] = Counter()
+
+    def absorb(self, entry: Entry, opened_by: str, page: Snapshot) -> None:
+        """`page` is as it was before the event."""
+        match event := entry.event:
+            case events.CallStarted():
+                self._interrupt()
+                self._open[entry.step] = _Open(
+                    page.tools.get(event.tool_id),
+                    overlapped=any(not each.waited for each in self._open.values()),
+                )
+            case events.Gesture():
+                self._interrupt()
+            case events.CallWaiting() | events.DialogShown() if entry.step in self._open:
+                self._open[entry.step].waited = True
+            case events.CallEnded() if entry.step in self._open:
+                self._ended(entry, event, page)
+            case events.Transition() if entry.step not in self._open:
+                self._changed_outside_a_call(entry, event, opened_by)
+            case events.ParityChecked():
+                seen = self.last if self.last and self.last.call.step == entry.step else None
+                self._bound.absorb(event, entry.time, self._recording.step(entry.step), seen, page)
+            case events.Navigated(frame_name="") if event.api is not None:
+                self._successes.new_page()
+                self._bound.new_page()
+
+    def findings(self) -> list[Finding]:
+        """One for each rule and tool: the gravest, with the smallest input."""
+        groups: dict[tuple[str, str | None], list[Finding]] = defaultdict(list)
+        for finding in self.all_findings():
+            groups[finding.rule, finding.tool].append(finding)
+        return [
+            min(group, key=_rank).model_copy(update={"occurrences": len(group)}) for group in groups.values()
+        ]
+
+    def all_findings(self) -> Iterator[Finding]:
+        yield from self._found
+        yield from self._bound.findings
+        yield from (finding for _, finding in self._absences if self._successes.stands(finding))
+        for seen in self._writers.values():
+            yield from check_writes(seen, self._moves_by_itself)
+
+    def _interrupt(self) -> None:
+        for other in self._open.values():
+            other.overlapped = True
+
+    def _ended(self, entry: Entry, ended: events.CallEnded, page: Snapshot) -> None:
+        began = self._open.pop(entry.step)
+        self.call_count += 1
+        self.watched_a_store |= watches_a_store(page.state)
+        if began.tool is None:
+            return
+        call, happened = (
+            call_at(self._recording, entry.step, self._muted),
+            self._recording.events_of(entry.step),
+        )
+        # A clock that ticked during the call is not its effect, unless the tool is about that very value.
+        topics = set(words(" ".join([call.tool, *(call.args if isinstance(call.args, dict) else ())])))
+        call.changes = [
+            change
+            for change in call.changes
+            if not page.is_noise(change) or topics.intersection(path_words(change.segments).split())
+        ]
+        besides = any(isinstance(each, events.DialogShown | events.Navigated) for each in happened)
+        seen = self.last = Observed(
+            call,
+            began.tool,
+            visible_violations(SchemaCheck(began.tool.input_schema), call.args),
+            other_effects=besides or bool(effects_of(happened, self._muted).muted),
+            overlapped=began.overlapped,
+            waited=began.waited,
+            secrets_at=ended.secrets_at,
+        )
+        self._found += check_answer(seen)
+        absences = [*self._successes.judge(seen, page.state), *check_unbound(seen, page)]
+        self._absences += [(entry.time, finding) for finding in absences]
+        if call.outcome == "cancelled" or (seen.had_effect and (seen.tool.read_only or not call.ok)):
+            self._writers[entry.step] = seen
+
+    def _changed_outside_a_call(self, entry: Entry, event: events.Transition, opened_by: str) -> None:
+        if seen := self._writers.get(entry.step):
+            seen.call = call_at(self._recording, entry.step, self._muted)
+        if opened_by == "call" and event.changes:
+            self._absences = [(time, each) for time, each in self._absences if each.step != entry.step]
+        elif opened_by == "transition":
+            novel = [change for change in event.changes if not self._moves_by_itself(change)]
+            self._unprompted.update(set(map(_place, novel)))
+            if any(not self._muted.covers(change.segments) for change in novel):
+                while self._absences and entry.time - self._absences[-1][0] < AFTERMATH_SECONDS:
+                    self._absences.pop()
+
+    def _moves_by_itself(self, change: Change) -> bool:
+        # A list that the page filled once has only been loaded.
+        return self._unprompted[_place(change)] >= (3 if change.added or change.removed else 1)
+
+
+def _place(change: Change) -> Segments:
+    """All items of a list are one place."""
+    return tuple(0 if isinstance(key, int) else key for key in change.segments)
+
+
+def _rank(finding: Finding) -> tuple[int, int, int]:
+    return SEVERITIES.index(finding.severity), len(json.dumps(finding.args)), finding.step or 0

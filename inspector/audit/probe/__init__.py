@@ -1,0 +1,1 @@
+"""Makes the calls that the behaviour rules judge."""

@@ -1,0 +1,213 @@
+"""Values for one schema: plausible ones, those at its limits and those just past them."""
+
+import math
+import re
+from collections.abc import Iterator
+from itertools import islice
+from random import Random
+
+from inspector.audit.probe.patterns import text_matching
+from inspector.audit.probe.seen import ID_WORDS, SeenValues
+from inspector.audit.schemas import Schema, branches, choices, flatten, listed, types_of
+from inspector.audit.words import words
+from inspector.model.values import Json, is_number
+
+_LONGEST_TEXT = 10_000
+_MOST_ITEMS = 100
+_DEEPEST = 8
+_MOST_SCHEMAS_READ = 2000
+_FORMATS = {
+    "date": "2030-01-15",
+    "date-time": "2030-01-15T10:30:00Z",
+    "time": "10:30:00Z",
+    "duration": "PT1H",
+    "uuid": "123e4567-e89b-42d3-a456-426614174000",
+    "color": "#336699",
+    "phone": "+15555550100",
+    "hostname": "localhost",
+    "host": "localhost",
+    "ipv4": "127.0.0.1",
+    "ipv6": "::1",
+}
+_EXAMPLE = re.compile(
+    r"""(?:such as|e\.g\.,?|for example,?|like) ["'`]?([\w.@:-]*\w)|["'`]([\w.@:-]{1,40})["'`]"""
+)
+_JSON_TYPES: dict[str, tuple[type, ...]] = {"string": (str,), "integer": (int,), "number": (int, float)}
+
+
+def _limit(schema: Schema, keyword: str, default: int, most: int) -> int:
+    return int(max(min(schema[keyword], most), 0)) if is_number(schema.get(keyword)) else default
+
+
+class Values:
+    def __init__(self, root: Json, tool: str, seen: SeenValues, seed: int, home: str) -> None:
+        """`home` is the only address that is ever generated."""
+        self._root, self._tool, self._seen, self._seed, self._home = root, tool, seen, seed, home
+        self._reads = 0
+
+    def shape(self, node: Json) -> tuple[Schema, str]:
+        """The schema, or its first alternative that is not null, and its type."""
+        schema = flatten(node, self._root)
+        if choices(schema) is None:
+            options = (flatten(branch, self._root) for branch in branches(schema))
+            if option := next((each for each in options if types_of(each) != ["null"]), None):
+                schema = flatten({"allOf": [option, schema]}, None)
+        implied = "object" if schema["properties"] else "array" if "items" in schema else "string"
+        return schema, next((name for name in types_of(schema) if name != "null"), implied)
+
+    def plausible(self, node: Json, name: str, count: int) -> list[Json]:
+        """At least one value, the likeliest to be accepted first."""
+        self._reads = 0
+        return list(islice(self._plausible(node, name, 0), count)) or [None]
+
+    def extremes(self, node: Json, name: str, working: Json) -> list[Json]:
+        """The least value, the greatest, and then others that are worth a try."""
+        schema, kind = self.shape(node)
+        if options := choices(schema):
+            return [options[0], options[-1], *options[1:-1][:4]]
+        if kind in ("integer", "number"):
+            low, high = self._range(schema, kind)
+            return [
+                min(0, high or 0) if low is None else low,
+                max(1000, low or 0) if high is None else high,
+                *([-1] if low is None else []),
+            ]
+        if kind == "boolean":
+            return [False, True]
+        if kind == "array":
+            items = (working if isinstance(working, list) else []) or self.plausible(
+                schema.get("items"), name, 1
+            )
+            return [
+                (items * _MOST_ITEMS)[: _limit(schema, *bound, _MOST_ITEMS)]
+                for bound in (("minItems", 0), ("maxItems", 3))
+            ]
+        if kind == "string" and not self._formatted(schema, name):
+            least, most = (
+                _limit(schema, "minLength", 0, _LONGEST_TEXT),
+                _limit(schema, "maxLength", 300, _LONGEST_TEXT),
+            )
+            return [
+                self._filler(name, least),
+                self._filler(name, most),
+                "Zoë's (50%) 日本".ljust(least, "x")[:most],
+            ]
+        return []
+
+    def invalid(self, node: Json, name: str, working: Json) -> Iterator[Json]:
+        schema, kind = self.shape(node)
+        if choices(schema):
+            yield "not-listed" if kind == "string" else 987_654
+        if kind in ("integer", "number"):
+            low, high = self._range(schema, kind)
+            yield from (limit + step for limit, step in ((low, -1), (high, 1)) if limit is not None)
+            yield from [(low or 0) + 0.5] * (kind == "integer")
+        elif kind == "string":
+            yield from [""] * bool(schema.get("minLength") or schema.get("pattern"))
+            yield from ["?"] * ("pattern" in schema)
+            if "maxLength" in schema:
+                yield self._filler(name, _limit(schema, "maxLength", 0, _LONGEST_TEXT) + 1)
+        elif kind == "array" and isinstance(working, list):
+            yield from [[]] * bool(schema.get("minItems"))
+            if "maxItems" in schema:
+                yield (working or [None])[:1] * (_limit(schema, "maxItems", 0, _MOST_ITEMS) + 1)
+            yield [7 if self.shape(schema.get("items"))[1] == "string" else "x"]
+        elif kind == "object":
+            yield {}
+        yield 7 if kind == "string" else "x"
+
+    def _plausible(self, node: Json, name: str, depth: int) -> Iterator[Json]:
+        self._reads += 1
+        if depth > _DEEPEST or self._reads > _MOST_SCHEMAS_READ:
+            return
+        schema, kind = self.shape(node)
+        given = [*listed(schema, "examples"), *([schema["default"]] if schema.get("default") else [])]
+        yield from (value for value in given if "//" not in str(value))
+        if options := choices(schema):
+            yield from options
+        elif kind == "object":
+            members = {
+                key: self._some(schema["properties"].get(key), key, depth) for key in schema["required"]
+            }
+            for index in range(max(map(len, members.values()), default=1)):
+                yield {key: values[index % len(values)] for key, values in members.items()}
+        elif kind == "array":
+            fixed = [self._some(item, name, depth)[0] for item in listed(schema, "prefixItems")]
+            items, count = (
+                self._some(schema.get("items"), name, depth),
+                _limit(schema, "minItems", 1, _MOST_ITEMS) or 1,
+            )
+            # Many items that each hold many would grow without end.
+            count = min(count, 3) if depth > 1 else count
+            for start in range(len(items)):
+                yield fixed or [items[(start + index) % len(items)] for index in range(count)]
+            yield []
+        elif kind == "boolean":
+            yield from (True, False)
+        elif kind in _JSON_TYPES:
+            yield from self._scalars(schema, kind, name)
+
+    def _some(self, node: Json, name: str, depth: int) -> list[Json]:
+        return list(islice(self._plausible(node, name, depth + 1), 3 if depth < 2 else 1)) or [None]
+
+    def _scalars(self, schema: Schema, kind: str, name: str) -> Iterator[Json]:
+        made = self._texts(schema, name) if kind == "string" else self._numbers(schema, kind)
+        like = self._seen.named_like(name, f"{self._tool} {name} {str(schema.get('description', ''))[:200]}")
+        seen = list(islice((value for value in like if isinstance(value, _JSON_TYPES[kind])), 6))
+        if ID_WORDS.intersection(words(name)[-1:]):
+            yield from [*seen[:4], *made]
+            yield from islice(self._seen.short_texts(), 6 if kind == "string" else 0)
+        else:
+            yield from [made[0], *seen[:3], *made[1:]]
+
+    def _texts(self, schema: Schema, name: str) -> list[str]:
+        random = Random(f"{self._seed} {self._tool} {name}")
+        described = _EXAMPLE.findall(str(schema.get("description", ""))[:1000])
+        made = self._formatted(schema, name)
+        if not made:
+            least, most = (
+                _limit(schema, "minLength", 0, _LONGEST_TEXT),
+                _limit(schema, "maxLength", 40, _LONGEST_TEXT),
+            )
+            sample = f"{name[:20]}{random.randrange(100, 1000)}".ljust(least, "x")[: max(most, least)]
+            made = [*(after_words or quoted for after_words, quoted in described[:2]), sample]
+        # For some fields of a form, the browser puts a regular expression in `format`.
+        pattern = schema.get("pattern") or (
+            schema.get("format") if str(schema.get("format")).startswith("^") else None
+        )
+        if isinstance(pattern, str):
+            fitting = [
+                text
+                for stretch in (1, 8)
+                if (text := text_matching(pattern, random, stretch)) and "//" not in text
+            ]
+            made = [*made, *fitting] if "pattern" in schema else [*fitting, *made]
+        return made
+
+    def _formatted(self, schema: Schema, name: str) -> list[str]:
+        kind = str(schema.get("format") or "".join(words(name)[-1:]))
+        if kind in ("uri", "url", "iri", "uri-reference", "link", "href", "endpoint", "webhook"):
+            return [self._home]
+        if kind == "email":
+            return [f"probe{self._seed}@example.test"]
+        return [_FORMATS[kind]] if kind in _FORMATS else []
+
+    def _numbers(self, schema: Schema, kind: str) -> list[Json]:
+        low, high = self._range(schema, kind)
+        step = schema["multipleOf"] if is_number(schema.get("multipleOf")) else 1
+        wanted = (step * times for times in (1, 2, 0, Random(self._seed).randrange(3, 10)))
+        return [min(max(n, n if low is None else low), math.inf if high is None else high) for n in wanted]
+
+    @staticmethod
+    def _range(schema: Schema, kind: str) -> tuple[Json, Json]:
+        low, high = (schema[key] if is_number(schema.get(key)) else None for key in ("minimum", "maximum"))
+        margin = 1 if kind == "integer" else 0.01
+        if is_number(schema.get("exclusiveMinimum")):
+            low = schema["exclusiveMinimum"] + margin
+        if is_number(schema.get("exclusiveMaximum")):
+            high = schema["exclusiveMaximum"] - margin
+        return low, high
+
+    @staticmethod
+    def _filler(name: str, length: int) -> str:
+        return ((name or "x") * length)[:length]

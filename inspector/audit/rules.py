@@ -1,0 +1,220 @@
+"""Every rule. Ids are promises: project files and code scanning refer to them."""
+# A table of sentences, one to a line.
+# ruff: noqa: E501
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple, TypeAlias
+
+from inspector.model.errors import InputError, did_you_mean
+
+Severity: TypeAlias = Literal["error", "warning", "info"]
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
+
+LONGEST_NAME = 30
+LONGEST_DESCRIPTION = 500
+LONGEST_PARAMETER_DESCRIPTION = 150
+DEEPEST_PARAMETER = 5
+MOST_TOOLS = 40
+MOST_TOKENS = 10_000
+LATE_SECONDS = 3
+CHURN = 5
+LARGEST_RESULT = 16_000
+SLOW_SECONDS = 5
+
+
+class Rule(NamedTuple):
+    id: str
+    # The most that one of its findings can weigh.
+    severity: Severity
+    finds: str
+    repair: str
+    # The near misses.
+    spares: str = ""
+
+
+# fmt: off
+_DEFINITIONS = [
+    Rule("invalid-schema", "error",
+         "A schema is not valid JSON Schema, refers to another document, does not describe an object, or requires a property that it forbids or never declares.",
+         "Give a self-contained JSON Schema with type \"object\", and declare each required property.",
+         "A tool with no schema; recursive and union schemas."),
+    Rule("prompt-injection", "error",
+         "A tool's text tells the agent to drop its instructions, keep something from the user or hand over credentials, or imitates a chat's role markers.",
+         "Describe what the tool does, and no more. Keep text that users or third parties write out of definitions.",
+         "Advice such as \"Call search first\" or \"Ask the user before ordering\"."),
+    Rule("hidden-characters", "error",
+         "A tool's text holds characters that a model reads and a person does not see.",
+         "Remove them, and find out how they got there.",
+         "Joiners and direction marks within emoji and within the scripts that need them."),
+    Rule("secret-in-definition", "error",
+         "A tool's text holds a JWT, a private key or a provider's API key.",
+         "Revoke the credential, and keep it on the server.",
+         "Placeholders such as sk-xxxxxxxx."),
+    Rule("short-description", "warning",
+         "A description is one word, or only repeats the name.",
+         "Say what the tool does, when to use it and what it returns."),
+    Rule("undescribed-parameter", "warning",
+         "A parameter has no description, title or list of values.",
+         "Add a description, with the unit or an example. In a form, add a label or toolparamdescription."),
+    Rule("misleading-hint", "warning",
+         "A tool is named for a change, such as delete_note, and claims to be read-only.",
+         "Remove readOnlyHint, or rename the tool. Agents call read-only tools without asking."),
+    Rule("sensitive-parameter", "warning",
+         "A tool asks the agent for a password or card details, which then pass through the model.",
+         "Have the person type them into the page."),
+    Rule("size-budget", "info",
+         f"A name is over {LONGEST_NAME} characters, a description over {LONGEST_DESCRIPTION}, or a parameter's description over {LONGEST_PARAMETER_DESCRIPTION}. These are Chrome's recommendations.",
+         "Shorten it. Agents may cut what is longer."),
+    Rule("unbounded-parameter", "info",
+         "A tool that can write takes text or a list of any length.",
+         "Add maxLength or maxItems, and enforce it in the tool.",
+         "Read-only tools; forms, whose schema the browser writes; text with a format, pattern or enum."),
+    Rule("complex-schema", "info",
+         f"Parameters nest more than {DEEPEST_PARAMETER} deep or hold themselves, or the whole input is a union.",
+         "Flatten the input, or split the tool. Some model providers refuse or drop such schemas.",
+         "A nullable parameter; a union within one parameter."),
+]
+_PAGE = [
+    Rule("legacy-api", "error",
+         "Tools exist only because the inspector supplies navigator.modelContext. Current browsers do not, so an agent finds none.",
+         "Call document.modelContext.registerTool(tool, { signal }).",
+         "A page that falls back to document.modelContext. Only a second load shows that, so in a recording or the window this is a warning."),
+    Rule("registration-rejected", "error",
+         "The browser refused a tool: its name is taken or not valid, or it lacks a description.",
+         "Use a name of its own (letters, digits, _ - .), and abort a tool's signal before registering it again."),
+    Rule("tools-unreachable", "error",
+         "The page, or a frame that registers tools, cannot offer them: an HTTP error, an insecure context or a permissions policy.",
+         "Run `webmcp-inspector doctor` on the target."),
+    Rule("sensitive-autosubmit", "error",
+         "A form with a password, card or one-time-code field submits without the person.",
+         "Remove toolautosubmit, so that the person reviews the form and submits it."),
+    Rule("form-field-missing", "error",
+         "A required field of a form tool is not in its schema, so an agent cannot complete the form. For an optional field, a warning.",
+         "Give the field a name attribute. An agent cannot fill a file field.",
+         "Hidden, disabled and read-only fields, and an optional file field."),
+    Rule("no-tools", "warning",
+         "The page offered no tool.",
+         "Run `webmcp-inspector doctor` on the target."),
+    Rule("polyfill-only", "warning",
+         "The browser has WebMCP, but a tool is registered only with the page's own polyfill, where the browser's agent does not look.",
+         "Use the polyfill only where document.modelContext is missing, or update it.",
+         "A polyfill that passes its tools on to the browser."),
+    Rule("duplicate-tool", "warning",
+         "Two frames offer tools of one name. Most agents pick a tool by name alone.",
+         "Give each a name of its own."),
+    Rule("look-alike-tools", "warning",
+         "Two tools on offer together have names that differ only in case or punctuation, or the same description in nearly the same words.",
+         "Merge them, or say in each description when to choose it.",
+         "Descriptions that differ where the names do, as for next_page and previous_page."),
+    Rule("too-many-tools", "warning",
+         f"More than {MOST_TOOLS} tools are on offer at once.",
+         "Register only the tools that apply to the screen, and merge those that differ by one value."),
+    Rule("context-cost", "warning",
+         f"The definitions on offer take more than {MOST_TOKENS:,} tokens of each request, at four characters a token.",
+         "Shorten the largest, and register only the tools that apply to the screen."),
+    Rule("risky-exposure", "warning",
+         "A tool that can write is exposed to another origin, whose scripts may call it with the person's login.",
+         "Expose only read-only tools, or have the person confirm each call.",
+         "Read-only tools, and exposure to the page's own origin."),
+    Rule("late-registration", "warning",
+         f"The first tool came more than {LATE_SECONDS} s after the page began to load. An agent that looked before then found none.",
+         "Register tools early, and have them wait for the application.",
+         "Tools that follow a click or a call."),
+    Rule("tool-churn", "warning",
+         f"A tool was removed and at once registered again, unchanged, {CHURN} times on one page. A call can fall into the gap.",
+         "Register it once, and read changing values when it runs. In React, check the effect's dependencies.",
+         "Tools that come and go with the screen."),
+]
+_BEHAVIOUR = [
+    Rule("false-read-only", "error",
+         "A tool with readOnlyHint changed the application's state or storage, or sent a writing request. A warning if it may only have kept what it fetched.",
+         "Remove readOnlyHint, or the write. Agents call read-only tools without asking.",
+         "Changes to the screen, the URL, React's hooks, caches, timestamps and values that move by themselves; POSTs that are queries or analytics."),
+    Rule("false-success", "error",
+         "A tool that is named for a change reported success, but changed nothing, or the server refused its every write.",
+         "Make the change, or return an error that says why not.",
+         "What was already so; a result that says so; a page whose state is not watched; work that was still pending."),
+    Rule("changed-despite-error", "error",
+         "A call threw or refused, and left the state changed. An agent that tries again does the work twice.",
+         "Check before writing, or undo the write, or report which part was done.",
+         "Error messages, logs and status flags; a result that lists what was done; a form that was filled in."),
+    Rule("stale-ui", "error",
+         "The state moved and a bound element did not. With no binding, a warning when the screen stood still and shows the old value under the same name.",
+         "Render from the state, by the same path that a click takes.",
+         "A screen that catches up by itself; state that is not on screen."),
+    Rule("secret-in-result", "error",
+         "A result holds a credential, or a value from a secret path. For a session id or a cookie, which may be harmless, a warning.",
+         "Return only the fields that the agent needs.",
+         "What an agent supplied itself; values that the site has already redacted."),
+    Rule("write-after-cancel", "error",
+         "A tool went on changing the state after it was cancelled.",
+         "Check the signal that execute receives before each write.",
+         "Undoing its work, and clearing a status flag."),
+    Rule("result-not-serializable", "error",
+         "A result has no JSON form, as with a cycle or a BigInt, so the agent gets an error.",
+         "Return plain objects, arrays, text and numbers."),
+    Rule("output-schema-mismatch", "error",
+         "A successful result breaks the tool's outputSchema.",
+         "Correct the result or the schema.",
+         "Refusals, and redacted values."),
+    Rule("schema-not-enforced", "error",
+         "A tool took input that breaks its schema, and changed something. A warning if it changed nothing, or tripped over the input.",
+         "Validate in the tool, and refuse with a message. The browser does not check input against the schema.",
+         "A refusal, or a deliberate throw."),
+    Rule("tool-crashes", "error",
+         "Valid input ran into a programming error, or crashed the tab.",
+         "Handle this input, or rule it out in the schema and refuse it."),
+    Rule("tool-hangs", "error",
+         "A call did not answer within the timeout.",
+         "Settle the promise on every path. If the work is just long, raise --timeout.",
+         "A call that waits for a person."),
+    Rule("tool-throws", "warning",
+         "A tool threw on valid input. The browser hides the message, so the agent learns nothing.",
+         "Return the reason, as in { ok: false, error: \"…\" }."),
+    Rule("result-too-large", "warning",
+         f"A result is over {LARGEST_RESULT:,} characters.",
+         "Return a summary or one page, with a way to ask for more."),
+    Rule("result-too-slow", "warning",
+         f"A call took more than {SLOW_SECONDS} s.",
+         "Answer at once, and offer a tool that reports progress.",
+         "A call that waited for a person."),
+]
+_CONTRACT = [
+    Rule("breaking-change", "error",
+         "Against the saved contract, a tool or parameter is gone, input that was valid no longer is, a result lost a field, or a tool is no longer read-only.",
+         "Restore it, or accept the change with --save-contract.",
+         "A tool that only a probe had reached, when this run did not probe."),
+    Rule("contract-changed", "info",
+         "A tool is new, or differs from the saved contract in a way that breaks no caller.",
+         "Update the contract with --save-contract."),
+]
+# fmt: on
+
+GROUPS = {"Definitions": _DEFINITIONS, "The page": _PAGE, "Behaviour": _BEHAVIOUR, "Contracts": _CONTRACT}
+RULES = {rule.id: rule for group in GROUPS.values() for rule in group}
+
+
+def require_rules(ids: Iterable[str]) -> None:
+    for name in ids:
+        if name not in RULES:
+            raise InputError(f"There is no audit rule {name!r}.{did_you_mean(name, RULES)}")
+
+
+def rules_page() -> str:
+    """The text of docs/rules.md."""
+    lines = [
+        "# Audit rules",
+        "",
+        "Generated by `python -m inspector.audit.rules > docs/rules.md`. [audit.md](audit.md) says how to run",
+        "the rules and how to turn one off.",
+    ]
+    for title, rules in GROUPS.items():
+        lines += ["", f"## {title}"]
+        for rule in rules:
+            lines += ["", f"### {rule.id}", "", f"**{rule.severity.capitalize()}.** {rule.finds}", ""]
+            lines += [f"- Not reported: {rule.spares}"] * bool(rule.spares) + [f"- Repair: {rule.repair}"]
+    return "\n".join(lines) + "\n"
+
+
+if __name__ == "__main__":
+    print(rules_page(), end="")

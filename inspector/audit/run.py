@@ -1,0 +1,71 @@
+"""The audit as the command line, the window and other front ends call it."""
+
+from contextlib import AsyncExitStack
+from pathlib import Path
+
+from inspector.audit.auditor import Auditor
+from inspector.audit.findings import Report, check_settings
+from inspector.audit.probe.explorer import Explorer, ProbeOptions
+from inspector.browser.launcher import Browser
+from inspector.core.inspector import Inspector
+from inspector.model.settings import AuditSettings, Settings, settings_with
+from inspector.recording.log import Recording
+
+__all__ = ["ProbeOptions", "audit", "audit_page", "audit_recording"]
+
+
+def audit_recording(recording: Recording, settings: AuditSettings | None = None) -> Report:
+    """Needs no browser."""
+    return Auditor(recording).report(settings or AuditSettings())
+
+
+async def audit_page(inspector: Inspector) -> Report:
+    """Judges a live page's tools and the calls made on it so far. It calls nothing and changes nothing."""
+    auditor = Auditor(inspector.recording)
+    auditor.forms = await inspector.forms()
+    return auditor.report(inspector.settings.audit)
+
+
+async def audit(
+    target: str,
+    settings: Settings | None = None,
+    *,
+    probe: ProbeOptions | None = None,
+    record: Path | None = None,
+    browser: Browser | None = None,
+) -> Report:
+    """Opens the target on pages of its own. Only a probe calls tools. Findings name steps of `record`."""
+    # Accepting a dialog would approve a confirmation.
+    settings = settings_with(settings or Settings(), {"dialogs": "dismiss"})
+    check_settings(settings.audit)
+    async with AsyncExitStack() as stack:
+        browser = browser or await stack.enter_async_context(Browser(settings))
+        inspector = await stack.enter_async_context(
+            Inspector(target, settings, record=record, shared_browser=browser)
+        )
+        await inspector.list_tools()
+        forms, coverage = await inspector.forms(), None
+        if probe is not None:
+            explorer = Explorer(inspector, probe)
+            coverage = await explorer.run()
+            forms += explorer.page.forms.values()
+        # Made last: a secret that is learned late is scrubbed from the earlier events too.
+        auditor = Auditor(inspector.recording)
+        auditor.forms = forms
+        auditor.catch_up()
+        if auditor.legacy_tools and not browser.is_borrowed:
+            auditor.tools_without_alias = await _tools_without_alias(inspector, browser, auditor)
+        report = auditor.report(settings.audit)
+    report.probe = coverage
+    return report
+
+
+async def _tools_without_alias(first: Inspector, browser: Browser, auditor: Auditor) -> set[str]:
+    second = Inspector(first.url, first.settings, shared_browser=browser)
+    try:
+        await second.open(legacy_alias=False)
+        # Twice as long as the first page took is long enough to wait for tools that may never come.
+        patience = 1 + 2 * auditor.registrations.first_tool_seconds
+        return {tool.name for tool in await second.list_tools(timeout=patience)}
+    finally:
+        await second.close()

@@ -1,0 +1,1 @@
+"""Rules that read what a page declares, and call nothing."""

@@ -1,0 +1,45 @@
+"""What the words in a name say about a tool or a value. English only: other names get no verdict."""
+
+import re
+from functools import lru_cache
+from typing import Literal, TypeAlias
+
+Intent: TypeAlias = Literal["add", "set", "remove"]
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\dA-Za-z_]+")
+_VERBS: dict[Intent, str] = {
+    "add": "add append create insert increment decrement toggle buy purchase place reserve book transfer",
+    "set": "set update rename change edit save assign",
+    "remove": "remove delete clear",
+}
+_INTENTS = {verb: intent for intent, verbs in _VERBS.items() for verb in verbs.split()}
+# As in book_details and transfer_history, which change nothing.
+_ALSO_NOUNS = {"book", "place", "purchase", "transfer", "change", "reserve", "update", "set", "edit"}
+_READING = re.compile(
+    r"get|list|read|find|search|show|view|preview|check|validate|describe|count|can|is|has|lookup|estimate"
+    r"|detail|info|status|history|log|summary|option|quote|review|note|availability|number|dry"
+)
+
+
+@lru_cache(maxsize=8192)
+def words(text: str) -> tuple[str, ...]:
+    """In lower case and without a plural's s, however they are joined."""
+    found = (word.lower() for word in _WORD.findall(text))
+    return tuple(re.sub(r"(?<=\w\w[^su])s$", "", word) for word in found)
+
+
+def intent_of(name: str) -> Intent | None:
+    """The kind of change that a tool's name promises. The verb may follow one word, as in cart_add."""
+    parts = words(name)
+    for index, word in enumerate(parts[:2]):
+        if word in _INTENTS:
+            after = [
+                each for each in parts[index + 1 :] if each not in ("status", "note", "option", "number")
+            ]
+            doubts = [*parts[:index], *(after if word in _ALSO_NOUNS else [])]
+            return None if any(map(_READING.fullmatch, doubts)) else _INTENTS[word]
+    return None
+
+
+def nouns_of(name: str) -> set[str]:
+    return {word for word in words(name) if word not in _INTENTS and len(word) > 2} - {"from", "the"}

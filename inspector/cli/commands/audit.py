@@ -1,0 +1,177 @@
+"""Check a site's tools: what they declare and, with --probe or from a recording, what they do."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections import defaultdict
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from inspector.audit import contract
+from inspector.audit.findings import Finding, Report
+from inspector.audit.rules import SEVERITIES
+from inspector.audit.run import ProbeOptions, audit, audit_recording
+from inspector.cli import options
+from inspector.cli.terminal import print_json, say
+from inspector.model.errors import InputError, SetupError
+from inspector.model.settings import Settings
+from inspector.model.text import counted, shorten, show_value
+from inspector.recording.log import Recording
+
+_STYLES = {"error": "bold red", "warning": "bold yellow", "info": "bold blue"}
+_MOST_SHOWN_PER_RULE = 15
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("target", nargs="?", metavar="TARGET|RECORDING", help=options.TARGET_HELP)
+    add("--probe", action="store_true", help="call the read-only tools with generated input")
+    add("--allow-writes", action="store_true", help="let the probe call every tool; use it on test data only")
+    add(
+        "--budget",
+        metavar="CALLS",
+        type=int,
+        help=f"the most calls that the probe makes (default: {ProbeOptions.budget})",
+    )
+    add("--contract", metavar="FILE", type=Path, help="report how the tools differ from a saved contract")
+    add("--save-contract", metavar="FILE", type=Path, help="save the tools as a contract")
+    add(
+        "--fail-on",
+        choices=SEVERITIES,
+        default="error",
+        help="the least severity that fails (default: error)",
+    )
+    add("--sarif", metavar="FILE", type=Path, help="write SARIF 2.1.0")
+    add("--html", metavar="FILE", type=Path, help="write a report as one HTML page")
+    add("--save-scenarios", metavar="DIR", type=Path, help="write a scenario for each behaviour finding")
+    options.add_json_option(parser)
+    options.add_target_options(parser)
+
+
+async def run(args: Namespace) -> int:
+    settings = options.settings_from(args)
+    target = options.required_target(settings)
+    is_recording = target.lower().endswith(".wmcp") and "://" not in target
+    _check_flags(args, is_recording)
+    promised = contract.load_contract(args.contract) if args.contract else None
+    with ExitStack() as stack:
+        record = Path(target) if is_recording else args.record
+        if record is None and args.save_scenarios:
+            record = Path(stack.enter_context(TemporaryDirectory())) / "audit.wmcp"
+        if is_recording:
+            report = audit_recording(stack.enter_context(Recording.open(target)), settings.audit)
+        else:
+            report = await _audit_target(target, settings, record, args)
+        if promised is not None:
+            report.add(contract.compare(promised, report), settings.audit)
+        if args.json:
+            print_json(report.as_json())
+        else:
+            print_report(report)
+        if args.save_scenarios:
+            _save_scenarios(report, stack.enter_context(Recording.open(record)), args.save_scenarios)
+    _write_files(report, args)
+    failing = SEVERITIES[: SEVERITIES.index(args.fail_on) + 1]
+    return int(any(finding.severity in failing for finding in report.findings))
+
+
+def _check_flags(args: Namespace, is_recording: bool) -> None:
+    if (args.allow_writes or args.budget is not None) and not args.probe:
+        raise InputError(f"{'--allow-writes' if args.allow_writes else '--budget'} goes with --probe.")
+    if args.budget is not None and args.budget < 1:
+        raise InputError("--budget is a number of calls, from 1 up.")
+    if is_recording and (args.probe or args.record):
+        raise InputError("--probe and --record need a live target, and this is a recording.")
+    outputs = [path.resolve() for path in (args.sarif, args.html, args.save_contract) if path]
+    inputs = [Path(str(name)).resolve() for name in (args.target, args.record) if name]
+    inputs += [args.contract.resolve()] if args.contract and args.contract != args.save_contract else []
+    for path in outputs:
+        if path.is_dir() or path in inputs or outputs.count(path) > 1:
+            raise InputError(
+                f"{path} is {'a folder' if path.is_dir() else 'named twice'}. Choose another file to write."
+            )
+
+
+async def _audit_target(target: str, settings: Settings, record: Path | None, args: Namespace) -> Report:
+    if not args.probe:
+        return await audit(target, settings, record=record)
+    from rich.console import Console
+    from rich.text import Text
+
+    with Console(stderr=True, quiet=not sys.stderr.isatty()).status("Opening the page") as status:
+        probe = ProbeOptions(
+            args.allow_writes,
+            args.budget or ProbeOptions.budget,
+            lambda calls, tool: status.update(
+                Text(f"Probing {show_value(tool, 60)}, after {counted(calls, 'call')}")
+            ),
+        )
+        return await audit(target, settings, probe=probe, record=record)
+
+
+def print_report(report: Report) -> None:
+    print_findings(report.findings)
+    if report.probe:
+        say(report.probe.summary)
+        by_reason: dict[str, list[str]] = defaultdict(list)
+        for tool, reason in report.probe.not_exercised.items():
+            by_reason[reason].append(tool)
+        for reason, tools in by_reason.items():
+            say((f"  {shorten(', '.join(tools), 200)}: {reason}", "dim"))
+    for note in report.notes:
+        say((note, "dim"))
+    say((report.summary, "bold green" if report.passed else "bold red"))
+
+
+def print_findings(findings: list[Finding]) -> None:
+    groups: dict[tuple[str, str, str], list[Finding]] = defaultdict(list)
+    for finding in findings:
+        groups[finding.severity, finding.rule, finding.repair].append(finding)
+    for (severity, rule, repair), group in groups.items():
+        say((severity, _STYLES[severity]), " ", (rule, "bold"))
+        for finding in group[:_MOST_SHOWN_PER_RULE]:
+            say("  ", (f"{finding.tool}  " if finding.tool else "", "cyan"), finding.message)
+            if finding.step:
+                given = "" if finding.args is None else f", with {show_value(finding.args)}"
+                times = f" (seen {finding.occurrences:,} times)" * (finding.occurrences > 1)
+                say(f"      step {finding.step}{given}{times}")
+            for line in finding.evidence:
+                say(f"      {line}")
+            if finding.source and severity == "error":
+                say((f"      at {finding.source}", "dim"))
+        if (more := len(group) - _MOST_SHOWN_PER_RULE) > 0:
+            say((f"  … and {more:,} more; --json has them all", "dim"))
+        say(("  Repair: ", "green"), repair, "\n")
+
+
+def _save_scenarios(report: Report, recording: Recording, folder: Path) -> None:
+    from inspector.audit.reproduce import reproduction, scenario_name
+
+    for finding in report.findings:
+        if finding.step is not None:
+            path = folder / scenario_name(finding)
+            _write(path, reproduction(recording, finding, folder))
+            say((f"Wrote {path}", "dim"), stderr=True)
+
+
+def _write_files(report: Report, args: Namespace) -> None:
+    if args.sarif:
+        from inspector.audit.reports.sarif import sarif_text
+
+        _write(args.sarif, sarif_text(report, Path.cwd()))
+    if args.html:
+        from inspector.audit.reports.html import html_text
+
+        _write(args.html, html_text(report))
+    if args.save_contract:
+        if not report.tools:
+            raise InputError(f"The page offered no tool, so {args.save_contract} was not written.")
+        _write(args.save_contract, contract.contract_text(report))
+
+
+def _write(path: Path, text: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise SetupError(f"Cannot write {path}: {error.strerror}.") from None

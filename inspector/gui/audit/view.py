@@ -1,0 +1,276 @@
+"""The Audit view: the findings of the open page or recording, kept current as it grows."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QMenu
+
+from inspector.audit.auditor import Auditor
+from inspector.audit.findings import Finding, Report
+from inspector.audit.reports.html import html_text
+from inspector.audit.reports.sarif import sarif_text
+from inspector.audit.reproduce import reproduction, scenario_name
+from inspector.audit.rules import SEVERITIES
+from inspector.audit.run import ProbeOptions, audit
+from inspector.core.inspector import Inspector
+from inspector.core.project import PROJECT_FILE, update_project
+from inspector.gui import theme, user_data
+from inspector.gui.audit.detail import FindingDetail
+from inspector.gui.dialogs.base import Dialog, answer_of, choose_file
+from inspector.gui.panel import Panel
+from inspector.gui.widgets.basic import (
+    STRETCH,
+    Label,
+    LineLabel,
+    add_item,
+    button,
+    column,
+    lay_out,
+    menu_button,
+    row,
+    search_field,
+    splitter,
+)
+from inspector.gui.widgets.cells import Cell, Span
+from inspector.gui.widgets.nodes import Node, count
+from inspector.gui.widgets.notices import Callout, Explained
+from inspector.gui.widgets.tree import NodeTree
+from inspector.gui.workbench import Workbench
+from inspector.model.errors import SetupError
+from inspector.model.settings import settings_with
+
+_EVENTS_PER_BATCH = 100
+_SECONDS_PER_TURN = 0.03
+
+
+def _finding_node(finding: Finding, *, accepted: bool) -> Node:
+    mark = theme.Mark("check", "faint") if accepted else theme.SEVERITIES[finding.severity]
+    title = [Span(finding.tool or "The page", look="bold"), Span(finding.rule, "muted", "code")]
+    cell = Cell([*title, *[Span("accepted", "muted")] * accepted], mark, finding.message)
+    key = finding.rule, finding.tool or finding.message
+    return Node(key, [cell], value=finding.model_dump(mode="json"), subject=finding)
+
+
+class AuditView(Panel):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.report: Report | None = None
+        self._auditor: Auditor | None = None
+        self._epoch = -1
+        self._form_tools: list[object] = []
+        # The last probe's report, and the recording that it made.
+        self._probed: tuple[Path, Report] | None = None
+        self._probing = False
+
+        self.summary = LineLabel(role="strong")
+        self.search = search_field("Filter findings", self.invalidate)
+        self.search.setFixedWidth(theme.px(220))
+        self.probe_button = button("Probe…", lambda: bench.start(self._ask_and_probe()), primary=True)
+        formats = QMenu(self)
+        add_item(formats, "HTML…", lambda: self._export("audit.html", html_text))
+        add_item(
+            formats, "SARIF…", lambda: self._export("audit.sarif", partial(sarif_text, root=bench.folder))
+        )
+        self._export_button = menu_button("Export", formats, "export-variant")
+        self.note = Callout()
+        self.findings = NodeTree("Findings", flat=True)
+        self.findings.chosen.connect(lambda _: self._show_detail())
+        self.findings.entered_node.connect(
+            lambda node: self.go_to_step() if node.subject.step else self.go_to_tool()
+        )
+        self.detail = FindingDetail(
+            go_to_step=self.go_to_step,
+            go_to_tool=self.go_to_tool,
+            save=self._save_scenario,
+            accept=self.accept,
+        )
+        self.body = Explained(
+            splitter((self.findings, 1), (self.detail, 1), across=True), "clipboard-check-outline"
+        )
+        bar = row(self.summary, STRETCH, self.search, self._export_button, self.probe_button, role="bar")
+        lay_out(self, column(bar, self.note, self.body, grow=self.body))
+
+    @property
+    def finding(self) -> Finding:
+        assert self.findings.current is not None
+        finding: Finding = self.findings.current.subject
+        return finding
+
+    def refresh(self) -> None:
+        recording = self.selection.recording
+        self.probe_button.setEnabled(
+            recording is not None and not self._probing and self._probe_target() is not None
+        )
+        self._export_button.setEnabled(recording is not None)
+        if recording is None:
+            self.report = None
+            self.summary.say("")
+            self.note.hide()
+            self.body.explain(
+                "Nothing is open", "Open a page or a recording, and its tools are checked here."
+            )
+            return
+        if self._auditor is None or self._epoch != self.selection.epoch:
+            self._auditor, self._epoch, self._form_tools = Auditor(recording), self.selection.epoch, []
+        if not self._read_on(self._auditor):
+            return
+        self._ask_for_forms(self._auditor)
+        report = self._auditor.report(self.bench.settings.audit)
+        if self._probed and self._probed[0] == recording.path:
+            probed = self._probed[1]
+            report = probed.model_copy(update={"findings": [], "accepted": []})
+            report.add([*probed.findings, *probed.accepted], self.bench.settings.audit)
+        self.report = report
+        if self.is_new(report, self.search.text(), self._probing):
+            self._show(report)
+
+    def go_to_step(self) -> None:
+        self.selection.select(self.finding.step or 0)
+        self.bench.reveal.emit("Changes")
+
+    def go_to_tool(self) -> None:
+        if (finding := self.finding).tool is None or self.selection.recording is None:
+            return
+        if all(tool.name != finding.tool for tool in self.selection.snapshot.tools.values()):
+            # It is not on offer at the selected step, so go to one at which it was.
+            for entry in self.selection.recording.entries(["tools"]):
+                if any(tool.name == finding.tool for tool in getattr(entry.event, "added", ())):
+                    self.selection.select(entry.step)
+                    break
+        self.bench.tool_wanted.emit(finding.tool)
+
+    def accept(self) -> None:
+        finding, bench = self.finding, self.bench
+        settings = bench.settings.audit.model_copy(deep=True)
+        settings.accept.setdefault(finding.tool or "", []).append(finding.rule)
+        changes = {"audit": settings.model_dump()}
+        with bench.reporting():
+            update_project(bench.folder, changes)
+            bench.settings = settings_with(bench.settings, changes)
+            bench.announced.emit(f"Accepted in {PROJECT_FILE}")
+        self.invalidate()
+
+    async def probe(self, *, allow_writes: bool) -> None:
+        """Works on pages of its own, and then opens what it recorded."""
+        if (target := self._probe_target()) is None:
+            return
+        inspector, path = self.selection.inspector, user_data.new_recording_path(f"probe {target}")
+        changes = {"headless": True, "audit": self.bench.settings.audit}
+        settings = settings_with(inspector.settings if inspector else self.bench.settings, changes)
+
+        def progress(calls: int, tool: str) -> None:
+            self.note.say(theme.OUTCOMES["running"], f"Probing {tool}", f"{count(calls, 'call')} so far")
+
+        self._probing = True
+        self.invalidate()
+        try:
+            report = await audit(
+                target, settings, probe=ProbeOptions(allow_writes, progress=progress), record=path
+            )
+            self._probed = path.resolve(), report
+        finally:
+            self._probing = False
+            self.invalidate()
+        await self.bench.open(str(path))
+
+    def _probe_target(self) -> str | None:
+        """A recording from somebody else never chooses what is opened."""
+        recording = self.selection.recording
+        if self._probed and recording is not None and self._probed[0] == recording.path:
+            return self._probed[1].target
+        return self.selection.inspector.target if self.selection.inspector else None
+
+    async def _ask_and_probe(self) -> None:
+        words = Label(
+            "A probe opens the target on fresh pages and calls its read-only tools with generated input. "
+            "Its recording then opens here, in place of the live page.",
+            wrap=True,
+        )
+        writes = QCheckBox("Call the tools that can write, too")
+        warning = Label(
+            "These calls are real, so use test data. No confirmation is approved.",
+            "small",
+            "muted",
+            wrap=True,
+        )
+        if await answer_of(Dialog(self, "Probe the tools", "Probe", words, writes, warning)):
+            self.bench.start(self.probe(allow_writes=writes.isChecked()), "Probing…")
+
+    def _read_on(self, auditor: Auditor) -> bool:
+        """A long recording is read over many turns of the event loop. Returns whether it is all read."""
+        deadline = time.monotonic() + _SECONDS_PER_TURN
+        while auditor.advance(_EVENTS_PER_BATCH) == _EVENTS_PER_BATCH:
+            if time.monotonic() > deadline:
+                self.summary.say(f"Reading… {count(auditor.behaviour.call_count, 'call')} so far")
+                self.invalidate()
+                return False
+        return True
+
+    def _ask_for_forms(self, auditor: Auditor) -> None:
+        async def ask(live: Inspector) -> None:
+            auditor.forms = [*auditor.forms, *await live.forms()]
+            self.invalidate()
+
+        live = self.selection.live
+        tools: list[object] = [tool for tool in live.tools if tool.kind == "declarative"] if live else []
+        if live and tools and tools != self._form_tools:
+            self._form_tools = tools
+            self.bench.start(ask(live))
+
+    def _show(self, report: Report) -> None:
+        self.summary.say(report.summary)
+        if not self._probing:
+            notes = [*([report.probe.summary] if report.probe else []), *report.notes]
+            self.note.say(theme.SEVERITIES[SEVERITIES[-1]], notes[0] if notes else None, " ".join(notes[1:]))
+        wanted = self.search.text().casefold()
+        nodes = [
+            _finding_node(finding, accepted=findings is report.accepted)
+            for findings in (report.findings, report.accepted)
+            for finding in findings
+            if wanted in f"{finding.severity} {finding.rule} {finding.tool} {finding.message}".casefold()
+        ]
+        if not nodes:
+            if report.findings:
+                self.body.explain("No finding matches", "Clear the filter to see them all.")
+            else:
+                self.body.explain(
+                    "No findings", "Each call that you or an agent makes on this page is checked as it ends."
+                )
+            return
+        self.body.show_content()
+        current = self.findings.current
+        kept = current is not None and any(node.key == current.key for node in nodes)
+        self.findings.show_nodes(nodes, None if kept else (nodes[0].key,))
+        self._show_detail()
+
+    def _show_detail(self) -> None:
+        if self.report is not None and self.findings.current is not None:
+            self.detail.show_finding(self.finding, can_accept=self.finding not in self.report.accepted)
+
+    def _save_scenario(self) -> None:
+        finding = self.finding
+
+        async def save() -> None:
+            start = self.bench.folder / scenario_name(finding)
+            if path := await choose_file(self, "Save as scenario", start, "Scenarios (*.yaml)", save=True):
+                self._write(path, await self.bench.read(lambda own: reproduction(own, finding, path.parent)))
+
+        self.bench.start(save())
+
+    def _export(self, name: str, render: Callable[[Report], str]) -> None:
+        async def export() -> None:
+            start = self.bench.folder / name
+            path = await choose_file(self, "Export the audit", start, f"Reports (*{start.suffix})", save=True)
+            if path and self.report:
+                self._write(path, render(self.report))
+
+        self.bench.start(export())
+
+    def _write(self, path: Path, text: str) -> None:
+        try:
+            path.write_text(text, encoding="utf-8")
+        except OSError as error:
+            raise SetupError(f"Cannot write {path}: {error.strerror}.") from None
+        self.bench.announced.emit(f"Saved {path}")
