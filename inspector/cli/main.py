@@ -23,6 +23,10 @@ COMMANDS = {
     "export": "convert a recording",
     "races": "search the interleavings of a person and an agent",
     "audit": "check what tools do against what they claim",
+    "mcp": "serve a target's tools, and what they change, over MCP",
+    "agent": "let a model use a target's tools",
+    "evals": "run an evals.json file",
+    "tour": "present the product, in a tour that runs for real",
     "doctor": "check the set-up, and explain why a page has no tools",
     "demo": "serve the demos",
 }

@@ -1,0 +1,1 @@
+"""Lets agents in: the MCP server, a model in the loop, and evals."""
