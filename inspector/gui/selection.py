@@ -12,7 +12,9 @@ from inspector.recording.snapshot import Snapshot
 
 _SECONDS_PER_PLAYED_STEP = 0.8
 _STEPS_PER_SEARCH = 500
+_STEPS_FOLLOWED = 20_000
 _NOT_NOISE = StepFilter(hide_noise=True)
+_PROMPTED = StepFilter(kinds=["call", "gesture", "navigation", "disconnected"])
 
 
 class Selection:
@@ -80,9 +82,13 @@ class Selection:
 
     @property
     def number(self) -> int:
-        """The selected step; 0 if there is none. Following skips noise, or a clock would hide each call."""
+        """The selected step; 0 if there is none."""
         if self.following and self.recording and self._followed_until < self.step_count:
-            newest = self._search(_NOT_NOISE, self.step_count, self._followed_until + 1, -1)
+            # What the page does by itself must not push the last call or click out of view.
+            span = self.step_count, max(self._followed_until, self.step_count - _STEPS_FOLLOWED) + 1, -1
+            newest = self._search(_PROMPTED, *span)
+            if newest is None and not (self._step and self.recording.step(self._step).actor != "page"):
+                newest = self._search(_NOT_NOISE, *span)
             self._step = self._anchor = max(newest or 0, self._step)
             self._followed_until = self.step_count
         return self._step

@@ -125,7 +125,10 @@ async def test_bindings_mutes_and_secrets_are_remembered_for_the_site(gui, write
 
 async def test_the_window_carries_on_after_a_crash(gui, write_page):
     await gui.bench.open(str(write_page("", "tool('ping', () => 'pong')")))
-    await gui.call("ping")
+    ping = await gui.call("ping")
+    await gui.inspector.view.viewport.tab.page.evaluate("localStorage.unprompted = 1")
+    await gui.until(lambda: gui.selection.snapshot.state["storage"]["local"])
+    assert gui.selection.number == ping.number
     with suppress(InspectorError):
         await gui.inspector.view.viewport.tab.send("Page.crash")
     banners = gui.window.banners

@@ -149,6 +149,7 @@ class StepTable(QTableView):
         """Follows the selection. Returns whether steps remain to be filtered."""
         self._syncing = True
         try:
+            listed = len(self.steps.numbers)
             more = self.steps.scan()
             rows, model, flags = (
                 self.steps.rows_of(self._selection.steps),
@@ -169,6 +170,8 @@ class StepTable(QTableView):
                     self.updateGeometries()
                     self.scrollTo(cursor)
                 self.selectionModel().select(chosen, flags.ClearAndSelect)
+            if self._selection.following and len(self.steps.numbers) > listed:
+                self.scrollToBottom()
             return more
         finally:
             self._syncing = False

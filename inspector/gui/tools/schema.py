@@ -53,6 +53,8 @@ def kind_of(schema: Schema, value: Json) -> Kind:
         return "choice" if absent or any(same_value(value, option) for option in options) else "json"
     if schema.keys() & _BEYOND_A_FIELD:
         return "json"
+    if isinstance(declared, list) and len(declared) == 2 and "null" in declared:
+        declared = declared[declared[0] == "null"]
     if declared == "string" and (absent or isinstance(value, str)):
         return "text"
     if declared in ("number", "integer") and (absent or is_number(value)):
