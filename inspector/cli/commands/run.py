@@ -34,7 +34,12 @@ def configure(parser: ArgumentParser) -> None:
     add("-j", "--jobs", metavar="N", type=_jobs, default=1, help="how many run at once (default: 1)")
     add("--shard", metavar="I/N", type=_shard, default=(1, 1), help="run one of N parts, such as 2/3")
     add("--check", action="store_true", help="check the files and list them, without running any")
-    add("--audit", action="store_true", help="also fail on an error of the audit's behaviour rules")
+    add(
+        "--audit",
+        dest="with_audit",
+        action="store_true",
+        help="also fail on an error of the audit's behaviour rules",
+    )
     add("--junit", metavar="FILE", type=Path, help="write JUnit XML")
     add("--html", metavar="FILE", type=Path, help="write a report as one HTML page")
     add(
@@ -68,7 +73,7 @@ async def run(args: Namespace) -> int:
         record=args.record,
         on_step=progress.step_ended,
         on_scenario=progress.scenario_ended,
-        judge=_auditing(project) if args.audit else None,
+        judge=_auditing(project) if args.with_audit else None,
     )
     _write_reports(suite, args)
     if args.json:
