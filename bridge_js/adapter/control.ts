@@ -4,7 +4,7 @@ import { highlight, pick, setBindings } from "./bindings";
 import { capture } from "./capture";
 import { enter, enterLikeliest, openCauses, PAGE, settle } from "./causes";
 import { expectCall } from "./forms/native";
-import { formNamed } from "./forms/scan";
+import { describeForms, formNamed } from "./forms/scan";
 import { submitButtonOf } from "./forms/schema";
 import { finishGestures } from "./gestures";
 import { parse } from "./natives";
@@ -33,6 +33,7 @@ export const control = {
   pick,
   highlight,
   olderTools,
+  forms: describeForms,
 
   /** Sends what has queued up. False if this adapter was put here by an earlier inspector. */
   resume(session: string): boolean {

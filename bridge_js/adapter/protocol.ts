@@ -23,6 +23,8 @@ export interface Config {
   settle: number;
   clock: number | null;
   seed: number | null;
+  /** Whether to supply `navigator.modelContext`. */
+  legacyAlias: boolean;
   /** The page was already running when the adapter arrived. */
   late: boolean;
 }

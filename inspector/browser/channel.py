@@ -35,6 +35,12 @@ class FrameNames:
             self._names[frame_id] = next(name for name in candidates if name not in taken)
         return self._names[frame_id]
 
+    def release_if_blank(self, frame_id: str) -> bool:
+        blank = re.fullmatch(r"frame blank( \d+)?", self._names.get(frame_id, "")) is not None
+        if blank:
+            self.release(frame_id)
+        return blank
+
     def release(self, frame_id: str) -> None:
         self._names.pop(frame_id, None)
 
@@ -169,10 +175,9 @@ class Channel:
     def _open_document(self, unopened: Document, hello: Hello) -> Document:
         if previous := self.documents.get(unopened.frame_id):
             self._close_document(previous)
-            # A frame is named after its first real page.
-            if previous.url == "about:blank" and previous.name.startswith("frame"):
-                self._listener.frame_removed(previous.frame_id)
-                self._names.release(previous.frame_id)
+        # A frame is named after its first real page.
+        if self._names.release_if_blank(unopened.frame_id):
+            self._listener.frame_removed(unopened.frame_id)
         document = Document(self, unopened.frame_id, unopened.context_id)
         document.url, document.api, document.late, document.load_cause = (
             hello.url,

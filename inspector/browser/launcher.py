@@ -2,7 +2,6 @@
 
 import json
 import os
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
@@ -16,10 +15,20 @@ from inspector.model.errors import InputError, SetupError
 from inspector.model.settings import Settings
 
 VIEWPORT: playwright.ViewportSize = {"width": 1024, "height": 720}
-_FEATURES_FLAG = "--enable-features="
-# Only the last --enable-features counts, so ours has to repeat the ones that Playwright sets.
-_PLAYWRIGHTS_FEATURES = ("CDPScreenshotNewSurface",)
-
+# Only the last --enable-features or --disable-features counts, so ours have to repeat Playwright's.
+_ENABLED_BY_PLAYWRIGHT = "CDPScreenshotNewSurface,SkipListAccountsWithoutGaiaCookies"
+_DISABLED_BY_PLAYWRIGHT = (
+    "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,"
+    "HttpsFirstBalancedModeAutoEnable,LensOverlay,MediaRouter,PaintHolding,"
+    "SuppressFullscreenFromUnfocusedView,ThirdPartyStoragePartitioning,AvoidCorsURLLoaderRestartOnRedirect,"
+    "TcpPortRandomizationWin,OptimizationHints,NetworkTimeServiceQuerying,AimEnabled,PreconnectToSearch,"
+    "msForceBrowserSignIn,msEdgeUpdateLaunchServicesPreferredVersion"
+)
+# These start a renderer for each context, to draw a toolbar that a headless browser never shows.
+_TOOLBAR_FEATURES = (
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,"
+    "PreloadTopChromeWebUI"
+)
 _CONNECT_FAILURES = {
     "ECONNREFUSED": "nothing is listening there. Start Chromium with --remote-debugging-port and a "
     "--user-data-dir, or start `playwright run-server --unsafe`.",
@@ -28,15 +37,19 @@ _CONNECT_FAILURES = {
 }
 
 
-def launch_arguments(extra: Iterable[str], *, native: bool) -> list[str]:
-    features, others = [*_PLAYWRIGHTS_FEATURES, *(["WebMCP"] if native else [])], []
-    for argument in extra:
-        if argument.startswith(_FEATURES_FLAG):
-            features += argument.removeprefix(_FEATURES_FLAG).split(",")
+def launch_arguments(settings: Settings) -> list[str]:
+    lists = {
+        "--enable-features": [_ENABLED_BY_PLAYWRIGHT, *["WebMCP"] * settings.native],
+        "--disable-features": [_DISABLED_BY_PLAYWRIGHT, *[_TOOLBAR_FEATURES] * settings.headless],
+    }
+    others = [] if settings.native else ["--disable-blink-features=WebMCP"]
+    for argument in settings.browser_args:
+        flag, _, features = argument.partition("=")
+        if flag in lists:
+            lists[flag].append(features)
         else:
             others.append(argument)
-    switched_off = [] if native else ["--disable-blink-features=WebMCP"]
-    return [*others, *switched_off, _FEATURES_FLAG + ",".join(dict.fromkeys(features))]
+    return [*others, *(f"{flag}={','.join(features)}" for flag, features in lists.items())]
 
 
 def summary(error: playwright.Error) -> str:
@@ -138,7 +151,7 @@ class Browser:
         executable = self._executable = find_browser(settings.browser, chromium.executable_path)
         options: dict[str, Any] = {
             "executable_path": executable,
-            "args": launch_arguments(settings.browser_args, native=settings.native),
+            "args": launch_arguments(settings),
             "headless": settings.headless,
             # Chromium refuses to start as root with its sandbox on.
             "chromium_sandbox": not (hasattr(os, "geteuid") and os.geteuid() == 0),
@@ -180,7 +193,7 @@ class Browser:
         settings = self.settings
         options = {
             "headless": settings.headless,
-            "args": launch_arguments(settings.browser_args, native=settings.native),
+            "args": launch_arguments(settings),
         }
         if (
             urlsplit(settings.connect or "").hostname in ("localhost", "127.0.0.1", "::1")

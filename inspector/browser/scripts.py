@@ -18,13 +18,18 @@ def _adapter_bundle() -> str:
     return bundle.read_text(encoding="utf-8")
 
 
+@cache
+def _first_document() -> str:
+    return (resources.files(__package__) / "first_document.js").read_text(encoding="utf-8")
+
+
 def state_script(expression: str) -> str:
     # Written into the script rather than evaluated, so that a content security policy does not stop it.
     return f"globalThis[Symbol.for('webmcp-inspector.state')] = () => (\n{expression.strip().rstrip(';')}\n);"
 
 
 class Scripts:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, *, legacy_alias: bool = True) -> None:
         self.session = uuid4().hex
         clock = _epoch_ms(settings.clock)
         self._config = {
@@ -32,14 +37,16 @@ class Scripts:
             "settle": settings.settle,
             "clock": clock,
             "seed": settings.seed,
+            "legacyAlias": legacy_alias,
         }
         self._state = [state_script(settings.state)] if settings.state else []
 
     def sources(self, *, late: bool) -> list[str]:
         config = json.dumps({**self._config, "late": late})
+        start = f"() => (ADAPTER_CONFIG => {{{_adapter_bundle()}}})({config})"
+        adapter = f"({start})()" if late else f"({_first_document()})({start})"
         # Named, so that its frames can be told from the page's in a stack.
-        adapter = f"(ADAPTER_CONFIG => {{{_adapter_bundle()}}})({config});\n//# sourceURL=webmcp-inspector"
-        return [*self._state, adapter]
+        return [*self._state, f"{adapter};\n//# sourceURL=webmcp-inspector"]
 
 
 def _epoch_ms(clock: str | None) -> float | None:

@@ -24,14 +24,16 @@ class Response(NamedTuple):
 
 
 class Session:
-    def __init__(self, browser: Browser, settings: Settings, listener: PageListener) -> None:
+    def __init__(
+        self, browser: Browser, settings: Settings, listener: PageListener, scripts: Scripts
+    ) -> None:
         self.attaching = BackgroundTasks()
         self.tabs: list[Channel] = []
         self.dialog: playwright.Dialog | None = None
         self._browser = browser
         self._settings = settings
         self._listener = listener
-        self._scripts = Scripts(settings)
+        self._scripts = scripts
         self._names = FrameNames()
         self._frame_channels: dict[playwright.Frame, Channel] = {}
         self._context: playwright.BrowserContext | None = None
@@ -125,6 +127,21 @@ class Session:
         except playwright.Error as error:
             raise SetupError(f"Cannot reach {url}: {_why_unreachable(error)}") from None
         return response.status, text
+
+    async def stay_on_origin(self, home: str) -> None:
+        async def hold_back(route: playwright.Route) -> None:
+            request, in_frame = route.request, False
+            # A popup's first request has no frame yet.
+            with suppress(playwright.Error):
+                in_frame = request.frame.parent_frame is not None
+            with suppress(playwright.Error):
+                # To a browser, "no content" means to stay on the page.
+                leaves = request.is_navigation_request() and not in_frame
+                await (route.fulfill(status=204) if leaves else route.fallback())
+
+        page = self.main_tab.page
+        scope = page if self._browser.is_borrowed else page.context
+        await scope.route(lambda url: urlsplit(url)[:2] != urlsplit(home)[:2], hold_back)
 
     async def save_login(self, path: Path) -> None:
         only = [document.url for document in self.documents] if self._browser.is_borrowed else None

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from inspector.browser.document import Document
 from inspector.browser.launcher import Browser
+from inspector.browser.scripts import Scripts
 from inspector.browser.session import Response, Session
 from inspector.browser.tasks import BackgroundTasks
 from inspector.core import targets
@@ -73,7 +74,7 @@ class Connection:
         kept = self.settings.model_dump(mode="json", include=_RECORDED_SETTINGS, exclude_defaults=True)
         self.recorder.describe(settings=kept)
 
-    async def open(self) -> None:
+    async def open(self, *, legacy_alias: bool = True) -> None:
         """Also after the page or the browser was lost: the same recording goes on."""
         self.url = self.url or self._served.enter_context(targets.serve(self.target))
         if self.settings.accept_self_signed and not targets.is_loopback(self.url):
@@ -83,7 +84,9 @@ class Connection:
         browser = self._shared_browser or await self._opened.enter_async_context(Browser(self.settings))
         self.recorder.describe(browser=browser.version)
         self.observer.diagnoser.native_wanted = browser.settings.native
-        self._session = Session(browser, self.settings, self.observer)
+        self._session = Session(
+            browser, self.settings, self.observer, Scripts(self.settings, legacy_alias=legacy_alias)
+        )
         self._opened.push_async_callback(self._session.close)
         await self._load(self._session.open(self.url), self.url)
         self.observer.diagnoser.settings_ignored(browser.settings_without_effect(self.settings))

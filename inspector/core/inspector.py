@@ -7,9 +7,12 @@ from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urljoin
 
+from pydantic import ValidationError
+
 from inspector.analysis.effects import call_at
 from inspector.analysis.parity import suggest_bindings
 from inspector.browser import person
+from inspector.browser.cdp import storable
 from inspector.browser.launcher import Browser
 from inspector.browser.messages import with_secrets
 from inspector.core.connection import Connection
@@ -22,6 +25,7 @@ from inspector.model.calls import Call
 from inspector.model.diagnostics import Diagnostic
 from inspector.model.errors import InputError, SiteError
 from inspector.model.events import GestureKind
+from inspector.model.forms import Form
 from inspector.model.parity import ParityRow, PickedElement
 from inspector.model.paths import PathPatterns, select
 from inspector.model.settings import BoundPath, Settings, settings_with
@@ -69,9 +73,12 @@ class Inspector:
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    async def open(self) -> None:
-        """Loads the target and waits for it to settle. After a crash, call it again to reconnect."""
-        await self._connection.open()
+    async def open(self, *, legacy_alias: bool = True) -> None:
+        """Loads the target and waits for it to settle. After a crash, call it again to reconnect.
+
+        Without `legacy_alias`, the adapter does not supply `navigator.modelContext`.
+        """
+        await self._connection.open(legacy_alias=legacy_alias)
 
     async def close(self) -> None:
         if not self._closed:
@@ -242,6 +249,19 @@ class Inspector:
 
     async def answer_dialog(self, *, accept: bool, text: str | None = None) -> None:
         await self._connection.session.answer_dialog(accept=accept, text=text)
+
+    async def stay_on_origin(self) -> None:
+        """Until the next `open`, neither the page nor a popup of it navigates to another origin."""
+        await self._connection.session.stay_on_origin(self.url)
+
+    async def forms(self) -> list[Form]:
+        """The forms that have a tool name, in every frame."""
+        forms = []
+        for document in self._connection.session.documents:
+            with suppress(SiteError, TimeoutError, ValidationError):
+                listed = storable(await document.ask("forms", timeout=self.settings.timeout))
+                forms += [Form.model_validate(form | {"frame_name": document.name}) for form in listed]
+        return [self.recording.redactor.scrub(form) for form in forms]
 
     async def save_login(self, path: str | Path) -> None:
         """Saves cookies and storage for the `storage_state` setting. The file is a credential."""

@@ -13,7 +13,8 @@ REGISTRATIONS = """async () => {
     anyone: [{name: "e"}, {exposedTo: ["*"]}], insecure: [{name: "e"}, {exposedTo: ["http://shop.test"]}],
   };
   const outcomes = {};
-  for (const [name, args] of Object.entries(cases)) outcomes[name] = await attempt(...args).catch((e) => e.name);
+  for (const [name, args] of Object.entries(cases))
+    outcomes[name] = await attempt(...args).catch((e) => e.name);
   return outcomes;
 }"""
 
@@ -31,9 +32,11 @@ async def test_registering_listing_and_removing(visit, native, seen):
       const context = document.modelContext, lifetime = new AbortController();
       const change = () => new Promise((resolve) => { context.ontoolchange = resolve; });
       await pause(0);
-      const more = {title: "Z", inputSchema: {type: "object"}, annotations: {readOnlyHint: true, other: true}};
+      const more = {title: "Z", inputSchema: {type: "object"},
+        annotations: {readOnlyHint: true, other: true}};
       await Promise.all([change(), tool("z", () => 1, more, {signal: lifetime.signal})]);
-      const {window: where, origin, inputSchema, ...z} = (await context.getTools()).find((t) => t.name === "z");
+      const {window: where, origin, inputSchema, ...z} =
+        (await context.getTools()).find((t) => t.name === "z");
       const removed = change();
       lifetime.abort();
       await removed;
@@ -59,10 +62,13 @@ async def test_results_errors_and_aborts(visit, native, seen, until):
       const values = {object: {a: [1]}, text: "hi", number: 4, empty: "", nothing: undefined};
       tool("give", ({kind}) => values[kind]);
       tool("fail", () => { throw new Error("Page not found"); });
-      tool("hang", (_, options) => { model.started = true; window.signal = options?.signal; return never(); });
+      tool("hang", (_, options) => {
+        model.started = true; window.signal = options?.signal; return never();
+      });
       window.heard = [];
       for (const type of ["toolactivated", "toolcancel"])
-        (older ? window : document.modelContext).addEventListener(type, (e) => heard.push(`${type} ${e.toolName}`));
+        (older ? window : document.modelContext)
+          .addEventListener(type, (e) => heard.push(`${type} ${e.toolName}`));
     """
     page = await visit(script=script, native=native)
     run = seen.tab(page).evaluate
@@ -142,7 +148,8 @@ EVERY_CONTROL = """<form id=all toolname=all tooldescription=All toolautosubmit>
 </form><input form=all name=outside>"""
 ANSWER = """onsubmit = (event) => {
   event.preventDefault();
-  event.respondWith(Promise.resolve([event.agentInvoked, String(new URLSearchParams(new FormData(all)))]));
+  const fields = String(new URLSearchParams(new FormData(all)));
+  event.respondWith(Promise.resolve([event.agentInvoked, fields]));
 }"""
 
 

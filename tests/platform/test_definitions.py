@@ -12,7 +12,7 @@ async def test_duplicates_strict_mode_and_hot_reload(visit, native, seen, until)
       const mount = (description) => {
         lifetime?.abort();
         lifetime = new AbortController();
-        (async () => tool("save", () => description, {description}, {signal: lifetime.signal}))().catch(() => {});
+        (async () => tool("save", () => description, {description}, lifetime))().catch(() => {});
       };
       mount("first"); mount("first");"""
     page = await visit(script=script, native=native)
@@ -34,7 +34,7 @@ async def test_duplicates_strict_mode_and_hot_reload(visit, native, seen, until)
 
 async def test_tools_follow_the_state_and_are_credited_to_the_call(visit, native, seen):
     script = """const shopping = new AbortController();
-      tool("add", () => { tool("go_checkout", goCheckout, {}, {signal: shopping.signal}); }, {}, {signal: shopping.signal});
+      tool("add", () => { tool("go_checkout", goCheckout, {}, shopping); }, {}, shopping);
       function goCheckout() {
         setTimeout(() => { shopping.abort(); tool("pay", () => "paid"); }, 300);
         return "going";
@@ -71,7 +71,8 @@ async def test_no_schema_loses_its_tool(visit, native):
 
 async def test_arguments_that_break_the_schema_can_be_sent_anyway(visit, native, seen):
     schema = {"properties": {"n": {"type": "integer"}, "size": {"enum": ["s"]}}, "required": ["n"]}
-    script = f"tool('set', (input) => {{ model.last = JSON.stringify(input); }}, {{inputSchema: {json.dumps(schema)}}})"
+    script = f"""tool("set", (input) => {{ model.last = JSON.stringify(input); }},
+      {{inputSchema: {json.dumps(schema)}}})"""
     page = await visit(script=script, native=native)
     for args in ({}, {"n": "one"}, {"n": 1, "size": "xl"}):
         with pytest.raises(InputError, match="break the schema"):

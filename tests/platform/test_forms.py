@@ -89,7 +89,8 @@ async def test_failures_and_a_changing_form(visit, native, seen):
 async def test_a_form_that_navigates_answers_with_linked_data(site, visit, native):
     result = site.page('<script type="application/ld+json">{"@type": "Order"}</script><h1>Thanks</h1>')
     body = f"""<form toolname=auto tooldescription=d toolautosubmit action={result}><input name=q></form>
-      <form toolname=asks tooldescription=d method=post action={result}><input name=q><button>Go</button></form>"""
+      <form toolname=asks tooldescription=d method=post action={result}>
+      <input name=q><button>Go</button></form>"""
     page = await visit(body, native=native)
     for name in ("auto", "asks"):
         call = await page.call(name, {"q": "lamp"}, submit=True)

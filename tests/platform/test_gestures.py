@@ -6,7 +6,8 @@ CONTROLS = """<button id=add><b>Add</b></button><label id=agree><input type=chec
 WIRING = """
 add.onclick = () => { model.count = (model.count ?? 0) + 1; };
 oninput = ({target}) => {
-  if (target !== pin) model[target.id] = target.type === "checkbox" ? target.checked : (target.value ?? target.innerText);
+  const value = target.type === "checkbox" ? target.checked : (target.value ?? target.innerText);
+  if (target !== pin) model[target.id] = value;
 };
 query.onchange = () => { model.left = query.value; };
 search.onsubmit = (event) => { event.preventDefault(); model.submits = (model.submits ?? 0) + 1; };
@@ -93,7 +94,9 @@ async def test_a_person_acts_while_a_call_runs(visit, native, seen, until):
       tool("rewrite", async () => {
         const items = model.items;
         model.read = true;
-        await new Promise((resolve) => { const t = setInterval(() => window.go && resolve(clearInterval(t)), 5); });
+        await new Promise((resolve) => {
+          const timer = setInterval(() => window.go && resolve(clearInterval(timer)), 5);
+        });
         model.items = [...items, "chair"];
       });
       tool("wait", () => new Promise((resolve) => addEventListener("message", resolve)));

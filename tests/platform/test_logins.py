@@ -1,5 +1,6 @@
 import json
 import re
+import signal
 import subprocess
 from contextlib import contextmanager
 
@@ -10,7 +11,9 @@ from inspector import Inspector
 from inspector.browser.discovery import find_browser
 from inspector.model.errors import InputError, SetupError
 
-ACCOUNT = """tool("log_in", () => { document.cookie = "user=ada; max-age=3600; path=/"; localStorage.plan = "pro"; });
+ACCOUNT = """tool("log_in", () => {
+  document.cookie = "user=ada; max-age=3600; path=/"; localStorage.plan = "pro";
+});
 tool("log_out", () => { document.cookie = "user=; max-age=0; path=/"; localStorage.clear(); });
 tool("whoami", () => [document.cookie, localStorage.plan ?? null]);"""
 ADA = ["user=ada", "pro"]
@@ -23,7 +26,8 @@ def running(*command):
         try:
             yield next(found[0] for line in process.stdout if (found := re.search(r"ws://\S+", line)))
         finally:
-            process.terminate()
+            # Playwright's server outlives SIGTERM.
+            process.send_signal(signal.SIGINT)
 
 
 async def test_each_run_starts_from_a_copy_of_the_saved_login(site, open_site, tmp_path):
@@ -67,7 +71,8 @@ async def test_a_self_signed_certificate_needs_asking_for(secure_site, open_site
 
 async def test_connecting_to_a_running_browser(site, plain_browser, tmp_path, seen):
     inner = site.page(script="tool('framed', () => 'in a frame')")
-    body = f"<p id=n>0</p><iframe src={inner}></iframe><form toolname=f tooldescription=d><button>Go</button></form>"
+    body = f"""<p id=n>0</p><iframe src={inner}></iframe>
+      <form toolname=f tooldescription=d><button>Go</button></form>"""
     script = """tool("add", () => ++n.textContent); tool("fail", () => { throw new Error("Nope"); });
       document.cookie = "user=ada; path=/";"""
     url, other = site.page(body, script), site.page(script="document.cookie = 'bank=1'", host="localhost")

@@ -20,7 +20,8 @@ REGISTRY = """const own = {tools: {}, registerTool(tool) { this.tools[tool.name]
 
 
 def script_tag(site, package):
-    return f"<script src={site.file((PACKAGES / package / 'dist/index.iife.js').read_text(), 'lib.js')}></script>"
+    library = (PACKAGES / package / "dist/index.iife.js").read_text(encoding="utf-8")
+    return f"<script src={site.file(library, 'library.js')}></script>"
 
 
 async def assert_adds(page, seen):
@@ -31,7 +32,8 @@ async def assert_adds(page, seen):
 
 async def test_mcp_b_global(site, visit, native, seen):
     script = f"""{ADD} const lifetime = new AbortController();
-      document.modelContext.registerTool(add, {{signal: lifetime.signal}}); tool("drop", () => lifetime.abort());"""
+      document.modelContext.registerTool(add, {{signal: lifetime.signal}});
+      tool("drop", () => lifetime.abort());"""
     page = await visit(script_tag(site, "@mcp-b/global"), script, native=native)
     await assert_adds(page, seen)
     assert [each.severity for each in page.diagnostics if each.code == "polyfill"] == [
@@ -43,7 +45,8 @@ async def test_mcp_b_global(site, visit, native, seen):
 
 async def test_mcp_b_global_1(site, visit, native, seen):
     script = f"""{ADD} navigator.modelContext.provideContext({{tools: [add]}});
-      const drop = navigator.modelContext.registerTool({{...add, name: "drop", execute: () => drop.unregister()}});"""
+      const drop = navigator.modelContext.registerTool(
+        {{...add, name: "drop", execute: () => drop.unregister()}});"""
     page = await visit(script_tag(site, "mcp-b-global-v1"), script, native=native)
     assert {tool.name: tool.surface for tool in page.tools} == {"add": "polyfill", "drop": "polyfill"}
     await assert_adds(page, seen)

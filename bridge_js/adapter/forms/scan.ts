@@ -3,7 +3,8 @@
 import { report } from "../causes";
 import { intercept, listen } from "../natives";
 import { VALID_NAME } from "../tools/types";
-import { controlsOf, groupsOf, isUsable, submitButtonOf } from "./schema";
+import { controlLabel } from "../ui/naming";
+import { controlsOf, fieldsOf, groupsOf, isUsable, submitButtonOf } from "./schema";
 
 export const AWAITS_SUBMIT = "The form is filled in, and waits for a person to submit it.";
 
@@ -22,6 +23,23 @@ const complaints = new Set<string>();
 
 export function formNamed(name: string): HTMLFormElement | undefined {
   return [...forms].find((form) => form.isConnected && toolNameOf(form) === name);
+}
+
+/** The fields that a person can fill in, of each form with a tool name. */
+export function describeForms(): object[] {
+  const named = [...forms].filter((form) => form.isConnected && form.hasAttribute("toolname"));
+  return named.map((form) => ({
+    tool: form.getAttribute("toolname"),
+    fields: fieldsOf(form)
+      .filter((field) => field.type !== "hidden")
+      .map((field) => ({
+        name: field.name,
+        label: controlLabel(field) || field.id,
+        type: field.type,
+        autocomplete: field.getAttribute("autocomplete") ?? "",
+        required: field.required,
+      })),
+  }));
 }
 
 /** Null for a form that is no tool. */

@@ -15,11 +15,18 @@ const elementsOf = (form: HTMLFormElement): Element[] => [
   ...Reflect.get(HTMLFormElement.prototype, "elements", form),
 ];
 
-export function controlsOf(form: HTMLFormElement): Control[] {
+export function fieldsOf(form: HTMLFormElement): Control[] {
   return elementsOf(form)
     .filter(isControl)
-    .filter((control) => !control.matches(":disabled, [readonly]:not(select), [type=file]"))
-    .filter((control) => control.type !== "hidden" || control.hasAttribute("toolparamdescription"));
+    .filter((control) => !control.matches(":disabled, [readonly]:not(select)"));
+}
+
+/** The fields that an agent can fill in. */
+export function controlsOf(form: HTMLFormElement): Control[] {
+  return fieldsOf(form).filter(
+    (field) =>
+      field.type !== "file" && (field.type !== "hidden" || field.hasAttribute("toolparamdescription")),
+  );
 }
 
 export function groupsOf(form: HTMLFormElement): [string, Parameter][] {

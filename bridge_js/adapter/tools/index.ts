@@ -5,6 +5,7 @@ import { watchNativeForms } from "../forms/native";
 import { scanForms } from "../forms/scan";
 import { supplyForms } from "../forms/supplied";
 import { listen } from "../natives";
+import { config } from "../protocol";
 import { legacyContext } from "./legacy";
 import { offer, watchPolyfills } from "./polyfills";
 import { observeRegistrations } from "./registration";
@@ -35,7 +36,7 @@ export function watchTools(): void {
   if (api === "none") return;
   const context = native ?? new SuppliedModelContext();
   observeRegistrations(Object.getPrototypeOf(context));
-  offer(navigator, legacyContext(context));
+  if (config.legacyAlias) offer(navigator, legacyContext(context));
   if (context instanceof SuppliedModelContext) {
     supplied = context;
     offer(document, context);
