@@ -46,7 +46,7 @@ class ParityWatch:
 
     def show(self, document: Document, shown: list[Shown]) -> None:
         earlier = self._watched.pop(document, {})
-        for each in shown:
+        for each in _with_the_sites_formats(shown):
             key = each.binding.selector, each.binding.path, each.binding.format
             watched = earlier.get(key) or _watch(each.binding, document.name)
             self._watched.setdefault(document, {})[key] = watched
@@ -136,6 +136,15 @@ class ParityWatch:
         if rows != self.rows:
             self.rows = rows
             self._journal.write(ParityChecked(rows=rows), step)
+
+
+def _with_the_sites_formats(shown: list[Shown]) -> list[Shown]:
+    """A user who binds a path need not repeat how the site itself says that it is shown."""
+    formats = {each.binding.path: each.binding.format for each in shown if each.binding.origin != "user"}
+    for each in shown:
+        if each.binding.origin == "user" and each.binding.format is None:
+            each.binding.format = formats.get(each.binding.path)
+    return shown
 
 
 def _watch(binding: Binding, frame: str) -> _Watched:

@@ -5,6 +5,7 @@ every learned text from everywhere else.
 """
 
 import json
+import re
 from collections.abc import Iterable
 from typing import Any, TypeVar
 from urllib.parse import unquote_plus
@@ -27,6 +28,7 @@ from inspector.recording.secrets import JWT, PARAMETER, names_credential
 
 T = TypeVar("T")
 _NO_PATTERNS = PathPatterns.of([])
+_BELOW_REDUX = re.compile(r"^(\$\.)?redux(?=\.\w|\[['\"])")
 _MOST_LISTED_PATHS = 1000
 _MOST_PLACES = 20
 
@@ -47,6 +49,8 @@ class Redactor:
     def add_paths(self, paths: Iterable[str]) -> bool:
         """Returns whether any of them is new."""
         wanted = self.paths | set(paths)
+        # A second store moves the first one down under its name, and its secrets have to move with it.
+        wanted |= {_BELOW_REDUX.sub("redux[*]", path) for path in wanted}
         if wanted == self.paths:
             return False
         self._patterns, self.paths = PathPatterns.of(wanted), wanted

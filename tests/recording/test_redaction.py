@@ -135,3 +135,8 @@ def test_a_secret_is_nowhere_whenever_it_is_learned(middle, order):
         for index in order:
             recorder.append(told[index])
         assert "Zq" not in f"{list(recorder.entries())}{list(recorder.steps())}{recorder.latest}"
+
+
+def test_a_secret_path_follows_its_store_when_a_second_one_appears():
+    state = {"redux": {"shop": {"user": {"name": "Bo"}}, "chat": {}}}
+    assert Redactor(["redux.user.name"]).redact_state(state)["redux"]["shop"] == {"user": {"name": REDACTED}}

@@ -14,6 +14,9 @@ def marked(inspector):
 
 async def test_a_mismatch_marks_the_step_where_it_began(open_scripted):
     inspector, run = await open_scripted(BOUND, CART, state="model")
+    await inspector.bind("p", "app.total")
+    assert [(row.binding.format, row.verdict) for row in await inspector.parity()] == [("cents", "match")] * 2
+    await inspector.bind("p", None)
     await run("set(9800)")
     assert [(row.binding.selector, row.verdict) for row in await inspector.parity()] == [("#total", "match")]
     assert marked(inspector) == []
