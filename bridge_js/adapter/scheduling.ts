@@ -9,6 +9,8 @@ import { apply, defineHidden, intercept, listen, NativePromise } from "./natives
 
 // A longer timer is a toast or a deadline. It stays parked unless a call has nothing else to wait for.
 const PARKED_FROM_MS = 1000;
+const MOST_TIDYING_ROUNDS = 100;
+const TIMER = "a timer";
 // Far from the ids that the browser gives out.
 let lastTimerId = 2 ** 30;
 
@@ -19,6 +21,7 @@ interface Held {
   /** On a clock that advances only as timers are released. */
   due: number;
   parked: boolean;
+  immediate: boolean;
   resume(): void;
 }
 
@@ -38,9 +41,10 @@ function claim(what: string, delay = 0): (resume: () => void) => number {
     what,
     due: clock + delay,
     parked: delay >= PARKED_FROM_MS,
+    immediate: what === TIMER && delay === 0,
   };
-  return (resume) => {
-    held.set(id, { ...work, resume });
+  return (goOn) => {
+    held.set(id, { ...work, resume: goOn });
     return id;
   };
 }
@@ -57,6 +61,26 @@ function nextOf(lane: string): [number, Held] | undefined {
   )[0];
 }
 
+function resume(id: number, work: Held): void {
+  held.delete(id);
+  clock = Math.max(clock, work.due);
+  if (openCauses.has(work.cause)) enter(work.cause);
+  else settle(begin("gesture"));
+  try {
+    work.resume();
+  } catch (error) {
+    reportError(error);
+  }
+}
+
+/** Resolves once only held work is left, or the time for settling has run out. */
+async function idle(): Promise<void> {
+  for (let busy = [...openCauses]; busy.length > 0; ) {
+    const finished = await NativePromise.all(busy.map(quiet));
+    busy = finished.includes(false) ? [] : [...openCauses].filter((cause) => cause.pending > 0);
+  }
+}
+
 function noteCallers(): void {
   for (const cause of openCauses) if (cause.kind === "call" && !callers.has(cause)) callers.set(cause, mover);
 }
@@ -71,24 +95,18 @@ const scheduling = {
   /** Lets the lane's earliest held work go on. With `last`, what that starts is not held. */
   release(lane: string, last: boolean): void {
     scheduling.move(last ? null : lane);
-    const [id, work] = nextOf(lane) ?? [];
-    if (id === undefined || !work) return;
-    held.delete(id);
-    clock = Math.max(clock, work.due);
-    if (openCauses.has(work.cause)) enter(work.cause);
-    else settle(begin("gesture"));
-    try {
-      work.resume();
-    } catch (error) {
-      reportError(error);
-    }
+    const next = nextOf(lane);
+    if (next) resume(...next);
   },
 
   /** Waits until only held work is left, reports the state, and says where each lane stands. */
   async rest(lanes: string[]) {
-    for (let busy = [...openCauses]; busy.length > 0; ) {
-      const finished = await NativePromise.all(busy.map(quiet));
-      busy = finished.includes(false) ? [] : [...openCauses].filter((cause) => cause.pending > 0);
+    for (let round = 0; round < MOST_TIDYING_ROUNDS; round++) {
+      await idle();
+      // Tidying up right after an answer, as frameworks do, leaves no gap for anyone to act in.
+      const tidying = [...held].find(([, work]) => work.immediate && work.cause.settling);
+      if (!tidying) break;
+      resume(...tidying);
     }
     noteCallers();
     control.refresh();
@@ -118,7 +136,7 @@ export function watchScheduling(): void {
   intercept(window, "setTimeout", (schedule, args) => {
     const [callback, delay, ...rest] = args;
     if (!holding() || typeof callback !== "function") return schedule(...args);
-    return claim("a timer", Math.max(0, Number(delay) || 0))(() => apply(callback, window, rest));
+    return claim(TIMER, Math.max(0, Number(delay) || 0))(() => apply(callback, window, rest));
   });
   for (const name of ["clearTimeout", "clearInterval"]) {
     intercept(window, name, (clear, args) => (held.delete(args[0]) ? undefined : clear(...args)));
@@ -126,7 +144,7 @@ export function watchScheduling(): void {
   intercept(window, "fetch", (fetch, args) => {
     if (!holding()) return fetch(...args);
     const hold = claim("a response");
-    return fetch(...args).finally(() => new NativePromise<void>((resume) => hold(resume)));
+    return fetch(...args).finally(() => new NativePromise<void>((goOn) => hold(goOn)));
   });
   intercept(XMLHttpRequest.prototype, "send", (send, args, xhr) => {
     const hold = holding() && claim("a response");

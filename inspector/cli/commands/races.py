@@ -1,0 +1,164 @@
+"""Play the interleavings of a race file's lanes, or of a recording's actors, and show the shortest that breaks."""
+
+import asyncio
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+
+from inspector.cli import options
+from inspector.cli.terminal import print_json, say
+from inspector.core.project import load_project
+from inspector.model.errors import InputError
+from inspector.model.settings import Settings
+from inspector.model.text import counted, show_change, show_value
+from inspector.races import counterexample, explore, from_access
+from inspector.races.from_recording import accesses_in, race_in
+from inspector.races.live.exploring import search_page
+from inspector.races.loading import Race, load_race
+from inspector.races.report import ROLES, Finding, Move, Report
+from inspector.races.subject import Budget, Stopped
+from inspector.recording.log import Recording
+
+_MOST_JOBS = 16
+_PROGRESS_SECONDS = 2
+_MOST_CHANGES = 3
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "file",
+        metavar="FILE",
+        type=Path,
+        help="a race file, a counterexample to verify, or a .wmcp recording",
+    )
+    add("--target", metavar="T", help="default: the file's own")
+    add("--counterexample", metavar="F", type=Path, help="write the shortest failing schedule, for `run`")
+    add("--jobs", metavar="N", type=_positive, default=1, help="pages to play on at once (default: 1)")
+    add("--max-runs", metavar="N", type=_positive, default=Budget.most_runs, help="default: %(default)s")
+    add("--max-states", metavar="N", type=_positive, default=Budget.most_states, help="default: %(default)s")
+    add("--no-merge", action="store_false", dest="merge", help="do not join states that look the same")
+    add(
+        "--quick",
+        action="store_true",
+        help="analyse a recording's declared reads and writes, with no browser",
+    )
+    add("--guard", metavar="ACTION", action="append", default=[], help="with --quick: suppose it had a guard")
+    options.add_json_option(parser)
+    options.add_target_options(parser)
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"{text!r} is not a whole number from 1 up")
+    return int(text)
+
+
+async def run(args: Namespace) -> int:
+    _check_flags(args)
+    replayed = None
+    if args.quick:
+        with Recording.open(args.file) as recording:
+            model = from_access(accesses_in(recording), guarded=args.guard)
+        report = explore(model, merge=args.merge, max_states=args.max_states)
+    else:
+        race, settings = _race_from(args)
+        replayed = await _replay(race, settings, quietly=args.json) if race.finding else None
+        report = await _search(race, settings, args)
+    if args.json:
+        extra = {} if replayed is None else {"recurs": replayed}
+        print_json({"passed": report.passed and not replayed, **report.model_dump(mode="json"), **extra})
+    else:
+        _print_report(report)
+    return 0 if report.passed and not replayed else 1
+
+
+def _check_flags(args: Namespace) -> None:
+    if args.guard and not args.quick:
+        raise InputError("--guard goes with --quick. To check a real guard, search the repaired page.")
+    if args.quick and (args.counterexample or args.record):
+        raise InputError("--quick opens no page, so it has nothing to write.")
+    if args.jobs > _MOST_JOBS:
+        raise InputError(f"--jobs is at most {_MOST_JOBS}.")
+    for written in filter(None, (args.counterexample, args.record)):
+        if written.is_dir() or written.resolve() == args.file.resolve():
+            raise InputError(f"{written} is a folder, or the file being searched. Name another file.")
+
+
+def _race_from(args: Namespace) -> tuple[Race, Settings]:
+    if args.file.suffix.lower() == ".wmcp":
+        with Recording.open(args.file) as recording:
+            return race_in(recording, options.settings_from(args), target=args.target)
+    race = load_race(args.file)
+    return race, race.settings(load_project(Path.cwd()), options.flag_settings(args))
+
+
+async def _replay(race: Race, settings: Settings, *, quietly: bool) -> bool | None:
+    """Whether the finding recurs. If the page allows no verdict, the search that follows says why."""
+    try:
+        moves, failure = await counterexample.play_counterexample(race, settings)
+    except Stopped:
+        return None
+    if not quietly:
+        verdict = ("still fails:", "bold red") if failure else ("no longer fails:", "green")
+        say("The saved schedule ", verdict)
+        _print_moves(list(moves))
+        say()
+    return failure is not None
+
+
+async def _search(race: Race, settings: Settings, args: Namespace) -> Report:
+    budget = Budget(args.max_runs, args.max_states)
+    progress = asyncio.create_task(_show_progress(budget))
+    try:
+        report = await search_page(race, settings, budget=budget, jobs=args.jobs, merge=args.merge)
+    finally:
+        progress.cancel()
+    shortest = counterexample.counterexample_of(race, report.findings[0]) if report.findings else None
+    if args.counterexample and shortest:
+        counterexample.write_race(shortest, settings, args.counterexample)
+        say(f"Wrote {args.counterexample}. `run` fails on it until the race is repaired.", stderr=True)
+    if args.record and (shortest or report.complete):
+        await counterexample.record_schedule(shortest or race, settings, args.record)
+    return report
+
+
+async def _show_progress(budget: Budget) -> None:
+    while True:
+        await asyncio.sleep(_PROGRESS_SECONDS * (1 if sys.stderr.isatty() else 5))
+        counts = f"{counted(budget.runs, 'run')}, {counted(budget.states, 'state')}"
+        say((f"{budget.activity}: {counts}", "dim"), stderr=True)
+
+
+def _print_report(report: Report) -> None:
+    for finding in report.findings:
+        _print_finding(finding)
+    say((report.verdict, "green" if report.passed else "bold red"))
+    runs = f", {counted(report.runs, 'page run')}" if report.runs else ""
+    say((f"{counted(report.states, 'state')}, {report.merged:,} merged{runs}.", "dim"))
+    for note in report.notes:
+        say((note, "dim"))
+
+
+def _print_finding(finding: Finding) -> None:
+    kind = f"{finding.kind} (flaky: it did not repeat)" if finding.flaky else finding.kind
+    say((f"{kind}: ", "bold red"), finding.message)
+    _print_moves(finding.steps)
+    for value in finding.values:
+        believed, actual = show_value(value.believed, 80), show_value(value.actual, 80)
+        say(f"  {value.path}: believed {believed}, actual ", (actual, "bold"))
+    if finding.suggestion:
+        say(f"  {finding.suggestion}")
+    say()
+
+
+def _print_moves(moves: list[Move]) -> None:
+    width = max((len(move.lane) for move in moves), default=0)
+    for number, move in enumerate(moves, 1):
+        ending, role = (
+            f" ({move.ending})" if move.ending else "",
+            f"  ← {ROLES[move.role]}" if move.role else "",
+        )
+        say((f"{number:>3}  {move.lane:<{width}}  ", "dim"), move.title, ending, (role, "bold yellow"))
+        for change in move.changes[:_MOST_CHANGES]:
+            say((f"{'':<{width + 9}}{change.path}  {show_change(change, 80)}", "dim"))

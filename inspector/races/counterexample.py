@@ -1,0 +1,186 @@
+"""A finding as a race file with a schedule: writing one, and playing it to see whether the finding recurs."""
+
+import os
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from io import StringIO
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from inspector.browser.launcher import Browser
+from inspector.core.inspector import Inspector
+from inspector.model.errors import InspectorError, SetupError
+from inspector.model.settings import Settings
+from inspector.model.text import show_value
+from inspector.model.values import Json
+from inspector.races.live.exploring import pages_for
+from inspector.races.live.rehearsal import Knowledge, Rehearsal
+from inspector.races.live.subject import PageSubject, narrowed
+from inspector.races.live.table import Table
+from inspector.races.loading import KnownFinding, Race, load_race
+from inspector.races.report import Failure, Finding, Move
+from inspector.races.shrinking import Played, follow, with_roles
+from inspector.races.subject import Budget, Stopped
+from inspector.scenarios.discovery import Planned
+from inspector.scenarios.format import SiteSettings
+from inspector.scenarios.references import escape
+from inspector.scenarios.runner import ScenarioResult, target_of
+from inspector.scenarios.scenario import PlacedStep, StepResult
+
+
+def counterexample_of(race: Race, finding: Finding) -> Race:
+    used = {move.operation for move in finding.steps}
+    kept = [(lane, at) for lane, steps in race.lanes.items() for at in steps if (lane, at) in used]
+    # A race file needs two lanes, even if the finding came before the second had moved.
+    smaller = narrowed(race, kept) if len({lane for lane, _ in kept}) > 1 else None
+    known = KnownFinding(kind=finding.kind, name=finding.name, message=finding.message)
+    return replace(smaller or race, schedule=finding.schedule, finding=known)
+
+
+def write_race(race: Race, settings: Settings, path: Path) -> None:
+    """With the target and the ways of watching it that were used, wherever those were given."""
+    site = settings.model_dump(mode="json", include=set(SiteSettings.model_fields), exclude_defaults=True)
+    written = str(race.written_settings.get("target", ""))
+    if "${" in written and settings.target == race.own_settings.get("target"):
+        site["target"] = written
+    elif target := settings.target:
+        local = Path(target).is_absolute() and Path(target).anchor == path.resolve().anchor
+        site["target"] = escape(os.path.relpath(target, path.resolve().parent) if local else target)
+    if site.get("dialogs") == "ask":
+        del site["dialogs"]
+    content = {
+        "name": race.name,
+        **site,
+        "reset": _written(race.reset),
+        "setup": _written(race.steps),
+        "lanes": {lane: _written(list(steps.values())) for lane, steps in race.lanes.items()},
+        "invariants": [each.model_dump(exclude_defaults=True) for each in race.invariants],
+        "schedule": race.schedule,
+        "finding": race.finding and race.finding.model_dump(),
+    }
+    yaml, text = YAML(), StringIO()
+    yaml.default_flow_style, yaml.width = None, 110
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    yaml.dump({key: value for key, value in content.items() if value}, text)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text.getvalue(), encoding="utf-8")
+    except OSError as error:
+        raise SetupError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def _written(steps: list[PlacedStep]) -> list[Json]:
+    return [placed.step.model_dump(exclude_defaults=True) for placed in steps]
+
+
+async def play_counterexample(
+    race: Race,
+    settings: Settings,
+    *,
+    browser: Browser | None = None,
+    budget: Budget | None = None,
+) -> Played:
+    """Raises Stopped if the page does not allow a verdict."""
+    assert race.finding is not None
+    budget, knowledge = budget or Budget(), Knowledge()
+    async with pages_for(race, settings, browser, budget) as pages:
+        table = await pages.open()
+        budget.activity = "Replaying the counterexample"
+        await Rehearsal(race, table, knowledge).prepare()
+        player = PageSubject(race, [table], knowledge, budget).players()[0]
+        played = await follow(player, race.schedule, (race.finding.kind, race.finding.name))
+        for lane, at in knowledge.obstacles.keys() - knowledge.ran:
+            placed = race.lanes[lane][at]
+            if played.failure is None and any(
+                m.operation == (lane, at) and m.outcome == "unavailable" for m in played.moves
+            ):
+                reason = knowledge.obstacles[lane, at].rstrip(".")
+                raise Stopped(
+                    "step-never-ran", f"{placed.step.label} cannot be played in any order: {reason}."
+                )
+        moves, failure = with_roles(played)
+        redactor = table.stage.inspector.recording.redactor
+        return Played(tuple(redactor.scrub(list(moves))), redactor.scrub(failure))
+
+
+async def perform(
+    race: Race, inspector: Inspector, *, url: str | None = None, clears_storage: bool = True
+) -> list[Move]:
+    """Plays the schedule once on an open page, with nothing asked or judged, for a person to watch."""
+    table = Table(inspector, url or inspector.url, Budget(), clears_storage=clears_storage)
+    run, entries = await table.fresh(race, Knowledge().noise), iter(race.schedule)
+    try:
+        while movable := run.movable:
+            await run.advance(next((lane for lane in entries if lane in movable), movable[0]))
+    finally:
+        table.leave()
+        await table.stage.move(None)
+    return list(run.moves)
+
+
+async def record_schedule(race: Race, settings: Settings, path: Path, browser: Browser | None = None) -> None:
+    async with Inspector(
+        target_of(race, settings), settings, record=path, shared_browser=browser
+    ) as inspector:
+        await perform(race, inspector)
+
+
+def explain(failure: Failure) -> str:
+    values = [
+        f"  {v.path}: believed {show_value(v.believed)}, actual {show_value(v.actual)}"
+        for v in failure.values
+    ]
+    return "\n".join([f"{failure.kind}: {failure.message}", *values])
+
+
+def plan_race(path: Path, project: Settings, flags: Mapping[str, Any]) -> Planned:
+    race = load_race(path)
+    return Planned(race, race.settings(project, flags), run_counterexample)
+
+
+async def run_counterexample(
+    race: Race,
+    settings: Settings,
+    *,
+    browser: Browser | None = None,
+    record: Path | None = None,
+    on_step: Callable[[StepResult], None] | None = None,
+) -> ScenarioResult:
+    """As `run_scenario`. It fails only if the finding recurs."""
+    began = time.monotonic()
+    result = ScenarioResult(
+        name=race.name, file=str(race.file), target=target_of(race, settings), passed=False
+    )
+    try:
+        moves, failure = await play_counterexample(race, settings, browser=browser)
+        result.steps = [_step_result(race, move) for move in moves]
+        if failure:
+            result.steps[-1].passed, result.steps[-1].message = False, explain(failure)
+        result.passed, result.exit_code = failure is None, int(failure is not None)
+        if record:
+            await record_schedule(race, settings, record, browser)
+            result.recording = str(record)
+    except (InspectorError, Stopped) as error:
+        result.passed, result.error = False, str(error)
+        result.exit_code = error.exit_code if isinstance(error, InspectorError) else 1
+    if on_step:
+        for step in result.steps:
+            on_step(step)
+    result.seconds = time.monotonic() - began
+    return result
+
+
+def _step_result(race: Race, move: Move) -> StepResult:
+    placed = race.lanes[move.lane][move.index]
+    ending = f" ({move.ending})" if move.ending else ""
+    return StepResult(
+        passed=True,
+        label=f"{move.lane}: {move.title}{ending}",
+        file=str(placed.file),
+        line=placed.line,
+        call=move.call,
+        changes=[] if move.call else move.changes,
+    )

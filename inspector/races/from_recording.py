@@ -1,0 +1,75 @@
+"""Makes a race out of a recording: a lane for each actor, or the operations that the site has declared."""
+
+import json
+from pathlib import Path
+
+from inspector.analysis.effects import effects_of
+from inspector.core.yaml_file import parse_yaml
+from inspector.model import events
+from inspector.model.errors import InputError
+from inspector.model.settings import Settings
+from inspector.model.values import Json
+from inspector.races.access import Access
+from inspector.races.loading import Race, race_from
+from inspector.recording.log import Recording
+from inspector.scenarios.from_recording.draft import DraftStep, draft_scenario
+from inspector.scenarios.replay.plan import plan_replay
+
+
+def race_in(
+    recording: Recording,
+    settings: Settings,
+    first: int = 1,
+    last: int | None = None,
+    *,
+    target: str | None = None,
+) -> tuple[Race, Settings]:
+    """The steps before `first` become the setup. A stranger's recording gets no more trust than on replay."""
+    plan = plan_replay(recording, settings, target=target)
+    draft = draft_scenario(recording, first, last)
+    lanes: dict[str, list[Json]] = {"agent": [], "human": []}
+    calls = {step.keys["save"]: step for step in draft.steps if "call" in step.keys and "save" in step.keys}
+    for step in draft.steps:
+        if "await" in step.keys and "capture" in step.keys and step.keys["await"] in calls:
+            calls[step.keys["await"]].keys["capture"] = step.keys["capture"]
+    for step in draft.steps:
+        if step.keys.keys().isdisjoint(("await", "cancel")) and (keys := _acting_keys(step)):
+            lanes["agent" if "call" in keys else "human"].append(keys)
+    for lane, lacking in (("agent", "no tool call"), ("human", "no step by a person")):
+        if not lanes[lane]:
+            raise InputError(f"The {lane} lane is empty: these steps hold {lacking}. A race needs both.")
+    content = {
+        "name": "Recorded steps",
+        **draft.settings,
+        "setup": [s.keys for s in draft.setup],
+        "lanes": lanes,
+    }
+    source = recording.path or Path("recording")
+    race = race_from(parse_yaml(json.dumps(content, indent=1), source))
+    if target is None:
+        race.own_settings["target"] = plan.target
+    dialogs = {"dialogs": draft.settings["dialogs"]} if "dialogs" in draft.settings else {}
+    return race, plan.settings.model_copy(update={"target": plan.target, **dialogs})
+
+
+def _acting_keys(step: DraftStep) -> dict[str, Json]:
+    return {key: value for key, value in step.keys.items() if key not in ("expect", "background")}
+
+
+def accesses_in(recording: Recording, first: int = 1, last: int | None = None) -> list[Access]:
+    """The recorded uses of actions whose `reads` and `writes` the site has declared."""
+    declared_map = recording.latest.declared_map
+    declared = {each.name: each for each in declared_map.operations} if declared_map else {}
+    accesses = []
+    for step in recording.steps(first, -1 if last is None else last - first + 1):
+        happened = recording.events_of(step.number)
+        called = [event.tool for event in happened if isinstance(event, events.CallStarted)]
+        for name in called or effects_of(happened).actions:
+            if found := declared.get(name):
+                accesses.append(Access(name, step.actor, found.reads, found.writes, found.guarded))
+    if len({access.actor for access in accesses}) < 2:
+        raise InputError(
+            "The quick analysis needs steps by two actors whose actions declare `reads` and `writes` "
+            "through the SDK. The search on the page needs no declarations."
+        )
+    return accesses

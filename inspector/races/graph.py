@@ -1,0 +1,85 @@
+"""The explored states. Counting paths through them counts the schedules that were never played."""
+
+from collections import Counter
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from inspector.races.report import Edge, Failure
+from inspector.races.subject import Position, Schedule
+
+
+class Link(NamedTuple):
+    target: "Node"
+    label: str
+    failures: tuple[Failure, ...]
+
+
+@dataclass(eq=False)
+class Node:
+    lanes: tuple[str, ...]
+    untried: list[str]
+    links: dict[str, Link] = field(default_factory=dict)
+    # Every move below it has been tried.
+    finished: bool = False
+
+
+@dataclass
+class Tally:
+    schedules: int = 0
+    failing: int = 0
+    merged: int = 0
+    edges: list[Edge] = field(default_factory=list)
+    # Each failure once, with the shortest schedule that reaches it.
+    shortest: dict[tuple[str, str], tuple[Failure, Schedule]] = field(default_factory=dict)
+
+
+class Graph:
+    def __init__(self, *, merge: bool = True) -> None:
+        self.nodes: dict[Hashable, Node] = {}
+        self._merge = merge
+
+    @property
+    def root(self) -> Node:
+        return next(iter(self.nodes.values()))
+
+    def node_at(self, schedule: Schedule, position: Position) -> Node:
+        key = (len(schedule), position.key) if self._merge else schedule
+        if key not in self.nodes:
+            self.nodes[key] = Node(position.lanes, list(position.lanes))
+        return self.nodes[key]
+
+    def tally(self) -> Tally:
+        """Breadth first and in the lanes' order, so the order of exploring does not show in it."""
+        tally = Tally()
+        if not self.nodes:
+            return tally
+        order, routes = [self.root], {self.root: (0, Schedule())}
+        paths, sound_paths = Counter({self.root: 1}), Counter({self.root: 1})
+        for node in order:
+            number, route = routes[node]
+            if not node.lanes:
+                tally.schedules += paths[node]
+                tally.failing += paths[node] - sound_paths[node]
+            for lane in filter(node.links.__contains__, node.lanes):
+                target, label, failures = node.links[lane]
+                if target in routes:
+                    tally.merged += 1
+                else:
+                    routes[target] = len(order), (*route, lane)
+                    order.append(target)
+                paths[target] += paths[node]
+                sound_paths[target] += 0 if failures else sound_paths[node]
+                for failure in failures:
+                    tally.shortest.setdefault(failure.signature, (failure, (*route, lane)))
+                tally.edges.append(
+                    Edge(
+                        source=number, target=routes[target][0], lane=lane, label=label, fails=bool(failures)
+                    )
+                )
+        doomed: set[int] = set()
+        for edge in reversed(tally.edges):
+            edge.leads_to_failure = edge.fails or edge.target in doomed
+            if edge.leads_to_failure:
+                doomed.add(edge.source)
+        return tally

@@ -1,0 +1,72 @@
+"""What the search needs of the thing that it searches: a page, a model, or read and write sets."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol, TypeAlias
+
+from inspector.races.report import Failure, Move
+
+Schedule: TypeAlias = tuple[str, ...]
+# A lane, and the place of one of its operations as it was written.
+OperationId: TypeAlias = tuple[str, int]
+
+
+class Position(NamedTuple):
+    """Where a schedule leads."""
+
+    # Positions with equal keys have the same future.
+    key: Hashable
+    # The lanes that can move; none at the end.
+    lanes: tuple[str, ...]
+    moves: tuple[Move, ...] = ()
+    # What the last move broke.
+    failures: tuple[Failure, ...] = ()
+
+
+class Player(Protocol):
+    async def play(self, schedule: Schedule) -> Position:
+        """Cheapest when the schedule extends the one played before."""
+
+
+class Subject(Protocol):
+    @property
+    def lanes(self) -> Sequence[str]: ...
+
+    @property
+    def operations(self) -> Sequence[OperationId]: ...
+
+    def players(self) -> Sequence[Player]:
+        """As many as can play at once."""
+
+    def keeping(self, operations: Sequence[OperationId]) -> "Subject | None":
+        """The same with only these operations, and nothing remembered. None if they need the others."""
+
+
+class Stopped(Exception):
+    """The search cannot go on. What it has found so far stands."""
+
+    def __init__(self, reason: str, message: str) -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
+@dataclass
+class Budget:
+    """The bounds of one search, and how much of them is spent."""
+
+    most_runs: int = 1000
+    most_states: int = 20_000
+    runs: int = 0
+    states: int = 0
+    activity: str = "Starting"
+    cancelled: bool = False
+
+    def check(self) -> None:
+        if self.cancelled:
+            raise Stopped("cancelled", "It was cancelled.")
+
+    def spend_run(self) -> None:
+        self.check()
+        if self.runs >= self.most_runs:
+            raise Stopped("max-runs", f"It reached the bound of {self.most_runs:,} runs (--max-runs).")
+        self.runs += 1
