@@ -10,7 +10,7 @@ import { finishGestures } from "./gestures";
 import { parse } from "./natives";
 import { deliver, disconnect } from "./outbox";
 import { type BindingReport, config } from "./protocol";
-import { readState, stateChanged } from "./state";
+import { readState } from "./state";
 import { olderTools, supplied } from "./tools";
 import { claims, registered } from "./tools/registration";
 import { rereadUi } from "./ui/watch";
@@ -37,8 +37,8 @@ export const control = {
 
   /** Sends what has queued up. False if this adapter was put here by an earlier inspector. */
   resume(session: string): boolean {
+    readState(true);
     deliver();
-    stateChanged();
     return config.session === session;
   },
 

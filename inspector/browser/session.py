@@ -230,14 +230,7 @@ class Session:
                 f: channel for f, channel in self._frame_channels.items() if channel.is_open
             }
             channel = self._frame_channels[frame] = Channel(session, frame.page, self._listener, self._names)
-            channel.on("Inspector.targetCrashed", lambda _: self._on_frame_crashed(channel))
             await channel.open(self._scripts, None)
-
-    def _on_frame_crashed(self, channel: Channel) -> None:
-        self._listener.renderer_crashed(list(channel.documents.values()))
-        channel.close()
-        for frame_id in channel.documents:
-            self._listener.frame_removed(frame_id)
 
     def _on_dialog(self, dialog: playwright.Dialog) -> None:
         self.dialog = dialog

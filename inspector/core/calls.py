@@ -201,6 +201,7 @@ class Calls:
             caller=caller,
         )
         call.step = self._journal.open(event, lambda complete: self._on_quiet(call, complete))
+        call.step.home = document
         self.open.append(call)
         self._recent.append(call)
         return call

@@ -24,6 +24,8 @@ class OpenStep:
         self.causes: set[Cause] = set()
         # Frames whose document went away in mid-step. The step goes on in their next one.
         self.awaited_frames: set[str] = set()
+        # A call's document, whose adapter can tell by itself what the call has caused.
+        self.home: Document | None = None
         self.dormant = False
         self.complete = True
         self.on_quiet = on_quiet
@@ -67,7 +69,8 @@ class Journal:
     def likeliest(self, besides: Document | None = None) -> OpenStep | None:
         """The step behind something that no adapter could trace, such as what a message does in a frame."""
         for step in reversed(self.open_steps.values()):
-            if not step.dormant and not any(document is besides for document, _ in step.causes):
+            traced_in = [step.home, *(document for document, _ in step.causes)]
+            if not step.dormant and (besides is None or besides not in traced_in):
                 return step
         return None
 

@@ -128,7 +128,7 @@ class Observer:
 
     def renderer_crashed(self, documents: list[Document]) -> None:
         struck = (call for call in self.calls.open if call.document in documents)
-        self.calls.crashed(struck, "The tab or frame crashed.")
+        self.calls.crashed(struck, "The tab crashed.")
 
     def disconnected(self, reason: str) -> None:
         if not self.lost:

@@ -144,8 +144,8 @@ EVERY_CONTROL = """<form id=all toolname=all tooldescription=All toolautosubmit>
 <input type=time name=at><input type=time step=1 name=exactly><input type=datetime-local name=when>
 <input type=month name=month><input type=week name=week><input type=color name=colour>
 <input type=hidden name=unseen><input type=hidden name=described toolparamdescription=Described>
-<input name=fixed readonly><input name=off disabled><input type=file name=file><input name=twin><input name=twin>
-</form><input form=all name=outside>"""
+<input name=fixed readonly><input name=off disabled><input type=file name=file>
+<input name=twin><input name=twin></form><input form=all name=outside>"""
 ANSWER = """onsubmit = (event) => {
   event.preventDefault();
   const fields = String(new URLSearchParams(new FormData(all)));

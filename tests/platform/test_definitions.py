@@ -86,3 +86,21 @@ async def test_a_hundred_tools(visit):
     assert (await page.call("get_report_99")).result == 99
     with pytest.raises(InputError, match="Did you mean get_report_42"):
         await page.call("get_reprot_42", timeout=0.01)
+
+
+async def test_what_an_audit_asks_of_a_page(site, visit, seen):
+    away = site.page(script="tool('away', () => 1)", host="localhost")
+    body = (
+        "<form toolname=f tooldescription=d toolautosubmit><label>Card<input name=c required></label></form>"
+    )
+    script = f"""(navigator.modelContext ?? document.modelContext).registerTool(
+      {{name: "leave", description: "d", execute() {{ location.href = "{away}"; }}}});"""
+    page = await visit(body, script, settle=1)
+    assert seen.codes(page) == {"legacy-api"}
+    [form] = await page.forms()
+    assert [(field.name, field.label, field.required) for field in form.fields] == [("c", "Card", True)]
+
+    await page.open(legacy_alias=False)
+    await page.stay_on_origin()
+    assert (await page.call("leave")).outcome == "completed"
+    assert (seen.names(page), seen.codes(page), page.state["url"]) == (["f", "leave"], set(), page.url)

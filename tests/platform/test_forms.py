@@ -57,7 +57,8 @@ async def test_a_call_to_a_form_from_inside_the_page(visit, native, seen, until)
     assert (await page.submit(call.step)).result == {"table": "Ada"}
     assert await run("answer") == '{"table":"Ada"}'
 
-    await run("booking.toggleAttribute('toolautosubmit'); pause(0)")
+    await run("window.booking = booking; booking.remove(); booking.toggleAttribute('toolautosubmit')")
+    await run("document.body.append(booking)")
     await until(page, lambda: page.tools and page.tools[0].annotations.get("autosubmit"))
     await run("execute('book', {guest: 'Bo', size: '4'})")
     await until(page, lambda: [call.outcome for call in seen.calls(page)] == ["completed"] * 2)

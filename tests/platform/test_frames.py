@@ -22,7 +22,8 @@ async def test_namesakes_are_routed_by_frame(site, visit, native, seen, until):
 async def test_a_frame_that_the_page_touched_while_it_was_blank(site, visit, native, seen):
     inner, plain = site.page(*COUNTER, name="inner"), site.page("<p id=text>Hello</p>", name="plain")
     script = f"""for (const src of ["{inner}", "{plain}"])
-      document.body.appendChild(Object.assign(document.createElement("iframe"), {{src}})).contentWindow.name;"""
+      document.body.appendChild(Object.assign(document.createElement("iframe"), {{src}}))
+        .contentWindow.name;"""
     page = await visit(script=script, native=native)
     call = await page.call("greet")
     assert (call.frame, [change.after for change in call.changes]) == (inner, ["1"])
@@ -69,10 +70,3 @@ async def test_popups_and_new_tabs(site, visit, native, seen, until):
     await page.click("a")
     assert (await page.call("inside")).result == "popup"
     assert seen.gestures(page)[0][:2] == ("click", "#done")
-
-
-async def test_a_crashing_frame_leaves_the_page_alive(site, visit, seen):
-    far = site.page(script="tool('crash', () => Symbol())", host="localhost")
-    page = await visit(f"<iframe allow=tools src={far}></iframe>", "tool('top', () => 'alive')")
-    assert (await page.call("crash")).outcome == "crashed"
-    assert ((await page.call("top")).result, seen.names(page)) == ("alive", ["top"])

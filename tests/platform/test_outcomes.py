@@ -141,3 +141,7 @@ async def test_another_clients_call_is_recorded(visit, seen, until):
     await seen.tab(page).webmcp.call_tool("add", {"n": 3})
     [call] = await until(page, lambda: [call for call in seen.calls(page) if call.outcome == "completed"])
     assert (call.caller, call.args, seen.app(call.changes)) == ("external", {"n": 3}, {"n": 3})
+
+    # What the page changed just before a call, and has not yet reported, is not the call's doing.
+    await seen.tab(page).evaluate("model.pushed = true")
+    assert seen.app((await page.call("add", {"n": 4})).changes) == {"n": 4}
