@@ -1,5 +1,6 @@
 """A finding, and the report that holds them."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable
 from typing import Self
@@ -8,10 +9,11 @@ from pydantic import BaseModel, Field
 
 from inspector.audit.rules import RULES, SEVERITIES, Severity, require_rules
 from inspector.model.changes import Change
+from inspector.model.paths import leaves
 from inspector.model.settings import AuditSettings
 from inspector.model.text import counted, printable, shorten, show_change
 from inspector.model.tools import SourceLocation, Tool
-from inspector.model.values import Json
+from inspector.model.values import Json, is_number
 
 _MOST_EVIDENCE = 8
 _LONGEST_LINE = 400
@@ -54,6 +56,11 @@ class Finding(BaseModel):
 
 def _one_line(text: str) -> str:
     return printable(shorten(text, _LONGEST_LINE).replace("\n", " "))
+
+
+def size_of(args: Json) -> tuple[int, float]:
+    """Of two inputs the shorter is the smaller, and then the one with lesser numbers."""
+    return len(json.dumps(args)), sum(abs(value) for _, value in leaves(args) if is_number(value))
 
 
 def change_lines(changes: Iterable[Change]) -> list[str]:

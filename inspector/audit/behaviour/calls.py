@@ -1,6 +1,5 @@
 """Follows a recording's calls, and applies the behaviour rules to each."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from inspector.audit.behaviour.evidence import Observed, path_words
 from inspector.audit.behaviour.screen import BoundElements, check_unbound
 from inspector.audit.behaviour.success import Successes, watches_a_store
 from inspector.audit.behaviour.writes import check_writes
-from inspector.audit.findings import Finding
+from inspector.audit.findings import Finding, size_of
 from inspector.audit.rules import SEVERITIES
 from inspector.audit.words import words
 from inspector.model import events
@@ -150,5 +149,5 @@ def _place(change: Change) -> Segments:
     return tuple(0 if isinstance(key, int) else key for key in change.segments)
 
 
-def _rank(finding: Finding) -> tuple[int, int, int]:
-    return SEVERITIES.index(finding.severity), len(json.dumps(finding.args)), finding.step or 0
+def _rank(finding: Finding) -> tuple[int, tuple[int, float], int]:
+    return SEVERITIES.index(finding.severity), size_of(finding.args), finding.step or 0

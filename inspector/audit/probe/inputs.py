@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
+from inspector.audit.findings import size_of
 from inspector.audit.probe.seen import SeenValues
 from inspector.audit.probe.values import Values
 from inspector.model.schemas import SchemaCheck
@@ -76,7 +77,7 @@ class Inputs:
         alike = [
             each for each in _distinct(inputs) if {v.segments for v in self._check.violations(each)} == broken
         ]
-        return sorted((each for each in alike if _size(each) < _size(args)), key=_size)
+        return sorted((each for each in alike if size_of(each) < size_of(args)), key=size_of)
 
     def _fitting(self, name: str) -> list[Json]:
         values = self._values.plausible(self._properties[name], name, _CANDIDATES * 2)
@@ -97,10 +98,6 @@ def _distinct(values: Iterable[Json]) -> list[Json]:
 
 def _without(args: Arguments, name: str) -> Arguments:
     return {key: value for key, value in args.items() if key != name}
-
-
-def _size(args: Arguments) -> int:
-    return len(json.dumps(args))
 
 
 def _simpler(value: Json) -> Iterator[Json]:

@@ -39,6 +39,11 @@ def _limit(schema: Schema, keyword: str, default: int, most: int) -> int:
     return int(max(min(schema[keyword], most), 0)) if is_number(schema.get(keyword)) else default
 
 
+def _as_many_as_fit(items: list[Json], wanted: int) -> int:
+    """Many items that each hold many would grow without end."""
+    return min(wanted, _LONGEST_TEXT // max(len(str(item)) + 1 for item in items))
+
+
 class Values:
     def __init__(self, root: Json, tool: str, seen: SeenValues, seed: int, home: str) -> None:
         """`home` is the only address that is ever generated."""
@@ -78,10 +83,8 @@ class Values:
             items = (working if isinstance(working, list) else []) or self.plausible(
                 schema.get("items"), name, 1
             )
-            return [
-                (items * _MOST_ITEMS)[: _limit(schema, *bound, _MOST_ITEMS)]
-                for bound in (("minItems", 0), ("maxItems", 3))
-            ]
+            counts = _limit(schema, "minItems", 0, _MOST_ITEMS), _limit(schema, "maxItems", 3, _MOST_ITEMS)
+            return [(items * _MOST_ITEMS)[: _as_many_as_fit(items, count)] for count in counts]
         if kind == "string" and not self._formatted(schema, name):
             least, most = (
                 _limit(schema, "minLength", 0, _LONGEST_TEXT),
@@ -110,7 +113,8 @@ class Values:
         elif kind == "array" and isinstance(working, list):
             yield from [[]] * bool(schema.get("minItems"))
             if "maxItems" in schema:
-                yield (working or [None])[:1] * (_limit(schema, "maxItems", 0, _MOST_ITEMS) + 1)
+                item = (working or [None])[:1]
+                yield item * _as_many_as_fit(item, _limit(schema, "maxItems", 0, _MOST_ITEMS) + 1)
             yield [7 if self.shape(schema.get("items"))[1] == "string" else "x"]
         elif kind == "object":
             yield {}
@@ -137,8 +141,7 @@ class Values:
                 self._some(schema.get("items"), name, depth),
                 _limit(schema, "minItems", 1, _MOST_ITEMS) or 1,
             )
-            # Many items that each hold many would grow without end.
-            count = min(count, 3) if depth > 1 else count
+            count = _as_many_as_fit(items, count)
             for start in range(len(items)):
                 yield fixed or [items[(start + index) % len(items)] for index in range(count)]
             yield []

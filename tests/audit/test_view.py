@@ -1,0 +1,42 @@
+from inspector.gui.audit.view import AuditView
+from inspector.gui.details.changes import ChangesPanel
+from tests.gui.conftest import gui, offline  # noqa: F401
+from tests.gui.driver import rows
+
+SCRIPT = """window.model = {hits: 0};
+tool('peek', () => ++model.hits, {description: 'Reads <b>hits</b>.', annotations: {readOnlyHint: true}})"""
+
+
+def audit_view(driver):
+    driver.bench.reveal.emit("Audit")
+    driver.window.catch_up()
+    return driver.window.findChild(AuditView)
+
+
+async def test_a_finding_appears_leads_to_its_step_and_is_accepted(gui, write_page, tmp_path):  # noqa: F811
+    view = audit_view(gui)
+    assert view.body.title.text() == "Nothing is open" and not view.probe_button.isEnabled()
+    gui.bench.settings.state, gui.bench.settings.audit.off = "model", ["late-registration"]
+    await gui.bench.open(str(write_page(script=SCRIPT)))
+    await gui.until(lambda: view.summary.text() == "No findings in 1 tool and 0 calls")
+
+    call = await gui.inspector.call("peek")
+    await gui.until(lambda: rows(view.findings) == ["peek false-read-only"])
+    assert view.detail.message.text() == "It claims to be read-only, but changed app.hits."
+    gui.selection.select(1)
+    view.detail.step_button.click()
+    assert gui.selection.number == call.step and gui.window.findChild(ChangesPanel).isVisible()
+
+    audit_view(gui).detail.accept_button.click()
+    await gui.until(lambda: rows(view.findings) == ["peek false-read-only accepted"])
+    assert "false-read-only" in (tmp_path / "webmcp-inspector.yaml").read_text()
+
+
+async def test_a_probe_opens_what_it_recorded(gui, write_page):  # noqa: F811
+    gui.bench.settings.state, gui.bench.settings.browser = "model", None
+    await gui.bench.open(str(write_page(script=SCRIPT)))
+    await audit_view(gui).probe(allow_writes=False)
+    view = audit_view(gui)
+    await gui.until(lambda: view.report and view.report.probe)
+    assert "peek false-read-only" in rows(view.findings)
+    assert gui.selection.live is None and gui.selection.recording.step(view.finding.step).label == "peek"
