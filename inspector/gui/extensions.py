@@ -12,6 +12,7 @@ from inspector.gui.details.state import StatePanel
 from inspector.gui.inspect_view import InspectView
 from inspector.gui.map.panel import MapPanel
 from inspector.gui.page.panel import PagePanel
+from inspector.gui.races.view import FIND_RACES, RacesView
 from inspector.gui.workbench import Workbench
 
 # By title. Each is made when it is first shown.
@@ -20,6 +21,7 @@ Parts = dict[str, Callable[[Workbench], QWidget]]
 # The header's switcher.
 VIEWS: Parts = {
     "Inspect": lambda bench: InspectView(bench, CENTRE_TABS, DETAIL_TABS),
+    "Races": RacesView,
     "Audit": AuditView,
 }
 CENTRE_TABS: Parts = {
@@ -32,5 +34,5 @@ DETAIL_TABS: Parts = {
     "Parity": ParityPanel,
 }
 # In the Timeline menu and the timeline's context menu. They act on `bench.selection.steps`.
-STEP_COMMANDS: list[Command] = []
+STEP_COMMANDS: list[Command] = [FIND_RACES]
 HELP_COMMANDS: list[Command] = []

@@ -10,6 +10,8 @@ from inspector.core.blocking import block_on
 from inspector.model.errors import InputError, InspectorError
 from inspector.model.text import printable
 from inspector.pytest_plugin.session import session_of
+from inspector.races.counterexample import run_counterexample
+from inspector.races.loading import Race, load_race
 from inspector.scenarios.loading import RaceFile, load_scenario, require_variables
 from inspector.scenarios.runner import run_scenario
 from inspector.scenarios.scenario import Scenario
@@ -23,9 +25,11 @@ class ScenarioFile(pytest.File):
                 self.path.relative_to(here) if self.path.is_relative_to(here) else self.path
             )
         except InputError as error:
-            if isinstance(error, RaceFile) and not error.has_schedule:
+            if not isinstance(error, RaceFile):
+                raise self.CollectError(printable(str(error))) from None
+            if not error.has_schedule:
                 return
-            raise self.CollectError(printable(str(error))) from None
+            scenario = load_race(self.path)
         yield ScenarioItem.from_parent(self, name=printable(scenario.name), scenario=scenario)
 
 
@@ -48,7 +52,11 @@ class ScenarioItem(pytest.Item):
         settings = scenario.settings(session.project, session.flags)
         browser = block_on(session.browser(settings))
         result = block_on(
-            run_scenario(scenario, settings, browser=browser, record_failure=session.recording_path(self))
+            run_counterexample(scenario, settings, browser=browser)
+            if isinstance(scenario, Race)
+            else run_scenario(
+                scenario, settings, browser=browser, record_failure=session.recording_path(self)
+            )
         )
         if result.recording:
             self.user_properties.append(("webmcp_recording", result.recording))

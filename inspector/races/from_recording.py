@@ -64,9 +64,8 @@ def accesses_in(recording: Recording, first: int = 1, last: int | None = None) -
     for step in recording.steps(first, -1 if last is None else last - first + 1):
         happened = recording.events_of(step.number)
         called = [event.tool for event in happened if isinstance(event, events.CallStarted)]
-        for name in called or effects_of(happened).actions:
-            if found := declared.get(name):
-                accesses.append(Access(name, step.actor, found.reads, found.writes, found.guarded))
+        used = [declared[name] for name in called or effects_of(happened).actions if name in declared]
+        accesses += [Access(each.name, step.actor, each.reads, each.writes, each.guarded) for each in used]
     if len({access.actor for access in accesses}) < 2:
         raise InputError(
             "The quick analysis needs steps by two actors whose actions declare `reads` and `writes` "

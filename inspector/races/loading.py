@@ -1,5 +1,7 @@
 """Race files: what they may hold, and how they are read."""
 
+# ruff: noqa: RUF012 (it cannot tell that `Strict` is a pydantic model)
+
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Self

@@ -104,7 +104,7 @@ def _finding(played: Played, first_seen: Failure, original_steps: int) -> Findin
 
 
 def with_roles(played: Played) -> Played:
-    """Marks the stale read, the step that overwrote it and the commit, and names the second in the message."""
+    """Marks the stale read, the step that overwrote it and the commit, and completes the message."""
     if (failure := played.failure) is None:
         return played
     steps = [move.model_copy() for move in played.moves]

@@ -12,7 +12,7 @@ export interface State {
   guard: boolean;
 }
 
-export const state: State = {
+export let state: State = {
   expense: { id: 481, amount: 2399, version: 7, status: "pending" },
   review: null,
   guard: new URLSearchParams(location.search).has("guard"),
@@ -26,7 +26,7 @@ export function subscribe(listener: () => void): void {
 }
 
 function update(change: Partial<State>): void {
-  Object.assign(state, change);
+  state = { ...state, ...change };
   for (const listener of listeners) listener();
 }
 

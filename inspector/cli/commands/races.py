@@ -1,4 +1,4 @@
-"""Play the interleavings of a race file's lanes, or of a recording's actors, and show the shortest that breaks."""
+"""Play the interleavings of a race file or a recording, and show the shortest that breaks."""
 
 import asyncio
 import sys

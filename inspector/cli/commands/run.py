@@ -13,6 +13,7 @@ from inspector.core.targets import anchored
 from inspector.model.errors import InputError, SetupError
 from inspector.model.settings import Settings, settings_with
 from inspector.model.text import counted, shorten
+from inspector.races.counterexample import plan_race
 from inspector.scenarios.coverage import Coverage
 from inspector.scenarios.discovery import plan
 from inspector.scenarios.naming import RECORDINGS_FOLDER
@@ -59,7 +60,7 @@ async def run(args: Namespace) -> int:
     settings_with(project, flags)
     if args.target:
         flags["target"] = anchored(args.target, Path.cwd())
-    planned = plan(args.scenarios, project, flags, name=args.filter, shard=args.shard)
+    planned = plan(args.scenarios, project, flags, name=args.filter, shard=args.shard, plan_race=plan_race)
     if args.check:
         _list([each.scenario for each in planned], as_json=args.json)
         return 0

@@ -21,7 +21,7 @@ from inspector.scenarios.runner import target_of
 _MERGE_NOTE = (
     "States that looked the same were joined, so what differs only out of sight may be missed (--no-merge)."
 )
-_BLIND_NOTE = "No step changed anything that can be seen, so a lost update could not show. Give `state` or `state_tool`."
+_BLIND_NOTE = "No step changed anything in sight, so a lost update could not show. Give `state`."
 
 
 class Pages:
@@ -97,8 +97,7 @@ async def search_page(
             stop = stopped
         report = await conclude(subject, graph, budget, stop)
         report.notes = _notes(subject, report, asked_to_merge=merge)
-        scrubbed = tables[0].stage.inspector.recording.redactor.scrub(report)
-    return scrubbed
+        return tables[0].stage.inspector.recording.redactor.scrub(report)
 
 
 def _require_every_step_ran(subject: PageSubject) -> None:

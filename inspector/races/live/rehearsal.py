@@ -139,7 +139,7 @@ class Rehearsal:
                 break
         else:
             results = zip(ours["results"], theirs["results"], strict=False)
-            differing = next((pair for pair in results if pair[0] != pair[1]), ({}, {}))
+            differing: Json = next((pair for pair in results if pair[0] != pair[1]), ({}, {}))
             where = _first_difference(*map(redactor.redact_value, differing))
         message = f"The page's state does not reset, or is random: one schedule played twice differs{where}."
         raise Stopped("no-reset", f"{message} {_RESET_ADVICE}")

@@ -49,7 +49,7 @@ class PageSubject:
 
     def __post_init__(self) -> None:
         steps = {(lane, at): each.step for lane, own in self.race.lanes.items() for at, each in own.items()}
-        used = set[str]().union(*map(names_used, [*steps.values(), *self.race.invariants]))
+        used = set[str]().union(*map(names_used, steps.values()), *map(names_used, self.race.invariants))
         self.lanes, self.operations = list(self.race.lanes), list(steps)
         # The results that can matter later. On a page that shows nothing, results are all there is to go by.
         self.remembered = {read for reads in self.knowledge.reliances.values() for read in reads} | {
@@ -63,7 +63,7 @@ class PageSubject:
 
     def keeping(self, operations: Sequence[OperationId]) -> "PageSubject | None":
         race = narrowed(self.race, operations)
-        return race and replace(self, race=race)
+        return None if race is None else replace(self, race=race)
 
     async def right_endings(self, table: Table) -> dict[bytes, Json]:
         async with self._finding_endings:
@@ -193,7 +193,7 @@ class PagePlayer:
             believed, now = answer_given(run, read), await ask_again(run, read)
             altered |= operation not in self._knowledge.harmless or now is None or now.value != believed.value
             if now is None:
-                note = f"In some schedules {read.placed.step.subject} could not be asked again, and was not judged."
+                note = f"At times {read.placed.step.subject} could not be asked again, and was not judged."
                 self._knowledge.notes[note] = None
             elif spots := reliance.outdated(believed, now):
                 outdated.append((read, believed, now, spots))
@@ -236,7 +236,7 @@ class PagePlayer:
 
 
 def _is_excused(run: Run) -> bool:
-    """A step that was refused while it overlapped another has told its caller, so nothing is silently lost."""
+    """A step that was refused while it overlapped another has told its caller: nothing is lost unseen."""
     return any(deed.overlapped and deed.ended and not deed.accepted for deed in run.deeds.values())
 
 

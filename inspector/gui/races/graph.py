@@ -1,0 +1,82 @@
+"""Draws the explored states from left to right, with the paths to a failure marked."""
+
+from collections import defaultdict
+from statistics import fmean
+
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPen
+from PySide6.QtWidgets import QGraphicsScene, QGraphicsView
+
+from inspector.gui import theme
+from inspector.gui.theme import Tone
+from inspector.gui.widgets.basic import tooltip
+from inspector.races.report import Edge
+
+MOST_EDGES_DRAWN = 3000
+_ROW, _RADIUS = 40, 6
+
+
+def place_states(edges: list[Edge]) -> dict[int, QPointF]:
+    """A column for each depth, in which a state stands near those that lead to it."""
+    depths, sources = {0: 0}, defaultdict(list)
+    for edge in edges:
+        depths.setdefault(edge.target, depths[edge.source] + 1)
+        sources[edge.target].append(edge.source)
+    columns: dict[int, list[int]] = defaultdict(list)
+    for state, depth in depths.items():
+        columns[depth].append(state)
+    width = max(110, 2 * _ROW * max(map(len, columns.values())) / len(columns))
+    places: dict[int, QPointF] = {}
+    for depth, states in columns.items():
+        states.sort(key=lambda state: fmean([places[each].y() for each in sources[state]] or [0]))
+        for at, state in enumerate(states):
+            places[state] = QPointF(depth * width, (at - (len(states) - 1) / 2) * _ROW)
+    return places
+
+
+class StateGraph(QGraphicsView):
+    def __init__(self) -> None:
+        super().__init__()
+        self._scene = QGraphicsScene(self)
+        self.setScene(self._scene)
+        self.setAccessibleName("Explored states")
+        self.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def draw(self, edges: list[Edge], tones: dict[str, Tone]) -> None:
+        self._scene.clear()
+        edges = edges[:MOST_EDGES_DRAWN]
+        places = place_states(edges)
+        for edge in edges:
+            line = QLineF(places[edge.source], places[edge.target])
+            if edge.leads_to_failure:
+                self._scene.addLine(line, QPen(theme.color("bad", 0.22), 9)).setZValue(-1)
+            pen = QPen(theme.color(tones[edge.lane]), 1.6)
+            pen.setStyle(Qt.PenStyle.DashLine if tones[edge.lane] == "human" else Qt.PenStyle.SolidLine)
+            self._scene.addLine(line, pen).setToolTip(tooltip(f"{edge.lane}: {edge.label}"))
+        failing, going_on = {e.target for e in edges if e.fails}, {edge.source for edge in edges}
+        for state, place in places.items():
+            box = QRectF(-_RADIUS, -_RADIUS, 2 * _RADIUS, 2 * _RADIUS).translated(place)
+            if state in going_on and state not in failing:
+                self._scene.addEllipse(box, QPen(theme.color("muted"), 1.4), theme.color("surface"))
+                continue
+            mark = (
+                theme.icon("close-circle", "bad") if state in failing else theme.icon("check-circle", "good")
+            )
+            self._scene.addEllipse(box, Qt.PenStyle.NoPen, theme.color("surface"))
+            picture = self._scene.addPixmap(mark.pixmap(80))
+            picture.setTransformationMode(Qt.TransformationMode.SmoothTransformation)
+            picture.setScale(20 / picture.boundingRect().width())
+            picture.setPos(place - QPointF(10, 10))
+        self._scene.setSceneRect(self._scene.itemsBoundingRect().adjusted(-24, -24, 24, 24))
+        self._fit()
+
+    def resizeEvent(self, event: QEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        whole, room = self._scene.sceneRect(), self.viewport().rect()
+        scale = min(room.width() / max(whole.width(), 1), room.height() / max(whole.height(), 1), 1.4)
+        self.resetTransform()
+        self.scale(scale, scale)

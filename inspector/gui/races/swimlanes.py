@@ -1,0 +1,61 @@
+"""A schedule as one column for each lane, and what was believed against what was so."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
+
+from inspector.gui import theme
+from inspector.gui.theme import Mark, Tone
+from inspector.gui.widgets.basic import STRETCH, Glyph, Label, LineLabel, lay_out, row
+from inspector.model.text import show_change, show_value
+from inspector.races.report import ROLES, Discrepancy, Move
+
+_MOST_CHANGES = 2
+
+
+def swimlanes(moves: Sequence[Move], marks: dict[str, Mark]) -> QWidget:
+    lanes = list(dict.fromkeys(move.lane for move in moves))
+    frame, grid = _grid(len(lanes))
+    for at, lane in enumerate(lanes, 1):
+        grid.addWidget(row(Glyph(marks[lane], 12), Label(lane, "strong", marks[lane].tone), STRETCH), 0, at)
+    for number, move in enumerate(moves, 1):
+        grid.addWidget(Label(str(number), "small", "muted"), number, 0)
+        grid.addWidget(_card(move), number, lanes.index(move.lane) + 1)
+    return frame
+
+
+def beliefs(values: Sequence[Discrepancy]) -> QWidget:
+    frame, grid = _grid(2)
+    grid.setHorizontalSpacing(24)
+    for at, heading in enumerate(("Value", "Believed", "Actual") if values else ()):
+        grid.addWidget(Label(heading, "small", "muted"), 0, at)
+    for number, value in enumerate(values, 1):
+        grid.addWidget(Label(value.path, wrap=True), number, 0)
+        grid.addWidget(Label(show_value(value.believed), wrap=True), number, 1)
+        grid.addWidget(Label(show_value(value.actual), "strong", "bad", wrap=True), number, 2)
+    grid.setColumnStretch(0, 1)
+    return frame
+
+
+def _grid(wide_columns: int) -> tuple[QFrame, QGridLayout]:
+    frame = QFrame()
+    grid = QGridLayout(frame)
+    grid.setContentsMargins(0, 0, 0, 0)
+    grid.setSpacing(theme.GAP)
+    for at in range(wide_columns):
+        grid.setColumnStretch(at + 1, 1)
+    return frame, grid
+
+
+def _card(move: Move) -> QFrame:
+    tone: Tone | None = None if move.role is None else "bad" if move.role == "commit" else "warn"
+    card = QFrame()
+    card.setProperty("role", "callout")
+    card.setProperty("tone", tone)
+    title = LineLabel(move.title, "strong")
+    heading = row(title, Label(ROLES.get(move.role or "", ""), "pill", tone), grow=title)
+    lines = [move.ending, *(f"{each.path}  {show_change(each, 60)}" for each in move.changes[:_MOST_CHANGES])]
+    lay_out(
+        card, heading, *(LineLabel(line, "small", "muted") for line in lines if line), margins=(8, 5), gap=1
+    )
+    return card

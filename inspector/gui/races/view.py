@@ -1,0 +1,281 @@
+"""The Races view: search a race file or recorded steps, see the counterexample, and check the repair."""
+
+import asyncio
+from collections.abc import Coroutine
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QBoxLayout, QComboBox, QLineEdit, QMenu, QWidget
+
+from inspector.browser.launcher import Browser
+from inspector.core.targets import anchored
+from inspector.gui import theme
+from inspector.gui.command import Command
+from inspector.gui.dialogs.base import Dialog, answer_of, choose_file
+from inspector.gui.panel import Panel
+from inspector.gui.races.graph import MOST_EDGES_DRAWN, StateGraph
+from inspector.gui.races.swimlanes import beliefs, swimlanes
+from inspector.gui.theme import Mark
+from inspector.gui.widgets import basic
+from inspector.gui.widgets.basic import STRETCH, Label, LineLabel, button, column, lay_out, row
+from inspector.gui.widgets.notices import Callout, Explained
+from inspector.gui.workbench import Workbench
+from inspector.model.calls import Outcome
+from inspector.model.errors import InputError, SiteError
+from inspector.model.settings import Settings
+from inspector.model.text import counted
+from inspector.races import counterexample, explore, from_access
+from inspector.races.from_recording import accesses_in, race_in
+from inspector.races.live.exploring import search_page
+from inspector.races.loading import Race, load_race
+from inspector.races.report import Finding, Report
+from inspector.races.shrinking import Played
+from inspector.races.subject import Budget, Stopped
+
+_PROGRESS_MS = 200
+_LEGEND = "Each dot is a state, and each line a move. Shaded paths lead to a failure."
+
+
+class RacesView(Panel):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.race: Race | None = None
+        self.report: Report | None = None
+        # How the counterexample went when the repair was verified.
+        self.verified: Played | None = None
+        # Without one, each search starts a browser of its own.
+        self.browser: Browser | None = None
+        self._settings, self._budget = bench.settings, Budget()
+        self._busy, self._lane_marks = False, dict[str, Mark]()
+        self._ticker = QTimer(self, interval=_PROGRESS_MS)
+        self._ticker.timeout.connect(self._show_progress)
+
+        self.summary = LineLabel(role="strong")
+        self.target = QLineEdit(placeholderText="Target to verify on")
+        self.target.setAccessibleName("Target to verify on")
+        self.target.setFixedWidth(theme.px(220))
+        guards = QMenu(self)
+        guards.aboutToShow.connect(lambda: self._list_guards(guards))
+        self._starters = [
+            basic.menu_button("Quick analysis", guards, "flash-outline"),
+            button("Open race file…", lambda: bench.start(self._choose_file())),
+            button("Search the recording", self.find_in, primary=True),
+        ]
+        self._actions = [
+            button("Replay in the page", lambda: bench.start(self.replay(), "Replaying the race…")),
+            button("Save as scenario", lambda: bench.start(self._save())),
+            self.target,
+            button("Verify repair", lambda: self._start(self.verify()), primary=True),
+        ]
+        self._stop = button("Stop", self.stop)
+        self.progress, self.verdict = Callout(self._stop), Callout()
+        self.graph, self._legend = StateGraph(), Label(role="small", tone="muted", wrap=True)
+        self._chooser = QComboBox()
+        self._chooser.setAccessibleName("Finding")
+        self._chooser.activated.connect(lambda _: self.invalidate())
+        self._detail = column(margin=14, gap=10)
+        states = column(self.graph, row(self._legend, role="footer", grow=self._legend), grow=self.graph)
+        detail = basic.scrolling(self._detail)
+        footer = row(*self._actions[:2], STRETCH, *self._actions[2:], role="footer")
+        finding = column(self._chooser, detail, footer, grow=detail)
+        self.body = Explained(basic.splitter((states, 4), (finding, 5), across=True), "source-branch")
+        bar = row(self.summary, STRETCH, *self._starters, role="bar")
+        lay_out(self, column(bar, self.progress, self.verdict, self.body, grow=self.body))
+
+    @property
+    def finding(self) -> Finding | None:
+        findings = self.report.findings if self.report else []
+        return findings[max(self._chooser.currentIndex(), 0)] if findings else None
+
+    def refresh(self) -> None:
+        for starter, needs_recording in zip(self._starters, (True, False, True), strict=True):
+            starter.setEnabled(not self._busy and not (needs_recording and self.selection.recording is None))
+        for action in self._actions:
+            action.setEnabled(bool(self.race and self.finding and not self._busy))
+        report = self.report
+        if not self.is_new(id(report), id(self.verified), self._chooser.currentIndex(), self._busy):
+            return
+        if report is None:
+            self.summary.say("")
+            self.verdict.hide()
+            advice = "Call a tool and use the page yourself, then search the recording: every order of "
+            advice += "those steps is played on fresh pages. To see a race, try demo:ledger."
+            self.body.explain("Searching…" if self._busy else "No search yet", "" if self._busy else advice)
+            return
+        counts = [counted(report.schedules, "schedule"), f"{report.counterexamples:,} failing"]
+        counts += [
+            counted(report.states, "state"),
+            f"{report.merged:,} merged",
+            counted(report.runs, "page run"),
+        ]
+        self.summary.say("  ·  ".join(counts))
+        outcome: Outcome = "completed" if report.passed else "failed" if report.findings else "waiting"
+        self.verdict.say(theme.OUTCOMES[outcome], report.verdict, " ".join(report.notes))
+        self.graph.draw(report.edges, {lane: mark.tone for lane, mark in self._lane_marks.items()})
+        cut = f" Only the first {MOST_EDGES_DRAWN:,} moves are drawn." * (
+            len(report.edges) > MOST_EDGES_DRAWN
+        )
+        self._legend.say(f"{_LEGEND} A person's moves are dashed.{cut}")
+        self._show_finding()
+        self.body.show_content()
+
+    def find_in(self, first: int = 1, last: int | None = None) -> asyncio.Task[None] | None:
+        return self._start(self._search_recording(first, last))
+
+    def stop(self) -> None:
+        """What has been covered so far is still reported."""
+        self._budget.cancelled = True
+
+    async def search(self, race: Race, settings: Settings) -> None:
+        self.race, self._settings = race, settings.model_copy(update={"headless": True, "pictures": False})
+        self.target.setText(settings.target or "")
+        self.report = self.verified = None
+        self._lane_marks = {
+            lane: theme.ACTORS["agent" if any(each.step.call for each in steps.values()) else "human"]
+            for lane, steps in race.lanes.items()
+        }
+        self._show(await search_page(race, self._settings, browser=self.browser, budget=self._budget))
+
+    async def analyse(self, guarded: list[str]) -> None:
+        model = from_access(await self.bench.read(accesses_in), guarded=guarded)
+        self.race = self.verified = None
+        actors: dict[str, Mark] = {str(actor): mark for actor, mark in theme.ACTORS.items()}
+        self._lane_marks = {each.name: actors[each.actor] for each in model.operations}
+        self._show(await asyncio.to_thread(explore, model))
+
+    async def verify(self) -> None:
+        race, found = self.race, self._counterexample()
+        settings = self._settings.model_copy(
+            update={"target": anchored(self.target.text(), self.bench.folder)}
+        )
+        assert race is not None
+        try:
+            played = await counterexample.play_counterexample(
+                found, settings, browser=self.browser, budget=self._budget
+            )
+        except Stopped as stopped:
+            raise SiteError(str(stopped)) from None
+        report = await search_page(race, settings, browser=self.browser, budget=self._budget)
+        self.verified, self._settings = played, settings
+        self._show(report)
+
+    async def replay(self) -> None:
+        """On a page of the window's own, so that the timeline and the other panels show it."""
+        found = self._counterexample()
+        shown = {"headless": self.bench.settings.headless}
+        await self.bench.open(str(self._settings.target), settings=self._settings.model_copy(update=shown))
+        self.bench.reveal.emit("Inspect")
+        try:
+            await counterexample.perform(found, self.bench.require_live())
+        except Stopped as stopped:
+            raise SiteError(str(stopped)) from None
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None] | None:
+        async def run() -> None:
+            try:
+                await work
+            finally:
+                self._busy = False
+                self._ticker.stop()
+                self.progress.hide()
+                self.invalidate()
+
+        if self._busy:
+            work.close()
+            return None
+        self._busy, self._budget = True, Budget()
+        self._ticker.start()
+        self.invalidate()
+        return self.bench.start(run(), "Searching for races…")
+
+    async def _search_recording(self, first: int, last: int | None) -> None:
+        live = self.selection.inspector
+        own = partial(
+            race_in, settings=live.settings if live else self.bench.settings, first=first, last=last
+        )
+        race, settings = await self.bench.read(partial(own, target=live.target) if live else own)
+        words = f"This opens {settings.target} and makes its calls for real, many times over."
+        # A recording may be somebody else's.
+        if live or await answer_of(Dialog(self, "Search for races", "Search", Label(words, wrap=True))):
+            await self.search(race, settings)
+
+    async def _choose_file(self) -> None:
+        if path := await choose_file(
+            self, "Open a race file", self.bench.folder, "Race files (*.yaml *.yml *.json)"
+        ):
+            self.open_file(path)
+
+    def open_file(self, path: Path) -> asyncio.Task[None] | None:
+        race = load_race(path)
+        return self._start(self.search(race, race.settings(self.bench.settings)))
+
+    async def _save(self) -> None:
+        found, start = self._counterexample(), self.bench.folder / "race.yaml"
+        if path := await choose_file(self, "Save as scenario", start, "Scenarios (*.yaml)", save=True):
+            counterexample.write_race(found, self._settings, path)
+            self.bench.announced.emit(f"Saved {path}")
+
+    def _list_guards(self, menu: QMenu) -> None:
+        menu.clear()
+        basic.add_item(menu, "From declared reads and writes", lambda: self._start(self.analyse([])))
+        declared = self.selection.snapshot.declared_map
+        for each in declared.operations if declared else []:
+            if each.reads and each.writes and not each.guarded:
+                suppose = partial(lambda name: self._start(self.analyse([name])), each.name)
+                basic.add_item(menu, f"What if {each.name} were guarded?", suppose)
+
+    def _counterexample(self) -> Race:
+        if self.race is None or self.finding is None:
+            raise InputError("There is no finding on a page to play.")
+        return counterexample.counterexample_of(self.race, self.finding)
+
+    def _show(self, report: Report) -> None:
+        self.report = report
+        self._chooser.clear()
+        self._chooser.addItems([basic.shorten(f"{each.kind}: {each.name}", 80) for each in report.findings])
+        self._chooser.setVisible(len(report.findings) > 1)
+        self.invalidate()
+
+    def _show_progress(self) -> None:
+        counts = f"{counted(self._budget.runs, 'page run')}, {counted(self._budget.states, 'state')}"
+        self.progress.say(theme.OUTCOMES["running"], f"{self._budget.activity}…", counts)
+
+    def _show_finding(self) -> None:
+        layout, finding, verified = self._detail.layout(), self.finding, self.verified
+        assert isinstance(layout, QBoxLayout)
+        basic.clear(layout)
+        parts: list[QWidget] = []
+        if verified:
+            words = (
+                "The counterexample still fails."
+                if verified.failure
+                else "The counterexample no longer fails."
+            )
+            parts += [Label(words, "title", "bad" if verified.failure else "good")]
+            parts += [] if verified.failure else [swimlanes(verified.moves, self._lane_marks)]
+        if finding:
+            kind = finding.kind.replace("-", " ").capitalize() + " (flaky: it did not repeat)" * finding.flaky
+            parts += [Label(kind, "title"), Label(finding.message, wrap=True)]
+            parts += [swimlanes(finding.steps, self._lane_marks), beliefs(finding.values)]
+            parts += [Label(finding.suggestion, tone="muted", wrap=True)]
+        for part in parts or [Label("No schedule that was covered fails.", tone="muted")]:
+            layout.addWidget(part)
+        layout.addStretch(1)
+
+
+def _find_in_selection(bench: Workbench) -> None:
+    steps = bench.selection.steps
+    bench.reveal.emit("Races")
+    if view := bench.window.findChild(RacesView):
+        view.find_in(*((steps[0], steps[-1]) if len(steps) > 1 else ()))
+
+
+FIND_RACES = Command(
+    "find-races",
+    "Find races",
+    _find_in_selection,
+    "source-branch",
+    enabled=lambda bench: bench.selection.steps,
+)

@@ -1,0 +1,67 @@
+"""What one run of a race search costs, against a bare Playwright reload and the same steps.
+
+python tests/bench/races.py
+"""
+
+import asyncio
+import statistics
+import time
+from pathlib import Path
+
+from playwright.async_api import async_playwright
+
+from inspector.browser.discovery import find_browser
+from inspector.races.live.exploring import pages_for
+from inspector.races.live.rehearsal import Knowledge
+from inspector.races.live.subject import PageSubject
+from inspector.races.loading import load_race
+from inspector.races.subject import Budget
+
+ROUNDS = 30
+RACE = load_race(Path(__file__).parents[2] / "demo_site/ledger/approve.race.yaml")
+CALL = """async ([name, input]) => {
+  const tool = (await document.modelContext.getTools()).find((each) => each.name === name);
+  return JSON.parse(await document.modelContext.executeTool(tool, input));
+}"""
+
+
+async def bare_run(page):
+    await page.reload()
+    review = await page.evaluate(CALL, ["inspect_expense", {"id": 481}])
+    await page.fill("#amount", "23999")
+    await page.click("#save")
+    approval = await page.evaluate(CALL, ["approve_reviewed_expense", {"token": review["token"]}])
+    assert approval["amount"] == 23999
+
+
+async def searched_run(table):
+    player = PageSubject(RACE, [table], Knowledge(), Budget()).players()[0]
+    position = await player.play(("agent", "human", "human", "agent"))
+    assert not position.lanes and position.moves[-1].result["amount"] == 23999
+
+
+async def milliseconds(run):
+    began = time.perf_counter()
+    await run
+    return (time.perf_counter() - began) * 1000
+
+
+async def main():
+    async with pages_for(RACE, RACE.settings(), None, Budget()) as pages, async_playwright() as playwright:
+        browser = await playwright.chromium.launch(
+            executable_path=find_browser(), args=["--enable-features=WebMCP"]
+        )
+        table, page = await pages.open(), await browser.new_page()
+        await page.goto(pages.url)
+        # In turns, so that other load on the machine weighs on both alike.
+        pairs = [
+            (await milliseconds(bare_run(page)), await milliseconds(searched_run(table)))
+            for _ in range(ROUNDS)
+        ]
+        await browser.close()
+    bare, ours = (statistics.median(times[2:]) for times in zip(*pairs, strict=True))
+    print(f"bare Playwright {bare:.0f} ms, a search's run {ours:.0f} ms: {ours / bare:.2f}× (aim: 2×)")
+
+
+if __name__ == "__main__":
+    asyncio.run(main())

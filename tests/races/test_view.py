@@ -1,0 +1,32 @@
+from inspector.gui.races.view import RacesView
+from tests.gui.conftest import gui, offline  # noqa: F401
+
+
+async def test_from_the_timeline_to_a_verified_repair(gui, browsers):  # noqa: F811
+    bench = gui.bench
+    bench.reveal.emit("Races")
+    view = bench.window.findChild(RacesView)
+    view.browser = await browsers()
+    await gui.until(lambda: view.body.title.text() == "No search yet")
+    await bench.open("demo:ledger")
+    page = bench.require_live()
+    review = await page.call("inspect_expense", {"id": 481})
+    await page.fill("#amount", "23999")
+    await page.click("#save")
+    await page.call("approve_reviewed_expense", {"token": review.result["token"]})
+
+    await view.analyse(["approve_reviewed_expense"])
+    assert view.report.passed
+    await view.find_in()
+    assert view.finding.kind == "stale-commit"
+    await gui.until(lambda: "overwrites it" in gui.all_text())
+
+    await view.replay()
+    assert bench.require_live() is not page
+    assert bench.require_live().read("app.expense.status") == "approved"
+
+    bench.reveal.emit("Races")
+    view.target.setText("demo:ledger?guard")
+    await view.verify()
+    assert view.report.passed and view.verified.failure is None
+    await gui.until(lambda: "rejected: STATE_CHANGED" in gui.all_text())
