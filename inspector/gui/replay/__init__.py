@@ -1,0 +1,1 @@
+"""Replaying and exporting a recording in the window."""

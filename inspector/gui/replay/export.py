@@ -1,0 +1,88 @@
+"""Exports the open recording, after showing what is hidden in it."""
+
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PySide6.QtWidgets import QCheckBox, QComboBox
+
+from inspector.gui import theme, user_data
+from inspector.gui.command import Command
+from inspector.gui.dialogs.base import Dialog, answer_of, choose_file, code_box
+from inspector.gui.widgets.basic import Label
+from inspector.gui.workbench import Workbench
+from inspector.recording.log import Recording
+from inspector.scenarios.exports.formats import Options, export
+
+# By format: its title and its file's name.
+_CHOICES = {
+    "html": ("A page that a reviewer can step through (HTML)", "{}.html"),
+    "scenario": ("A scenario (YAML)", "{}.yaml"),
+    "pytest": ("A pytest test", "test_{}.py"),
+    "jsonl": ("Every event (JSON Lines)", "{}.jsonl"),
+    "redux": ("Redux DevTools' state (JSON)", "{}.json"),
+}
+
+
+class ExportDialog(Dialog):
+    def __init__(self, bench: Workbench, hidden_paths: list[str]) -> None:
+        self._steps = steps = bench.selection.steps
+        formats, pictures = QComboBox(), QCheckBox("Include pictures of the page, which cannot be redacted")
+        part = QCheckBox(f"Only the selected steps, {steps.start} to {steps.stop - 1}")
+        hidden = code_box("\n".join(hidden_paths), read_only=True)
+        hidden.setFixedHeight(theme.px(110 if hidden_paths else 48))
+        hidden.setPlaceholderText("No path has held a secret. Right-click a value in State to redact it.")
+        heading = Label("Values at these paths are hidden in the file:")
+        super().__init__(bench.window, "Export", "Choose a file…", formats, part, pictures, heading, hidden)
+        self.formats, self.part, self.pictures, self.hidden = formats, part, pictures, hidden
+        formats.setAccessibleName("Format")
+        formats.currentIndexChanged.connect(self._offer_options)
+        for name, (title, _) in _CHOICES.items():
+            formats.addItem(title, name)
+
+    @property
+    def options(self) -> Options:
+        in_part = self.part.isEnabled() and self.part.isChecked()
+        return Options(
+            steps=(self._steps[0], self._steps[-1]) if in_part else (1, None),
+            pictures=self.pictures.isEnabled() and self.pictures.isChecked(),
+        )
+
+    def _offer_options(self) -> None:
+        self.pictures.setEnabled(self.formats.currentData() == "html")
+        self.part.setEnabled(self.formats.currentData() in ("scenario", "pytest") and bool(self._steps))
+
+
+async def export_recording(bench: Workbench) -> None:
+    if (recording := bench.selection.recording) is None:
+        return
+    dialog = ExportDialog(bench, recording.info.hidden_paths)
+    if not await answer_of(dialog):
+        return
+    chosen, options = dialog.formats.currentData(), dialog.options
+    stem = user_data.file_stem(recording.info.target).replace("-", "_")
+    suggested = bench.folder / _CHOICES[chosen][1].format(stem)
+    if path := await choose_file(bench.window, "Export", suggested, f"*{suggested.suffix}", save=True):
+        bench.start(_write(bench, chosen, replace(options, path=path)), "Exporting…")
+
+
+async def _write(bench: Workbench, chosen: str, options: Options) -> None:
+    inspector, notes = bench.selection.inspector, dict(bench.selection.pending_notes)
+    if inspector is not None:
+        inspector.recording.commit()
+    pictures = dict(inspector.view.pictures) if inspector else {}
+
+    def write(recording: Recording) -> None:
+        # New notes and a live page's pictures are only in memory, and a live recording keeps growing.
+        with TemporaryDirectory() as folder:
+            recording.save(copy := Path(folder, "copy.wmcp"), pictures if options.pictures else None, notes)
+            with Recording.open(copy) as whole:
+                export(whole, chosen, options)
+
+    await bench.read(write)
+    bench.announced.emit(f"Wrote {options.path}")
+
+
+EXPORT = Command(
+    "export", "Export…", export_recording, "export-variant", "Ctrl+E", lambda b: b.selection.step_count
+)

@@ -1,0 +1,76 @@
+"""One replay: a frozen copy of the recording, and the new run beside it."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from inspector.gui import user_data
+from inspector.gui.replay.side import Take
+from inspector.gui.workbench import Workbench
+from inspector.model.errors import InspectorError
+from inspector.recording.log import Recording
+from inspector.scenarios.replay.moves import moves_of
+from inspector.scenarios.replay.plan import Plan
+from inspector.scenarios.replay.report import ReplayReport, StepPair
+from inspector.scenarios.replay.runner import inspector_for, replay
+from inspector.scenarios.replay.secret_inputs import SecretInputs
+
+
+class Session:
+    def __init__(self, recorded: Take, resources: ExitStack) -> None:
+        self.recorded = recorded
+        self.replayed: Take | None = None
+        # By recorded step. All are there from the start, and each is replaced as it is compared.
+        self.pairs: dict[int, StepPair] = {}
+        self.compared: set[int] = set()
+        self.report: ReplayReport | None = None
+        self.error = ""
+        self._resources = resources
+
+    @staticmethod
+    async def of_selection(bench: Workbench) -> "Session":
+        """A live recording goes on growing, and what was confirmed must be what runs."""
+        inspector = bench.selection.inspector
+        if inspector is not None:
+            inspector.recording.commit()
+        pictures = dict(inspector.view.pictures) if inspector else {}
+        with ExitStack() as resources:
+            copy = Path(resources.enter_context(TemporaryDirectory()), "recorded.wmcp")
+            await bench.read(lambda recording: recording.save(copy, {}))
+            return Session(Take(resources.enter_context(Recording.open(copy)), pictures), resources.pop_all())
+
+    def variables(self, target: str | None) -> Mapping[str, str]:
+        recording = self.recorded.recording
+        secrets = SecretInputs("" if target else recording.info.target, moves_of(recording))
+        return {name: purpose for name, (_, purpose) in secrets.variables.items()}
+
+    async def run(self, plan: Plan, changed: Callable[[], None], *, keep_going: bool) -> None:
+        def note(pair: StepPair) -> None:
+            self.pairs[pair.recorded.number] = pair
+            self.compared.add(pair.recorded.number)
+            changed()
+
+        numbers = [1, *(move.step for move in plan.moves)]
+        self.pairs = {number: StepPair(recorded=plan.recording.step(number)) for number in numbers}
+        path = user_data.new_recording_path(plan.target)
+        try:
+            inspector = inspector_for(plan, path)
+            inspector.view.watch(lambda _: None)
+            self.replayed = Take(inspector.recording, inspector.view.pictures)
+            try:
+                await inspector.open()
+                report = await replay(plan, inspector, keep_going=keep_going, progress=note)
+                self.pairs = {pair.recorded.number: pair for pair in report.pairs}
+                self.report = report
+            finally:
+                self.replayed = None
+                await asyncio.shield(inspector.close())
+                reopened = self._resources.enter_context(Recording.open(path))
+                self.replayed = Take(reopened, inspector.view.pictures)
+        except InspectorError as error:
+            self.error = str(error)
+
+    def close(self) -> None:
+        self._resources.close()

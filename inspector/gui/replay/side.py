@@ -1,0 +1,53 @@
+"""One of the two runs at one step: the page, and what the step changed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from PySide6.QtWidgets import QWidget
+
+from inspector.analysis.effects import call_at, effects_of, muted_paths
+from inspector.gui import theme
+from inspector.gui.details import story
+from inspector.gui.page.canvas import Canvas
+from inspector.gui.widgets.basic import Label, LineLabel, lay_out, row, splitter
+from inspector.gui.widgets.notices import Explained
+from inspector.gui.widgets.tree import NodeTree
+from inspector.gui.workbench import Workbench
+from inspector.model.steps import Step
+from inspector.recording.log import Recording
+
+
+@dataclass
+class Take:
+    recording: Recording
+    # By step: those that are only in memory.
+    pictures: Mapping[int, bytes]
+
+
+class Side(QWidget):
+    def __init__(self, bench: Workbench, title: str, *buttons: QWidget) -> None:
+        super().__init__()
+        self._target, self._outcome = LineLabel(" ", "small", "muted"), Label(role="pill")
+        self.canvas, self.changes = Canvas(bench), NodeTree(f"{title} changes")
+        self.body = Explained(splitter((self.canvas, 3), (self.changes, 2)), "debug-step-over")
+        bar = row(
+            Label(title, "strong"), self._target, self._outcome, *buttons, role="bar", grow=self._target
+        )
+        bar.setMinimumHeight(theme.px(38))
+        lay_out(self, bar, self.body, grow=self.body)
+
+    def show_step(self, take: Take | None, step: Step | None) -> None:
+        self._target.say(take.recording.info.target if take else " ")
+        self._outcome.say(step.status if step else "", theme.OUTCOMES[step.status].tone if step else None)
+        if take is None or step is None:
+            self.body.explain("This step was not made")
+            return
+        self.body.show_content()
+        recording, number = take.recording, step.number
+        picture = take.pictures.get(number) or recording.picture(number)
+        self.canvas.setVisible(bool(picture))
+        self.canvas.show_picture(picture or b"")
+        call = call_at(recording, number) if step.kind == "call" else None
+        changes = call.changes if call else effects_of(recording.events_of(number)).changes
+        nodes = list(story.change_sections(changes, muted_paths(recording), recording.snapshot(number)))
+        self.changes.show_nodes([*nodes, *(story.call_sections(call) if call else ())])

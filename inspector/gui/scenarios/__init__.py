@@ -1,0 +1,1 @@
+"""Editing and running scenarios in the window."""
