@@ -5,7 +5,7 @@
 
 import { begin, type Cause, current, enter, openCauses, quiet, settle } from "./causes";
 import { control } from "./control";
-import { apply, defineHidden, intercept, listen, NativePromise } from "./natives";
+import { apply, defineHidden, intercept, NativePromise } from "./natives";
 
 // A longer timer is a toast or a deadline. It stays parked unless a call has nothing else to wait for.
 const PARKED_FROM_MS = 1000;
@@ -146,25 +146,30 @@ export function watchScheduling(): void {
     const hold = claim("a response");
     return fetch(...args).finally(() => new NativePromise<void>((goOn) => hold(goOn)));
   });
-  intercept(XMLHttpRequest.prototype, "send", (send, args, xhr) => {
-    const hold = holding() && claim("a response");
-    send(...args);
-    if (hold && xhr.readyState !== xhr.DONE) holdEnding(xhr, hold);
-  });
+  holdXmlHttp();
 }
 
-function holdEnding(xhr: XMLHttpRequest, hold: (resume: () => void) => void): void {
-  const missed: string[] = [];
-  let resumed = false;
-  for (const type of ["readystatechange", "load", "error", "timeout", "abort", "loadend"]) {
-    listen(xhr, type, (event) => {
-      if (resumed || xhr.readyState !== xhr.DONE) return;
-      event.stopImmediatePropagation();
-      if (missed.push(type) > 1) return;
-      hold(() => {
-        resumed = true;
-        for (const each of missed) xhr.dispatchEvent(new ProgressEvent(each));
-      });
-    });
-  }
+/** Its events reach the page's listeners before ours, so it is the sending that is held. */
+function holdXmlHttp(): void {
+  const blocking = new WeakSet<XMLHttpRequest>();
+  const unsent = new WeakMap<XMLHttpRequest, number>();
+  intercept(XMLHttpRequest.prototype, "open", (open, args, xhr) => {
+    held.delete(unsent.get(xhr) ?? 0);
+    if (args.length > 2 && !args[2]) blocking.add(xhr);
+    return open(...args);
+  });
+  intercept(XMLHttpRequest.prototype, "abort", (abort, _, xhr) => {
+    // Only a request that has been sent tells its listeners that it was aborted.
+    const id = unsent.get(xhr) ?? 0;
+    held.get(id)?.resume();
+    held.delete(id);
+    return abort();
+  });
+  intercept(XMLHttpRequest.prototype, "send", (send, args, xhr) => {
+    if (!holding() || blocking.has(xhr)) return send(...args);
+    unsent.set(
+      xhr,
+      claim("a request")(() => send(...args)),
+    );
+  });
 }

@@ -37,15 +37,22 @@ class Tally:
 class Graph:
     def __init__(self, *, merge: bool = True) -> None:
         self.nodes: dict[Hashable, Node] = {}
+        self._keys: set[Hashable] = set()
         self._merge = merge
 
     @property
     def root(self) -> Node:
         return next(iter(self.nodes.values()))
 
+    @property
+    def states(self) -> int:
+        """Only equally long schedules are joined, but a state that two lengths reach is still one state."""
+        return len(self._keys) if self._merge else len(self.nodes)
+
     def node_at(self, schedule: Schedule, position: Position) -> Node:
         key = (len(schedule), position.key) if self._merge else schedule
         if key not in self.nodes:
+            self._keys.add(position.key)
             self.nodes[key] = Node(position.lanes, list(position.lanes))
         return self.nodes[key]
 

@@ -100,7 +100,7 @@ async def conclude(subject: Subject, graph: Graph, budget: Budget, stop: Stopped
         schedules=tally.schedules,
         counterexamples=tally.failing,
         runs=budget.runs,
-        states=len(graph.nodes),
+        states=graph.states,
         merged=tally.merged,
         lanes=Counter(lane for lane, _ in subject.operations),
         findings=sorted(findings, key=lambda finding: (finding.flaky, len(finding.steps))),

@@ -1,10 +1,11 @@
 """What one run of a race search costs, against a bare Playwright reload and the same steps.
 
-python tests/bench/races.py
+python tests/bench/races.py [ROUNDS]
 """
 
 import asyncio
 import statistics
+import sys
 import time
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from inspector.races.live.subject import PageSubject
 from inspector.races.loading import load_race
 from inspector.races.subject import Budget
 
-ROUNDS = 30
+ROUNDS = int(sys.argv[1]) if sys.argv[1:] else 30
 RACE = load_race(Path(__file__).parents[2] / "demo_site/ledger/approve.race.yaml")
 CALL = """async ([name, input]) => {
   const tool = (await document.modelContext.getTools()).find((each) => each.name === name);

@@ -104,6 +104,7 @@ async def test_three_independent_lanes_take_few_runs(search):
     report = await search("<p id=a>0<p id=b>0<p id=c>0", script, lanes, jobs=2)
     assert (report.passed, report.schedules, report.states) == (True, 34_650, 125), report.verdict
     assert report.runs <= 200
+    print(report.runs, "page runs")
 
 
 async def test_ready_made_invariants(search):
