@@ -64,6 +64,14 @@ export interface RequestReport {
   error?: string;
 }
 
+/** A thread, with only the messages that are new or have changed. */
+export interface ThreadReport {
+  id: string;
+  title: string;
+  status: string;
+  messages: { id: string; actor: string; text: string }[];
+}
+
 export type Report =
   | { type: "hello"; url: string; api: "native" | "adapter" | "none"; name: string; late: boolean }
   | { type: "call"; tool: string; args: Plain }
@@ -87,6 +95,7 @@ export type Report =
   | { type: "request"; request: RequestReport }
   | { type: "app"; name: string; map?: DeclaredMap; redact: readonly string[] }
   | { type: "screen"; screen: string | null }
+  | { type: "threads"; threads: ThreadReport[]; action?: string }
   | { type: "rendered"; bindings: { binding: BindingReport; rendered?: Plain }[] }
   | { type: "problem"; code: string; detail: string };
 

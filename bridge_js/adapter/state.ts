@@ -83,6 +83,10 @@ export function pauseReading(): void {
   paused = {};
 }
 
+export function isPaused(): boolean {
+  return paused !== undefined;
+}
+
 export function resumeReading(): void {
   const action = paused?.action;
   paused = undefined;

@@ -46,6 +46,8 @@ class Trail:
     def __init__(self, recording: Recording) -> None:
         self.declared: DeclaredMap | None = None
         self.stays: list[Stay] = []
+        # By the name of a tool that completed, or of an action by which a person changed screen.
+        self.uses: dict[str, list[int]] = {}
         self._recording = recording
         self._position = 0
         self._tools: dict[int, str] = {}
@@ -71,6 +73,8 @@ class Trail:
                 tool, stay = self._calls.pop(entry.step)
                 if event.outcome == "completed":
                     stay.completed_tools.add(tool)
+                if event.outcome in ("completed", "navigated"):
+                    self.uses.setdefault(tool, []).append(entry.step)
             case events.ScreenDeclared():
                 self._arrive(entry, event.screen or self._route, declared=event.screen is not None)
             case events.Navigated(frame_name=""):
@@ -100,6 +104,8 @@ class Trail:
         jumped = here is None or (step.kind != "call" and step.label.startswith(("load ", "goto ", "reload")))
         named = self._action_before(entry) if declared else None
         action = None if jumped else named or (step.label if step.actor != "page" else "by itself")
+        if named and step.kind != "call":
+            self.uses.setdefault(named, []).append(entry.step)
         self.stays.append(Stay(entry.step, name, declared, action, step.kind != "call" and not named, tools))
 
     def _action_before(self, entry: Entry) -> str | None:
@@ -156,6 +162,7 @@ class AppMap:
     workflows: list[Workflow] = field(default_factory=list)
     path: list[Move] = field(default_factory=list)
     differences: list[Difference] = field(default_factory=list)
+    uses: dict[str, list[int]] = field(default_factory=dict)
 
     @property
     def unvisited_screens(self) -> list[Screen]:
@@ -164,6 +171,12 @@ class AppMap:
     @property
     def unvisited_edges(self) -> list[Edge]:
         return [edge for edge in self.edges.values() if not edge.visits]
+
+    def walked(self, workflow: Workflow, until: int) -> list[int | None]:
+        """For each of its tools, the step that first used it. One that is listed twice needs two uses."""
+        uses = {tool: iter(self.uses.get(tool, ())) for tool in workflow.steps}
+        firsts = (next(uses[tool], None) for tool in workflow.steps)
+        return [step if step and step <= until else None for step in firsts]
 
     def path_until(self, step: int) -> list[Move]:
         return [move for move in self.path if move.step <= step]
@@ -188,6 +201,8 @@ def join(trails: Iterable[Trail]) -> AppMap:
             joiner.declare(trail.declared)
     for trail in trails:
         joiner.walk(trail.stays)
+        for tool, steps in trail.uses.items():
+            joiner.map.uses.setdefault(tool, []).extend(steps)
     return joiner.map
 
 

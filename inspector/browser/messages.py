@@ -21,6 +21,7 @@ _SECRET_MARK = "\ue000secret:"
 
 _Path: TypeAlias = Annotated[tuple[StrictInt | str, ...], Field(min_length=1)]
 _Index: TypeAlias = Annotated[int, Field(ge=0)]
+_Name: TypeAlias = Annotated[str, Field(max_length=600)]
 Edit: TypeAlias = (
     tuple[Literal["set"], _Path, Json]
     | tuple[Literal["set"], _Path, Json, _Index]
@@ -133,6 +134,26 @@ class Screen(_Message):
     screen: str | None
 
 
+class ThreadMessage(BaseModel):
+    id: _Name
+    actor: _Name
+    text: str = Field(max_length=21_000)
+
+
+class Thread(BaseModel):
+    id: _Name
+    title: _Name
+    status: _Name
+    messages: list[ThreadMessage] = Field(max_length=2000)
+
+
+class Threads(_Message):
+    type: Literal["threads"]
+    threads: list[Thread] = Field(max_length=200)
+    # The transition that was reported just before.
+    action: str | None = None
+
+
 class Shown(BaseModel):
     binding: Binding
     rendered: Json = MISSING
@@ -165,6 +186,7 @@ Message: TypeAlias = Annotated[
     | RequestDone
     | App
     | Screen
+    | Threads
     | Rendered
     | Problem,
     Field(discriminator="type"),

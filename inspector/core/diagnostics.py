@@ -147,6 +147,11 @@ _TEXTS: dict[str, tuple[Literal["info", "warning", "error"], str, str]] = {
         "The state that you asked for cannot be read: {detail}",
         "Check --state, --state-tool or --state-url. Until then that state is unknown, not unchanged.",
     ),
+    "threads-unreadable": (
+        "warning",
+        "The site's conversations are not all recorded: {detail}.",
+        "`threads()` returns a list of {{id, messages}}, and each message is {{id, actor, text}}.",
+    ),
     "invalid-redact-path": (
         "error",
         "The site names a secret path that is not valid, so all of its state is hidden. {detail}",

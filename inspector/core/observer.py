@@ -14,6 +14,7 @@ from inspector.core.journal import Journal, OpenStep
 from inspector.core.mirror import Mirror
 from inspector.core.parity_watch import ParityWatch
 from inspector.core.registry import Registry
+from inspector.core.threads import MOST_KEPT, Threads
 from inspector.model import events
 from inspector.model.changes import Change
 from inspector.model.errors import InputError
@@ -45,6 +46,8 @@ class Observer:
         self.on_document: Callable[[Document], None] = lambda _: None
         self.on_step_closed: Callable[[int], None] = lambda _: None
         self._recorder = recorder
+        self._threads = Threads()
+        self._last_transition: int | None = None
         self._frames: dict[str, Document] = {}
         # For each document that is still loading, the roots that it has reported.
         self._loading: dict[Document, set[str]] = {}
@@ -199,6 +202,8 @@ class Observer:
                 self._app(document, message, step)
             case messages.Screen() if not document.name:
                 self._record_beside(events.ScreenDeclared(screen=message.screen), step)
+            case messages.Threads() if not self._threads.full:
+                self._record_threads(document, message, step)
             case messages.Rendered():
                 self.parity.show(document, message.bindings)
                 self.parity.check_soon(self._recorder.step_count)
@@ -216,7 +221,7 @@ class Observer:
         transition = events.Transition(
             changes=changes, action=message.action, rejected=message.rejected, uncertain=message.uncertain
         )
-        number = self.journal.record(transition, step)
+        number = self._last_transition = self.journal.record(transition, step)
         for operation, path, *operands in message.edits:
             if path == ("url",) and operation == "set" and operands[0] != document.url:
                 document.url = str(operands[0])
@@ -242,6 +247,13 @@ class Observer:
             self.report_problem("invalid-redact-path", str(error), document.url, step)
         if not document.name:
             self._record_beside(events.AppDeclared(name=message.name, map=message.map), step)
+
+    def _record_threads(self, document: Document, message: messages.Threads, step: OpenStep | None) -> None:
+        number = step.number if step else self._last_transition if message.action else None
+        for event in self._threads.news(document, message):
+            number = self.journal.write(event, number)
+        if self._threads.full:
+            self.report_problem("threads-unreadable", f"a recording keeps {MOST_KEPT:,} messages", step=step)
 
     def _record_beside(self, event: events.Event, step: OpenStep | None) -> None:
         """For what only describes a change: with no cause of its own, it joins the latest step."""

@@ -3,19 +3,27 @@
 import asyncio
 import signal
 import sys
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import qasync
 from PySide6.QtWidgets import QApplication
 
 from inspector.core import targets
+from inspector.gui import extensions
+from inspector.gui.tour.presenter import check
 from inspector.gui.window import MainWindow
 from inspector.gui.workbench import is_recording
 from inspector.model.settings import Settings
 from inspector.recording.log import Recording
+from inspector.scenarios.runner import target_of
+from inspector.scenarios.scenario import Scenario
+from inspector.scenarios.tour import without_site
 
 _FIRST_DEMO = f"{targets.DEMO_PREFIX}store"
+_Beginning = Callable[[MainWindow], Coroutine[Any, Any, None]]
 
 
 def run(subject: str | None, settings: Settings, record: Path | None) -> int:
@@ -25,26 +33,45 @@ def run(subject: str | None, settings: Settings, record: Path | None) -> int:
         Recording.open(Path(subject).expanduser()).close()
     else:
         targets.serve(subject)
+    _run_window(settings, lambda window: window.bench.open(subject, record))
+    return 0
+
+
+def present(scenario: Scenario, settings: Settings, record: Path | None, *, autoplay: bool) -> int:
+    """Returns 1 if the window was closed on a step that had failed."""
+    check(scenario, settings, extensions.TITLES)
+    targets.serve(target_of(scenario, settings))
+    # The tour's own target and settings are not for whatever is opened after it.
+    window = _run_window(
+        without_site(settings),
+        lambda window: window.tour_bar.present(scenario, settings, record, autoplay=autoplay),
+    )
+    return int(window.tour_bar.tour is not None and window.tour_bar.tour.failure is not None)
+
+
+def _run_window(settings: Settings, begin: _Beginning) -> MainWindow:
     application = QApplication.instance() or QApplication(sys.argv[:1])
     QApplication.setApplicationName("webmcp-inspector")
     QApplication.setDesktopFileName("webmcp-inspector")
     # Qt would stop the loop while the browser is still being closed.
     QApplication.setQuitOnLastWindowClosed(False)
     with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(application)) as runner:
-        runner.run(_show(subject, settings, record))
-    return 0
+        return runner.run(_show(settings, begin))
 
 
-async def _show(subject: str, settings: Settings, record: Path | None) -> None:
+async def _show(settings: Settings, begin: _Beginning) -> MainWindow:
     window = MainWindow(settings, Path.cwd())
     for interruption in (signal.SIGINT, signal.SIGTERM):
         # Windows has no such handlers; there, the runner cancels this task.
         with suppress(NotImplementedError):
             asyncio.get_running_loop().add_signal_handler(interruption, window.closed.set)
     window.show()
-    window.bench.start(window.bench.open(subject, record))
+    window.bench.start(begin(window))
     try:
         await window.closed.wait()
     finally:
         window.hide()
+        if window.tour_bar.tour is not None:
+            await window.tour_bar.tour.stop()
         await window.bench.close()
+    return window

@@ -15,7 +15,7 @@ from inspector.model.steps import Actor
 
 Tone = Literal[
     "chrome", "surface", "hover", "border", "selected", "text", "muted", "faint", "accent", "on_accent",
-    "good", "warn", "bad", "human", "agent", "page", "string", "number",
+    "good", "warn", "bad", "human", "agent", "page", "service", "string", "number",
 ]  # fmt: skip
 Appearance = Literal["system", "light", "dark"]
 
@@ -37,6 +37,7 @@ _SHADES: dict[Tone, tuple[str, str]] = {
     "human": ("#c2570c", "#ffa057"),
     "agent": ("#7040d6", "#b79bff"),
     "page": ("#0b7a8c", "#4fc6d8"),
+    "service": ("#b3267a", "#ff8fcb"),
     "string": ("#0b6b63", "#86d5c5"),
     "number": ("#1d4fb8", "#9cbfff"),
 }
@@ -61,6 +62,11 @@ ACTORS: dict[Actor, Mark] = {
 }
 # The same shapes, as pyqtgraph names them.
 ACTOR_SYMBOLS: dict[Actor, str] = {"human": "o", "agent": "d", "page": "s"}
+_SPEAKERS = {
+    "human": ACTORS["human"],
+    "customer_agent": ACTORS["agent"],
+    "service_agent": Mark("hexagon", "service"),
+}
 OUTCOMES: dict[Outcome, Mark] = {
     "running": Mark("progress-clock", "accent"),
     "waiting": Mark("pause-circle-outline", "warn"),
@@ -78,6 +84,11 @@ SEVERITIES = {
     "warning": Mark("alert-outline", "warn"),
     "error": Mark("alert-circle-outline", "bad"),
 }
+
+
+def speaker(actor: str) -> Mark:
+    """For the writer of a message, whom a site may call anything."""
+    return _SPEAKERS.get(actor, Mark("triangle", "muted"))
 
 
 def color(tone: Tone, opacity: float = 1) -> QColor:
@@ -158,6 +169,7 @@ class Theme(QObject):
             icon(*mark).pixmap(48).save(path)
             values[mark.icon.replace("-", "_")] = f'url("{path}")'
         values |= {"size": px(_TEXT_PIXELS), "small": px(12), "large": px(15), "control": px(18)}
+        values["caption"] = px(23)
         values["mono"] = font(mono=True).families()[0]
         return Template(Path(__file__).with_name("theme.qss").read_text(encoding="utf-8")).substitute(values)
 

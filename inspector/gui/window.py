@@ -14,6 +14,7 @@ from inspector.gui.banners import Banners
 from inspector.gui.header import Header
 from inspector.gui.panel import Panel
 from inspector.gui.status import Status
+from inspector.gui.tour.bar import TourBar
 from inspector.gui.widgets.basic import column, lay_out
 from inspector.gui.widgets.tabs import Tabs
 from inspector.gui.workbench import Workbench
@@ -41,8 +42,9 @@ class MainWindow(QMainWindow):
             {title: partial(make, bench) for title, make in extensions.VIEWS.items()}, "segments"
         )
         self.header, self.banners, self.status = Header(bench, self.views.bar), Banners(bench), Status(bench)
+        self.tour_bar = TourBar(bench, extensions.TITLES)
         body = _Body(bench)
-        lay_out(body, column(self.header, self.banners), self.views, grow=self.views)
+        lay_out(body, column(self.header, self.tour_bar, self.banners), self.views, grow=self.views)
         self.setCentralWidget(body)
         self.statusBar().addWidget(self.status, 1)
         self.statusBar().setSizeGripEnabled(False)

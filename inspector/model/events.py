@@ -116,6 +116,28 @@ class ScreenDeclared(BaseModel):
     screen: str | None
 
 
+class ThreadDeclared(BaseModel):
+    """A conversation has begun, or has another title or status."""
+
+    kind: Literal["thread"] = "thread"
+    number: int
+    id: str
+    title: str = ""
+    status: str = ""
+
+
+class MessagePosted(BaseModel):
+    """A later one with the same number is that message, reworded."""
+
+    kind: Literal["message"] = "message"
+    thread: int
+    number: int
+    actor: str
+    text: str
+    # The transition that added it.
+    action: str | None = None
+
+
 class ParityChecked(BaseModel):
     kind: Literal["parity"] = "parity"
     rows: list[ParityRow]
@@ -147,6 +169,8 @@ Event: TypeAlias = Annotated[
     | Diagnosed
     | AppDeclared
     | ScreenDeclared
+    | ThreadDeclared
+    | MessagePosted
     | ParityChecked
     | Disconnected
     | Note,

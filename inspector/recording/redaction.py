@@ -105,6 +105,10 @@ class Redactor:
                 hidden |= {
                     name: self.known.scrub_shown(v) for name, v in hidden.items() if isinstance(v, str)
                 }
+            case events.MessagePosted():
+                hidden = self._hide_fields(event)
+                is_secret = event.text in self.known.short
+                hidden["text"] = REDACTED if is_secret else self.known.scrub_shown(hidden["text"])
             case events.RequestMade():
                 hidden = {"request": event.request.model_copy(update=self._hide_fields(event.request))}
             case events.ToolsChanged():

@@ -71,6 +71,10 @@ def _describe(event: events.Event) -> str:
             return event.text.partition("\n")[0]
         case events.DialogShown():
             return f"{event.type}: {event.message}"
+        case events.ThreadDeclared():
+            return f"thread {event.title or event.id}"
+        case events.MessagePosted():
+            return f"message from {event.actor}"
         case events.Diagnosed():
             return event.diagnostic.message
         case events.Disconnected():

@@ -16,7 +16,7 @@ ExpectedOutcome = Literal[
     "completed", "rejected", "failed", "navigated", "waiting", "cancelled", "timeout", "crashed"
 ]
 
-# Each kind of step, with the keys that it takes besides `expect`, `timeout` and `caption`.
+# Each kind of step, with the keys that it takes besides `expect`, `timeout`, `caption` and `show`.
 ACTIONS: dict[str, tuple[str, ...]] = {
     "call": ("args", "frame", "force", "submit", "background", "save", "capture"),
     "await": ("submit", "capture"),
@@ -32,7 +32,7 @@ ACTIONS: dict[str, tuple[str, ...]] = {
     "include": (),
 }
 CALLS = ("call", "await", "cancel")
-_ANYWHERE = ("expect", "timeout", "caption")
+_ANYWHERE = ("expect", "timeout", "caption", "show")
 
 
 class Strict(BaseModel):
@@ -148,6 +148,8 @@ class Step(Strict):
     """Seconds allowed for the action, and again for its expectations."""
     caption: str | None = None
     """What an audience is told about the step."""
+    show: list[Text] | Text = []
+    """In a tour, the panels or views to bring forward, or a race file to search."""
 
     @cached_property
     def _keys(self) -> list[str]:

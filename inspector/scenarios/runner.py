@@ -85,9 +85,13 @@ class ScenarioRun:
         self.results.append(result)
         if not result.passed:
             self._note(result)
-            while self._remaining and self._remaining[0].phase != "teardown":
-                self._not_run.append(self._remaining.popleft())
+            self.abandon()
         return result
+
+    def abandon(self) -> None:
+        """Leaves only the teardown to run."""
+        while self._remaining and self._remaining[0].phase != "teardown":
+            self._not_run.append(self._remaining.popleft())
 
     async def finish(self, on_step: Callable[[StepResult], None] | None = None) -> ScenarioResult:
         """Runs what is left."""

@@ -14,6 +14,7 @@ import type { Plain } from "../protocol";
 import { addSource, afterRead, readState, reportAction, type Source, stateChanged } from "../state";
 import { waitForPerson } from "../tools/calls";
 import { noteStored, storeChanged } from "./stores";
+import { reportThreads } from "./threads";
 
 // Set by a script of its own, so that a mistake in the expression cannot break the adapter.
 const EXPRESSION = Symbol.for("webmcp-inspector.state");
@@ -43,6 +44,7 @@ const source: Source = {
 export function watchApp(): void {
   addSource(source);
   afterRead(reportScreen);
+  afterRead((thorough) => reportThreads(attachedApp, thorough));
   const hook: InspectorHook = { version: 1, attach, waitForPerson };
   defineHidden(window, HOOK_NAME, hook);
   window.dispatchEvent(new Event(READY_EVENT));
@@ -74,6 +76,7 @@ function attach(app: AttachedApp): AppLink {
       stale = true;
       storeChanged();
       reportAction(source, { action: String(action), rejected });
+      reportThreads(app, false, String(action));
     },
     detach() {
       if (attachedApp !== app) return;

@@ -4,6 +4,7 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Coroutine
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -25,20 +26,26 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int | Coroutine[Any, Any, int]:
     settings = options.settings_from(args)
     subject = args.subject or settings.target or _FIRST_DEMO
-    if not _has_display():
+    if not has_display():
         if subject.lower().endswith(".wmcp"):
             raise SetupError(f"There is no display for the window. `show {subject}` prints the recording.")
         return _inspect_without_window(subject, settings_with(settings, {"headless": True}), args.record)
-    try:
-        from inspector.gui import app
-    except ImportError as error:
-        raise SetupError(f"Qt cannot start: {error}. `doctor` names the packages to install.") from error
+    require_qt()
+    from inspector.gui import app
+
     if "headless" not in settings.model_fields_set:
         settings.headless = os.environ.get("QT_QPA_PLATFORM") == "offscreen"
     return app.run(subject, settings, args.record)
 
 
-def _has_display() -> bool:
+def require_qt() -> None:
+    try:
+        import_module("inspector.gui.app")
+    except ImportError as error:
+        raise SetupError(f"Qt cannot start: {error}. `doctor` names the packages to install.") from error
+
+
+def has_display() -> bool:
     return sys.platform != "linux" or any(
         map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
     )

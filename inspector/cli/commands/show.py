@@ -4,9 +4,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from inspector.analysis.effects import call_at, calls_in, effects_of, muted_paths
+from inspector.analysis.threads import Thread, threads_in
 from inspector.cli import options
 from inspector.cli.rendering import outcome_style, print_changes, print_mismatches
 from inspector.cli.terminal import print_json, say
+from inspector.model.events import MessagePosted
 from inspector.model.paths import PathPatterns
 from inspector.model.steps import Step
 from inspector.model.text import counted, show_value
@@ -44,8 +46,17 @@ def _as_json(recording: Recording) -> Json:
         "steps": [step.model_dump(exclude={"last_event", "change_count"}) for step in recording.steps()],
         "calls": [call.model_dump(mode="json") for call in calls_in(recording)],
         "transitions": transitions,
+        "threads": [_thread_as_json(thread, recording.step_count) for thread in threads_in(recording)],
         **last.model_dump(mode="json", include={"state", "parity", "diagnostics"}),
     }
+
+
+def _thread_as_json(thread: Thread, last: int) -> Json:
+    messages = [
+        {"actor": each.actor, "text": each.text_at(last), "step": each.step, "action": each.action}
+        for each in thread.messages
+    ]
+    return {"id": thread.id, "title": thread.title, "status": thread.status_at(last), "messages": messages}
 
 
 def _print_recording(recording: Recording) -> None:
@@ -71,9 +82,12 @@ def _print_step(recording: Recording, step: Step, muted: PathPatterns) -> None:
         f" {show_value(call.args, 100)}" if call else "",
         (status, outcome_style(step.status)),
     )
-    effects = effects_of(recording.events_of(step.number), muted)
+    effects = effects_of(happened := recording.events_of(step.number), muted)
     for remark in filter(None, (*([call.error] if call else effects.refusals), step.note)):
         say(_MARGIN, (remark, "yellow"))
+    for event in happened:
+        if isinstance(event, MessagePosted):
+            say(_MARGIN, (f"{event.actor} says ", "bold"), show_value(event.text, 400))
     # The first step's changes are the whole state.
     if step.number > 1:
         print_changes(effects.changes, _MARGIN)

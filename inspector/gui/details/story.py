@@ -79,6 +79,8 @@ def _changes(title: str, changes: list[Change], *, opened: bool, with_roots: boo
 
 
 def effect_sections(effects: Effects, happened: list[events.Event]) -> Iterator[Node]:
+    if said := [event for event in happened if isinstance(event, events.MessagePosted)]:
+        yield section("Conversation", partial(in_groups, said, _message_node), count(len(said), "message"))
     if effects.tools_added or effects.tools_removed or effects.tools_changed:
         many = len(effects.tools_added) + len(effects.tools_removed) + len(effects.tools_changed)
         yield section("Tools", partial(_tool_rows, effects), count(many, "change"), opened=many <= 8)
@@ -118,6 +120,12 @@ def _tool_rows(effects: Effects) -> list[Node]:
 
 def _signed(effects: Effects) -> list[tuple[str, theme.Tone, list[Tool]]]:
     return [("+", "good", effects.tools_added), ("−", "bad", effects.tools_removed)]
+
+
+def _message_node(message: events.MessagePosted) -> Node:
+    mark = theme.speaker(message.actor)
+    cell = Cell([Span(message.actor, mark.tone), Span(message.text)], mark)
+    return Node(message.number, [cell], value=message.text)
 
 
 def _request_node(numbered: tuple[int, Request]) -> Node:

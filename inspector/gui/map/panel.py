@@ -2,8 +2,11 @@
 
 from functools import partial
 
+from PySide6.QtWidgets import QHeaderView
+
 from inspector.analysis.appmap import AppMap, Difference, Move, Screen, Trail, join
 from inspector.gui import theme
+from inspector.gui.map import workflows
 from inspector.gui.map.graph import Graph, tools_of
 from inspector.gui.panel import Panel
 from inspector.gui.widgets.basic import LineLabel, column, icon_button, lay_out, row, splitter
@@ -15,6 +18,7 @@ from inspector.gui.workbench import Workbench
 
 _EVENTS_PER_REFRESH = 1000
 _MOST_SCREENS_DRAWN = 150
+_MOST_WORKFLOWS, _WORKFLOWS_IN_VIEW = 200, 4
 
 
 class MapPanel(Panel):
@@ -24,14 +28,19 @@ class MapPanel(Panel):
         self.graph, self.facts = Graph(), NodeTree("About the map")
         self.summary = LineLabel(role="small", tone="muted")
         self._trail: tuple[int, Trail] | None = None
-        self._chosen = ""
+        self._chosen = self._chosen_workflow = ""
+        self.workflows = NodeTree("Workflows", ["Workflow", "Walked"], flat=True)
+        self.workflows.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Interactive)
+        self.workflows.setHeaderHidden(True)
+        self._footer = row(self.workflows, role="footer")
         fit = icon_button("fit-to-screen-outline", "Fit the whole map", self.graph.fit)
         self._drawing = Explained(self.graph, "sitemap-outline")
         parts = splitter((self._drawing, 7), (self.facts, 3), across=True)
         bar = row(self.summary, fit, role="bar", grow=self.summary)
-        self.body = Explained(column(bar, parts, grow=parts), "sitemap-outline")
+        self.body = Explained(column(bar, parts, self._footer, grow=parts), "sitemap-outline")
         lay_out(self, self.body)
         self.graph.screen_chosen.connect(self._choose)
+        self.workflows.chosen.connect(self._choose_workflow)
         self.facts.entered_node.connect(lambda node: node.subject and node.subject())
 
     def refresh(self) -> None:
@@ -43,7 +52,9 @@ class MapPanel(Panel):
             return
         self.body.show_content()
         app, path = self.map, self.map.path_until(self.selection.moment)
-        if not self.is_new(app, len(path), self._chosen):
+        listed, moment = app.workflows[:_MOST_WORKFLOWS], self.selection.moment
+        walked = [app.walked(workflow, moment) for workflow in listed]
+        if not self.is_new(app, len(path), self._chosen, self._chosen_workflow, walked):
             return
         if len(app.screens) > _MOST_SCREENS_DRAWN:
             self._drawing.explain(
@@ -56,7 +67,15 @@ class MapPanel(Panel):
         self.summary.say(
             f"{origin} · {len({move.screen for move in path})} of {len(app.screens)} screens visited"
         )
-        nodes = []
+        self._footer.setVisible(bool(listed))
+        self.workflows.setFixedHeight(theme.px(22) * min(len(listed), _WORKFLOWS_IN_VIEW))
+        self.workflows.setColumnWidth(0, theme.px(176))
+        self.workflows.show_nodes([workflows.overview(app, workflow, moment) for workflow in listed])
+        nodes = [
+            workflows.details(app, workflow, moment, self.selection.select, self.bench.tool_wanted.emit)
+            for workflow in listed
+            if workflow.name == self._chosen_workflow
+        ]
         if differences := app.differences:
             rows = partial(in_groups, differences, self._difference_node)
             nodes.append(
@@ -66,10 +85,6 @@ class MapPanel(Panel):
             nodes.append(self._screen_node(screen))
         if path:
             nodes.append(section("Path taken", partial(in_groups, path, self._move_node), opened=False))
-        for workflow in app.workflows:
-            steps = partial(in_groups, workflow.steps, self._tool_node)
-            nodes.append(section(workflow.name, steps if workflow.steps else None, opened=False))
-            nodes[-1].tip = f"Workflow: {workflow.name}\n{workflow.description}"
         self.facts.show_nodes(nodes)
 
     def _read_on(self) -> None:
@@ -105,5 +120,10 @@ class MapPanel(Panel):
         return Node(move[:2], [Cell(spans)], subject=partial(self.selection.select, move.step), tip=tip)
 
     def _choose(self, screen: str) -> None:
-        self._chosen = screen
+        self._chosen, self._chosen_workflow = screen, ""
+        self.workflows.clearSelection()
+        self.invalidate()
+
+    def _choose_workflow(self, node: Node) -> None:
+        self._chosen_workflow = node.subject.name
         self.invalidate()

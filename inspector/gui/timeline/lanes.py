@@ -8,9 +8,11 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
+from inspector.analysis.threads import Message
 from inspector.gui import theme
 from inspector.gui.selection import Selection
-from inspector.gui.widgets.basic import lay_out, tooltip
+from inspector.gui.timeline.voices import MOST_LANES, Voices
+from inspector.gui.widgets.basic import lay_out, shorten, tooltip
 from inspector.model.steps import Actor, Step, StepFilter
 from inspector.recording.log import Recording
 
@@ -41,14 +43,14 @@ class Lanes(QWidget):
         self._plot.setRenderHint(QPainter.RenderHint.Antialiasing)
         self._plot.hideButtons()
         self._view = self._plot.getViewBox()
-        self._view.setYRange(-0.6, 2.6, padding=0)
+        self.voices = Voices(selection, _LANES["human"])
+        self.names: dict[int, str] = {}
         self._marks = pyqtgraph.ScatterPlotItem()
         self._bars = {actor: pyqtgraph.BarGraphItem(x0=[], x1=[], y=[], height=[]) for actor in _LANES}
-        self._rules = [pyqtgraph.InfiniteLine(lane, angle=0) for lane in _LANES.values()]
+        self._rules = [pyqtgraph.InfiniteLine(lane, angle=0) for lane in range(-MOST_LANES, len(_LANES))]
         self._cursor = pyqtgraph.LinearRegionItem(movable=False)
-        for item in (*self._rules, self._cursor, *self._bars.values(), self._marks):
+        for item in (*self._rules, self._cursor, *self._bars.values(), self._marks, self.voices.marks):
             self._plot.addItem(item)
-        self._plot.getAxis("left").setTicks([[(lane, actor) for actor, lane in _LANES.items()]])
         self._plot.getAxis("bottom").tickStrings = _clock_ticks
         self.setAccessibleName("Lanes")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -63,6 +65,10 @@ class Lanes(QWidget):
 
     def sync(self) -> None:
         selection, recording = self._selection, self._selection.recording
+        if self.voices.read_on():
+            self.moved.emit()
+        if self.names != self._lane_names():
+            self._restyle()
         if recording is None or not selection.steps:
             return
         first, last = recording.step(selection.steps[0]), recording.step(selection.steps[-1])
@@ -75,8 +81,10 @@ class Lanes(QWidget):
         low, high = self.span or (began - length * 0.02, began + length * 1.02)
         self._view.setXRange(low, high, padding=0)
         self._cursor.setRegion((first.start, max(last.end, first.start)))
-        if (wanted := (selection.revision, selection.filter.hide_noise, low, high)) != self._drawn_for:
+        wanted = selection.revision, selection.filter.hide_noise, low, high, self.voices.count
+        if wanted != self._drawn_for:
             self._drawn_for = wanted
+            self.voices.draw(low, high)
             steps = list(recording.steps_between(low, high, _MOST_MARKS + 1))
             if len(steps) > _MOST_MARKS:
                 self._draw_counts(recording, low, high)
@@ -85,6 +93,12 @@ class Lanes(QWidget):
 
     def position_of(self, step: Step) -> QPointF:
         return QPointF(self._view.mapViewToScene(QPointF(step.start, _LANES[step.actor])))
+
+    def position_of_message(self, message: Message) -> QPointF:
+        return QPointF(self._view.mapViewToScene(QPointF(message.time, self.voices.lane_of(message))))
+
+    def _lane_names(self) -> dict[int, str]:
+        return {lane: shorten(name, 16) for name, lane in (*_LANES.items(), *self.voices.lanes.items())}
 
     def _draw_steps(self, steps: list[Step]) -> None:
         self.drawn = steps
@@ -142,15 +156,20 @@ class Lanes(QWidget):
             )
 
     def _restyle(self) -> None:
-        self._drawn_for = None
-        self.setFixedHeight(theme.px(84))
+        self._drawn_for, self.names = None, self._lane_names()
+        self.setFixedHeight(theme.px(84 + 13 * len(self.voices.lanes)))
+        self._view.setYRange(min(self.names) - 0.6, max(self.names) + 0.6, padding=0)
+        self._plot.getAxis("left").setTicks([list(self.names.items())])
         self._plot.setBackground(theme.color("surface"))
         for side in ("left", "bottom"):
             axis = self._plot.getAxis(side)
             axis.setPen(theme.color("border", side == "bottom"))
             axis.setTextPen(theme.color("muted"))
+            axis.setStyle(
+                hideOverlappingLabels=side == "bottom", textFillLimits=[(0, 2 if side == "left" else 0.6)]
+            )
             axis.setStyle(tickFont=theme.font(size=12 if side == "left" else 11), maxTickLevel=0)
-        self._plot.getAxis("left").setWidth(theme.px(54))
+        self._plot.getAxis("left").setWidth(theme.px(108 if self.voices.lanes else 54))
         for rule in self._rules:
             rule.setPen(theme.color("hover"), width=2)
         self._cursor.setBrush(theme.color("accent", 0.14))
@@ -160,7 +179,16 @@ class Lanes(QWidget):
     def _seconds_at(self, point: QPointF) -> float:
         return float(self._view.mapSceneToView(point).x())
 
+    def _message_at(self, point: QPointF) -> Message | None:
+        def distance(message: Message) -> float:
+            return (self.position_of_message(message) - point).manhattanLength()
+
+        nearest = min(self.voices.drawn, key=distance, default=None)
+        return nearest if nearest and distance(nearest) < _REACH_PIXELS else None
+
     def _step_near(self, point: QPointF) -> Step | None:
+        if self._selection.recording and (message := self._message_at(point)):
+            return self._selection.recording.step(message.step)
         if self.drawn or (recording := self._selection.recording) is None:
             return min(
                 self.drawn, key=lambda s: (self.position_of(s) - point).manhattanLength(), default=None
@@ -185,7 +213,9 @@ class Lanes(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point = event.position()
-        if self._pressed is None:
+        if self._pressed is None and (message := self._message_at(point)):
+            self.setToolTip(tooltip(f"{message.actor}: {shorten(message.text_at(message.step), 300)}"))
+        elif self._pressed is None:
             step = self._step_near(point) if self.drawn else None
             near = step is not None and (self.position_of(step) - point).manhattanLength() < _REACH_PIXELS
             self.setToolTip(tooltip(f"{step.number}  {step.label} · {step.status}" if step and near else ""))

@@ -9,18 +9,30 @@ from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionMo
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
+from inspector.analysis.effects import effects_of, muted_paths
 from inspector.gui import theme
 from inspector.gui.details.story import duration
 from inspector.gui.selection import Selection
 from inspector.gui.widgets.basic import tooltip
 from inspector.gui.widgets.cells import CELL_ROLE, Cell, CellDelegate, Index, Span
 from inspector.gui.widgets.tree import TOP
-from inspector.model.steps import StepFilter
+from inspector.model.steps import Step, StepFilter
+from inspector.recording.log import Recording
 
 # Titles and widths. The column without one takes the rest.
 _COLUMNS = {"#": 56, "Time": 72, "Actor": 84, "Step": 0, "Outcome": 112, "Changes": 72, "Lasted": 72}
 _STEPS_PER_SCAN, _STEPS_PER_TEXT_SCAN = 20_000, 300
 _MOST_COPIED = 10_000
+_MOST_NETTED = 1000
+
+
+def _net_count(recording: Recording, step: Step) -> str:
+    """As the Changes panel counts them. A step too large to read while painting shows its upper bound."""
+    if step.change_count > _MOST_NETTED:
+        return f"≤ {step.change_count:,}"
+    happened = recording.events_of(step.number) if step.change_count else []
+    changes = effects_of(happened, muted_paths(recording)).changes if happened else []
+    return f"{len(changes):,}" if changes else "–"
 
 
 class StepModel(QAbstractTableModel):
@@ -31,6 +43,8 @@ class StepModel(QAbstractTableModel):
         self._source: tuple[object, StepFilter] | None = None
         self._revision = self._scanned = 0
         self._cells = lru_cache(maxsize=256)(self._read_cells)
+        # Outlives the cells, which are read again whenever the recording grows.
+        self._count = lru_cache(maxsize=1024)(self._read_count)
 
     def scan(self) -> bool:
         """Takes in a bounded part of what is new, and returns whether there is more."""
@@ -95,6 +109,10 @@ class StepModel(QAbstractTableModel):
             self.numbers[start:start] = array("q", found)
             self.endInsertRows()
 
+    def _read_count(self, number: int, _last_event: int, _epoch: int) -> str:
+        assert self._selection.recording is not None
+        return _net_count(self._selection.recording, self._selection.recording.step(number))
+
     def _read_cells(self, number: int) -> list[Cell]:
         assert self._selection.recording is not None
         step = self._selection.recording.step(number)
@@ -108,7 +126,7 @@ class StepModel(QAbstractTableModel):
             Cell([Span(step.actor, actor.tone)], actor),
             Cell(label),
             Cell([Span(step.status, "muted" if step.status == "completed" else outcome.tone)], outcome),
-            Cell([Span(f"{step.change_count:,}" if step.change_count else "–", "muted")]),
+            Cell([Span(self._count(step.number, step.last_event, self._selection.epoch), "muted")]),
             Cell(
                 [
                     Span(

@@ -1,0 +1,1 @@
+"""The Conversation panel: the threads that a site declares."""

@@ -1,0 +1,1 @@
+"""The tour: a captioned scenario, presented in the window."""

@@ -1,0 +1,120 @@
+"""The tour's caption, in type that a room can read, with its controls."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QProgressBar
+
+from inspector.gui import theme
+from inspector.gui.dialogs.base import choose_file
+from inspector.gui.panel import Panel
+from inspector.gui.tour.presenter import Tour, check
+from inspector.gui.widgets.basic import STRETCH, Label, button, column, icon_button, lay_out, row
+from inspector.gui.widgets.notices import Callout
+from inspector.gui.workbench import Workbench
+from inspector.model.settings import Settings, settings_with
+from inspector.scenarios.loading import load_scenario
+from inspector.scenarios.scenario import Scenario
+from inspector.scenarios.tour import bundled_tour, without_site
+
+
+class TourBar(Panel):
+    """Hidden while there is no tour. `titles` are those of the panels and views that a step can show."""
+
+    def __init__(self, bench: Workbench, titles: list[str]) -> None:
+        super().__init__(bench)
+        self.tour: Tour | None = None
+        self._titles = titles
+        self.caption, self.place = Label(role="caption", wrap=True), Label(role="small", tone="muted")
+        self.back = icon_button("chevron-left", "Look back  Page Up", lambda: self.tour and self.tour.back())
+        self.next = button("Next", self._go_on, primary=True)
+        self.autoplay = icon_button(
+            "play", "Go on without waiting for Next", self._toggle_autoplay, "Autoplay"
+        )
+        self.autoplay.setCheckable(True)
+        self.again = icon_button("restart", "Start again", self._start_again)
+        self.leave = icon_button("close", "End the tour", self.end)
+        self._progress = QProgressBar(textVisible=False)
+        self._progress.setProperty("role", "tour")
+        self.failure = Callout()
+        controls = column(
+            row(self.place, STRETCH, self.again, self.leave, gap=0),
+            row(self.back, self.autoplay, self.next),
+            STRETCH,
+            gap=4,
+        )
+        self._strip = row(self.caption, controls, role="tour", grow=self.caption, gap=24)
+        if (layout := self._strip.layout()) is not None:
+            layout.setContentsMargins(20, 6, 12, 6)
+        lay_out(self, self._strip, self._progress, self.failure)
+        # The keys that a presenter's remote sends.
+        for key, control in ((Qt.Key.Key_PageDown, self.next), (Qt.Key.Key_PageUp, self.back)):
+            QShortcut(QKeySequence(key), self).activated.connect(control.click)
+        bench.actions["tour"].triggered.connect(lambda: bench.start(self._present_bundled()))
+        bench.actions["present"].triggered.connect(lambda: bench.start(self._present_chosen()))
+        self.hide()
+
+    async def present(
+        self, scenario: Scenario, settings: Settings, record: Path | None = None, *, autoplay: bool = False
+    ) -> None:
+        check(scenario, settings, self._titles)
+        if self.tour is not None:
+            await self.tour.stop()
+        self.tour = Tour(self.bench, scenario, settings)
+        self.tour.autoplay = autoplay
+        self.tour.begin(record)
+        self.show()
+
+    def end(self) -> None:
+        if self.tour is not None:
+            self.bench.start(self.tour.stop())
+        self.tour = None
+        self.hide()
+
+    def refresh(self) -> None:
+        if (tour := self.tour) is None or tour.displaced:
+            self.end()
+            return
+        total, could_go_on = len(tour.chapters), self.next.isEnabled()
+        self.caption.say(tour.chapters[tour.place].caption)
+        # Room for two lines, so that the panels below stay still.
+        self.caption.setMinimumHeight(2 * self.caption.fontMetrics().lineSpacing() + 4)
+        self.place.say(f"{tour.place + 1} of {total}" + " · running…" * tour.busy)
+        self._progress.setRange(0, total)
+        self._progress.setValue(tour.place + 1)
+        self.back.setEnabled(tour.place > 0 and not tour.busy)
+        self.again.setEnabled(not tour.busy)
+        self.autoplay.setChecked(tour.autoplay)
+        self.autoplay.setIcon(theme.icon("pause" if tour.autoplay else "play"))
+        self.next.setText("Done" if tour.finished else "Next")
+        if not tour.busy:
+            self.next.setEnabled(tour.can_go_on or tour.finished)
+        if self.next.isEnabled() and (self.is_new(tour) or not could_go_on):
+            self.next.setFocus()
+        where, _, why = (tour.failure or "").partition("\n")
+        self.failure.say(theme.SEVERITIES["error"], where and f"The tour stopped. {where}", why)
+
+    def _go_on(self) -> None:
+        if self.tour is not None:
+            (self.end if self.tour.finished else self.tour.next)()
+
+    def _start_again(self) -> None:
+        if self.tour is not None and not self.tour.busy:
+            self.tour.begin()
+
+    def _toggle_autoplay(self) -> None:
+        if self.tour is not None:
+            self.tour.set_autoplay(self.autoplay.isChecked())
+
+    async def _present_bundled(self) -> None:
+        scenario = bundled_tour()
+        await self.present(scenario, scenario.settings(without_site(self.bench.settings)))
+
+    async def _present_chosen(self) -> None:
+        bench = self.bench
+        if path := await choose_file(
+            self, "Present a scenario", bench.folder, "Scenarios (*.yaml *.yml *.json)"
+        ):
+            scenario = load_scenario(path)
+            await self.present(scenario, scenario.settings(settings_with(bench.settings, {"headless": True})))
