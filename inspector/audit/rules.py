@@ -119,7 +119,7 @@ _PAGE = [
     Rule("late-registration", "warning",
          f"The first tool came more than {LATE_SECONDS} s after the page began to load. An agent that looked before then found none.",
          "Register tools early, and have them wait for the application.",
-         "Tools that follow a click or a call."),
+         "Tools that come with the load itself, or follow a click or a call."),
     Rule("tool-churn", "warning",
          f"A tool was removed and at once registered again, unchanged, {CHURN} times on one page. A call can fall into the gap.",
          "Register it once, and read changing values when it runs. In React, check the effect's dependencies.",

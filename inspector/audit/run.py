@@ -6,6 +6,7 @@ from pathlib import Path
 from inspector.audit.auditor import Auditor
 from inspector.audit.findings import Report, check_settings
 from inspector.audit.probe.explorer import Explorer, ProbeOptions
+from inspector.audit.probe.page import wait_for_all_tools
 from inspector.browser.launcher import Browser
 from inspector.core.inspector import Inspector
 from inspector.model.settings import AuditSettings, Settings, settings_with
@@ -43,7 +44,7 @@ async def audit(
         inspector = await stack.enter_async_context(
             Inspector(target, settings, record=record, shared_browser=browser)
         )
-        await inspector.list_tools()
+        await wait_for_all_tools(inspector)
         forms, coverage = await inspector.forms(), None
         if probe is not None:
             explorer = Explorer(inspector, probe)

@@ -79,7 +79,7 @@ async def test_a_page_that_is_not_there(open_site, write_page, fired):
 
 
 async def test_tools_are_late_unless_a_person_asked_for_them(open_page, run_audit, write_page):
-    later = "setTimeout(() => tool('late'), 3100)"
+    later = "setTimeout(() => tool('late', () => 1), 3100)"
 
     async def asked_for():
         page = await open_page(f'<button onclick="{later}">Go</button>')

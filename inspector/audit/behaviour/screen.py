@@ -43,9 +43,9 @@ class BoundElements:
                 if unaided and time - since < _CATCH_UP_SECONDS:
                     self.findings.remove(finding)
             is_new = row.verdict == "mismatch" and (before is None or before.verdict != "mismatch")
-            if is_new and (finding := _fell_behind(row, before, step, seen)):
-                self.findings.append(finding)
-                self._behind[selector] = time, finding
+            if is_new and (stale := _fell_behind(row, before, step, seen)):
+                self.findings.append(stale)
+                self._behind[selector] = time, stale
 
     def new_page(self) -> None:
         self._behind.clear()

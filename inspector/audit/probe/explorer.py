@@ -5,6 +5,7 @@ input, and input past them. What is left of the budget goes to the ways between 
 """
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,9 +13,9 @@ from typing import NamedTuple
 
 from inspector.analysis.appmap import app_map
 from inspector.audit.auditor import Auditor
-from inspector.audit.behaviour.calls import AFTERMATH_SECONDS
-from inspector.audit.findings import Coverage
-from inspector.audit.probe.inputs import Arguments, Inputs
+from inspector.audit.findings import Coverage, size_of
+from inspector.audit.probe.follow_up import FollowUp
+from inspector.audit.probe.inputs import Arguments
 from inspector.audit.probe.page import BudgetSpent, Place, ProbedPage, Screen, key_of
 from inspector.audit.schemas import flatten
 from inspector.audit.words import intent_of
@@ -26,9 +27,7 @@ from inspector.scenarios.replay.places import origin_of
 
 _FIRST_TRIES = 6
 _LATER_TRIES = 3
-_SHRINKING_TRIES = {"tool-crashes": 12, "tool-throws": 4, "schema-not-enforced": 3, "tool-hangs": 2}
-# The page is left alone for a while after these. An effect may come late, or the value may be a clock.
-_NEED_A_QUIET_PAGE = ("false-success", "stale-ui", "false-read-only", "changed-despite-error")
+_LONGEST_WAIT_FOR_A_TOOL = 10
 # A call has to last this long for a cancellation to reach it midway.
 _CANCELLABLE_MS = 200
 
@@ -66,7 +65,8 @@ class Explorer:
         self._movers: dict[str, Arguments] = {}
         self._tested: set[str] = set()
         self._abandoned: set[str] = set()
-        self._followed_up: set[tuple[str, str]] = set()
+        self._seconds_waited: dict[str, float] = defaultdict(float)
+        self._follow_up = FollowUp(self.page, self._auditor)
 
     async def run(self) -> Coverage:
         await self._inspector.stay_on_origin()
@@ -86,9 +86,6 @@ class Explorer:
         if not (tool.read_only or self._options.allow_writes):
             return "it is not read-only, and writes were not allowed"
         return None
-
-    def _inputs(self, tool: Tool) -> Inputs:
-        return Inputs(tool, self.page.seen, self._inspector.settings.seed or 0, self._inspector.url)
 
     def _note_place(self, *, always: bool) -> None:
         screen, route = self.page.screen, self.page.route
@@ -139,7 +136,9 @@ class Explorer:
 
     async def _find_working_input(self, place: Place, tool: Tool) -> bool:
         key, reasons, nothing_new = key_of(tool), [], False
-        for args in self._inputs(tool).plausible()[: _LATER_TRIES if key in self._failing else _FIRST_TRIES]:
+        for args in self.page.inputs_for(tool).plausible()[
+            : _LATER_TRIES if key in self._failing else _FIRST_TRIES
+        ]:
             if nothing_new and (key, str(args)) in self._reasons:
                 continue
             call = await self._try(place, tool, args, exactly=True)
@@ -168,12 +167,12 @@ class Explorer:
         self._tested.add(key_of(tool))
         if first.outcome == "waiting":
             return True
-        inputs = self._inputs(tool)
+        inputs = self.page.inputs_for(tool)
         # The browser itself checks what goes into a form.
-        for invalid in inputs.invalid(args) if tool.kind == "imperative" else []:
+        for invalid in sorted(inputs.invalid(args), key=size_of) if tool.kind == "imperative" else []:
             call = await self._try(place, tool, invalid, valid=False)
             # One fault is proof enough, and each costs a fresh page.
-            if call is not None and call.ok and self.page.route is None and self._is_grave(call):
+            if call is not None and "error" in self._follow_up.rules_broken_by(call).values():
                 break
         for fuller in inputs.complete(args):
             await self._try(place, tool, fuller)
@@ -222,48 +221,12 @@ class Explorer:
             self._working.setdefault(key, _Working(place, tool, args, call))
             self._movers.setdefault(key, args)
             self._note_place(always=False)
-        await self._follow_up(place, tool, args, call)
-        if call.outcome in ("timeout", "crashed"):
+        await self._follow_up.after(place, tool, args, call)
+        # Nobody wants to wait for a slow tool dozens of times.
+        self._seconds_waited[key] += seconds if (seconds := (call.ms or 0) / 1000) > 1 else 0
+        if call.outcome in ("timeout", "crashed") or self._seconds_waited[key] > _LONGEST_WAIT_FOR_A_TOOL:
             self._abandoned.add(key)
         return call
-
-    def _rules_broken_by(self, call: Call) -> dict[str, str]:
-        self._auditor.catch_up()
-        return {
-            each.rule: each.severity
-            for each in self._auditor.behaviour.all_findings()
-            if each.step == call.step
-        }
-
-    def _is_grave(self, call: Call) -> bool:
-        return "error" in self._rules_broken_by(call).values()
-
-    async def _follow_up(self, place: Place, tool: Tool, args: Arguments, call: Call) -> None:
-        for rule, severity in self._rules_broken_by(call).items():
-            if (mark := (key_of(tool), f"{rule} {severity}")) in self._followed_up:
-                continue
-            self._followed_up.add(mark)
-            if rule in _NEED_A_QUIET_PAGE and not self._inspector.recording.latest.disconnected:
-                await asyncio.sleep(AFTERMATH_SECONDS)
-                await self._inspector.refresh()
-                if rule not in self._rules_broken_by(call):
-                    self._followed_up.remove(mark)
-            elif rule in _SHRINKING_TRIES:
-                await self._shrink(place, tool, args, rule)
-
-    async def _shrink(self, place: Place, tool: Tool, args: Arguments, rule: str) -> None:
-        """The report shows the smallest input that broke a rule, so it is enough to make the calls."""
-        inputs = self._inputs(tool)
-        candidates, tried = inputs.smaller(args), [args]
-        while (
-            candidates
-            and len(tried) <= _SHRINKING_TRIES[rule]
-            and await self.page.return_to(place, exactly=True)
-        ):
-            tried.append(smaller := candidates.pop(0))
-            call = await self.page.call(key_of(tool), smaller, valid=inputs.is_valid(smaller))
-            if call is not None and rule in self._rules_broken_by(call):
-                candidates = [each for each in inputs.smaller(smaller) if each not in tried]
 
     def _coverage(self, *, complete: bool) -> Coverage:
         self._auditor.catch_up()

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
 from inspector.audit.findings import size_of
-from inspector.audit.probe.seen import SeenValues
+from inspector.audit.probe.seen import ID_WORDS, SeenValues
 from inspector.audit.probe.values import Values
+from inspector.audit.words import words
 from inspector.model.schemas import SchemaCheck
 from inspector.model.tools import Tool
 from inspector.model.values import Json, is_number
@@ -38,12 +39,12 @@ class Inputs:
         ]
         # An id that is right may be among the later ones, while the other values were right at once.
         mixed = [least[0] | {name: value} for name in self.required for value in options[name][1:3]]
-        full = {name: values[0] for name, values in options.items()}
+        full = {name: options[name][0] for name in [*self.required, *self._promising()]}
         return self._valid([*least[:2], full, *mixed, *least[2:]])
 
     def complete(self, working: Arguments) -> list[Arguments]:
         """The working input with each optional parameter too."""
-        return self._valid([{name: self._fitting(name)[0] for name in self._properties} | working], working)
+        return self._valid([{name: self._fitting(name)[0] for name in self._promising()} | working], working)
 
     def boundaries(self, working: Arguments) -> Iterator[list[Arguments]]:
         """Groups of inputs. The first of each moves every parameter to a limit, and the rest one each."""
@@ -51,6 +52,12 @@ class Inputs:
             name: self._values.extremes(schema, name, working.get(name))
             for name, schema in self._properties.items()
         }
+        # The ids that work are kept while the other parameters move, and then moved by themselves.
+        ids = {name: extremes.pop(name) for name in list(extremes) if ID_WORDS.intersection(words(name)[-1:])}
+        yield from filter(
+            None,
+            (self._valid([working | {name: values[0]}], working) for name, values in ids.items() if values),
+        )
         for index in range(max(map(len, extremes.values()), default=0)):
             moves = [{name: values[index]} for name, values in extremes.items() if index < len(values)]
             moves = [move for move in moves if self.is_valid(working | move)]
@@ -78,6 +85,10 @@ class Inputs:
             each for each in _distinct(inputs) if {v.segments for v in self._check.violations(each)} == broken
         ]
         return sorted((each for each in alike if size_of(each) < size_of(args)), key=size_of)
+
+    def _promising(self) -> list[str]:
+        """A made-up id would only have the whole input refused."""
+        return [name for name in self._properties if not self._values.is_unknown_id(name)]
 
     def _fitting(self, name: str) -> list[Json]:
         values = self._values.plausible(self._properties[name], name, _CANDIDATES * 2)

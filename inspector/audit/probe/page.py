@@ -8,7 +8,7 @@ from typing import NamedTuple
 from inspector.analysis.appmap import route_of
 from inspector.analysis.results import unwrap
 from inspector.audit.behaviour.evidence import is_writing, lasting_writes
-from inspector.audit.probe.inputs import Arguments
+from inspector.audit.probe.inputs import Arguments, Inputs
 from inspector.audit.probe.seen import SeenValues
 from inspector.core.inspector import Inspector
 from inspector.model.calls import Call
@@ -18,6 +18,9 @@ from inspector.model.paths import leaves, value_at
 from inspector.model.tools import Tool
 from inspector.model.values import Json
 from inspector.scenarios.replay.places import origin_of
+
+# What `list_tools` waits out by itself.
+_USUAL_GAP_SECONDS = 0.25
 
 
 class BudgetSpent(Exception):
@@ -48,6 +51,20 @@ def key_of(tool: Tool) -> str:
     return f"{tool.name} in {tool.frame_name}" if tool.frame_name else tool.name
 
 
+async def wait_for_all_tools(inspector: Inspector) -> None:
+    """A page that was slow to register its first tool may leave long gaps between the others."""
+    await inspector.list_tools()
+    arrivals = inspector.recording.entries(["tools"])
+    patience = min(next((entry.time for entry in arrivals), 0) - inspector.recording.step(1).start, 8) / 4
+    with suppress(TimeoutError):
+        async with asyncio.timeout(inspector.settings.timeout):
+            while patience > _USUAL_GAP_SECONDS:
+                count = len(inspector.tools)
+                await asyncio.sleep(patience)
+                if len(inspector.tools) <= count:
+                    break
+
+
 class ProbedPage:
     def __init__(self, inspector: Inspector, budget: int) -> None:
         self.inspector = inspector
@@ -57,6 +74,7 @@ class ProbedPage:
         # The calls that have changed this page since it was fresh; None once it cannot be trusted.
         self.route: tuple[Move, ...] | None = ()
         self._budget = budget
+        self._first_tools = self.tools.keys()
         # Ids that the page made up, each with the one that it made up in its stead on the latest page.
         self._renamed: dict[str, str] = {}
 
@@ -74,6 +92,9 @@ class ProbedPage:
     def screen(self) -> Screen:
         page = self.inspector.recording.latest
         return Screen(page.declared_screen or route_of(page.url), frozenset(self.tools))
+
+    def inputs_for(self, tool: Tool) -> Inputs:
+        return Inputs(tool, self.seen, self.inspector.settings.seed or 0, self.inspector.url)
 
     async def look(self) -> None:
         """Takes in what the page shows now."""
@@ -161,6 +182,17 @@ class ProbedPage:
         else:
             await inspector.open()
             await inspector.stay_on_origin()
-        await inspector.list_tools()
+        committed = asyncio.Event()
+        stop = inspector.recording.subscribe(lambda _: committed.set())
+        try:
+            async with asyncio.timeout(inspector.settings.timeout):
+                while not self._first_tools <= self.tools.keys():
+                    await committed.wait()
+                    committed.clear()
+        except TimeoutError:
+            # What the probe has stored on the server may have changed the first screen for good.
+            self._first_tools = self.tools.keys()
+        finally:
+            stop()
         self.route = ()
         await self.look()

@@ -60,6 +60,11 @@ class Values:
         implied = "object" if schema["properties"] else "array" if "items" in schema else "string"
         return schema, next((name for name in types_of(schema) if name != "null"), implied)
 
+    def is_unknown_id(self, name: str) -> bool:
+        """Whether the parameter names something, and the page has shown nothing that it could name."""
+        is_id = bool(ID_WORDS.intersection(words(name)[-1:]))
+        return is_id and next(self._seen.named_like(name, ""), None) is None
+
     def plausible(self, node: Json, name: str, count: int) -> list[Json]:
         """At least one value, the likeliest to be accepted first."""
         self._reads = 0

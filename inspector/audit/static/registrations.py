@@ -38,6 +38,7 @@ class Registrations:
         self._checked_offers: set[frozenset[int]] = set()
         self._offer_changed = self._touched = self._ever_touched = False
         self.first_url = ""
+        self._load_step = 0
         self.first_tool_seconds = 0.0
         self._awaited_since: float | None = None
         self._removed: dict[int, tuple[float, Tool]] = {}
@@ -50,6 +51,7 @@ class Registrations:
             case events.Navigated(frame_name="") if event.api is not None:
                 self.first_url = self.first_url or event.url
                 self._awaited_since, self._touched = entry.time, False
+                self._load_step = entry.step
                 self._removed.clear()
                 self._churn.clear()
             case events.CallStarted() | events.Gesture():
@@ -59,7 +61,7 @@ class Registrations:
                 self._offer_changed = True
                 self._removed.update((tool.id, (entry.time, tool)) for tool in event.removed)
                 for tool in event.added:
-                    self._registered(tool, entry.time, page)
+                    self._registered(tool, entry, page)
             case events.Diagnosed(diagnostic=diagnostic) if rule := _DIAGNOSED.get(diagnostic.code):
                 # A probe may well follow a link to a page that is not there.
                 if diagnostic.code != "http-error" or not self._ever_touched:
@@ -97,7 +99,8 @@ class Registrations:
             self._offers[ids] = list(page.tools.values())
         self._offer_changed = False
 
-    def _registered(self, tool: Tool, time: float, page: Snapshot) -> None:
+    def _registered(self, tool: Tool, entry: Entry, page: Snapshot) -> None:
+        time = entry.time
         known = self.tools.get((tool.frame_name, tool.name))
         if known is None or (known.definition(), known.exposed_to) != (tool.definition(), tool.exposed_to):
             self._unchecked.append(tool)
@@ -111,7 +114,8 @@ class Registrations:
         if self._awaited_since is not None:
             delay, self._awaited_since = time - self._awaited_since, None
             self.first_tool_seconds = self.first_tool_seconds or delay
-            if delay > rules.LATE_SECONDS and not self._touched:
+            # A tool that comes with the load itself is as early as can be, however slow the machine.
+            if delay > rules.LATE_SECONDS and not self._touched and entry.step != self._load_step:
                 message = f"The first tool came {delay:.1f} s after the page began to load."
                 self._keep(Finding.of("late-registration", None, message, source=tool.source))
         removed_at, former = self._removed.pop(tool.id, (0.0, None))

@@ -40,8 +40,11 @@ class FindingDetail(QWidget):
         self.accept_button = button("Accept", accept)
         self.accept_button.setToolTip("Records in the project file that this is known, for this tool.")
         heading = column(row(self._glyph, self.title, grow=self.title), self._kind, gap=2)
-        parts = (column(*pair, gap=3) for pair in self._parts.values())
-        body = scrolling(column(heading, self.message, *parts, STRETCH, margin=16, gap=14))
+        for label, _ in self._parts.values():
+            label.setContentsMargins(0, 10, 0, 0)
+        heading.setContentsMargins(0, 0, 0, 8)
+        parts = (label for pair in self._parts.values() for label in pair)
+        body = scrolling(column(heading, self.message, *parts, STRETCH, margin=16, gap=3))
         buttons = row(
             self.step_button, self.tool_button, self.save_button, STRETCH, self.accept_button, role="footer"
         )
@@ -65,8 +68,7 @@ class FindingDetail(QWidget):
         )
         for (heading, label), text in zip(self._parts.values(), texts, strict=True):
             label.say(text)
-            if (part := heading.parentWidget()) is not None:
-                part.setVisible(bool(text))
+            heading.setVisible(bool(text))
         self.step_button.setVisible(finding.step is not None)
         self.save_button.setVisible(finding.step is not None)
         self.tool_button.setVisible(finding.tool is not None)

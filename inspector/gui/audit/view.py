@@ -1,28 +1,25 @@
 """The Audit view: the findings of the open page or recording, kept current as it grows."""
 
 import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QMenu
+from PySide6.QtWidgets import QMenu
 
 from inspector.audit.auditor import Auditor
 from inspector.audit.findings import Finding, Report
 from inspector.audit.reports.html import html_text
 from inspector.audit.reports.sarif import sarif_text
-from inspector.audit.reproduce import reproduction, scenario_name
 from inspector.audit.rules import SEVERITIES
 from inspector.audit.run import ProbeOptions, audit
 from inspector.core.inspector import Inspector
 from inspector.core.project import PROJECT_FILE, update_project
 from inspector.gui import theme, user_data
 from inspector.gui.audit.detail import FindingDetail
-from inspector.gui.dialogs.base import Dialog, answer_of, choose_file
+from inspector.gui.audit.dialogs import ask_to_probe, export, save_scenario
 from inspector.gui.panel import Panel
 from inspector.gui.widgets.basic import (
     STRETCH,
-    Label,
     LineLabel,
     add_item,
     button,
@@ -38,7 +35,6 @@ from inspector.gui.widgets.nodes import Node, count
 from inspector.gui.widgets.notices import Callout, Explained
 from inspector.gui.widgets.tree import NodeTree
 from inspector.gui.workbench import Workbench
-from inspector.model.errors import SetupError
 from inspector.model.settings import settings_with
 
 _EVENTS_PER_BATCH = 100
@@ -69,9 +65,13 @@ class AuditView(Panel):
         self.search.setFixedWidth(theme.px(220))
         self.probe_button = button("Probe…", lambda: bench.start(self._ask_and_probe()), primary=True)
         formats = QMenu(self)
-        add_item(formats, "HTML…", lambda: self._export("audit.html", html_text))
+        add_item(formats, "HTML…", lambda: bench.start(export(bench, self.report, "audit.html", html_text)))
         add_item(
-            formats, "SARIF…", lambda: self._export("audit.sarif", partial(sarif_text, root=bench.folder))
+            formats,
+            "SARIF…",
+            lambda: bench.start(
+                export(bench, self.report, "audit.sarif", partial(sarif_text, root=bench.folder))
+            ),
         )
         self._export_button = menu_button("Export", formats, "export-variant")
         self.note = Callout()
@@ -83,7 +83,7 @@ class AuditView(Panel):
         self.detail = FindingDetail(
             go_to_step=self.go_to_step,
             go_to_tool=self.go_to_tool,
-            save=self._save_scenario,
+            save=lambda: bench.start(save_scenario(bench, self.finding)),
             accept=self.accept,
         )
         self.body = Explained(
@@ -183,20 +183,8 @@ class AuditView(Panel):
         return self.selection.inspector.target if self.selection.inspector else None
 
     async def _ask_and_probe(self) -> None:
-        words = Label(
-            "A probe opens the target on fresh pages and calls its read-only tools with generated input. "
-            "Its recording then opens here, in place of the live page.",
-            wrap=True,
-        )
-        writes = QCheckBox("Call the tools that can write, too")
-        warning = Label(
-            "These calls are real, so use test data. No confirmation is approved.",
-            "small",
-            "muted",
-            wrap=True,
-        )
-        if await answer_of(Dialog(self, "Probe the tools", "Probe", words, writes, warning)):
-            self.bench.start(self.probe(allow_writes=writes.isChecked()), "Probing…")
+        if (allow_writes := await ask_to_probe(self)) is not None:
+            self.bench.start(self.probe(allow_writes=allow_writes), "Probing…")
 
     def _read_on(self, auditor: Auditor) -> bool:
         """A long recording is read over many turns of the event loop. Returns whether it is all read."""
@@ -248,29 +236,3 @@ class AuditView(Panel):
     def _show_detail(self) -> None:
         if self.report is not None and self.findings.current is not None:
             self.detail.show_finding(self.finding, can_accept=self.finding not in self.report.accepted)
-
-    def _save_scenario(self) -> None:
-        finding = self.finding
-
-        async def save() -> None:
-            start = self.bench.folder / scenario_name(finding)
-            if path := await choose_file(self, "Save as scenario", start, "Scenarios (*.yaml)", save=True):
-                self._write(path, await self.bench.read(lambda own: reproduction(own, finding, path.parent)))
-
-        self.bench.start(save())
-
-    def _export(self, name: str, render: Callable[[Report], str]) -> None:
-        async def export() -> None:
-            start = self.bench.folder / name
-            path = await choose_file(self, "Export the audit", start, f"Reports (*{start.suffix})", save=True)
-            if path and self.report:
-                self._write(path, render(self.report))
-
-        self.bench.start(export())
-
-    def _write(self, path: Path, text: str) -> None:
-        try:
-            path.write_text(text, encoding="utf-8")
-        except OSError as error:
-            raise SetupError(f"Cannot write {path}: {error.strerror}.") from None
-        self.bench.announced.emit(f"Saved {path}")

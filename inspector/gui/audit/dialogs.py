@@ -1,0 +1,49 @@
+"""What the Audit view asks before it probes or writes a file."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from inspector.audit.findings import Finding, Report
+from inspector.audit.reproduce import reproduction, scenario_name
+from inspector.gui.dialogs.base import Dialog, answer_of, choose_file
+from inspector.gui.widgets.basic import Label
+from inspector.gui.workbench import Workbench
+from inspector.model.errors import SetupError
+
+
+async def ask_to_probe(parent: QWidget) -> bool | None:
+    """Whether writes are allowed; None if there is to be no probe."""
+    words = Label(
+        "A probe opens the target on fresh pages and calls its read-only tools with generated input. "
+        "Its recording then opens here, in place of the live page.",
+        wrap=True,
+    )
+    writes = QCheckBox("Call the tools that can write, too")
+    warning = Label(
+        "These calls are real, so use test data. No confirmation is approved.", "small", "muted", wrap=True
+    )
+    wanted = await answer_of(Dialog(parent, "Probe the tools", "Probe", words, writes, warning))
+    return writes.isChecked() if wanted else None
+
+
+async def save_scenario(bench: Workbench, finding: Finding) -> None:
+    start = bench.folder / scenario_name(finding)
+    if path := await choose_file(bench.window, "Save as scenario", start, "Scenarios (*.yaml)", save=True):
+        _save(bench, path, await bench.read(lambda own: reproduction(own, finding, path.parent)))
+
+
+async def export(bench: Workbench, report: Report | None, name: str, render: Callable[[Report], str]) -> None:
+    start = bench.folder / name
+    kinds = f"Reports (*{start.suffix})"
+    if report and (path := await choose_file(bench.window, "Export the audit", start, kinds, save=True)):
+        _save(bench, path, render(report))
+
+
+def _save(bench: Workbench, path: Path, text: str) -> None:
+    try:
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise SetupError(f"Cannot write {path}: {error.strerror}.") from None
+    bench.announced.emit(f"Saved {path}")
