@@ -1,7 +1,11 @@
 """Plain pages with no SDK, seen only through the screen."""
 
 import pytest
+from starlette.applications import Starlette
+from starlette.responses import HTMLResponse, PlainTextResponse
+from starlette.routing import Route
 
+from demo_site.server import serve
 from inspector.races.subject import Budget
 
 NOISE = "const noise = () => ({request: Math.random().toString(36).slice(2), at: new Date().toISOString()});"
@@ -104,7 +108,6 @@ async def test_three_independent_lanes_take_few_runs(search):
     report = await search("<p id=a>0<p id=b>0<p id=c>0", script, lanes, jobs=2)
     assert (report.passed, report.schedules, report.states) == (True, 34_650, 125), report.verdict
     assert report.runs <= 200
-    print(report.runs, "page runs")
 
 
 async def test_ready_made_invariants(search):
@@ -140,3 +143,34 @@ async def test_what_allows_no_verdict_is_no_pass(search):
 
     report = await search(COUNTER, adding(), ADD, budget=Budget(most_runs=2))
     assert (report.passed, report.stopped, report.runs) == (False, "max-runs", 2)
+
+
+async def test_a_call_that_waits_for_the_other_lane(search):
+    script = f"""{COUNTING} $('#pad').hidden = true; tool('add', async () => {{
+      const resume = __WEBMCP_INSPECTOR_HOOK__.waitForPerson('Add one?'); $('#pad').hidden = false;
+      await new Promise((yes) => $('#pad').onclick = yes); resume(); show(count + 1); return 'ok' }})"""
+    invariant = {"name": "added", "state": {"ui.count": "1"}}
+    report = await search(COUNTER, script, ADD | {"human": [{"click": "#pad"}]}, {"invariants": [invariant]})
+    assert (report.complete, report.schedules, report.counterexamples) == (True, 2, 1), report.verdict
+    assert [move.ending for move in report.findings[0].steps][-1] == "waits for a person"
+
+
+async def test_state_on_a_server_needs_a_reset(search):
+    stored = {"count": "0"}
+    page = """<p id=count></p><script>document.modelContext.registerTool({name: 'add', description: 'Add',
+      async execute() { const next = await (await fetch('count')).json() + 1;
+        await fetch(`count?to=${next}`, {method: 'PUT'}); return count.textContent = next }})</script>"""
+
+    def count(request):
+        stored["count"] = request.query_params.get("to", stored["count"])
+        return PlainTextResponse(stored["count"])
+
+    routes = [Route("/", lambda _: HTMLResponse(page)), Route("/count", count, methods=["GET", "PUT"])]
+    lanes = {"one": [{"call": "add"}], "two": [{"call": "add"}]}
+    with serve(Starlette(routes=routes)) as origin:
+        report = await search("", "", lanes, {"target": f"{origin}/"})
+        assert report.stopped == "no-reset"
+        report = await search("", "", lanes, {"target": f"{origin}/", "reset": [{"http": "PUT /count?to=0"}]})
+    assert (report.complete, [each.kind for each in report.findings]) == (True, ["lost-update"]), (
+        report.verdict
+    )
