@@ -14,7 +14,7 @@ from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Scope
@@ -40,7 +40,12 @@ def ledger(port: int = 0) -> AbstractContextManager[str]:
     return _serve_demo("ledger", port)
 
 
-DEMOS = (store, workspace, ledger)
+def sudoku(port: int = 0) -> AbstractContextManager[str]:
+    """A Sudoku described by one manifest, which it offers as WebMCP tools or through the hub."""
+    return _serve_demo("sudoku", port)
+
+
+DEMOS = (store, workspace, ledger, sudoku)
 
 
 class _DemoFiles(StaticFiles):
@@ -58,8 +63,16 @@ def _index(_: Request) -> Response:
     return HTMLResponse((FOLDER / "index.html").read_text(encoding="utf-8").replace("<!-- demos -->", links))
 
 
+def _sudoku_manifest(_: Request) -> Response:
+    # The YAML reader is slow to import, and no other demo needs it.
+    from inspector.core.manifest_file import load_manifest
+
+    return JSONResponse(load_manifest(FOLDER / "sudoku/manifest.yaml").as_json())
+
+
 def create_app(gateway: ASGIApp) -> Starlette:
     routes: list[BaseRoute] = [Route("/", _index), Mount("/store/api", gateway)]
+    routes.append(Route("/sudoku/manifest.json", _sudoku_manifest))
     routes += [
         Mount(f"/{d.__name__}", _DemoFiles(directory=FOLDER / d.__name__, html=True, check_dir=False))
         for d in DEMOS

@@ -1,0 +1,1 @@
+"""Apps that declare their actions and state in a manifest, and the hub through which they are reached."""
