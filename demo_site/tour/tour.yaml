@@ -103,3 +103,6 @@ steps:
     value: false
     expect:
       parity: true
+
+  - caption: Last, another site. An agent approves an expense while a person edits it. The inspector plays every order of their steps, and finds one that approves an amount that nobody reviewed.
+    show: ../ledger/approve.race.yaml

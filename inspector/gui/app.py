@@ -20,7 +20,6 @@ from inspector.model.settings import Settings
 from inspector.recording.log import Recording
 from inspector.scenarios.runner import target_of
 from inspector.scenarios.scenario import Scenario
-from inspector.scenarios.tour import without_site
 
 _FIRST_DEMO = f"{targets.DEMO_PREFIX}store"
 _Beginning = Callable[[MainWindow], Coroutine[Any, Any, None]]
@@ -37,14 +36,14 @@ def run(subject: str | None, settings: Settings, record: Path | None) -> int:
     return 0
 
 
-def present(scenario: Scenario, settings: Settings, record: Path | None, *, autoplay: bool) -> int:
-    """Returns 1 if the window was closed on a step that had failed."""
+def present(
+    scenario: Scenario, settings: Settings, usual: Settings, record: Path | None, *, autoplay: bool
+) -> int:
+    """`usual` is for all else that the window opens. Returns 1 if it was closed on a step that had failed."""
     check(scenario, settings, extensions.TITLES)
     targets.serve(target_of(scenario, settings))
-    # The tour's own target and settings are not for whatever is opened after it.
     window = _run_window(
-        without_site(settings),
-        lambda window: window.tour_bar.present(scenario, settings, record, autoplay=autoplay),
+        usual, lambda window: window.tour_bar.present(scenario, settings, record, autoplay=autoplay)
     )
     return int(window.tour_bar.tour is not None and window.tour_bar.tour.failure is not None)
 

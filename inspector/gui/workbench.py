@@ -174,7 +174,8 @@ class Workbench(QObject):
     async def _connect(self, inspector: Inspector) -> None:
         try:
             await inspector.open()
-            user_data.remember("targets", inspector.target)
+            if inspector.recording.redactor.scrub(inspector.target) == inspector.target:
+                user_data.remember("targets", inspector.target)
         except InspectorError as error:
             self.unopened = str(error)
         except asyncio.CancelledError:

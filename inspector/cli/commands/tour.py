@@ -31,15 +31,16 @@ def run(args: Namespace) -> int | Coroutine[Any, Any, int]:
     project = load_project(Path.cwd())
     scenario = load_scenario(args.scenario) if args.scenario else bundled_tour()
     require_variables(scenario)
-    settings = scenario.settings(
-        project if args.scenario else without_site(project), options.flag_settings(args)
-    )
+    usual = options.settings_from(args)
+    if not args.scenario:
+        project, usual = without_site(project), without_site(usual)
+    settings = scenario.settings(project, options.flag_settings(args))
     if not has_display():
         return _print_tour(scenario, settings, args.record)
     require_qt()
     from inspector.gui import app
 
-    return app.present(scenario, settings, args.record, autoplay=args.autoplay)
+    return app.present(scenario, settings, usual, args.record, autoplay=args.autoplay)
 
 
 async def _print_tour(scenario: Scenario, settings: Settings, record: Path | None) -> int:

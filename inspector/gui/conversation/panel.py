@@ -42,8 +42,9 @@ class ConversationPanel(Panel):
         if selection.recording is None or found is None or not found.threads:
             self.body.explain(
                 "No conversation yet",
-                "A site with a chat declares it with threads(), in the SDK's options or in what it attaches "
-                "to the page hook. That returns a list of {id, messages}, and a message is {id, actor, text}.",
+                "A site with a chat declares it with threads(), in the SDK's options or in what it "
+                "attaches to the page hook. That returns a list of {id, messages}, and each message is "
+                "{id, actor, text}.",
             )
             return
         self.body.show_content()

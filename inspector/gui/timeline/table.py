@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, QObject, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from inspector.analysis.effects import effects_of, muted_paths
@@ -203,6 +203,11 @@ class StepTable(QTableView):
             cursor, anchor = (top, bottom) if self.currentIndex().row() <= top else (bottom, top)
             self._selection.select(self.steps.numbers[cursor], self.steps.numbers[anchor])
             self._shown = self.steps.rows_of(self._selection.steps), self._selection.steps
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().height() < event.oldSize().height():
+            self.scrollTo(self.currentIndex())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

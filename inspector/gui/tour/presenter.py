@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer
 
+from inspector.gui.races.view import RacesView
 from inspector.gui.workbench import Workbench
 from inspector.model.errors import InputError, InspectorError, did_you_mean
 from inspector.model.settings import Settings, settings_with
@@ -89,12 +90,16 @@ class Tour(QObject):
         self.autoplay = on
         self._go_on()
 
+    async def chapter_done(self) -> None:
+        if self._task is not None:
+            await asyncio.wait([self._task])
+
     async def stop(self) -> None:
         """The page stays open, and the scenario's teardown is still run."""
         self.set_autoplay(False)
         if self._task is not None:
             self._task.cancel()
-            await asyncio.wait([self._task])
+        await self.chapter_done()
         await self._tear_down()
 
     def _turn_to(self, place: int) -> None:
@@ -125,6 +130,7 @@ class Tour(QObject):
             if opening:
                 await self._open(record)
             selection.follow()
+            self._reveal_until(self.place - 1)
             for placed in self.chapters[self.place].steps:
                 await self._perform(placed)
         except InspectorError as error:
@@ -158,9 +164,14 @@ class Tour(QObject):
                 await self._search(file)
 
     async def _search(self, file: Path) -> None:
-        raise InputError("RACES")
+        self._bench.reveal.emit("Races")
+        view = self._bench.window.findChild(RacesView)
+        if view is None or (search := view.open_file(file)) is None:
+            raise InputError(f"{file.name} cannot be searched while another search runs.")
+        await search
 
     def _reveal_until(self, place: int) -> None:
+        self._bench.reveal.emit("Inspect")
         for chapter in self.chapters[: place + 1]:
             for shown in (shown for placed in chapter.steps for shown in shown_by(placed)):
                 self._bench.reveal.emit(shown.capitalize() if isinstance(shown, str) else "Races")
