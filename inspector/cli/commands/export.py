@@ -1,4 +1,4 @@
-"""Convert a recording to a scenario, an HTML page, JSON Lines, a pytest test or Redux DevTools' state."""
+"""Convert a recording to a scenario, an HTML page, JSON Lines, a pytest test, Redux state or evals."""
 
 import re
 import sys

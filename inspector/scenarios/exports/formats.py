@@ -7,6 +7,7 @@ from pathlib import Path
 from inspector.model.errors import InputError, SetupError, did_you_mean
 from inspector.recording.log import Recording
 from inspector.scenarios.exports.data import json_lines, redux_state
+from inspector.scenarios.exports.evals import evals_file, tool_list
 from inspector.scenarios.exports.page import html_page
 from inspector.scenarios.exports.pytest_file import pytest_file
 from inspector.scenarios.from_recording.writing import scenario_text
@@ -18,7 +19,7 @@ LARGEST_EXPORT = 1024**3
 class Options:
     # Where the result will be kept. It gives a scenario its name, and a local target its relative path.
     path: Path | None = None
-    # The first and last step, for `scenario` and `pytest`.
+    # The first and last step, for `scenario`, `pytest` and `evals`.
     steps: tuple[int, int | None] = (1, None)
     # For `html`. Pictures cannot be redacted.
     pictures: bool = False
@@ -36,6 +37,8 @@ FORMATS: dict[str, Callable[[Recording, Options], Iterable[str]]] = {
     "jsonl": lambda recording, _: json_lines(recording),
     "pytest": lambda recording, options: [pytest_file(recording, *options.steps, path=options.path)],
     "redux": lambda recording, _: redux_state(recording),
+    "evals": lambda recording, options: [evals_file(recording, *options.steps)],
+    "tools": lambda recording, _: [tool_list(recording)],
 }
 SUFFIXES = {".yaml": "scenario", ".yml": "scenario", ".html": "html", ".jsonl": "jsonl", ".py": "pytest"}
 
@@ -45,8 +48,8 @@ def exported(recording: Recording, format: str, options: Options) -> Iterable[st
     if format not in FORMATS:
         known = f"The formats are: {', '.join(FORMATS)}."
         raise InputError(f"There is no format {format!r}.{did_you_mean(format, FORMATS)} {known}")
-    if options.steps != (1, None) and format not in ("scenario", "pytest"):
-        raise InputError(f"Only a scenario or a pytest test can be made of a range of steps, not {format}.")
+    if options.steps != (1, None) and format not in ("scenario", "pytest", "evals"):
+        raise InputError(f"Only a scenario, pytest or evals can be made of a range of steps, not {format}.")
     return FORMATS[format](recording, options)
 
 

@@ -1,0 +1,1 @@
+"""Runs the evals.json files of the WebMCP evals tool."""

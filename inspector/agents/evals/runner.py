@@ -1,0 +1,172 @@
+"""Runs one case once: by a model or as written, on a fresh page or on mocked tools."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from inspector.agents.evals.examples import example_arguments
+from inspector.agents.evals.format import Case
+from inspector.agents.evals.ordering import Made, judge
+from inspector.agents.evals.values import mismatch
+from inspector.agents.loop.agent import Agent, Options, plain_result
+from inspector.agents.loop.endpoint import Endpoint
+from inspector.agents.loop.noting import Noting
+from inspector.agents.loop.toolbox import PageTools, Toolbox
+from inspector.agents.loop.transcript import Attempt, Exchange
+from inspector.core.inspector import Inspector
+from inspector.model.calls import Call
+from inspector.model.errors import InputError, SiteError, did_you_mean
+from inspector.model.text import counted, shorten
+from inspector.model.tools import Tool
+from inspector.model.values import Json
+from inspector.scenarios.expectations import Checker
+from inspector.scenarios.references import Scope
+
+
+class RunResult(BaseModel):
+    passed: bool = True
+    message: str = ""
+    # Of the expectation that was not met.
+    line: int | None = None
+    attempts: list[Attempt] = []
+    answer: str | None = None
+
+    def fail(self, line: int, message: str) -> None:
+        """The first failure stands."""
+        if self.passed:
+            self.passed, self.line, self.message = False, line, message
+
+
+@dataclass(frozen=True)
+class Model:
+    endpoint: Endpoint
+    options: Options
+
+
+class _MockedTools:
+    """Answers each call with the `mockOutput` of the expected call that it is most like."""
+
+    def __init__(self, tools: list[Tool], case: Case) -> None:
+        self._tools, self._expected = tools, list(case.expected.calls())
+
+    async def tools(self) -> list[Tool]:
+        return self._tools
+
+    async def call(self, tool: Tool, args: Json) -> Call:
+        namesakes = [each for each in self._expected if each.name == tool.name]
+        if not namesakes:
+            return Call(tool=tool.name, args=args, outcome="completed", result={})
+        chosen = min(namesakes, key=lambda each: mismatch(each.arguments or {}, args) is not None)
+        # The next such call takes the next output.
+        self._expected.remove(chosen)
+        self._expected.append(chosen)
+        return Call(tool=tool.name, args=args, outcome="completed", result=chosen.mock_output)
+
+
+class _WatchedTools(PageTools):
+    """Keeps each call's real result, on which a verdict rests."""
+
+    def __init__(self, inspector: Inspector, *, submit: bool) -> None:
+        super().__init__(inspector, submit)
+        self.results: dict[int, Json] = {}
+
+    async def call(self, tool: Tool, args: Json) -> Call:
+        call = await super().call(tool, args)
+        self.results[call.step] = plain_result(call, tool, self.inspector.real_result(call.step))
+        return call
+
+
+async def run_mocked(case: Case, tools: list[Tool], model: Model) -> RunResult:
+    exchange = await _converse(case, model, _MockedTools(tools, case), None)
+    made = [_made(each, each.call.result if each.call else None) for each in exchange.attempts]
+    return _verdict(case, exchange, judge(case.expected, made))
+
+
+async def run_on_page(case: Case, inspector: Inspector, model: Model | None, *, submit: bool) -> RunResult:
+    """With no model, it is a smoke run."""
+    redactor, result = inspector.recording.redactor, RunResult()
+    checker = Checker(inspector, Scope(redactor.learn))
+    try:
+        if case.expect:
+            await inspector.refresh()
+        before = checker.remember()
+        if model is None:
+            await _make_the_calls(case, inspector, result, submit=submit)
+        else:
+            tools, noting = _WatchedTools(inspector, submit=submit), Noting(inspector, model.endpoint)
+            noting.prompt = next((said for said in reversed(case.conversation) if isinstance(said, str)), "")
+            exchange = await _converse(case, model, tools, noting)
+            made = [_made(each, each.call and tools.results[each.call.step]) for each in exchange.attempts]
+            result = _verdict(case, exchange, judge(case.expected, made, redactor.redact_value))
+        if result.passed and case.expect:
+            failure = await checker.check(case.expect, inspector.settings.timeout, before)
+            if failure is not None:
+                result.fail(case.expect_line, failure.explain().strip())
+    except SiteError as error:
+        result.fail(case.line, str(error))
+    for attempt in result.attempts:
+        attempt.arguments = attempt.call.args if attempt.call else redactor.redact_value(attempt.arguments)
+    return redactor.scrub(result)
+
+
+async def _approve(_tool: Tool, _args: Json) -> bool:
+    return True
+
+
+async def _converse(case: Case, model: Model, tools: Toolbox, listener: Noting | None) -> Exchange:
+    agent = Agent(model.endpoint, tools, _approve, model.options, listener)
+    for said in case.conversation:
+        agent.recall(said)
+    return await agent.ask(None)
+
+
+def _made(attempt: Attempt, result: Json) -> Made:
+    return Made(
+        attempt.call.tool if attempt.call else attempt.name, attempt.arguments, result, attempt.problem
+    )
+
+
+def _verdict(case: Case, exchange: Exchange, miss: tuple[int, str] | None) -> RunResult:
+    result = RunResult(attempts=exchange.attempts, answer=exchange.answer)
+    if miss is not None:
+        result.fail(*miss)
+    if exchange.ending == "step-limit":
+        result.fail(case.line, f"The model had not finished after {counted(len(exchange.turns), 'step')}.")
+    return result
+
+
+async def _make_the_calls(case: Case, inspector: Inspector, result: RunResult, *, submit: bool) -> None:
+    for expected in (each for each in case.expected.calls() if not each.optional):
+        try:
+            tool = await _wait_for_tool(inspector, expected.name)
+            arguments = example_arguments(expected.arguments or {}, tool, inspector.url)
+            # Arguments that are written down go to the tool, as a browser would let them.
+            call = await inspector.call(tool, arguments, force=expected.arguments is not None, submit=submit)
+        except (InputError, SiteError) as error:
+            return result.fail(expected.line, str(error).replace("--force sends them.", "Give `arguments`."))
+        result.attempts.append(Attempt(name=tool.name, arguments=arguments, call=call))
+        if not (call.ok or call.outcome == "waiting"):
+            return result.fail(
+                expected.line, f"{tool.name}: {call.outcome}: {shorten(call.error or '', 1000)}"
+            )
+    return None
+
+
+async def _wait_for_tool(inspector: Inspector, name: str) -> Tool:
+    """Of several with that name, the page's own."""
+    committed = asyncio.Event()
+    stop = inspector.recording.subscribe(lambda _: committed.set())
+    try:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(inspector.settings.timeout):
+                while not (found := [tool for tool in inspector.tools if tool.name == name]):
+                    committed.clear()
+                    await committed.wait()
+                return min(found, key=lambda tool: bool(tool.frame_name))
+    finally:
+        stop()
+    names = sorted({tool.name for tool in inspector.tools})
+    offered = f" It offers: {shorten(', '.join(names), 600) or 'none'}."
+    raise SiteError(f"The page has no tool {name!r} at this point.{did_you_mean(name, names) or offered}")

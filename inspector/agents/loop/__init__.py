@@ -1,0 +1,1 @@
+"""Lets a model use a page's tools, through any OpenAI-compatible endpoint."""

@@ -1,0 +1,24 @@
+"""Ties a run to the page's recording."""
+
+from inspector.agents.loop.agent import Listener
+from inspector.agents.loop.endpoint import Endpoint
+from inspector.agents.loop.transcript import Attempt
+from inspector.core.inspector import Inspector
+from inspector.model.events import Note
+from inspector.scenarios.exports.evals import PROMPT_NOTE
+
+
+class Noting(Listener):
+    """Keeps the key out of the recording, and notes each prompt on the first call that it leads to."""
+
+    def __init__(self, inspector: Inspector, endpoint: Endpoint) -> None:
+        self.recording = inspector.recording
+        self.prompt = ""
+        if endpoint.key:
+            self.recording.redactor.learn(endpoint.key)
+
+    def attempted(self, attempt: Attempt) -> None:
+        if attempt.call and self.prompt:
+            self.recording.append(Note(text=PROMPT_NOTE + self.prompt), attempt.call.step)
+            self.recording.commit()
+            self.prompt = ""
