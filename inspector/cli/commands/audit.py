@@ -9,11 +9,12 @@ from tempfile import TemporaryDirectory
 
 from inspector.audit import contract
 from inspector.audit.findings import Finding, Report
+from inspector.audit.reports.saving import save_text
 from inspector.audit.rules import SEVERITIES
 from inspector.audit.run import ProbeOptions, audit, audit_recording
 from inspector.cli import options
 from inspector.cli.terminal import print_json, say
-from inspector.model.errors import InputError, SetupError
+from inspector.model.errors import InputError
 from inspector.model.settings import Settings
 from inspector.model.text import counted, shorten, show_value
 from inspector.recording.log import Recording
@@ -150,7 +151,7 @@ def _save_scenarios(report: Report, recording: Recording, folder: Path) -> None:
     for finding in report.findings:
         if finding.step is not None:
             path = folder / scenario_name(finding)
-            _write(path, reproduction(recording, finding, folder))
+            save_text(path, reproduction(recording, finding, folder))
             say((f"Wrote {path}", "dim"), stderr=True)
 
 
@@ -158,20 +159,12 @@ def _write_files(report: Report, args: Namespace) -> None:
     if args.sarif:
         from inspector.audit.reports.sarif import sarif_text
 
-        _write(args.sarif, sarif_text(report, Path.cwd()))
+        save_text(args.sarif, sarif_text(report, Path.cwd()))
     if args.html:
         from inspector.audit.reports.html import html_text
 
-        _write(args.html, html_text(report))
+        save_text(args.html, html_text(report))
     if args.save_contract:
         if not report.tools:
             raise InputError(f"The page offered no tool, so {args.save_contract} was not written.")
-        _write(args.save_contract, contract.contract_text(report))
-
-
-def _write(path: Path, text: str) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise SetupError(f"Cannot write {path}: {error.strerror}.") from None
+        save_text(args.save_contract, contract.contract_text(report))

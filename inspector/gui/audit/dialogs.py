@@ -6,11 +6,11 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from inspector.audit.findings import Finding, Report
+from inspector.audit.reports.saving import save_text
 from inspector.audit.reproduce import reproduction, scenario_name
 from inspector.gui.dialogs.base import Dialog, answer_of, choose_file
 from inspector.gui.widgets.basic import Label
 from inspector.gui.workbench import Workbench
-from inspector.model.errors import SetupError
 
 
 async def ask_to_probe(parent: QWidget) -> bool | None:
@@ -42,8 +42,5 @@ async def export(bench: Workbench, report: Report | None, name: str, render: Cal
 
 
 def _save(bench: Workbench, path: Path, text: str) -> None:
-    try:
-        path.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise SetupError(f"Cannot write {path}: {error.strerror}.") from None
+    save_text(path, text)
     bench.announced.emit(f"Saved {path}")
