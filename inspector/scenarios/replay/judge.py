@@ -124,9 +124,11 @@ class Judge:
         step = self.repeats.get(self._actual_stretch.parity_step or 0, step)
         was = {self.likeness.translate(row.binding.selector): row for row in self.recorded.page.parity}
         newly_wrong = [selector for selector, row in rows.items() if row.verdict == "mismatch"]
+        # The next step can begin before parity is read. `ui` then tells which elements are on screen.
+        unsure = self.recorded_stretch.parity_is_behind and "ui" in self.recorded.page.state
         for selector in dict.fromkeys([*was, *newly_wrong]):
             old, new = (row.verdict if row else "absent" for row in (was.get(selector), rows.get(selector)))
-            if old != new:
+            if old != new and not (unsure and {old, new} == {"match", "absent"}):
                 path, detail = format_path(("parity", selector)), _explain(rows.get(selector))
                 yield Difference(step=step, kind="parity", path=path, recorded=old, actual=new, detail=detail)
 

@@ -129,6 +129,8 @@ class Stretch:
     # The step that last added or removed a tool, and the one after which parity was last judged.
     tools_step: int | None = None
     parity_step: int | None = None
+    # The state changed after that, so the verdicts may be out of date.
+    parity_is_behind: bool = False
 
     def changed_after(self, recording: Recording, seconds: float) -> set[Segments]:
         """The places that were changed by steps which began later than that."""
@@ -153,11 +155,11 @@ class Playhead:
             self.page.apply(entry.event, step_kind="")
             if isinstance(entry.event, events.Transition):
                 stretch.changes += [(entry.step, change) for change in entry.event.changes]
-                stretch.last_change = entry.time
+                stretch.last_change, stretch.parity_is_behind = entry.time, True
             elif isinstance(entry.event, events.ToolsChanged):
                 stretch.tools_step, stretch.last_change = entry.step, entry.time
             elif isinstance(entry.event, events.ParityChecked):
-                stretch.parity_step = entry.step
+                stretch.parity_step, stretch.parity_is_behind = entry.step, False
         return stretch
 
     @property
