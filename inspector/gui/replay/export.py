@@ -10,6 +10,7 @@ from inspector.gui import theme, user_data
 from inspector.gui.command import Command
 from inspector.gui.dialogs.base import Dialog, answer_of, choose_file, code_box
 from inspector.gui.widgets.basic import Label
+from inspector.gui.widgets.nodes import count
 from inspector.gui.workbench import Workbench
 from inspector.recording.log import Recording
 from inspector.scenarios.exports.formats import Options, export
@@ -21,6 +22,8 @@ _CHOICES = {
     "pytest": ("A pytest test", "test_{}.py"),
     "jsonl": ("Every event (JSON Lines)", "{}.jsonl"),
     "redux": ("Redux DevTools' state (JSON)", "{}.json"),
+    "evals": ("The calls as eval cases (JSON)", "{}.evals.json"),
+    "tools": ("The tools' definitions (JSON)", "{}.tools.json"),
 }
 
 
@@ -28,7 +31,7 @@ class ExportDialog(Dialog):
     def __init__(self, bench: Workbench, hidden_paths: list[str]) -> None:
         self._steps = steps = bench.selection.steps
         formats, pictures = QComboBox(), QCheckBox("Include pictures of the page, which cannot be redacted")
-        part = QCheckBox(f"Only the selected steps, {steps.start} to {steps.stop - 1}")
+        part = QCheckBox(f"Only the {count(len(steps), 'selected step')}")
         hidden = code_box("\n".join(hidden_paths), read_only=True)
         hidden.setFixedHeight(theme.px(110 if hidden_paths else 48))
         hidden.setPlaceholderText("No path has held a secret. Right-click a value in State to redact it.")
@@ -50,7 +53,9 @@ class ExportDialog(Dialog):
 
     def _offer_options(self) -> None:
         self.pictures.setEnabled(self.formats.currentData() == "html")
-        self.part.setEnabled(self.formats.currentData() in ("scenario", "pytest") and bool(self._steps))
+        self.part.setEnabled(
+            self.formats.currentData() in ("scenario", "pytest", "evals") and bool(self._steps)
+        )
 
 
 async def export_recording(bench: Workbench) -> None:

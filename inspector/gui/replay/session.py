@@ -57,7 +57,7 @@ class Session:
         path = user_data.new_recording_path(plan.target)
         try:
             inspector = inspector_for(plan, path)
-            inspector.view.watch(lambda _: None)
+            inspector.view.watch(lambda _: changed())
             self.replayed = Take(inspector.recording, inspector.view.pictures)
             try:
                 await inspector.open()

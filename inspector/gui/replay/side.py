@@ -29,12 +29,21 @@ class Side(QWidget):
         super().__init__()
         self._target, self._outcome = LineLabel(" ", "small", "muted"), Label(role="pill")
         self.canvas, self.changes = Canvas(bench), NodeTree(f"{title} changes")
-        self.body = Explained(splitter((self.canvas, 3), (self.changes, 2)), "debug-step-over")
+        self._picture = Explained(self.canvas, "image-off-outline")
+        self.body = Explained(splitter((self._picture, 3), (self.changes, 2)), "debug-step-over")
         bar = row(
             Label(title, "strong"), self._target, self._outcome, *buttons, role="bar", grow=self._target
         )
         bar.setMinimumHeight(theme.px(38))
         lay_out(self, bar, self.body, grow=self.body)
+
+    def show_picture(self, take: Take, number: int) -> None:
+        picture = take.pictures.get(number) or take.recording.picture(number)
+        if picture:
+            self.canvas.show_picture(picture)
+            self._picture.show_content()
+        else:
+            self._picture.explain("", "There is no picture of this step.")
 
     def show_step(self, take: Take | None, step: Step | None) -> None:
         self._target.say(take.recording.info.target if take else " ")
@@ -44,9 +53,7 @@ class Side(QWidget):
             return
         self.body.show_content()
         recording, number = take.recording, step.number
-        picture = take.pictures.get(number) or recording.picture(number)
-        self.canvas.setVisible(bool(picture))
-        self.canvas.show_picture(picture or b"")
+        self.show_picture(take, number)
         call = call_at(recording, number) if step.kind == "call" else None
         changes = call.changes if call else effects_of(recording.events_of(number)).changes
         nodes = list(story.change_sections(changes, muted_paths(recording), recording.snapshot(number)))

@@ -1,6 +1,7 @@
 """The Replay view: the open recording and a new run of it, side by side."""
 
 import asyncio
+from contextlib import ExitStack
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
@@ -62,6 +63,8 @@ class ReplayView(Panel):
         self.session: Session | None = None
         self._task: asyncio.Task[None] | None = None
         self._position: object = None
+        self._held = held = ExitStack()
+        self.destroyed.connect(lambda: held.close())
         self._subject = LineLabel(tone="muted")
         self.target = QLineEdit(placeholderText="Target: the recording's own", clearButtonEnabled=True)
         self.target.setAccessibleName("Replay on another target")
@@ -105,8 +108,8 @@ class ReplayView(Panel):
             recording, environment = session.recorded.recording, variables.environment
             plan = plan_replay(recording, self.bench.settings, target=target, environment=environment)
             if await self._confirm(plan) and not self.busy:
-                if self.session is not None:
-                    self.session.close()
+                self._held.close()
+                self._held.callback(session.close)
                 self.session = session
                 work = session.run(plan, self.invalidate, keep_going=self.keep_going.isChecked())
                 self._task = self.bench.start(work, "Replaying…")
@@ -130,6 +133,9 @@ class ReplayView(Panel):
         self.body.show_content()
         position = session, len(session.pairs), len(session.compared), self.busy
         if not self.is_new(position):
+            # A step's picture arrives after its verdict.
+            if session.replayed and (node := self.steps.current) and node.subject.actual:
+                self.replayed.show_picture(session.replayed, node.subject.actual.number)
             return
         pairs = [session.pairs[number] for number in sorted(session.pairs)]
         first = next((pair.recorded.number for pair in pairs if pair.differences), None)

@@ -73,6 +73,7 @@ class Editor(QPlainTextEdit):
         self.marks: Mapping[int, Mark] = {}
         self.setAccessibleName("Scenario")
         self.setProperty("role", "code")
+        self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.setStyleSheet("QPlainTextEdit { border: 0; border-radius: 0; padding: 0; }")
         self._gutter, self._colours = _Gutter(self), _Colours(self.document())
         self._known = ""

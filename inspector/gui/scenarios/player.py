@@ -56,6 +56,13 @@ class Attempt:
         return "passed" if len(self.results) == len(self.scenario.steps) else "stopped"
 
 
+async def _tear_down(run: ScenarioRun, stopped: asyncio.Task[None] | None) -> None:
+    if stopped is not None:
+        await asyncio.wait([stopped])
+    run.abandon()
+    await run.finish()
+
+
 class Player:
     """It tells of its progress through the selection."""
 
@@ -82,11 +89,10 @@ class Player:
 
     def start(self, attempts: Iterable[Attempt], *, stepping: bool) -> None:
         self.stop()
-        self.batch = list(attempts)
-        self.waiting.extend(self.batch)
+        self.batch, self._pausing = list(attempts), stepping
         for attempt in self.batch:
             self.attempts.pop(attempt.scenario.file, None)
-        self.resume(stepping=stepping)
+        self._task = self._bench.start(self._play_after(self._task), "Running scenarios…")
 
     def resume(self, *, stepping: bool) -> None:
         if not self.busy:
@@ -98,15 +104,26 @@ class Player:
         self._pausing = True
 
     def stop(self) -> None:
-        if self._task is not None:
-            self._task.cancel()
+        """The teardown still runs, unless this is the second stop or the page has gone."""
+        attempt, stopped = self.current, self._task
+        if stopped is not None:
+            stopped.cancel()
+        unfinished = attempt is not None and not attempt.ended
         self._end()
+        if attempt and attempt.run and unfinished and attempt.inspector is self._bench.selection.live:
+            self._task = self._bench.start(_tear_down(attempt.run, stopped), "Running the teardown…")
         self._bench.selection.notify()
 
     def _end(self) -> None:
         self.waiting.clear()
         if self.current is not None:
             self.current.ended = True
+
+    async def _play_after(self, earlier: asyncio.Task[None] | None) -> None:
+        if earlier is not None:
+            await asyncio.wait([earlier])
+        self.waiting.extend(self.batch)
+        await self._play()
 
     async def _play(self) -> None:
         try:

@@ -28,15 +28,14 @@ _MOST_MESSAGE_LINES = 6
 
 
 def marked_steps(attempt: Attempt) -> Iterator[tuple[PlacedStep, StepResult | None, Mark]]:
-    results, failure, skipping = iter(attempt.results), attempt.failure, False
+    # A failure or a stop skips to the teardown.
+    teardown = (result for result in attempt.results if result.phase == "teardown")
+    others = (result for result in attempt.results if result.phase != "teardown")
     for placed in attempt.scenario.steps:
-        result = None if skipping and placed.phase != "teardown" else next(results, None)
-        if result is None:
-            yield placed, None, _NEXT if placed is attempt.upcoming else _NOT_RUN
-        else:
-            # A background call is found to have failed only after the steps that followed it.
-            skipping = skipping or (result is failure and len(attempt.results) < len(attempt.scenario.steps))
+        if result := next(teardown if placed.phase == "teardown" else others, None):
             yield placed, result, VERDICTS["passed" if result.passed else "failed"]
+        else:
+            yield placed, None, _NEXT if placed is attempt.upcoming else _NOT_RUN
 
 
 def line_marks(attempt: Attempt) -> dict[int, Mark]:
@@ -80,7 +79,7 @@ class Progress(QWidget):
         self._message_part.setVisible(bool(message))
         self.message.setPlainText(message)
         lines = min(sum(len(line) // 60 + 1 for line in message.splitlines()), _MOST_MESSAGE_LINES)
-        self.message.setFixedHeight(lines * theme.px(15) + theme.px(18))
+        self._message_part.setFixedHeight(lines * theme.px(15) + theme.px(18) + 2 * theme.GAP)
         wanted = (VERDICTS["failed"], _NEXT)
         shown = next(((index,) for index, (_, _, mark) in enumerate(rows) if mark in wanted), None)
         self.steps.show_nodes([_step_node(index, *each) for index, each in enumerate(rows)], shown)

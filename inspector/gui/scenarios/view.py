@@ -132,7 +132,7 @@ class ScenariosView(Panel):
         self._show_controls()
         attempt, path, paths = self._attempt, self.sheet.path, self.shelf.paths
         if not paths:
-            advice = "Open a folder of scenarios, or turn what you did on the page into one."
+            advice = "Open a folder, or make one from what you did on the page."
             self.body.explain(
                 "No scenarios in this folder" if self._has_folder else "No scenarios yet", advice
             )

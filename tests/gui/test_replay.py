@@ -1,0 +1,67 @@
+from functools import partial
+
+from PySide6.QtWidgets import QFileDialog
+
+from inspector.gui.replay import session
+from inspector.gui.replay.export import ExportDialog
+from inspector.gui.replay.view import ReplayView
+from inspector.gui.scenarios.view import scenarios_view
+from inspector.scenarios.exports.formats import FORMATS
+from inspector.scenarios.replay.runner import inspector_for
+from tests.gui.driver import rows
+
+MARKUP = "<img src=x><b>bold</b>"
+PAGE = f"""<script>document.modelContext.registerTool({{
+  name: 'say', description: 'Says it',
+  execute: async () => ({{said: '{MARKUP}', id: crypto.randomUUID(), password: 'correct horse'}}),
+}})</script>"""
+
+
+async def test_a_saved_recording_is_replayed_exported_and_made_a_scenario(
+    gui, browsers, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(session, "inspector_for", partial(inspector_for, shared_browser=await browsers()))
+    (page := tmp_path / "page.html").write_text(PAGE)
+    await gui.bench.open(str(page))
+    await gui.until(lambda: gui.inspector.tools)
+    said = await gui.call("say")
+    await gui.bench.save(saved := tmp_path / "saved.wmcp", pictures=False)
+    await gui.bench.open(str(saved))
+    untouched = saved.read_bytes()
+
+    async def begin():
+        gui.command("replay")
+        return await gui.dialog(), gui.window.findChild(ReplayView)
+
+    question, view = await begin()
+    question.reject()
+    question, view = await begin()
+    assert view.session is None
+    question.accept_button.click()
+    await gui.until(lambda: view.busy and view.stop_button.isEnabled())
+    view.stop_button.click()
+    await gui.until(lambda: view.verdict.message.text().startswith("Stopped after"))
+
+    question, view = await begin()
+    question.accept_button.click()
+    await gui.until(lambda: view.session.report and not gui.bench.jobs)
+    assert view.verdict.message.text() == "The same, in 2 steps"
+    assert f'said: "{MARKUP}"' in rows(view.replayed.changes)
+
+    gui.selection.set_note(said.number, "Look at this")
+    gui.command("export")
+    dialog = await gui.dialog(ExportDialog)
+    assert {dialog.formats.itemData(at) for at in range(dialog.formats.count())} == set(FORMATS)
+    assert "password" in dialog.hidden.toPlainText()
+    dialog.accept_button.click()
+    (await gui.dialog(QFileDialog)).accept()
+    exported = (await gui.until(lambda: next(tmp_path.glob("page_html.html"), None))).read_text()
+    assert "Look at this" in exported
+    assert "correct horse" not in exported
+    assert MARKUP not in exported
+
+    gui.command("scenario")
+    text = await gui.until(lambda: scenarios_view(gui.bench).sheet.editor.text)
+    assert "target: page.html" in text.replace("./", "").replace('"', "")
+    assert "- call: say" in text
+    assert saved.read_bytes() == untouched
