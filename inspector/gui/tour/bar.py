@@ -27,7 +27,7 @@ class TourBar(Panel):
         self.tour: Tour | None = None
         self._titles = titles
         self.caption, self.place = Label(role="caption", wrap=True), Label(role="small", tone="muted")
-        self.back = icon_button("chevron-left", "Look back  Page Up", lambda: self.tour and self.tour.back())
+        self.back = icon_button("chevron-left", "Look back  Page Up", self._look_back)
         self.next = button("Next", self._go_on, primary=True)
         self.autoplay = icon_button(
             "play", "Go on without waiting for Next", self._toggle_autoplay, "Autoplay"
@@ -98,6 +98,10 @@ class TourBar(Panel):
     def _go_on(self) -> None:
         if self.tour is not None:
             (self.end if self.tour.finished else self.tour.next)()
+
+    def _look_back(self) -> None:
+        if self.tour is not None:
+            self.tour.back()
 
     def _start_again(self) -> None:
         if self.tour is not None and not self.tour.busy:

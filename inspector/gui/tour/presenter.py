@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, QTimer
 
 from inspector.gui.races.view import RacesView
 from inspector.gui.workbench import Workbench
-from inspector.model.errors import InputError, InspectorError, did_you_mean
+from inspector.model.errors import InputError, InspectorError, SiteError, did_you_mean
 from inspector.model.settings import Settings, settings_with
 from inspector.scenarios.loading import require_variables
 from inspector.scenarios.runner import ScenarioRun, target_of
@@ -169,12 +169,16 @@ class Tour(QObject):
         if view is None or (search := view.open_file(file)) is None:
             raise InputError(f"{file.name} cannot be searched while another search runs.")
         await search
+        if view.report is not None and not view.report.complete:
+            raise SiteError(f"{file.name}\n{view.report.verdict}")
 
     def _reveal_until(self, place: int) -> None:
-        self._bench.reveal.emit("Inspect")
-        for chapter in self.chapters[: place + 1]:
-            for shown in (shown for placed in chapter.steps for shown in shown_by(placed)):
-                self._bench.reveal.emit(shown.capitalize() if isinstance(shown, str) else "Races")
+        """Puts the panels as that chapter left them, whatever the presenter has looked at since."""
+        steps = (placed for chapter in self.chapters[: place + 1] for placed in chapter.steps)
+        shown = (each for placed in steps for each in shown_by(placed))
+        titles = ["Inspect", *(each.capitalize() if isinstance(each, str) else "Races" for each in shown)]
+        for title in reversed(dict.fromkeys(reversed(titles))):
+            self._bench.reveal.emit(title)
 
     async def _tear_down(self) -> None:
         if self.run is not None and self._page is self._bench.selection.live:
