@@ -44,7 +44,9 @@ class FindingDetail(QWidget):
             label.setContentsMargins(0, 10, 0, 0)
         heading.setContentsMargins(0, 0, 0, 8)
         parts = (label for pair in self._parts.values() for label in pair)
-        body = scrolling(column(heading, self.message, *parts, STRETCH, margin=16, gap=3))
+        page = QWidget()
+        self._layout = lay_out(page, heading, self.message, *parts, STRETCH, margins=(16, 16), gap=3)
+        body = scrolling(page)
         buttons = row(
             self.step_button, self.tool_button, self.save_button, STRETCH, self.accept_button, role="footer"
         )
@@ -69,6 +71,9 @@ class FindingDetail(QWidget):
         for (heading, label), text in zip(self._parts.values(), texts, strict=True):
             label.say(text)
             heading.setVisible(bool(text))
+        # Otherwise the labels can keep the heights that the last finding needed.
+        self._layout.invalidate()
+        self._layout.activate()
         self.step_button.setVisible(finding.step is not None)
         self.save_button.setVisible(finding.step is not None)
         self.tool_button.setVisible(finding.tool is not None)
