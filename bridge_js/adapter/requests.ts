@@ -4,7 +4,7 @@ import { emptyObject, parsedIfJson } from "./capture";
 import { type Cause, current, enter, report } from "./causes";
 import { intercept, listen, messageOf, stringify } from "./natives";
 import type { Plain, RequestReport } from "./protocol";
-import { followUntil } from "./tasks";
+import { follow, followUntil } from "./tasks";
 
 const LONGEST_BODY = 64 * 1024;
 const FORM_TEXT = /^[\w.%[\]+-]+=[^\s&=]*(&[\w.%[\]+-]+=[^\s&]*)*$/;
@@ -65,16 +65,6 @@ function laterText(body: unknown): Promise<string> | undefined {
   return body instanceof Blob && body.size <= LONGEST_BODY && TEXT_TYPE.test(body.type)
     ? body.text()
     : undefined;
-}
-
-/** The same promise, but the cause waits for it and is current again when it settles. */
-function follow<T>(promise: Promise<T>): Promise<T> {
-  const cause = current;
-  const release = cause.hold();
-  return promise.finally(() => {
-    enter(cause);
-    release();
-  });
 }
 
 function followFetch(): void {

@@ -89,6 +89,16 @@ function followMessageChannels(): void {
   });
 }
 
+/** The same promise, but the cause waits for it and is current again when it settles. */
+export function follow<T>(promise: Promise<T>): Promise<T> {
+  const cause = current;
+  const release = cause.hold();
+  return promise.finally(() => {
+    enter(cause);
+    release();
+  });
+}
+
 /** Holds the current cause until one of the events fires, and enters it for that event's listeners. */
 export function followUntil(target: EventTarget, ...types: string[]): void {
   const cause = current;

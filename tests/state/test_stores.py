@@ -109,3 +109,9 @@ async def test_libraries_that_send_lifted_actions_and_states(open_scripted, chan
     assert (call.actions, changes(call)) == (["up"], [("redux.n", 0, 2)])
     assert changes(await run("kept.n++; link.send('again', kept)")) == [("redux.n", 2, 3)]
     assert changes(await run("(0, link.unsubscribe)()")) == [("redux", {"n": 3}, ...)]
+
+
+async def test_an_app_with_no_store_may_change_its_state_in_place(open_scripted, changes):
+    attach = "__WEBMCP_INSPECTOR_HOOK__.attach({name: 'Plain', snapshot: () => state})"
+    _, run = await open_scripted(script=f"var state = {{cart: {{n: 1}}}}, link = {attach};")
+    assert changes(await run("state.cart.n++; link.transition({action: 'add'})")) == [("app.cart.n", 1, 2)]

@@ -21,7 +21,7 @@ const EXPRESSION = Symbol.for("webmcp-inspector.state");
 
 export let attachedApp: AttachedApp | undefined;
 
-const snapshots = new Capturer(true, noteStored);
+let snapshots = new Capturer(false);
 const evaluations = new Capturer(false);
 let value: Plain | undefined;
 let stale = false;
@@ -67,6 +67,8 @@ function evaluate(expression: () => unknown): Plain | undefined {
 
 function attach(app: AttachedApp): AppLink {
   attachedApp = app;
+  // Only a store promises not to change its objects in place.
+  snapshots = new Capturer(app.storeState !== undefined, noteStored);
   report({ type: "app", name: String(app.name), map: app.map, redact: app.redact ?? [] });
   stale = true;
   stateChanged();

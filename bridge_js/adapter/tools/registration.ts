@@ -5,6 +5,7 @@ import { type Cause, current, report } from "../causes";
 import { intercept, listen, messageOf, microtask, parse } from "../natives";
 import { deliver } from "../outbox";
 import type { Plain, Surface, ToolReport } from "../protocol";
+import { follow } from "../tasks";
 import { type Execute, observed } from "./calls";
 import type { RegisterOptions, ToolDefinition } from "./types";
 
@@ -45,6 +46,8 @@ export function observeRegistrations(context: object): void {
   intercept(context, "registerTool", (register, [tool, ...rest]) =>
     registerObserved(tool, rest[0], (copy) => register(copy, ...rest)),
   );
+  // A page that lists its own tools draws them when this resolves.
+  intercept(context, "getTools", (list, args) => follow(list(...args)));
   // The tool may be a form, or in another frame, so it is the inspector that pairs this with the call.
   intercept(context, "executeTool", (execute, args) => {
     const ticket = ++lastTicket;
