@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint setup setup-tests wheel screenshot
+.PHONY: run test lint setup setup-tests wheel screenshot bench
 
 run: setup
 	@$(BIN)/webmcp-inspector $(ARGS)
@@ -22,6 +22,9 @@ setup:
 
 setup-tests:
 	@$(PYTHON) packaging/prepare.py --tests
+
+bench: setup-tests
+	$(BIN)/python -m tests.bench $(ARGS)
 
 wheel: setup-tests
 	$(BIN)/python -m build

@@ -1,0 +1,135 @@
+"""What a step costs, and what being watched costs a page."""
+
+import asyncio
+from contextlib import AsyncExitStack, asynccontextmanager
+from statistics import median
+
+from inspector import Browser, Inspector, Settings
+from inspector.core.targets import serve
+from inspector.scenarios.executor import Executor
+from inspector.scenarios.format import Step
+from inspector.scenarios.scenario import PlacedStep
+from tests.bench.measure import in_turns, report, site
+
+
+class Pages:
+    def __init__(self, stack, browser, url):
+        self.stack, self.browser, self.url = stack, browser, url
+
+    async def watched(self, query=""):
+        inspector = Inspector(f"{self.url}?{query}", shared_browser=self.browser, timeout=120, settle=60)
+        return await self.stack.enter_async_context(inspector)
+
+    async def unwatched(self, query=""):
+        context, _ = await self.browser.context(Settings())
+        page = await context.new_page()
+        await page.goto(f"{self.url}?{query}")
+        return page
+
+
+@asynccontextmanager
+async def pages():
+    async with AsyncExitStack() as stack:
+        url = stack.enter_context(serve(str(site())))
+        yield Pages(stack, await stack.enter_async_context(Browser()), url)
+
+
+def playwright_page(inspector):
+    return inspector._connection.session.main_tab.page
+
+
+def scenario_step(inspector, tool):
+    step = Step.model_validate({"call": tool, "expect": {"state": {"redux.count": {"$gte": 0}}}})
+    executor, placed = Executor(inspector), PlacedStep(step)
+
+    async def run():
+        result = await executor.run(placed)
+        assert result.passed and result.call.changes, result
+
+    return run
+
+
+async def raw_call(page, tool):
+    session, answers = await page.context.new_cdp_session(page), asyncio.Queue()
+    session.on("WebMCP.toolResponded", answers.put_nowait)
+    await session.send("WebMCP.enable")
+    frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+
+    async def run():
+        await session.send("WebMCP.invokeTool", {"frameId": frame, "toolName": tool, "input": {}})
+        await answers.get()
+
+    return run
+
+
+async def step():
+    async with pages() as opened:
+        plain = await opened.unwatched()
+        ours, playwrights, raw = await in_turns(
+            scenario_step(await opened.watched(), "count"),
+            lambda: plain.webmcp.call_tool("count", {}),
+            await raw_call(await opened.unwatched(), "count"),
+        )
+    report("a scenario step, against Playwright's call_tool", ours, playwrights, 1)
+    report("a scenario step, against raw invokeTool", ours, raw, 2.5)
+
+
+async def _large_against_small(work, tool, large, small, reach):
+    async with pages() as opened:
+        steps = [scenario_step(await opened.watched(query), tool) for query in (large, small)]
+        report(work, *await in_turns(*steps), reach)
+
+
+async def large_state():
+    await _large_against_small(
+        "one field of a 10 MB tree, against 100 kB", "tree", "depth=5", "depth=3", 1.25
+    )
+    await _large_against_small(
+        "one field of a 10 MB array, against 100 kB", "list", "list=100000", "list=1000", 2
+    )
+
+
+async def large_screen():
+    work = "one text among 20,000 elements, against 200"
+    await _large_against_small(work, "text", "elements=20000", "elements=200", 1.25)
+
+
+async def cpu_per_frame(page, changed, frames=40):
+    session = await page.context.new_cdp_session(page)
+    await session.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    async def busy():
+        metrics = (await session.send("Performance.getMetrics"))["metrics"]
+        return next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
+
+    before = await busy()
+    await page.evaluate(f"animateRows({changed}, {frames})")
+    spent = await busy() - before
+    await session.detach()
+    return spent * 1000 / frames
+
+
+async def frames():
+    async with pages() as opened:
+        both = playwright_page(await opened.watched("rows=1000")), await opened.unwatched("rows=1000")
+        for changed, reach in ((1, 1.15), (1000, 1.35)):
+            rounds = [[await cpu_per_frame(page, changed) for page in both] for _ in range(6)]
+            watched, unwatched = map(median, zip(*rounds[1:], strict=True))
+            report(
+                f"CPU per frame, {changed:,} of 1,000 rows changing, against unwatched",
+                watched,
+                unwatched,
+                reach,
+            )
+
+
+async def many_tools():
+    async with pages() as opened:
+        many, few = [await opened.watched(f"tools={count}") for count in (1000, 100)]
+
+        async def load_and_search(inspector):
+            await inspector.reload()
+            assert [tool for tool in inspector.tools if "tool_99" in tool.name]
+
+        taken = await in_turns(lambda: load_and_search(many), lambda: load_and_search(few), rounds=5, each=1)
+    report("loading and listing 1,000 tools, against 100", *taken, 10)
