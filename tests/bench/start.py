@@ -11,7 +11,8 @@ BARE = """
 import sys
 from playwright.sync_api import sync_playwright
 with sync_playwright() as playwright:
-    page = playwright.chromium.launch(executable_path=sys.argv[1], args=["--enable-features=WebMCP"]).new_page()
+    browser = playwright.chromium.launch(executable_path=sys.argv[1], args=["--enable-features=WebMCP"])
+    page = browser.new_page()
     page.goto(sys.argv[2])
     print(page.webmcp.tools())
 """
