@@ -9,6 +9,7 @@ from inspector.gui.map.panel import MapPanel
 from inspector.gui.races.view import RacesView
 from inspector.gui.tour import presenter
 from inspector.model.errors import InputError
+from inspector.model.settings import settings_with
 from inspector.scenarios.loading import parse_scenario
 from inspector.scenarios.tour import chapters_of
 from tests.gui.driver import LEFT, rows
@@ -22,6 +23,7 @@ def showing(gui, kind):
 
 async def test_the_bundled_tour_runs_to_its_end(gui, browsers):
     gui.window.views.page("Races").browser = await browsers()
+    gui.bench.settings = settings_with(gui.bench.settings, {"state": "window.anotherSitesModel"})
     gui.command("tour")
     bar = gui.window.tour_bar
     tour = await gui.until(lambda: bar.tour)

@@ -207,9 +207,9 @@ class RacesView(Panel):
         ):
             self.open_file(path)
 
-    def open_file(self, path: Path) -> asyncio.Task[None] | None:
+    def open_file(self, path: Path, project: Settings | None = None) -> asyncio.Task[None] | None:
         race = load_race(path)
-        return self._start(self.search(race, race.settings(self.bench.settings)))
+        return self._start(self.search(race, race.settings(project or self.bench.settings)))
 
     async def _save(self) -> None:
         found, start = self._counterexample(), self.bench.folder / "race.yaml"

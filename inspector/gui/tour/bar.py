@@ -56,12 +56,18 @@ class TourBar(Panel):
         self.hide()
 
     async def present(
-        self, scenario: Scenario, settings: Settings, record: Path | None = None, *, autoplay: bool = False
+        self,
+        scenario: Scenario,
+        settings: Settings,
+        record: Path | None = None,
+        *,
+        autoplay: bool = False,
+        project: Settings | None = None,
     ) -> None:
         check(scenario, settings, self._titles)
         if self.tour is not None:
             await self.tour.stop()
-        self.tour = Tour(self.bench, scenario, settings)
+        self.tour = Tour(self.bench, scenario, settings, project)
         self.tour.autoplay = autoplay
         self.tour.begin(record)
         self.show()
@@ -112,8 +118,8 @@ class TourBar(Panel):
             self.tour.set_autoplay(self.autoplay.isChecked())
 
     async def _present_bundled(self) -> None:
-        scenario = bundled_tour()
-        await self.present(scenario, scenario.settings(without_site(self.bench.settings)))
+        scenario, project = bundled_tour(), without_site(self.bench.settings)
+        await self.present(scenario, scenario.settings(project), project=project)
 
     async def _present_chosen(self) -> None:
         bench = self.bench

@@ -37,7 +37,9 @@ def check(scenario: Scenario, settings: Settings, titles: list[str]) -> None:
 class Tour(QObject):
     """It tells of each change through the selection."""
 
-    def __init__(self, bench: Workbench, scenario: Scenario, settings: Settings) -> None:
+    def __init__(
+        self, bench: Workbench, scenario: Scenario, settings: Settings, project: Settings | None
+    ) -> None:
         super().__init__(bench)
         self.scenario, self.settings, self.chapters = scenario, settings, chapters_of(scenario)
         # The chapter on show. It is behind the last one that ran after Back.
@@ -46,6 +48,8 @@ class Tour(QObject):
         self.failure: str | None = None
         self.run: ScenarioRun | None = None
         self._bench = bench
+        # What lies under a race file's own settings, if not the window's.
+        self._project = project
         self._task: asyncio.Task[None] | None = None
         self._page: object = None
         # For each chapter that has run, the step that it left selected.
@@ -166,7 +170,7 @@ class Tour(QObject):
     async def _search(self, file: Path) -> None:
         self._bench.reveal.emit("Races")
         view = self._bench.window.findChild(RacesView)
-        if view is None or (search := view.open_file(file)) is None:
+        if view is None or (search := view.open_file(file, self._project)) is None:
             raise InputError(f"{file.name} cannot be searched while another search runs.")
         await search
         if view.report is not None and not view.report.complete:
