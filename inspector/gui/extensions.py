@@ -12,6 +12,7 @@ from inspector.gui.details.parity import ParityPanel
 from inspector.gui.details.state import StatePanel
 from inspector.gui.inspect_view import InspectView
 from inspector.gui.map.panel import MapPanel
+from inspector.gui.model.view import ModelView
 from inspector.gui.page.panel import PagePanel
 from inspector.gui.races.view import FIND_RACES, RacesView
 from inspector.gui.replay.export import EXPORT
@@ -29,6 +30,7 @@ VIEWS: Parts = {
     "Scenarios": ScenariosView,
     "Replay": ReplayView,
     "Audit": AuditView,
+    "Model": ModelView,
 }
 CENTRE_TABS: Parts = {
     "Page": PagePanel,

@@ -80,7 +80,7 @@ class _Reader:
             if kind == "message":
                 role, text = self.get((*place, "role"), str).lower(), self.get((*place, "content"), str)
                 if role not in ("user", "model", "assistant"):
-                    raise self.file.error((*place, "role"), "role must be user or model.")
+                    raise self.file.error((*place, "role"), f"role must be user or model, not {role!r}.")
                 said.append(text if role == "user" else Reply(text, []))
             elif kind == "functioncall":
                 name, arguments = self.get((*place, "name"), str), self.get((*place, "arguments"), dict, {})

@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 
 import httpx
 from pydantic_core import from_json
@@ -24,6 +25,8 @@ LARGEST_REPLY = 4 * 1024 * 1024
 _TRY_AGAIN = (429, 502, 503, 504)
 _RETRIES = 3
 _LONGEST_PAUSE = 60
+# Loading them holds up the event loop, so it is done once.
+_certificates = cache(httpx.create_ssl_context)
 _NO_ENDPOINT = "\n".join(
     [
         "No model is set. Start a local one, and name its endpoint:",
@@ -111,7 +114,7 @@ async def _post(endpoint: Endpoint, body: Json) -> tuple[httpx.Response, bytes]:
     try:
         async with (
             asyncio.timeout(endpoint.timeout),
-            httpx.AsyncClient(timeout=None, trust_env=not is_local) as client,
+            httpx.AsyncClient(timeout=None, trust_env=not is_local, verify=_certificates()) as client,
             client.stream("POST", url, headers=headers, content=json.dumps(body)) as response,
         ):
             async for piece in response.aiter_bytes():
