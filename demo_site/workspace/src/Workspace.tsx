@@ -1,6 +1,7 @@
 import { useConfirmation, useTool } from "@webmcp-inspector/sdk/react";
 import { useState } from "react";
 import { Dialog } from "../../common/src/Dialog";
+import { Assistant } from "./Assistant";
 import { ORDERS } from "./data";
 import { Ledger } from "./Ledger";
 import { Viewer } from "./Viewer";
@@ -15,6 +16,7 @@ const NOT_DELETED = {
 
 export function Workspace() {
   const [deleted, setDeleted] = useState(false);
+  const [assisted, setAssisted] = useState(false);
   const { question, ask } = useConfirmation();
 
   async function remove(call?: { signal: AbortSignal }) {
@@ -37,6 +39,14 @@ export function Workspace() {
       <header>
         <b>Fieldnote</b>
         <h1 id="workspace">{deleted ? "No workspace" : NAME}</h1>
+        <button
+          id="assistant-toggle"
+          type="button"
+          aria-expanded={assisted}
+          onClick={() => setAssisted(!assisted)}
+        >
+          Ask the agent
+        </button>
         <button id="delete" type="button" disabled={deleted} onClick={() => remove()}>
           Delete workspace
         </button>
@@ -54,6 +64,7 @@ export function Workspace() {
           <Viewer />
         </main>
       )}
+      {assisted && <Assistant onClose={() => setAssisted(false)} />}
       {question && (
         <Dialog question={question} title="Delete this workspace?" approve="Delete" reject="Keep it" />
       )}
