@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from inspector.browser.launcher import Browser
     from inspector.core.blocking import SyncInspector
     from inspector.core.inspector import Inspector
+    from inspector.core.manifest_app import ManifestApp
     from inspector.model.calls import Call
     from inspector.model.changes import Change
     from inspector.model.errors import InputError, InspectorError, SetupError, SiteError
@@ -23,6 +24,7 @@ __all__ = [
     "InputError",
     "Inspector",
     "InspectorError",
+    "ManifestApp",
     "Recording",
     "Settings",
     "SetupError",
@@ -36,6 +38,7 @@ _MODULES = {
     "browser.launcher": ["Browser"],
     "core.blocking": ["SyncInspector"],
     "core.inspector": ["Inspector"],
+    "core.manifest_app": ["ManifestApp"],
     "model.calls": ["Call"],
     "model.changes": ["Change"],
     "model.errors": ["InputError", "InspectorError", "SetupError", "SiteError"],

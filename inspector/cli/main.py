@@ -114,7 +114,7 @@ def _overview() -> str:
         f"usage: {PROGRAM} [COMMAND] [ARGUMENTS]\n\n"
         "See what a WebMCP tool did: the state diff, who caused it, and whether the screen agrees.\n\n"
         f"commands:\n{commands}\n\n"
-        "A target is a URL, an HTML file, a folder or demo:NAME. To start:\n"
+        "A target is a URL, an HTML file, a folder, a manifest or demo:NAME. To start:\n"
         f"  {PROGRAM} tools demo:store\n  {PROGRAM} open localhost:5173\n\n"
         f"`{PROGRAM} COMMAND --help` lists a command's options."
     )

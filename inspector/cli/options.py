@@ -7,7 +7,7 @@ from inspector.core.project import PROJECT_FILE, load_project
 from inspector.model.errors import InputError
 from inspector.model.settings import Settings, settings_with
 
-TARGET_HELP = f"a URL, an HTML file, a folder or demo:NAME (default: the one in {PROJECT_FILE})"
+TARGET_HELP = f"a URL, an HTML file, a folder, a manifest or demo:NAME (default: the one in {PROJECT_FILE})"
 _ADDED_TO_THE_PROJECTS = ("redact", "mute", "browser_args")
 
 
@@ -69,6 +69,7 @@ def settings_from(args: Namespace) -> Settings:
 def required_target(settings: Settings) -> str:
     if not settings.target:
         raise InputError(
-            f"Name a target (a URL, an HTML file, a folder or demo:NAME), or set one in {PROJECT_FILE}."
+            "Name a target (a URL, an HTML file, a folder, a manifest or demo:NAME), "
+            f"or set one in {PROJECT_FILE}."
         )
     return settings.target

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 from urllib.parse import urljoin
 
 from pydantic import ValidationError
@@ -15,12 +15,13 @@ from inspector.browser import person
 from inspector.browser.cdp import storable
 from inspector.browser.launcher import Browser
 from inspector.browser.messages import with_secrets
+from inspector.core.confinement import is_confined
 from inspector.core.connection import Connection
 from inspector.core.diagnostics import explain
-from inspector.core.live_call import LiveCall
+from inspector.core.live_call import Ending, LiveCall
 from inspector.core.live_view import LiveView
 from inspector.core.registry import LiveTool, UnknownTool
-from inspector.core.targets import anchored
+from inspector.core.targets import anchored, is_manifest
 from inspector.model.calls import Call
 from inspector.model.diagnostics import Diagnostic
 from inspector.model.errors import InputError, SiteError
@@ -28,6 +29,7 @@ from inspector.model.events import GestureKind
 from inspector.model.forms import Form
 from inspector.model.parity import ParityRow, PickedElement
 from inspector.model.paths import PathPatterns, select
+from inspector.model.schemas import SchemaCheck
 from inspector.model.settings import BoundPath, Settings, settings_with
 from inspector.model.tools import Tool
 from inspector.model.values import Json, copy_value
@@ -36,12 +38,21 @@ from inspector.recording.recorder import Recorder
 # Sites register their tools late, and one after another.
 _TOOLS_STAND_SECONDS = 0.25
 
+T = TypeVar("T")
+
 
 class Inspector:
-    """One page under inspection. Use it with `async with`.
+    """One page, or one manifest app, under inspection. Use it with `async with`.
 
     All that it returns is redacted, except by `read` and `real_result`.
     """
+
+    def __new__(cls, target: str | Path, *_: Any, **__: Any) -> "Inspector":
+        if cls is Inspector and is_manifest(str(target)):
+            from inspector.core.app_inspector import AppInspector
+
+            return super().__new__(AppInspector)
+        return super().__new__(cls)
 
     def __init__(
         self,
@@ -56,9 +67,7 @@ class Inspector:
         self.settings = settings_with(settings or Settings(), overrides)
         self.target = anchored(str(target), Path.cwd())
         self._muted = PathPatterns.of(self.settings.mute)
-        self._connection = Connection(
-            self.target, self.settings, Path(record) if record else None, shared_browser
-        )
+        self._connection = self._connect(Path(record) if record else None, shared_browser)
         self._observer = self._connection.observer
         self._closed = False
 
@@ -79,6 +88,8 @@ class Inspector:
         Without `legacy_alias`, the adapter does not supply `navigator.modelContext`.
         """
         await self._connection.open(legacy_alias=legacy_alias)
+        if is_confined():
+            await self.stay_on_origin()
 
     async def close(self) -> None:
         if not self._closed:
@@ -115,7 +126,8 @@ class Inspector:
 
     def read(self, path: str) -> Json:
         """The real value at a path, secrets included; MISSING if there is none, a list for a wildcard."""
-        return copy_value(select(self._observer.mirror.state, path))
+        state = self.recording.latest.state if is_confined() else self._observer.mirror.state
+        return copy_value(select(state, path))
 
     async def list_tools(self, timeout: float | None = None) -> list[Tool]:
         """Waits, up to the timeout, for there to be tools and for their list to stand still."""
@@ -168,15 +180,7 @@ class Inspector:
         args = {} if args is None else args
         if not isinstance(args, dict):
             raise InputError("A tool's arguments must be a JSON object.")
-        live = await self._find_tool(tool if isinstance(tool, str) else tool.id, frame, timeout)
-        if not force and (violations := live.check.violations(args)):
-            self.recording.redactor.redact_value(args)
-            problems = self.recording.redactor.scrub("; ".join(map(str, violations[:5])))
-            raise InputError(
-                f"The arguments break the schema of {live.tool.name}: {problems}. --force sends them."
-            )
-        call = self._observer.calls.start(live, args, timeout)
-        return call.step.number
+        return await self._start(tool if isinstance(tool, str) else tool.id, args, frame, force, timeout)
 
     async def wait(self, step: int, *, through_waiting: bool = False) -> Call:
         """With `through_waiting`, a wait for a person is waited out too, for as long as the timeout."""
@@ -197,6 +201,7 @@ class Inspector:
         call = self._live_call(step)
         if not (call.waiting and call.is_form):
             return await self.wait(step)
+        self._require_unconfined()
         await self._as_person(person.submit(call.document, call.name, self.settings.timeout))
         return await self.wait(step, through_waiting=True)
 
@@ -206,13 +211,13 @@ class Inspector:
 
     def real_result(self, step: int) -> Json:
         """What a recent call returned, secrets included."""
-        ending = self._live_call(step).ending
-        return None if ending is None else ending.result
+        ending = self._ending(step)
+        return None if ending is None else self._unless_confined(ending.result)
 
     def real_error(self, step: int) -> str | None:
         """A recent call's error, secrets included."""
-        ending = self._live_call(step).ending
-        return None if ending is None else ending.error
+        ending = self._ending(step)
+        return None if ending is None else self._unless_confined(ending.error)
 
     async def request(
         self, method: str, url: str, *, headers: dict[str, str] | None = None, body: str | None = None
@@ -314,6 +319,31 @@ class Inspector:
         self.recording.add_secret_paths(paths)
         self._observer.journal.commit()
 
+    def _connect(self, record: Path | None, browser: Browser | None) -> Connection:
+        return Connection(self.target, self.settings, record, browser)
+
+    async def _start(
+        self, wanted: str | int, args: Json, frame: str | None, force: bool, timeout: float
+    ) -> int:
+        live = await self._find_tool(wanted, frame, timeout)
+        if not force:
+            self._check_arguments(live.tool, live.check, args)
+        return self._observer.calls.start(live, args, timeout).step.number
+
+    def _check_arguments(self, tool: Tool, check: SchemaCheck, args: Json) -> None:
+        if violations := check.violations(args):
+            self.recording.redactor.redact_value(args)
+            problems = self.recording.redactor.scrub("; ".join(map(str, violations[:5])))
+            raise InputError(
+                f"The arguments break the schema of {tool.name}: {problems}. --force sends them."
+            )
+
+    def _ending(self, step: int) -> Ending | None:
+        return self._live_call(step).ending
+
+    def _unless_confined(self, real: T) -> T:
+        return self.recording.redactor.redact_value(real) if is_confined() else real
+
     def _change_settings(self, **changes: Any) -> None:
         checked = settings_with(self.settings, changes)
         for name in changes:
@@ -342,9 +372,16 @@ class Inspector:
 
     async def _act(self, gesture: GestureKind, selector: str, value: Json, frame: str | None) -> list[int]:
         session, timeout = self._connection.session, self.settings.timeout
+        self._require_unconfined()
         return await self._as_person(
             person.perform(session, gesture, selector, value, frame=frame, timeout=timeout)
         )
+
+    def _require_unconfined(self) -> None:
+        if is_confined() and any(call.waiting for call in self._observer.calls.open):
+            raise InputError(
+                "A call is waiting for a person, and steps that an agent wrote cannot answer it."
+            )
 
     async def _as_person(self, action: Awaitable[None]) -> list[int]:
         first, timeout = self.recording.step_count + 1, self.settings.timeout

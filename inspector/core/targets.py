@@ -17,6 +17,7 @@ _HOST = re.compile(
     r"(localhost|\[[0-9a-f:]+\]|[\w-]+(\.[\w-]+)+|[\w-]+(?=:\d))(:\d+)?([/?#].*)?", re.IGNORECASE
 )
 _PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
+_MANIFEST_SUFFIXES = (".yaml", ".yml", ".json")
 
 Demo = Callable[[int], AbstractContextManager[str]]
 
@@ -49,6 +50,11 @@ def anchored(target: str, folder: Path) -> str:
     return target.strip() if path is None else f"{path.resolve()}{suffix}"
 
 
+def is_manifest(target: str) -> bool:
+    path, suffix = _split(target.strip(), Path.cwd())
+    return path is not None and not suffix and path.is_file() and path.suffix.lower() in _MANIFEST_SUFFIXES
+
+
 def serve(target: str) -> AbstractContextManager[str]:
     """The target's URL, valid until the context ends."""
     target = target.strip()
@@ -58,10 +64,15 @@ def serve(target: str) -> AbstractContextManager[str]:
     path, suffix = _split(target, Path.cwd())
     if path is None:
         return nullcontext(_as_url(target))
+    if is_manifest(target):
+        from inspector.core.manifest_file import load_manifest
+
+        load_manifest(path)
+        return nullcontext(path.resolve().as_uri())
     if path.is_dir() and not (path / "index.html").is_file():
         raise InputError(f"The folder {path} has no index.html. Name the page that you want.")
     if path.is_file() and path.suffix.lower() not in _PAGE_SUFFIXES:
-        raise InputError(f"{path} is not an HTML file.")
+        raise InputError(f"{path} is not an HTML file or a manifest.")
     from inspector.core.folder_server import serve_folder
 
     folder, page = (path, "") if path.is_dir() else (path.parent, quote(path.name))
@@ -90,11 +101,11 @@ def _as_url(target: str) -> str:
     if re.match(r"(https?://[^/\s]|about:|data:)", target, re.IGNORECASE):
         url = target
     elif _HOST.fullmatch(target) and not _without_query(target)[0].partition("/")[0].lower().endswith(
-        _PAGE_SUFFIXES
+        _PAGE_SUFFIXES + _MANIFEST_SUFFIXES
     ):
         url = f"http://{target}"
     else:
-        raise InputError(f"{target!r} is not a URL, an HTML file, a folder or demo:NAME.")
+        raise InputError(f"{target!r} is not a URL, an HTML file, a folder, a manifest or demo:NAME.")
     try:
         has_port = urlsplit(url).port is not None
     except ValueError as error:

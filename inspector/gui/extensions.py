@@ -18,6 +18,7 @@ from inspector.gui.races.view import FIND_RACES, RacesView
 from inspector.gui.replay.export import EXPORT
 from inspector.gui.replay.view import REPLAY, ReplayView
 from inspector.gui.scenarios.view import SAVE_AS_SCENARIO, ScenariosView
+from inspector.gui.serving.panel import ServingPanel
 from inspector.gui.workbench import Workbench
 
 # By title. Each is made when it is first shown.
@@ -36,6 +37,7 @@ CENTRE_TABS: Parts = {
     "Page": PagePanel,
     "Map": MapPanel,
     "Conversation": ConversationPanel,
+    "MCP": ServingPanel,
 }
 DETAIL_TABS: Parts = {
     "Changes": ChangesPanel,

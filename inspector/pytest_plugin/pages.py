@@ -73,7 +73,8 @@ class Pages:
         settings = settings_with(session.project, session.flags | overrides)
         if not (target := target or settings.target):
             raise InputError(f"Name a target here, with --webmcp-target or in {PROJECT_FILE}.")
-        page = Page(target, settings, record=record, shared_browser=block_on(session.browser(settings)))
+        browser = block_on(session.browser(settings_with(settings, {"target": str(target)})))
+        page = Page(target, settings, record=record, shared_browser=browser)
         self._unsaved.append(self._opened.enter_context(page))
         return page
 

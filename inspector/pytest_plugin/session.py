@@ -9,7 +9,7 @@ import pytest
 from inspector.browser.launcher import Browser
 from inspector.core.blocking import block_on
 from inspector.core.project import PROJECT_FILE, load_project
-from inspector.core.targets import anchored
+from inspector.core.targets import anchored, is_manifest
 from inspector.model.settings import Settings
 from inspector.scenarios.naming import slug
 from inspector.scenarios.suite import SharedBrowser
@@ -32,7 +32,9 @@ class Session:
         self._browsers: dict[str, SharedBrowser] = {}
         config.add_cleanup(self._close)
 
-    async def browser(self, settings: Settings) -> Browser:
+    async def browser(self, settings: Settings) -> Browser | None:
+        if is_manifest(settings.target or ""):
+            return None
         key = settings.model_dump_json(include=_LAUNCH_SETTINGS)
         return await self._browsers.setdefault(key, SharedBrowser(settings)).get()
 

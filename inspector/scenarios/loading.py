@@ -39,12 +39,12 @@ class RaceFile(InputError):
 
 
 def load_scenario(path: Path | str) -> Scenario:
-    return _build(read_yaml(Path(path)))
+    return scenario_from(read_yaml(Path(path)))
 
 
 def parse_scenario(text: str, path: Path | str = "scenario.yaml") -> Scenario:
     """For text that is not saved yet. `path` names it in errors, and anchors its includes and target."""
-    return _build(parse_yaml(text, Path(path)))
+    return scenario_from(parse_yaml(text, Path(path)))
 
 
 def require_variables(scenario: Scenario, environment: Mapping[str, str] | None = None) -> None:
@@ -226,7 +226,7 @@ def _validated(file: YamlFile) -> ScenarioFile:
     return file.validate(ScenarioFile, given)
 
 
-def _build(file: YamlFile) -> Scenario:
+def scenario_from(file: YamlFile) -> Scenario:
     content, reader, steps = _validated(file), StepReader(), []
     settings = site_settings(file, content)
     for name in [content.include] if isinstance(content.include, str) else content.include:

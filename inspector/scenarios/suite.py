@@ -11,6 +11,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from inspector.browser.launcher import Browser
+from inspector.core.targets import is_manifest
 from inspector.model.errors import InputError
 from inspector.model.settings import Settings
 from inspector.scenarios.coverage import Coverage, coverage_of
@@ -80,7 +81,7 @@ async def run_suite(
             result = results[index] = await play(
                 scenario,
                 settings,
-                browser=await browser.get(),
+                browser=None if is_manifest(settings.target or "") else await browser.get(),
                 record=path,
                 on_step=partial(on_step, scenario),
             )

@@ -95,6 +95,10 @@ class PagePanel(Panel):
         if not selection.step_count:
             self._explain()
             return
+        if snapshot.app_name and snapshot.url.startswith("file:") and "ui" not in snapshot.state:
+            advice = "It has no page to show. Call its actions, and follow it in Changes and State."
+            self.body.explain(f"{snapshot.app_name} is a manifest app", advice)
+            return
         self.body.show_content()
         self._moment.say("Live" if now else f"Step {selection.moment}", "good" if now else "accent")
         self._url.say(snapshot.url or " ")

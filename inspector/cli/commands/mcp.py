@@ -1,0 +1,97 @@
+"""Serve the targets' tools, what they change, and the inspector's own tools to an MCP client."""
+
+import asyncio
+import os
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import AsyncExitStack, suppress
+from typing import TYPE_CHECKING
+
+from inspector.cli import options
+from inspector.cli.terminal import say, warn_of
+from inspector.core import targets
+from inspector.manifest.keys import hub_key
+from inspector.model.errors import InputError, InspectorError
+
+if TYPE_CHECKING:
+    from inspector.agents.mcp.desk import Desk
+
+_INTERRUPTED = 130
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("subjects", nargs="*", metavar="TARGET", help=options.TARGET_HELP)
+    add("--http", metavar="PORT", type=_port, help="serve streamable HTTP in place of stdio; 0 picks a port")
+    add("--hub-key", action="store_true", help="print the key by which a manifest app finds the hub")
+    options.add_target_options(parser)
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) >= 2**16:
+        raise ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
+    return int(text)
+
+
+async def run(args: Namespace) -> int:
+    if args.hub_key:
+        say(":".join(map(str, hub_key())))
+        return 0
+    async with AsyncExitStack() as stack:
+        desk = await _open(args, stack)
+        await (_serve_stdio(desk, stack) if args.http is None else _serve_http(desk, args.http))
+    return 0
+
+
+async def _open(args: Namespace, stack: AsyncExitStack) -> "Desk":
+    from inspector.agents.mcp.desk import Desk
+    from inspector.browser.launcher import Browser
+    from inspector.core.inspector import Inspector
+
+    settings = options.settings_from(args)
+    if "dialogs" not in args:
+        # A project's `accept` is for its tests. Here it would approve an agent's confirmations.
+        settings.dialogs = "dismiss" if settings.headless else "ask"
+    subjects = args.subjects or [options.required_target(settings)]
+    if args.record and len(subjects) > 1:
+        raise InputError("A recording is of one target, so --record takes only one.")
+    for subject in subjects:
+        targets.serve(subject)
+    browser = None
+    if not all(map(targets.is_manifest, subjects)):
+        browser = await stack.enter_async_context(Browser(settings))
+    inspectors = []
+    for subject in subjects:
+        inspector = Inspector(subject, settings, record=args.record, shared_browser=browser)
+        inspectors.append(await stack.enter_async_context(inspector))
+    # A client is told of tools that come later, so a page without any is not waited for in full.
+    await asyncio.gather(*(each.list_tools(settings.timeout / 4) for each in inspectors))
+    for inspector in inspectors:
+        warn_of(inspector.diagnostics)
+    shares = browser and settings.headless and not (settings.profile or browser.is_borrowed)
+    return Desk(inspectors, browser=browser if shares else None)
+
+
+async def _serve_http(desk: "Desk", port: int) -> None:
+    from inspector.agents.mcp.http import serve_http
+
+    async with serve_http(desk, port) as endpoint:
+        say(f"Serving {endpoint.url} until Ctrl-C. A client's configuration:", stderr=True)
+        say(endpoint.configuration(), stderr=True)
+        await asyncio.Event().wait()
+
+
+async def _serve_stdio(desk: "Desk", stack: AsyncExitStack) -> None:
+    from mcp.server.stdio import stdio_server
+
+    from inspector.agents.mcp.server import InspectorServer
+
+    server = InspectorServer(desk)
+    say(f"Serving {', '.join(desk.targets)} over standard input and output.", stderr=True)
+    async with stdio_server() as (incoming, outgoing), server.announcing():
+        try:
+            await server.run(incoming, outgoing, server.create_initialization_options())
+        except asyncio.CancelledError:
+            # The thread that reads standard input cannot be interrupted, and would keep the process alive.
+            with suppress(InspectorError):
+                await asyncio.ensure_future(stack.aclose())
+            os._exit(_INTERRUPTED)

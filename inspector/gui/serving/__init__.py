@@ -1,0 +1,1 @@
+"""Serving the open page to an MCP client, with a person watching."""

@@ -1,0 +1,20 @@
+from pathlib import Path
+
+from inspector import ManifestApp
+
+SAMPLE = Path(__file__).parents[1] / "samples/manifest-1.yaml"
+
+
+class Counter:
+    def __init__(self):
+        self.state = {"count": 0, "grid": [[0, 0]], "password": "open-sesame"}
+        self.during_add = lambda: None
+        handlers = {"add": self.add, "unlock": self.state.update, "peek": lambda: self.state["count"]}
+        self.app = ManifestApp(SAMPLE, state=lambda: self.state, handlers=handlers)
+
+    def add(self, amount):
+        self.during_add()
+        if self.state["count"] + amount >= 100:
+            return {"ok": False, "error": "Too many."}
+        self.state["count"] += amount
+        return {"count": self.state["count"]}
