@@ -26,6 +26,7 @@ class FrameNames:
 
     def __init__(self) -> None:
         self._names: dict[str, str] = {}
+        self.parents: dict[str, str] = {}
 
     def assign(self, frame_id: str, wanted: str) -> str:
         if frame_id not in self._names:
@@ -43,6 +44,9 @@ class FrameNames:
 
     def release(self, frame_id: str) -> None:
         self._names.pop(frame_id, None)
+
+    def inside(self, frame_id: str) -> list[str]:
+        return [child for child, parent in self.parents.items() if parent == frame_id]
 
 
 class Channel:
@@ -70,6 +74,8 @@ class Channel:
             "Runtime.exceptionThrown": lambda record: self._listener.console_error(
                 cdp.uncaught_error_from(record)
             ),
+            "Page.frameAttached": self._on_frame_attached,
+            "Page.frameNavigated": self._on_frame_navigated,
             "Page.frameDetached": self._on_frame_detached,
             "Page.javascriptDialogClosed": lambda record: self._listener.dialog_closed(
                 accepted=record["result"]
@@ -85,11 +91,13 @@ class Channel:
         self.top_frame_id = (await self.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         if tab_name is not None:
             self._names.assign(self.top_frame_id, tab_name)
-        await asyncio.gather(
+        *_, present = await asyncio.gather(
             self.send("Page.enable"),
             self.send("Runtime.enable"),
             self.send("Runtime.addBinding", name=_BINDING),
+            self.send("Page.getFrameTree"),
         )
+        self._note_parents(present["frameTree"])
         for document in list(self._by_context.values()):
             if scripts is not None:
                 with suppress(SiteError):
@@ -145,12 +153,33 @@ class Channel:
         if document := self._by_context.pop(record["executionContextId"], None):
             self._close_document(document)
 
+    def _note_parents(self, tree: cdp.Record) -> None:
+        if parent := tree["frame"].get("parentId"):
+            self._names.parents[tree["frame"]["id"]] = parent
+        for child in tree.get("childFrames", []):
+            self._note_parents(child)
+
+    def _on_frame_attached(self, record: cdp.Record) -> None:
+        self._names.parents[record["frameId"]] = record["parentFrameId"]
+
+    def _on_frame_navigated(self, record: cdp.Record) -> None:
+        # The browser does not say that the frames of the document before have gone with it.
+        for child in self._names.inside(record["frame"]["id"]):
+            self._remove_frame(child)
+
     def _on_frame_detached(self, record: cdp.Record) -> None:
         # A "swap" is the frame moving to another process, where another channel takes it up.
         if record.get("reason") != "swap":
-            self._listener.frame_removed(record["frameId"])
-            self._names.release(record["frameId"])
+            self._remove_frame(record["frameId"])
         self.documents.pop(record["frameId"], None)
+
+    def _remove_frame(self, frame_id: str) -> None:
+        for child in self._names.inside(frame_id):
+            self._remove_frame(child)
+        self._listener.frame_removed(frame_id)
+        self._names.release(frame_id)
+        self._names.parents.pop(frame_id, None)
+        self.documents.pop(frame_id, None)
 
     def _close_documents(self) -> None:
         self._by_context.clear()

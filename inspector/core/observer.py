@@ -90,7 +90,12 @@ class Observer:
 
     def frame_removed(self, frame_id: str) -> None:
         if document := self._frames.pop(frame_id, None):
-            self._record_changes(self.mirror.keep_only(document.name, []), self.journal.likeliest())
+            # In a process of its own, it may not have fallen silent yet.
+            if not document.closed.is_set():
+                document.closed.set()
+                self.document_closed(document)
+            step = self.requested_load or self.journal.likeliest()
+            self._record_changes(self.mirror.keep_only(document.name, []), step)
         self.journal.release(self.journal.arrive(frame_id))
 
     def messages_received(self, document: Document, batch: list[messages.Message]) -> None:

@@ -70,3 +70,19 @@ async def test_popups_and_new_tabs(site, visit, native, seen, until):
     await page.click("a")
     assert (await page.call("inside")).result == "popup"
     assert seen.gestures(page)[0][:2] == ("click", "#done")
+
+
+async def test_frames_go_with_the_page_that_held_them(site, visit, seen, until):
+    deep = site.page("<p>deep</p>", "tool('deep', () => 1)", host="localhost", name="deep")
+    far = site.page(f"<iframe allow=tools src={deep}></iframe>", host="localhost", name="far")
+    near = site.page(script=f"tool('leave', () => {{ top.location = '{site.page()}'; return never(); }})")
+    page = await visit(f"<iframe src={near}></iframe><iframe allow=tools src={far}></iframe>")
+    for again in (True, False):
+        await until(page, lambda: seen.names(page) == ["deep", "leave"] and len(page.state["frames"]) == 3)
+        assert sorted(page.state["frames"]) == ["frame deep", "frame far", "frame page"]
+        if again:
+            await page.reload()
+    call = await page.call("leave")
+    assert (call.outcome, call.settled, sorted(call.tools_removed)) == ("navigated", True, ["deep", "leave"])
+    assert "frames" not in page.state
+    assert not [key for key in page.state["ui"] if key.startswith("frame ")]
