@@ -8,7 +8,7 @@ import json
 import re
 from collections.abc import Iterable
 from typing import Any, TypeVar
-from urllib.parse import unquote_plus
+from urllib.parse import unquote, unquote_plus
 
 from pydantic import BaseModel
 
@@ -24,7 +24,14 @@ from inspector.model.paths import (
 )
 from inspector.model.values import MISSING, REDACTED, Json, Secret, is_number
 from inspector.recording.scrubbing import SHORTEST_TRACKED, KnownSecrets, fields_with_page_text
-from inspector.recording.secrets import JWT, PARAMETER, names_credential
+from inspector.recording.secrets import (
+    BEARER,
+    JWT,
+    PARAMETER,
+    URL_PASSWORD,
+    is_among_credentials,
+    names_credential,
+)
 
 T = TypeVar("T")
 _NO_PATTERNS = PathPatterns.of([])
@@ -163,6 +170,8 @@ class Redactor:
             return [self._hide(item, (*segments, key), patterns.enter(key)) for key, item in enumerate(value)]
         if not isinstance(value, str):
             return value
+        if value and len(segments) > 1 and is_among_credentials(segments[-2], segments[-1], value):
+            return self._conceal(value, segments)
         if value in self.known.short and "react" in segments[:3]:
             # A component's draft of a secret field.
             return REDACTED
@@ -173,10 +182,9 @@ class Redactor:
         if "eyJ" in text:
             for token in JWT.findall(text):
                 self._conceal(token, segments)
-        if "=" in text:
-            for name, value in PARAMETER.findall(text):
-                if names_credential(name):
-                    self._conceal([value, unquote_plus(value)], segments)
+        for sign, pattern in (("=", PARAMETER), ("Bearer ", BEARER), ("@", URL_PASSWORD)):
+            if sign in text:
+                text = pattern.sub(lambda found: self._hide_end_of(found, segments), text)
         if text[0] in "{[":
             try:
                 parsed = json.loads(text)
@@ -185,6 +193,18 @@ class Redactor:
                 return text
             return text if hidden == parsed else json.dumps(hidden, ensure_ascii=False)
         return text
+
+    def _hide_end_of(self, found: re.Match[str], segments: Segments) -> str:
+        """The last group is the secret. A short one is replaced here, since no search will find it."""
+        name, last = found.groupdict().get("name"), found.re.groups
+        if name is not None and not names_credential(name):
+            return found[0]
+        secret = found[last]
+        self._conceal([secret, unquote(secret), unquote_plus(secret)], segments)
+        if len(secret) >= SHORTEST_TRACKED:
+            return found[0]
+        text = found.string
+        return text[found.start() : found.start(last)] + REDACTED + text[found.end(last) : found.end()]
 
     def _conceal(self, value: Json, segments: Segments) -> str:
         for _, leaf in leaves(value):
@@ -198,7 +218,8 @@ class Redactor:
 
 def _at_credential(segments: Segments) -> bool:
     key = segments[-1] if segments else None
-    return isinstance(key, str) and names_credential(key, segments[0] == "storage")
+    root = segments[2:3] if segments[:1] == ("frames",) else segments[:1]
+    return isinstance(key, str) and names_credential(key, root == ("storage",))
 
 
 def _can_be_key(value: Json) -> bool:

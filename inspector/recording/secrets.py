@@ -5,7 +5,10 @@ from functools import lru_cache
 
 JWT = re.compile(r"(?<![\w-])eyJ[\w-]{5,}\.[\w-]{2,}\.[\w-]*", re.ASCII)
 # `name=value` in a URL, a cookie or a form body.
-PARAMETER = re.compile(r"(?:^|[?&#;] ?)([\w.-]{1,64})=([^&#;\s\"']+)")
+PARAMETER = re.compile(r"(?:^|[?&#;] ?)(?P<name>[\w.-]{1,64})=([^&#;\s\"']+)")
+# A digit tells a token from a word, as in "Bearer authentication".
+BEARER = re.compile(r"\bBearer ((?=[A-Za-z_.~+/-]{0,64}\d)[\w.~+/-]{8,}=*)", re.ASCII)
+URL_PASSWORD = re.compile(r"://[^\s:/?#@]{0,256}:([^\s/?#@]{1,256})@")
 
 _CREDENTIAL = re.compile(
     r"(passw(or)?d|passphrase|passcode|pwd|secret(key)?|apikey|privatekey|accesskey|authorization|cookies?"
@@ -23,3 +26,9 @@ def names_credential(key: str, in_storage: bool = False) -> bool:
     if in_storage and letters.endswith(("token", "tokens")):
         return True
     return _CREDENTIAL.search(letters) is not None and not _ABOUT_A_CREDENTIAL.match(key)
+
+
+def is_among_credentials(parent: str | int, key: str | int, text: str) -> bool:
+    """As in `passwords[0]` or `apiKeys.maps`. A short `apiKeys.status` only says something about them."""
+    plural = isinstance(parent, str) and parent.lower().endswith("s") and names_credential(parent[:-1])
+    return plural and (isinstance(key, int) or (len(text) >= 16 and " " not in text))

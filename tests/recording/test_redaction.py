@@ -28,8 +28,8 @@ def bytes_beside(path):
 
 @pytest.mark.parametrize(
     "key",
-    ["password", "newPassword", "password_confirmation", "API_KEY", "x-api-key", "clientSecret", "refresh_token",
-     "sessionId", "csrfToken", "Authorization", "Set-Cookie", "cardNumber"],
+    ["password", "newPassword", "password_confirmation", "API_KEY", "x-api-key", "clientSecret",
+     "refresh_token", "sessionId", "csrfToken", "Authorization", "Set-Cookie", "cardNumber"],
 )  # fmt: skip
 def test_keys_that_name_a_credential(key):
     assert Redactor().redact_state({"app": {key: "abc"}}) == {"app": {key: REDACTED}}
@@ -48,6 +48,8 @@ def test_keys_that_name_a_credential(key):
         },
         {"app": {"password": "", "secret": False, "cookie": None}},
         {"url": "http://localhost/?page=2&sort=name"},
+        {"ui": {"help": "Bearer authentication", "link": "http://localhost:80/@ada"}},
+        {"frames": {"storage": {"app": {"token": "review-481"}}}},
     ],
 )
 def test_near_misses_stay(state):
@@ -67,6 +69,22 @@ def test_other_secrets_that_nobody_named():
         "ui": {"pin": REDACTED, "text": f"Bearer {REDACTED} is yours"},
         "app": {"body": json.dumps({"password": REDACTED, "user": "ada"})},
     }
+
+
+@pytest.mark.parametrize(
+    ("state", "secret"),
+    [
+        ({"frames": {"frame pay": {"storage": {"local": {"token": "t0k3n"}}}}}, "t0k3n"),
+        ({"url": "http://localhost/?user=ada&password=4711&page=2"}, "4711"),
+        ({"app": {"database": "postgres://ada:hunter2@localhost/shop"}}, "hunter2"),
+        ({"app": {"database": "redis://:abc@localhost"}}, "abc"),
+        ({"app": {"headers": [["Authorization", "Bearer sk-4f9a2c"]], "copy": "sk-4f9a2c"}}, "sk-4f9a2c"),
+        ({"app": {"oldPasswords": ["hunter2"]}}, "hunter2"),
+        ({"app": {"apiKeys": {"maps": "AIzaSyD4f9aQ2w7Lm0x", "status": "loading"}}}, "AIzaSyD4f9aQ2w7Lm0x"),
+    ],
+)  # fmt: skip
+def test_only_the_secret_goes(state, secret):
+    assert json.dumps(Redactor().redact_state(state)) == json.dumps(state).replace(secret, REDACTED)
 
 
 def test_a_change_inside_a_secret_shows_as_a_change_of_it():
