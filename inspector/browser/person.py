@@ -59,13 +59,17 @@ async def submit(document: Document, form: str, timeout: float) -> None:
         raise SiteError(f"Cannot submit {form}: it has no submit button.")
 
 
+def frames_matching(session: Session, frame: str | None) -> list[playwright.Frame]:
+    """The likeliest comes first. A name from the state, such as "frame cart", stands for that frame's URL."""
+    url = next((each.url for each in session.documents if frame and each.name == frame), frame or "")
+    frames = [each for tab in session.tabs for each in tab.page.frames if url in each.url]
+    return sorted(frames, key=lambda each: each.url != url)
+
+
 async def _locate(session: Session, selector: str, frame: str | None, timeout: float) -> playwright.Locator:
     deadline = asyncio.get_running_loop().time() + timeout
     while True:
-        # A name from the state, such as "frame cart", stands for that frame's URL.
-        url = next((each.url for each in session.documents if frame and each.name == frame), frame or "")
-        frames = [each for tab in session.tabs for each in tab.page.frames if url in each.url]
-        frames.sort(key=lambda each: each.url != url)
+        frames = frames_matching(session, frame)
         if len(frames) == 1 and frame is None:
             return frames[0].locator(selector)
         for candidate in frames:

@@ -9,6 +9,7 @@ from typing import Any
 from playwright import async_api as playwright
 
 from inspector.browser.launcher import summary
+from inspector.browser.person import frames_matching
 from inspector.browser.session import Session
 from inspector.model.errors import InputError, SetupError
 
@@ -44,7 +45,7 @@ async def restore(session: Session, login: Login, origins_with_databases: Iterab
 
 async def obstacle_to(session: Session, selector: str, frame: str | None) -> str | None:
     """Looks once, where a gesture would wait: on a page at rest, waiting changes nothing."""
-    for candidate in (each for tab in session.tabs for each in tab.page.frames if (frame or "") in each.url):
+    for candidate in frames_matching(session, frame):
         elements = candidate.locator(selector)
         try:
             usable = await elements.evaluate_all(_USABLE)

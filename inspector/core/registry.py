@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from urllib.parse import urlsplit
 
 from inspector.browser.document import Document
 from inspector.model.errors import InputError, did_you_mean
@@ -33,6 +34,19 @@ class LiveTool:
     def native(self) -> bool:
         """Whether the browser knows the tool, so that a call can take the way that an agent's would."""
         return self.document.api == "native" and self.tool.surface != "polyfill"
+
+
+def _fit(tool: Tool, frame: str) -> int:
+    """How well `frame` names the tool's frame. A page's URL is often a part of all its frames' URLs."""
+    url = urlsplit(tool.frame)
+    with_query = f"{url.path}?{url.query}".removesuffix("?")
+    if frame in (tool.frame, tool.frame_name, with_query):
+        return 3
+    return 2 if frame == url.path else int(frame in tool.frame)
+
+
+def _place_of(tool: Tool) -> str:
+    return f"{tool.frame} ({tool.frame_name})" if tool.frame_name else tool.frame
 
 
 class Registry:
@@ -85,10 +99,10 @@ class Registry:
             found = list(self._by_name.get(wanted, {}).values())
         if not found:
             raise UnknownTool(self._describe_unknown(wanted))
-        frames = ", ".join(live.tool.frame for live in found)
+        frames = ", ".join(_place_of(live.tool) for live in found)
         if frame is not None:
-            exact = [live for live in found if frame in (live.tool.frame, live.tool.frame_name)]
-            found = exact or [live for live in found if frame in live.tool.frame]
+            best = max(_fit(live.tool, frame) for live in found)
+            found = [live for live in found if best and _fit(live.tool, frame) == best]
         if not found:
             raise UnknownTool(f"No frame matching {frame!r} has the tool {wanted}. It is in: {frames}.")
         if len(found) > 1:

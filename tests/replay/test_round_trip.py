@@ -92,3 +92,22 @@ async def test_a_bug_among_random_ids_is_found_by_both(
     first = (await replayed(notes, f"{NOTES}?bug={bug}")).first_difference
     assert label_at(notes, first.step).startswith(label)
     assert path in first.path
+
+
+async def test_steps_go_to_the_frame_that_they_were_made_in(
+    write_page, record, scenario_of, run_text, replayed
+):
+    counter = "<button id=more onclick=this.textContent++>0</button>"
+    script = "tool('where', () => location.search)"
+    write_page(counter, script, "part.html")
+    frames = "<iframe id=a src=part.html?a></iframe><iframe id=b src=part.html?b></iframe>"
+
+    async def act(page):
+        await page.click("#more", frame="?b")
+        assert (await page.call("where", frame="?b")).result == "?b"
+        assert (await page.call("where", frame="/")).result == ""
+
+    path = await record(write_page(counter + frames, script, "index.html").parent, act)
+    result = await run_text(scenario_of(path))
+    assert result.passed, result.explanation
+    assert (await replayed(path)).first_difference is None

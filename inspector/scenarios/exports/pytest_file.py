@@ -46,14 +46,15 @@ def _statements(step: DraftStep) -> Iterator[str]:
         step.keys.get("expect", {}),
     )
     action, subject = next(iter(keys.items()), ("expect", None))
+    frame = {"frame": keys["frame"]} if "frame" in keys else {}
     if action in ("call", "await", "cancel"):
         yield from _call_statements(action, keys, expect, step.returned)
     elif action == "press" and "value" in keys:
-        yield invocation("page.press", keys["value"], subject)
+        yield invocation("page.press", keys["value"], subject, **frame)
     elif action == "reload":
         yield "page.reload()"
     elif action != "expect":
-        yield invocation(f"page.{action}", subject, *([keys["value"]] if "value" in keys else []))
+        yield invocation(f"page.{action}", subject, *([keys["value"]] if "value" in keys else []), **frame)
     if of_page := {key: expect[key] for key in ("state", "tools", "parity") if key in expect}:
         yield invocation("page.expect", **resolved(of_page, keep_escapes=True))
 

@@ -141,6 +141,7 @@ class _Drafter:
             self._calls[move.step] = DraftStep(self._call_keys(move, event, inputs["args"]))
             return self._calls[move.step]
         selector, value = inputs["selector"], inputs["value"]
+        frame = {"frame": escape(event.frame_name)} if event.frame_name else {}
         match event.gesture:
             case "reload":
                 return DraftStep({"reload": True})
@@ -149,19 +150,21 @@ class _Drafter:
             case "press" if selector in ("", "body", "html"):
                 return DraftStep({"press": value})
             case "click" | "check" if event.gesture == "click" or value is True:
-                return DraftStep({event.gesture: selector})
-        return DraftStep({event.gesture: selector, "value": value})
+                return DraftStep({event.gesture: selector} | frame)
+        return DraftStep({event.gesture: selector, "value": value} | frame)
 
     def _call_keys(self, move: Move, event: events.CallStarted, args: Json) -> dict[str, Json]:
         namesakes = [tool for tool in self._head.page.tools.values() if tool.name == event.tool]
         tool = self._head.page.tools.get(event.tool_id)
         violations = SchemaCheck(tool and tool.input_schema).violations(event.args)
-        frame = urlsplit(event.frame)
+        frame = urlsplit(tool.frame if tool else event.frame).path
+        if event.frame_name and [urlsplit(each.frame).path for each in namesakes].count(frame) > 1:
+            frame = event.frame_name
         seconds = move.ended.ms / 1000 if move.ended and move.ended.outcome == "timeout" else 0
         keys = {
             "call": self._speller.input(event.tool),
             "args": args,
-            "frame": len(namesakes) > 1 and escape(frame.path if frame.port else event.frame),
+            "frame": len(namesakes) > 1 and escape(frame),
             "force": any(REDACTED not in str(value_at(event.args, each.segments)) for each in violations),
             "background": move.background,
             "timeout": round(seconds, 1),

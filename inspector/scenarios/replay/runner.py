@@ -136,7 +136,7 @@ class _Replay:
         inspector.settings.dialogs = "accept" if move.accepts_dialog else "dismiss"
         if isinstance(event, events.Gesture):
             first = inspector.recording.step_count + 1
-            made = await self._act(event.gesture, **self._inputs(move))
+            made = await self._act(event, **self._inputs(move))
             self._repeats(move, made[-1] if made else first - 1)
             return []
         if move.kind == "call":
@@ -154,19 +154,22 @@ class _Replay:
         assert ended is not None
         return self._judge.of_call(move.step, ended, call)
 
-    async def _act(self, gesture: events.GestureKind, selector: str, value: Any) -> list[int]:
+    async def _act(self, event: events.Gesture, selector: str, value: Any) -> list[int]:
         inspector = self._inspector
-        match gesture:
+        # A frame with a random name is not there again, and then its element is looked for everywhere.
+        is_there = event.frame_name in inspector.recording.latest.state.get("frames", {})
+        frame = event.frame_name if is_there else None
+        match event.gesture:
             case "click":
-                return await inspector.click(selector)
+                return await inspector.click(selector, frame=frame)
             case "fill":
-                return await inspector.fill(selector, str(value))
+                return await inspector.fill(selector, str(value), frame=frame)
             case "select":
-                return await inspector.select(selector, value)
+                return await inspector.select(selector, value, frame=frame)
             case "check":
-                return await inspector.check(selector, bool(value))
+                return await inspector.check(selector, bool(value), frame=frame)
             case "press":
-                return await inspector.press(str(value), selector)
+                return await inspector.press(str(value), selector, frame=frame)
             case "goto":
                 return await inspector.goto(value)
             case "reload":
