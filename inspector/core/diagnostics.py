@@ -1,8 +1,11 @@
 """The words for each thing that can keep a page's tools from an agent: its cause, and its repair."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from inspector.model.diagnostics import Diagnostic
+from inspector.model.events import Diagnosed
+from inspector.recording.log import Recording
 from inspector.recording.snapshot import Snapshot
 
 _POLICY_REPAIR = (
@@ -150,7 +153,7 @@ _TEXTS: dict[str, tuple[Literal["info", "warning", "error"], str, str]] = {
     "threads-unreadable": (
         "warning",
         "The site's conversations are not all recorded: {detail}.",
-        "`threads()` returns a list of {{id, messages}}, and each message is {{id, actor, text}}.",
+        "`threads()` returns a list of {id, messages}, and each message is {id, actor, text}.",
     ),
     "invalid-redact-path": (
         "error",
@@ -164,6 +167,7 @@ _TEXTS: dict[str, tuple[Literal["info", "warning", "error"], str, str]] = {
     ),
 }
 _LONGEST_DETAIL = 2000
+_ONLY_HERE = {"native-api-off", "legacy-api", "polyfill", "blocked-by-policy"}
 
 
 def diagnose(code: str, detail: str, frame: str = "") -> Diagnostic:
@@ -180,3 +184,17 @@ def explain(page: Snapshot) -> list[Diagnostic]:
     """The page's diagnostics. If it has no tools, one of them always says so or says why."""
     explained = page.tools or page.api is None or any(each.severity == "error" for each in page.diagnostics)
     return [*page.diagnostics, *([] if explained else [diagnose("no-tools", "")])]
+
+
+def works_only_here(recording: Recording) -> list[Diagnostic]:
+    """The warnings that tools rest on the inspector's help, from every page that the recording has seen."""
+    found = (
+        entry.event.diagnostic
+        for entry in recording.entries(kinds=["diagnostic"])
+        if isinstance(entry.event, Diagnosed)
+    )
+    return distinct(each for each in found if each.code in _ONLY_HERE and each.severity == "warning")
+
+
+def distinct(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+    return list({each.message: each for each in diagnostics}.values())

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, SkipValidation
 
 from inspector.analysis.effects import call_at, effects_of, muted_paths
 from inspector.browser.launcher import Browser
+from inspector.core.diagnostics import distinct, works_only_here
 from inspector.core.inspector import Inspector
 from inspector.core.project import PROJECT_FILE
 from inspector.model.diagnostics import Diagnostic
@@ -107,6 +108,7 @@ class ScenarioRun:
         self._add_effects()
         failures = [result for result in self.results if not result.passed]
         not_run = [placed.step.label for placed in (*self._not_run, *self._remaining)]
+        causes = [each for each in self._inspector.diagnostics if failures and each.severity != "info"]
         summary = ScenarioResult(
             name=scenario.name,
             file=str(scenario.file),
@@ -117,9 +119,7 @@ class ScenarioRun:
             seconds=time.monotonic() - self._began,
             steps=self.results,
             not_run=recording.redactor.redact_value(not_run),
-            diagnostics=[
-                each for each in self._inspector.diagnostics if failures and each.severity != "info"
-            ],
+            diagnostics=distinct([*causes, *works_only_here(recording)]),
             exit_code=error.exit_code if error else max((3 if f.broken else 1 for f in failures), default=0),
         )
         # A value may have turned out to be secret after the step that reported it.

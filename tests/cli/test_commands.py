@@ -140,3 +140,14 @@ def test_ctrl_c_in_mid_call_leaves_a_whole_recording_and_no_process(command, wri
     assert len(children) > 2
     assert [child for child in psutil.wait_procs(children, timeout=20)[1] if child.status() != "zombie"] == []
     assert json.loads(command("show", "a.wmcp", "--json").stdout)["calls"][0]["outcome"] == "cancelled"
+
+
+def test_a_call_that_leaves_its_page_is_warned_of_that_page(command, write_page):
+    plain = write_page("<p>Thanks</p>")
+    go = f"() => {{ location = '{plain.name}'; return new Promise(() => {{}}); }}"
+    old = write_page(
+        script=f"navigator.modelContext.registerTool({{name: 'go', description: 'd', execute: {go}}})"
+    )
+    done = command("call", old, "go", "--json")
+    assert [each["code"] for each in json.loads(done.stdout)["diagnostics"]] == ["legacy-api"]
+    assert (done.returncode, "legacy-api" in done.stderr, "no-tools" in done.stderr) == (0, True, False)

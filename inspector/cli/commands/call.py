@@ -7,8 +7,9 @@ from pydantic_core import from_json
 from inspector.cli import options
 from inspector.cli.rendering import print_call, print_mismatches
 from inspector.cli.terminal import print_json, warn_of
+from inspector.core.diagnostics import distinct, works_only_here
 from inspector.core.inspector import Inspector
-from inspector.model.errors import InputError
+from inspector.model.errors import InputError, InspectorError
 from inspector.model.values import Json
 
 
@@ -32,11 +33,16 @@ async def run(args: Namespace) -> int:
             call = await inspector.call(
                 args.tool, arguments, frame=args.frame, force=args.force, submit=args.submit
             )
-        finally:
+        except InspectorError:
             warn_of(inspector.diagnostics)
+            raise
         page = inspector.recording.latest
+        # The call may have left its page, for one that has no need of tools.
+        diagnostics = distinct([*works_only_here(inspector.recording), *page.diagnostics])
+    warn_of(diagnostics)
     if args.json:
-        findings = page.model_dump(mode="json", include={"parity", "diagnostics"})
+        findings = page.model_dump(mode="json", include={"parity"})
+        findings["diagnostics"] = [each.model_dump() for each in diagnostics]
         print_json(call.model_dump(mode="json") | findings)
     else:
         print_call(call)

@@ -4,7 +4,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from inspector.cli import options
-from inspector.cli.terminal import print_json, say
+from inspector.cli.terminal import print_json, say, warn_of
+from inspector.core.diagnostics import works_only_here
 from inspector.model.text import counted, shorten
 from inspector.recording.log import Recording
 from inspector.scenarios.replay.plan import plan_replay
@@ -35,6 +36,7 @@ async def run(args: Namespace) -> int:
             return 0
         async with inspector_for(plan, args.record) as inspector:
             report = await replay(plan, inspector, keep_going=args.keep_going, progress=_print_progress)
+            warn_of(works_only_here(inspector.recording))
     if args.json:
         print_json(report.as_json())
     else:

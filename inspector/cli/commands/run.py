@@ -7,7 +7,8 @@ from pathlib import Path
 from textwrap import indent
 
 from inspector.cli import options
-from inspector.cli.terminal import print_json, say
+from inspector.cli.terminal import print_json, say, warn_of
+from inspector.core.diagnostics import distinct
 from inspector.core.project import load_project
 from inspector.core.targets import anchored
 from inspector.model.errors import InputError, SetupError
@@ -76,6 +77,8 @@ async def run(args: Namespace) -> int:
         on_scenario=progress.scenario_ended,
         judge=_auditing(project) if args.with_audit else None,
     )
+    # A failure's explanation has its own.
+    warn_of(distinct(each for result in suite.scenarios if result.passed for each in result.diagnostics))
     _write_reports(suite, args)
     if args.json:
         print_json(suite.model_dump(mode="json"))
