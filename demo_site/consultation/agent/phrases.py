@@ -12,16 +12,16 @@ _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?\b"
 _NUMBERS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _COUNT = rf"(\d{{1,3}}|{'|'.join(_NUMBERS)})"
 _AMOUNT = r"(\d[\d,]{0,8}(?:\.\d\d?)?)\b(?! ?(?:day|week))"
-_AT_MOST = (
-    r"(?:under|below|less than|cheaper than|up to|at most|no more than|max(?:imum)?|budget(?: is| of)?|<)"
-)
+_BELOW = ("under", "below", "less than", "cheaper than", "<")
+_AT_MOST = rf"(?:{'|'.join(_BELOW)}|up to|at most|no more than|max(?:imum)?|budget(?: is| of)?)"
 
 
 def price_limit(text: str) -> int | None:
-    """In cents."""
+    """The most that it may cost, in cents."""
     for pattern in (rf"{_AT_MOST} ?\$? ?{_AMOUNT}", rf"\${_AMOUNT}", rf"{_AMOUNT} ?(?:dollars|usd|\$)"):
         if found := re.search(pattern, text):
-            return round(float(found[1].replace(",", "")) * 100)
+            is_excluded = found[0].startswith(_BELOW)
+            return round(float(found[1].replace(",", "")) * 100) - is_excluded
     return None
 
 

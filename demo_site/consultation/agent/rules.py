@@ -20,8 +20,9 @@ _DEAREST = r"\b((more|most) expensive|dearer|dearest|pricier|priciest)\b"
 _FASTEST = r"\b(fastest|faster|soonest|sooner|quickest|quicker)\b"
 _PLACES = {"first": 0, "second": 1, "third": 2, "fourth": 3, "last": -1}
 _PLACE = rf"\bthe ({'|'.join(_PLACES)})\b"
+_THE_OTHER = r"\bthe others?\b"
 _REFERS = r"\b(it|ones?|that|those|these|them|they|both|either|which|others?)\b"
-_ANYTHING = r"\b(something|anything|gift|present|what do you (sell|have))\b"
+_ANYTHING = r"\b(something|anything|gift|present|what (\w+ )?do you (sell|have|recommend|suggest))\b"
 _SEEKS = r"^an?y? |\b(sell|have|need|want|looking for|find|buy|recommend) (an?y? |some |\w+s\b)"
 _GOES_ON = r"^(and|what about|how about)\b"
 _SYNONYMS = {"light": "lamp", "seat": "chair", "pot": "planter", "decoration": "decor"}
@@ -53,7 +54,7 @@ def plan_by_rules(earlier: Sequence[Exchange], question: str, broker: Broker, to
     elif limit is not None or re.search(_ANYTHING, text):
         asked = (_named(exchange.question.lower(), catalogue) for exchange in reversed(earlier))
         products = next(filter(None, asked), catalogue)
-    elif not (topic or compares):
+    elif not (topic or compares or re.search(_THE_OTHER, text)):
         return Plan(topic="thanks" if "thank" in text else "help")
     elif not latest:
         return Plan(topic="unclear")
