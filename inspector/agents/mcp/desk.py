@@ -53,7 +53,7 @@ class Desk:
 
     def offered(self, reserved: Iterable[str]) -> dict[str, tuple[str, Tool]]:
         """By name, each tool with its target. A name that was once given never passes to another tool."""
-        offered = {}
+        offered: dict[str, tuple[str, Tool]] = {}
         for label, inspector in self.targets.items():
             tools = inspector.tools
             if new := [tool for tool in tools if (inspector, tool.id) not in self._names]:

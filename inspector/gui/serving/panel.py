@@ -32,7 +32,8 @@ class ServingPanel(Panel):
         if (banners := bench.window.findChild(Banners)) and (strips := banners.layout()):
             strips.addWidget(self.approvals)
         self._state, self._url = Label(role="pill"), LineLabel(" ", "small", "muted")
-        self.port = QSpinBox(maximum=2**16 - 1, prefix="Port ", specialValueText="Any port")
+        self.port = QSpinBox(maximum=2**16 - 1, prefix="Port ")
+        self.port.setSpecialValueText("Any port")
         self.port.setAccessibleName("Port")
         kept = str(user_data.preferences().value("mcp_port"))
         self.port.setValue(int(kept) if kept.isdecimal() and len(kept) < 6 else _USUAL_PORT)

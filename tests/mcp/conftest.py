@@ -1,0 +1,1 @@
+from tests.manifest.conftest import hub_key  # noqa: F401
