@@ -3,8 +3,9 @@
 import json
 import re
 
-from inspector.model.paths import select
+from inspector.model.paths import select, value_at
 from inspector.model.settings import OutcomeRule
+from inspector.model.text import parse_json_text
 from inspector.model.values import Json, same_value
 
 _REFUSING_TEXT = re.compile(r"\s*(error|refused)\b(?![-_])", re.IGNORECASE)
@@ -22,8 +23,8 @@ def unwrap(result: Json) -> Json:
             return parts[0] if len(parts) == 1 else parts
     if isinstance(result, str) and result.lstrip().startswith(("{", "[")):
         try:
-            return unwrap(json.loads(result))
-        except (ValueError, RecursionError):
+            return unwrap(parse_json_text(result))
+        except ValueError:
             pass
     return result
 
@@ -31,11 +32,20 @@ def unwrap(result: Json) -> Json:
 def refusal(result: Json, rule: OutcomeRule | None = None) -> str | None:
     """The reason, if the result says that the tool refused; else None."""
     inner = unwrap(result)
-    if rule is None:
+    if rule is None and _refuses(opening := _first_text(result)):
+        inner, refused = opening, True
+    elif rule is None:
         refused = _refuses(result) or _refuses(inner)
     else:
         refused = any(same_value(select(inner, path), value) for path, value in rule.rejected_when.items())
     return _reason(inner)[:_LONGEST_REASON] if refused else None
+
+
+def _first_text(result: Json) -> Json:
+    """An envelope of several parts, such as a message and a picture, speaks through the first."""
+    parts = value_at(result, ("content",))
+    is_several = isinstance(parts, list) and len(parts) > 1 and value_at(parts, (0, "type")) == "text"
+    return unwrap(parts[0].get("text")) if is_several else None
 
 
 def _refuses(value: Json) -> bool:

@@ -3,11 +3,22 @@
 import json
 import re
 
+from pydantic_core import from_json
+
 from inspector.model.changes import Change
 from inspector.model.values import MISSING, REDACTED, Json
 
 # Controls that a terminal obeys or XML forbids, and the marks that reorder text.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+# What JSON.stringify makes of an emoji that was cut in two. The other branches step over what is sound.
+_HALF_A_CHARACTER = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.IGNORECASE)
+
+
+def parse_json_text(text: str) -> Json:
+    """For JSON inside a page's text. Raises ValueError, also for NaN, which no JSON file could hold."""
+    whole = _HALF_A_CHARACTER.sub(lambda found: "\ufffd" if found[1] else found[0], text)
+    return from_json(whole, allow_inf_nan=False)
 
 
 def printable(text: str) -> str:

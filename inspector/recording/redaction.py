@@ -7,6 +7,7 @@ every learned text from everywhere else.
 import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, TypeVar
 from urllib.parse import unquote, unquote_plus
 
@@ -22,11 +23,13 @@ from inspector.model.paths import (
     leaves,
     plain_segments,
 )
+from inspector.model.text import parse_json_text
 from inspector.model.values import MISSING, REDACTED, Json, Secret, is_number
 from inspector.recording.scrubbing import SHORTEST_TRACKED, KnownSecrets, fields_with_page_text
 from inspector.recording.secrets import (
     BEARER,
     JWT,
+    MEMBER,
     PARAMETER,
     URL_PASSWORD,
     is_among_credentials,
@@ -186,13 +189,15 @@ class Redactor:
             if sign in text:
                 text = pattern.sub(lambda found: self._hide_end_of(found, segments), text)
         if text[0] in "{[":
-            try:
-                parsed = json.loads(text)
+            with suppress(ValueError, RecursionError):
+                parsed = parse_json_text(text)
                 hidden = self._hide(parsed, segments, _NO_PATTERNS)
-            except (ValueError, RecursionError):
-                return text
-            return text if hidden == parsed else json.dumps(hidden, ensure_ascii=False)
-        return text
+                # An exported scenario expects the rest of the text as the page spelled it.
+                spacing = (", ", ": ") if '": ' in text else (",", ":")
+                return (
+                    text if hidden == parsed else json.dumps(hidden, ensure_ascii=False, separators=spacing)
+                )
+        return MEMBER.sub(lambda found: self._hide_end_of(found, segments), text) if '"' in text else text
 
     def _hide_end_of(self, found: re.Match[str], segments: Segments) -> str:
         """The last group is the secret. A short one is replaced here, since no search will find it."""

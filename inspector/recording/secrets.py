@@ -6,6 +6,8 @@ from functools import lru_cache
 JWT = re.compile(r"(?<![\w-])eyJ[\w-]{5,}\.[\w-]{2,}\.[\w-]*", re.ASCII)
 # `name=value` in a URL, a cookie or a form body.
 PARAMETER = re.compile(r"(?:^|[?&#;] ?)(?P<name>[\w.-]{1,64})=([^&#;\s\"']+)")
+# `"name": "value"` in text that is not JSON as a whole, such as an error that quotes a response.
+MEMBER = re.compile(r'"(?P<name>[\w .-]{1,64})" ?: ?"((?:[^"\\]|\\.){1,4096})"')
 # A digit tells a token from a word, as in "Bearer authentication".
 BEARER = re.compile(r"\bBearer ((?=[A-Za-z_.~+/-]{0,64}\d)[\w.~+/-]{8,}=*)", re.ASCII)
 URL_PASSWORD = re.compile(r"://[^\s:/?#@]{0,256}:([^\s/?#@]{1,256})@")

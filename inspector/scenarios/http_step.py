@@ -7,6 +7,7 @@ from urllib.parse import urljoin
 
 from inspector.core.inspector import Inspector
 from inspector.model.errors import InputError
+from inspector.model.text import parse_json_text
 from inspector.model.values import MISSING, Json
 from inspector.scenarios.format import HttpRequest
 from inspector.scenarios.references import Scope
@@ -31,6 +32,6 @@ async def send(inspector: Inspector, request: HttpRequest | str, scope: Scope) -
     inspector.recording.redactor.redact_value([url, headers, body])
     method = (request.method or ("GET" if body is None else "POST")).upper()
     status, text = await inspector.request(method, url, headers=headers, body=body)
-    with suppress(ValueError, RecursionError):
-        return status, json.loads(text)
+    with suppress(ValueError):
+        return status, parse_json_text(text)
     return status, text

@@ -19,6 +19,7 @@ def envelope(text, **more):
         (envelope("No such row", isError=True), "No such row"),
         (envelope('{"ok": false, "reason": "Locked"}'), "Locked"),
         ('{"error": "Nope"}', "Nope"),
+        ({"content": [{"type": "text", "text": "Error: no chart"}, {"type": "image"}]}, "Error: no chart"),
     ],
 )
 def test_refusals(result, reason):
@@ -51,4 +52,6 @@ def test_a_rule_replaces_the_built_in_test():
 def test_unwrapping_reaches_the_json_and_leaves_the_rest():
     assert unwrap(envelope('{"n": 1}')) == unwrap(envelope("x", structuredContent={"n": 1})) == {"n": 1}
     assert unwrap("[not json") == "[not json"
+    assert unwrap("[NaN]") == "[NaN]"
+    assert unwrap(r'["\ud83d", "\ud83d\ude00", "\\ud83d"]') == ["\ufffd", "\U0001f600", r"\ud83d"]
     assert unwrap({"content": ["an", "article"]}) == {"content": ["an", "article"]}
