@@ -2,6 +2,7 @@
 
 import sqlite3
 from pathlib import Path
+from uuid import uuid4
 
 from inspector.model.errors import InputError, SetupError
 
@@ -29,6 +30,7 @@ CREATE TABLE checkpoints (position INTEGER PRIMARY KEY, body TEXT);
 CREATE TABLE pictures (step INTEGER PRIMARY KEY, jpeg BLOB);
 COMMIT;
 """
+_PARTS = ("", "-wal", "-shm")
 _TABLES = {"info", "events", "steps", "activity", "checkpoints", "pictures"}
 
 
@@ -51,8 +53,25 @@ def clear_the_way(path: Path) -> None:
     if path.is_file() and path.stat().st_size and path.suffix.lower() != ".wmcp":
         raise InputError(f"{path} exists and is not a .wmcp recording, so it is not overwritten.")
     path.parent.mkdir(parents=True, exist_ok=True)
-    for suffix in ("", "-wal", "-shm"):
+    for suffix in _PARTS:
         Path(f"{path}{suffix}").unlink(missing_ok=True)
+
+
+def set_aside(path: Path) -> Path | None:
+    """Moves an earlier recording out of a new one's way, and returns where it is now."""
+    if not (path.is_file() and path.suffix.lower() == ".wmcp"):
+        return None
+    move(path, aside := path.with_name(f"{path.stem}.{uuid4().hex[:8]}.wmcp"))
+    return aside
+
+
+def move(path: Path, to: Path) -> None:
+    try:
+        for suffix in _PARTS:
+            if (part := Path(f"{path}{suffix}")).exists():
+                part.replace(f"{to}{suffix}")
+    except OSError as error:
+        raise SetupError(f"Cannot move the recording {path}: {error.strerror}.") from error
 
 
 def open_read_only(path: Path) -> sqlite3.Connection:

@@ -27,6 +27,8 @@ Listener = Callable[[int], None]
 
 class Recorder(Recording):
     def __init__(self, path: Path | None, info: RecordingInfo, redactor: Redactor | None = None) -> None:
+        # A run that never gets as far as a page must not cost the recording of an earlier one.
+        self._earlier = database.set_aside(path) if path else None
         super().__init__(database.create(path), path)
         self.redactor = redactor or Redactor()
         self._info = info
@@ -70,6 +72,7 @@ class Recorder(Recording):
         self._scrub_earlier_events()
         now = time.monotonic() - self._began
         if number is None:
+            self._discard_earlier()
             number = self._step_count = self._step_count + 1
             step = summaries.open_step(number, event, now)
             self._count_activity(step)
@@ -129,6 +132,16 @@ class Recorder(Recording):
                 self._database.execute("PRAGMA journal_mode = DELETE")
         finally:
             super().close()
+            if self._earlier and self.path:
+                database.clear_the_way(self.path)
+                database.move(self._earlier, self.path)
+                self._earlier = None
+
+    def _discard_earlier(self) -> None:
+        if self._earlier:
+            with suppress(OSError):
+                database.clear_the_way(self._earlier)
+            self._earlier = None
 
     def _rows(self, query: str, *values: object) -> Iterator[Any]:
         with self._writing():

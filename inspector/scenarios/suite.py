@@ -78,6 +78,7 @@ async def run_suite(
 
     async def work() -> None:
         for index, ((scenario, settings, play), path) in queue:
+            replaces_one = record is not None and path.exists()
             result = results[index] = await play(
                 scenario,
                 settings,
@@ -88,7 +89,8 @@ async def run_suite(
             if judge is not None:
                 judge(result, settings)
             if result.error or (result.passed and not record):
-                path.unlink(missing_ok=True)
+                if not replaces_one:
+                    path.unlink(missing_ok=True)
                 result.recording = None
             on_scenario(result)
 

@@ -131,3 +131,13 @@ def test_recording_never_overwrites_another_kind_of_file(tmp_path):
     with pytest.raises(InputError, match="not overwritten"):
         Recorder(tmp_path / "index.html", RecordingInfo())
     assert (tmp_path / "index.html").read_text() == "<p>Mine"
+
+
+def test_an_earlier_recording_is_replaced_only_by_one_that_has_steps(tmp_path):
+    path = tmp_path / "run.wmcp"
+    for target, opens, kept in (("first", True, "first"), ("typo", False, "first"), ("third", True, "third")):
+        with Recorder(path, RecordingInfo(target=target)) as recorder:
+            if opens:
+                recorder.append(events.Gesture(gesture="reload"))
+        with Recording.open(path) as recording:
+            assert (recording.info.target, list(tmp_path.iterdir())) == (kept, [path])
