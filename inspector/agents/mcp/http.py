@@ -26,7 +26,7 @@ class Endpoint(NamedTuple):
     def configuration(self) -> str:
         """What to paste into a client."""
         entry = {"type": "http", "url": self.url, "headers": {"Authorization": f"Bearer {self.token}"}}
-        return json.dumps({"mcpServers": {"webmcp-inspector": entry}}, indent=2)
+        return json.dumps({"mcpServers": {"webmcp-inspector": entry}}, indent=2, ensure_ascii=False)
 
 
 def mcp_token() -> str:

@@ -34,6 +34,7 @@ class ServingPanel(Panel):
         self._state, self._url = Label(role="pill"), LineLabel(" ", "small", "muted")
         self.port = QSpinBox(maximum=2**16 - 1, prefix="Port ")
         self.port.setSpecialValueText("Any port")
+        self.port.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         self.port.setAccessibleName("Port")
         kept = str(user_data.preferences().value("mcp_port"))
         self.port.setValue(int(kept) if kept.isdecimal() and len(kept) < 6 else _USUAL_PORT)
