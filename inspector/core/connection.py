@@ -162,11 +162,14 @@ class Connection:
     async def _load(self, navigation: Awaitable[Response], url: str) -> None:
         observer = self.observer
         observer.main_opened.clear()
-        response = await navigation
+        redacted = self.recorder.redactor.redact_value
         try:
+            response = await navigation
             await asyncio.wait_for(observer.main_opened.wait(), self.settings.timeout)
+        except SetupError as error:
+            raise SetupError(self.recorder.redactor.scrub(str(error))) from None
         except TimeoutError:
-            raise SetupError(f"{url} is not a web page, or never began to load.") from None
+            raise SetupError(f"{redacted(url)} is not a web page, or never began to load.") from None
         await self.wait_until_quiet(self.settings.timeout)
         self.require_page()
         assert observer.main is not None

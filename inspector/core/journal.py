@@ -5,7 +5,6 @@ from collections import OrderedDict
 from collections.abc import Callable
 
 from inspector.browser.document import Document
-from inspector.browser.messages import PAGE
 from inspector.model.errors import SetupError
 from inspector.model.events import Event
 from inspector.recording.recorder import Recorder
@@ -84,9 +83,6 @@ class Journal:
         number = self.write(event, self._page_step[1] if self._page_step and shares else None)
         self._page_step = event.kind, number
         return number
-
-    def record_caused(self, event: Event, document: Document, cause: int) -> int:
-        return self.record(event, None if cause == PAGE else self.step_of(document, cause))
 
     def write(self, event: Event, number: int | None) -> int:
         if self._commit_timer is None:

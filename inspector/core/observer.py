@@ -31,7 +31,7 @@ class Observer:
         self, settings: Settings, recorder: Recorder, tasks: BackgroundTasks, epilogue: Epilogue
     ) -> None:
         self.mirror = Mirror()
-        self.registry = Registry()
+        self.registry = Registry(recorder.redactor.scrub)
         self.journal = Journal(recorder, self._on_step_closed)
         self.parity = ParityWatch(self.journal, self.mirror)
         self.diagnoser = Diagnoser(self.journal)

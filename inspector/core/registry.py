@@ -1,7 +1,7 @@
 """The tools that are on offer right now, in every frame."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import urlsplit
@@ -50,7 +50,9 @@ def _place_of(tool: Tool) -> str:
 
 
 class Registry:
-    def __init__(self) -> None:
+    def __init__(self, scrub: Callable[[str], str] = str) -> None:
+        """`scrub` takes secrets out of the URLs that a message names."""
+        self._scrub = scrub
         self._changed = asyncio.Event()
         self._by_name: dict[str, dict[Document, LiveTool]] = {}
         self._ids: dict[tuple[str, str], int] = {}
@@ -99,7 +101,7 @@ class Registry:
             found = list(self._by_name.get(wanted, {}).values())
         if not found:
             raise UnknownTool(self._describe_unknown(wanted))
-        frames = ", ".join(_place_of(live.tool) for live in found)
+        frames = self._scrub(", ".join(_place_of(live.tool) for live in found))
         if frame is not None:
             best = max(_fit(live.tool, frame) for live in found)
             found = [live for live in found if best and _fit(live.tool, frame) == best]

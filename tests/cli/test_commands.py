@@ -81,7 +81,7 @@ def closed_port():
     ("words", "code", "message"),
     [
         (["tools", "PAGE", "--browser", "/no/such/browser"], 3, "There is no browser at /no/such/browser"),
-        (["tools", "CLOSED"], 3, "nothing is listening there"),
+        (["tools", "CLOSED"], 3, "?api_key=[redacted]: nothing is listening there"),
         (["call", "PAGE", "signup", "--timeout", "3"], 2, "Did you mean sign_up?"),
         (["call", "PAGE", "add", "--args", "{by: 1}"], 2, "--args is not JSON"),
         (["call", "PAGE", "add", "--args", '{"by": "x"}'], 2, 'by: "x" is not of type "integer"'),
@@ -93,7 +93,10 @@ def closed_port():
 )
 def test_each_failure_is_one_clear_message(command, page, words, code, message):
     done = command(
-        *({"PAGE": page, "CLOSED": f"localhost:{closed_port()}"}.get(word, word) for word in words)
+        *(
+            {"PAGE": page, "CLOSED": f"localhost:{closed_port()}/?api_key=4f9a2c7e"}.get(word, word)
+            for word in words
+        )
     )
     assert (done.returncode, done.stdout, done.stderr.count("error:")) == (code, "", 1)
     assert message in done.stderr

@@ -7,10 +7,11 @@ COUNTER = "<p id=count>0</p>", "tool('greet', () => { count.textContent = 1; ret
 
 async def test_namesakes_are_routed_by_frame(site, visit, native, seen, until):
     near, far = site.page(*COUNTER, name="near"), site.page(*COUNTER, host="localhost", name="far")
-    frames = f"<iframe></iframe><iframe src={near}></iframe><iframe allow=tools src={far}></iframe>"
+    frames = f"<iframe></iframe><iframe src={near}?api_key=4f9a2c7e></iframe>"
+    frames += f"<iframe allow=tools src={far}></iframe>"
     page = await visit(frames, "tool('greet', () => 'top')", native=native)
     await until(page, lambda: len(page.tools) == 3)
-    with pytest.raises(InputError, match="Several frames"):
+    with pytest.raises(InputError, match=r"Several frames.*api_key=\[redacted\]"):
         await page.call("greet")
     assert (await page.call("greet", frame=page.url)).result == "top"
     for name, url in (("near", near), ("far", far)):
