@@ -96,6 +96,6 @@ class Auditor:
             yield "No tool was called, so only definitions were checked. A probe makes the calls."
         elif not self.behaviour.watched_a_store:
             yield (
-                "No store was found on the page, so the rules about state saw only storage and requests. "
-                "Name the state with --state, --state-url or --state-tool."
+                "No store was found on the page, so the rules about state saw only storage, requests and the "
+                "screen. Name the state with --state, --state-url or --state-tool."
             )

@@ -28,6 +28,10 @@ def words(text: str) -> tuple[str, ...]:
     return tuple(re.sub(r"(?<=\w\w[^su])s$", "", word) for word in found)
 
 
+def is_reading(word: str) -> bool:
+    return _READING.fullmatch(word) is not None
+
+
 def intent_of(name: str) -> Intent | None:
     """The kind of change that a tool's name promises. The verb may follow one word, as in cart_add."""
     parts = words(name)
@@ -37,7 +41,7 @@ def intent_of(name: str) -> Intent | None:
                 each for each in parts[index + 1 :] if each not in ("status", "note", "option", "number")
             ]
             doubts = [*parts[:index], *(after if word in _ALSO_NOUNS else [])]
-            return None if any(map(_READING.fullmatch, doubts)) else _INTENTS[word]
+            return None if any(map(is_reading, doubts)) else _INTENTS[word]
     return None
 
 

@@ -72,7 +72,7 @@ def _invalid_input(seen: Observed) -> Iterator[Finding]:
         message = f"It did not check its input, and ran into {call.error}"
         yield seen.finding("schema-not-enforced", message, broken, severity="warning", expect=expect)
     elif call.outcome == "completed":
-        changes = lasting_writes(call.changes) if seen.certain else []
+        changes = lasting_writes(call.changes, call) if seen.certain else []
         sent = any(is_writing(each) and 0 < (each.status or 0) < 400 for each in call.requests)
         yield seen.finding(
             "schema-not-enforced",

@@ -9,7 +9,7 @@ from inspector.audit.findings import Finding
 from inspector.audit.words import words
 from inspector.model.calls import Call, Request
 from inspector.model.changes import Change
-from inspector.model.paths import Segments, format_path
+from inspector.model.paths import Segments, format_path, leaves
 from inspector.model.schemas import Violation
 from inspector.model.tools import Tool
 from inspector.model.values import Json
@@ -26,7 +26,7 @@ _BOOKKEEPING = re.compile(
 _ABOUT_AN_OUTCOME = re.compile(
     r"\b(error|err|failure|failed|status|message|msg|toast|notice|notification|alert|warning|banner|feedback"
     r"|validation|invalid|touched|attempt|retrie|log|history|event|rejected|refused|cancell?ed|aborted|running"
-    r"|saving|submitting|progress|last)\b"
+    r"|saving|submitting|progress|last(?! name))\b"
 )
 _HARMLESS_POST = re.compile(
     r"\b(search|query|querie|lookup|find|list|get|read|fetch|filter|suggest|autocomplete|preview|validate|check"
@@ -86,9 +86,18 @@ def writes(changes: Iterable[Change]) -> list[Change]:
     ]
 
 
-def lasting_writes(changes: Iterable[Change]) -> list[Change]:
+def lasting_writes(changes: Iterable[Change], call: Call | None = None) -> list[Change]:
     """Without those that only tell how a call went."""
-    return [change for change in writes(changes) if not _ABOUT_AN_OUTCOME.search(path_words(change.segments))]
+    return [change for change in writes(changes) if not _tells_an_outcome(change, call)]
+
+
+def _tells_an_outcome(change: Change, call: Call | None) -> bool:
+    telling = {found[0] for found in _ABOUT_AN_OUTCOME.finditer(path_words(change.segments))}
+    if telling and call and telling <= set(words(call.tool)):
+        # To send_message, a message that it was given is the data itself.
+        given = [value for _, value in leaves(call.args)]
+        return not any(value in given for _, value in leaves(change.after))
+    return bool(telling)
 
 
 def is_writing(request: Request) -> bool:

@@ -82,7 +82,7 @@ def check_unbound(seen: Observed, page: Snapshot) -> Iterator[Finding]:
     bound = {row.binding.path for row in page.parity}
     edits = [
         change
-        for change in lasting_writes(call.changes)
+        for change in lasting_writes(call.changes, call)
         if change.path not in bound
         and change.segments[0] != "frames"
         and isinstance(change.segments[-1], str)

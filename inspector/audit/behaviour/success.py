@@ -8,10 +8,18 @@ from collections.abc import Iterator
 from inspector.analysis.results import unwrap
 from inspector.audit.behaviour import evidence
 from inspector.audit.behaviour.evidence import STORES, Observed
+from inspector.audit.behaviour.promises import (
+    Sight,
+    has_something_to_remove,
+    is_there_already,
+    plain,
+    promise_of,
+)
 from inspector.audit.findings import Finding
+from inspector.audit.rules import Severity
 from inspector.audit.schemas import choices, flatten
 from inspector.audit.words import intent_of, nouns_of, words
-from inspector.model.paths import leaves
+from inspector.model.paths import Segments, leaves
 from inspector.model.text import show_value
 from inspector.model.values import REDACTED, Json
 from inspector.scenarios.replay.places import origin_of
@@ -25,6 +33,8 @@ _SAYS_NOTHING_HAPPENED = re.compile(
     re.IGNORECASE,
 )
 _REPORTS_A_STATUS = re.compile(r"\b[45]\d\d\b|offline|retry", re.IGNORECASE)
+_NEVER_SO_ALREADY = {"toggle", "increment"}
+_TAKES_WHAT_IS_LISTED = {"buy", "purchase", "book", "reserve", "transfer"}
 
 
 def watches_a_store(state: dict[str, Json]) -> bool:
@@ -38,7 +48,11 @@ class Successes:
         self._ever_effective: set[str] = set()
         # Tools that had an effect even when a call was repeated.
         self._cumulative: set[str] = set()
-        self._idle_settings: dict[str, set[str]] = defaultdict(set)
+        # By tool and parameter: the choices that changed nothing.
+        self._idle_settings: dict[tuple[str, Segments], set[str]] = defaultdict(set)
+        # Steps whose data may be anywhere. They count only if another call shows that effects can be seen.
+        self._out_of_sight: set[int] = set()
+        self._effects_show = False
 
     def new_page(self) -> None:
         self._effective.clear()
@@ -53,6 +67,7 @@ class Successes:
         if seen.had_effect:
             self._effective[name].add(sent)
             self._ever_effective.add(name)
+            self._effects_show |= bool(call.changes and intent_of(name))
             if repeated and evidence.lasting_writes(call.changes):
                 self._cumulative.add(name)
         if not (seen.certain and call.settled) or _SAYS_NOTHING_HAPPENED.search(" ".join(said.split("_"))):
@@ -62,61 +77,73 @@ class Successes:
             yield from _refused_by_the_server(seen, said, returned)
             return
         state = state.get("frames", {}).get(seen.tool.frame_name, {}) if seen.tool.frame_name else state
-        if watches_a_store(state) and self._owed_a_change(seen, state, sent, repeated):
-            roots = [root for root in STORES if root in state]
-            yield seen.finding(
-                "false-success",
-                "It reported success, but changed nothing and sent nothing.",
-                [returned, f"watched: {', '.join(state)}"],
-                expect={"changes": ["frames" if seen.tool.frame_name else roots[0]]},
-            )
+        sight = Sight(state)
+        if not sight.roots or (severity := self._owed_a_change(seen, sight, repeated)) is None:
+            return
+        place = sight.place_for(nouns_of(name))
+        if not sight.has_store and place is None:
+            # A setting often shows only as a colour or a layout.
+            if intent_of(name) != "add":
+                return
+            self._out_of_sight.add(call.step)
+        is_sure = severity == "error" and (sight.has_store or place == "storage")
+        root = sight.roots[0] if sight.has_store else place or sight.roots[-1]
+        yield seen.finding(
+            "false-success",
+            f"It reported success, but changed nothing{'' if is_sure else ' in sight'} and sent nothing.",
+            [returned, f"watched: {', '.join(state)}"],
+            severity="error" if is_sure else "warning",
+            expect={"changes": ["frames" if seen.tool.frame_name else root]},
+        )
 
     def stands(self, finding: Finding) -> bool:
-        """A setter that works for other values may keep this one in a form that we do not recognise."""
         name = finding.tool or ""
-        return not (
-            finding.expect.get("changes") and intent_of(name) == "set" and name in self._ever_effective
-        )
-
-    def _owed_a_change(self, seen: Observed, state: dict[str, Json], sent: str, repeated: bool) -> bool:
-        name, intent = seen.tool.name, intent_of(seen.tool.name)
-        values = [value for _, value in leaves(seen.call.args)]
-        if intent is None or any(
-            value in ("", 0, None, REDACTED) or not str(value).strip() for value in values
-        ):
+        if finding.rule != "false-success" or not finding.expect.get("changes"):
+            return True
+        if finding.step in self._out_of_sight and not self._effects_show:
             return False
-        if intent == "add" and name in self._cumulative:
+        # A setter that works for other values may keep this one in a form that we do not recognise.
+        return name not in self._ever_effective or (finding.severity == "error" and intent_of(name) != "set")
+
+    def _owed_a_change(self, seen: Observed, sight: Sight, repeated: bool) -> Severity | None:
+        name, promise = seen.tool.name, promise_of(seen.tool)
+        values = [value for _, value in leaves(seen.call.args) if not isinstance(value, bool)]
+        if promise is None or any(value in (0, None, REDACTED) or not str(value).strip() for value in values):
+            return None
+        named = {plain(value) for value in values if isinstance(value, str)}
+        if promise == "add" and name in self._cumulative:
             # Without arguments to tell, it may be a counter that has reached its end.
-            return any(isinstance(value, str) for value in values)
+            return "error" if named else None
         if repeated or seen.tool.annotations.get("idempotentHint"):
-            return False
-        if intent == "set":
-            return self._setting_is_absent(seen, state, sent)
-        texts = {_plain(value) for value in values if isinstance(value, str)} or set(map(_plain, values))
-        nouns = nouns_of(name)
-        if intent == "remove":
-            return bool(texts) and texts <= _held(state, nouns)
-        if not texts:
-            return name not in self._ever_effective and "decrement" not in words(name)
-        # Adding to a set what is already in it rightly does nothing.
-        return not texts & _held(state, nouns) and not (
-            texts & _held(state, None) and not _has_place_for(state, nouns)
-        )
+            return None
+        texts, verbs = named or set(map(plain, values)), set(words(name)[:2])
+        if promise == "act" or (promise == "set" and "save" in verbs and not seen.call.args):
+            return None if sight.shows_done(name) else "warning"
+        if promise == "set":
+            is_owed = self._setting_is_absent(seen, sight)
+        elif promise == "remove":
+            is_owed = has_something_to_remove(sight, name, texts)
+        elif not texts or verbs & _NEVER_SO_ALREADY:
+            is_owed = name not in self._ever_effective and "decrement" not in verbs
+        elif is_there_already(sight, name, texts):
+            # Adding to a set what is already in it rightly does nothing. What is bought is listed beforehand.
+            return "warning" if verbs & _TAKES_WHAT_IS_LISTED and not sight.shows_done(name) else None
+        else:
+            is_owed = True
+        return "error" if is_owed else None
 
-    def _setting_is_absent(self, seen: Observed, state: dict[str, Json], sent: str) -> bool:
-        schema, held = seen.tool.input_schema, _held(state, None)
-        absent = [
-            at
-            for at, value in leaves(seen.call.args)
-            if not isinstance(value, bool) and _plain(value) not in held
-        ]
-        if not absent:
-            return False
-        self._idle_settings[seen.tool.name].add(sent)
+    def _setting_is_absent(self, seen: Observed, sight: Sight) -> bool:
+        schema, held = seen.tool.input_schema, sight.held()
         properties = flatten(schema, schema)["properties"]
-        # "light" may be kept as `dark: false`. Two different settings cannot both be so already.
-        is_free = any(choices(flatten(properties.get(at[0]), schema)) is None for at in absent if at)
-        return is_free or len(self._idle_settings[seen.tool.name]) > 1
+        for at, value in leaves(seen.call.args):
+            if at and (isinstance(value, bool) or plain(value) not in held):
+                tried = self._idle_settings[seen.tool.name, at]
+                tried.add(plain(value))
+                is_choice = isinstance(value, bool) or choices(flatten(properties.get(at[0]), schema))
+                # "light" may be kept as `dark: false`. Two different settings cannot both be so already.
+                if not is_choice or len(tried) > 1:
+                    return True
+        return False
 
 
 def _refused_by_the_server(seen: Observed, said: str, returned: str) -> Iterator[Finding]:
@@ -138,26 +165,3 @@ def _refused_by_the_server(seen: Observed, said: str, returned: str) -> Iterator
             [returned, *evidence.request_lines(refused)],
             expect={"outcome": "rejected"},
         )
-
-
-def _plain(value: Json) -> str:
-    return str(value).strip().casefold().removesuffix(".0")
-
-
-def _held(state: dict[str, Json], nouns: set[str] | None) -> set[str]:
-    """The values and keys in the stores: all, or those in places that are named after one of the nouns."""
-    held: set[str] = set()
-    for segments, value in leaves({root: state[root] for root in STORES if root in state}):
-        if nouns is None or nouns.intersection(evidence.path_words(segments).split()):
-            held.update(map(_plain, (value, *(key for key in segments[1:] if isinstance(key, str)))))
-    return held
-
-
-def _has_place_for(state: dict[str, Json], nouns: set[str]) -> bool:
-    members = [state[root] for root in STORES if root in state]
-    for member in members:
-        if isinstance(member, dict):
-            if any(nouns.intersection(words(key)) for key in member):
-                return True
-            members += member.values()
-    return False

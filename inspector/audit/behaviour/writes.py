@@ -40,7 +40,9 @@ def check_writes(seen: Observed, moves_by_itself: Callable[[Change], bool]) -> I
     if seen.tool.read_only:
         yield from _false_read_only(seen, evidence.writes(changes))
     elif call.outcome in ("failed", "rejected") and seen.tool.kind == "imperative" and not seen.waited:
-        left = [each for each in evidence.lasting_writes(changes) if not _quotes(each.after, call.error)]
+        left = [
+            each for each in evidence.lasting_writes(changes, call) if not _quotes(each.after, call.error)
+        ]
         if left and not _admits_partial_work(unwrap(call.result)):
             ending = "threw" if call.outcome == "failed" else "refused"
             yield seen.finding(
@@ -50,8 +52,8 @@ def check_writes(seen: Observed, moves_by_itself: Callable[[Change], bool]) -> I
                 expect={"outcome": call.outcome} | evidence.expect_unchanged(left),
             )
     if call.outcome == "cancelled" and not call.uncertain:
-        late = evidence.lasting_writes(own(call.late_changes))
-        if late and evidence.lasting_writes(own(net_changes([call.changes, call.late_changes]))):
+        late = evidence.lasting_writes(own(call.late_changes), call)
+        if late and evidence.lasting_writes(own(net_changes([call.changes, call.late_changes])), call):
             message = f"After it was cancelled, it changed {_subject(late)}."
             yield seen.finding("write-after-cancel", message, change_lines(late))
 

@@ -171,7 +171,12 @@ class ProbedPage:
             ):
                 self.route = (*self.route, Move(key, args, unwrap(call.result)))
                 await self.look()
-        elif lasting_writes(call.changes) or (changed and call.ok) or call.tools_added or call.tools_removed:
+        elif (
+            lasting_writes(call.changes, call)
+            or (changed and call.ok)
+            or call.tools_added
+            or call.tools_removed
+        ):
             self.route = None
 
     async def _start_afresh(self) -> None:
