@@ -65,15 +65,16 @@ async def run(args: Namespace) -> int:
             report = await _audit_target(target, settings, record, args)
         if promised is not None:
             report.add(contract.compare(promised, report), settings.audit)
+        failing = SEVERITIES[: SEVERITIES.index(args.fail_on) + 1]
+        passed = not any(finding.severity in failing for finding in report.findings)
         if args.json:
-            print_json(report.as_json())
+            print_json(report.as_json() | {"passed": passed})
         else:
-            print_report(report)
+            print_report(report, passed=passed)
         if args.save_scenarios:
             _save_scenarios(report, stack.enter_context(Recording.open(record)), args.save_scenarios)
     _write_files(report, args)
-    failing = SEVERITIES[: SEVERITIES.index(args.fail_on) + 1]
-    return int(any(finding.severity in failing for finding in report.findings))
+    return int(not passed)
 
 
 def _check_flags(args: Namespace, is_recording: bool) -> None:
@@ -110,7 +111,7 @@ async def _audit_target(target: str, settings: Settings, record: Path | None, ar
         return await audit(target, settings, probe=probe, record=record)
 
 
-def print_report(report: Report) -> None:
+def print_report(report: Report, *, passed: bool) -> None:
     print_findings(report.findings)
     if report.probe:
         say(report.probe.summary)
@@ -121,7 +122,7 @@ def print_report(report: Report) -> None:
             say((f"  {shorten(', '.join(tools), 200)}: {reason}", "dim"))
     for note in report.notes:
         say((note, "dim"))
-    say((report.summary, "bold green" if report.passed else "bold red"))
+    say((report.summary, "bold green" if passed else "bold red"))
 
 
 def print_findings(findings: list[Finding]) -> None:
