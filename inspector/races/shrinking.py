@@ -8,8 +8,8 @@ from inspector.races.report import Failure, Finding, Move
 from inspector.races.subject import OperationId, Player, Position, Schedule, Stopped, Subject
 
 _SUGGESTIONS = {
-    "stale-commit": "Guard {commit}: have it compare the version that was read with the current one, and "
-    "answer STATE_CHANGED if they differ. The SDK's withVersionGuard does that.",
+    "stale-commit": "Guard {commit}: have it compare the version that was read with the current one, after "
+    "any wait, and answer STATE_CHANGED if they differ. The SDK's withVersionGuard does that.",
     "lost-update": "Have {commit} read the value after its wait, or compare versions just before it writes "
     "and answer STATE_CHANGED if they differ. The SDK's withVersionGuard does that.",
 }
@@ -121,10 +121,11 @@ def _assign_roles(steps: list[Move], failure: Failure) -> Move | None:
         return None
     read, commit = steps[reads[0]], steps[commits[-1]]
     read.role, commit.role = "read", "commit"
-    # A stale commit is judged as its call begins.
-    end = commits[-1] if failure.read == failure.commit else commits[0]
-    between = [move for move in steps[reads[0] : end] if move.lane != commit.lane]
-    writes = [move for move in between if move.changes] or between
+    between = [at for at in range(reads[0], commits[-1]) if steps[at].lane != commit.lane]
+    changing = [at for at in between if steps[at].changes]
+    # A commit that was stale as it began owes that to a step before it.
+    early = [at for at in changing or between if at < commits[0]]
+    writes = [steps[at] for at in early or changing or between]
     if writes:
         writes[-1].role = "overwrite"
     return writes[-1] if writes else None

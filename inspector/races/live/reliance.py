@@ -11,7 +11,8 @@ from inspector.model.values import Json
 from inspector.races.live.noise import WORD
 from inspector.races.live.run import Deed, Run
 from inspector.races.loading import names_saved
-from inspector.races.report import Discrepancy
+from inspector.races.report import Discrepancy, Failure
+from inspector.races.subject import OperationId
 from inspector.scenarios.references import references_in, shown_at
 
 # A path into an answer, and the place of a word in the text there.
@@ -124,3 +125,18 @@ def discrepancies(spots: set[Spot], believed: Answer, now: Answer) -> list[Discr
         )
         for path in list(paths)[:_MOST_VALUES_SHOWN]
     ]
+
+
+def stale_commit(
+    run: Run, read: Deed, write: OperationId, writer: Json, values: list[Discrepancy]
+) -> Failure:
+    reader = read.placed.step.subject
+    message = f"{writer} was accepted although {{overwrite}} had changed what {reader} answered."
+    return Failure(
+        kind="stale-commit",
+        name=f"{writer} after {reader}",
+        message=run.inspector.recording.redactor.scrub(message),
+        values=values,
+        read=read.operation,
+        commit=write,
+    )

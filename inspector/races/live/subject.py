@@ -4,23 +4,20 @@ import asyncio
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 
-from inspector.model.values import Json
 from inspector.races.graph import Graph
+from inspector.races.live.endings import Endings, cut_step, is_excused
 from inspector.races.live.invariants import broken_invariants
 from inspector.races.live.rehearsal import Knowledge
-from inspector.races.live.reliance import Answer, answer_given, ask_again, discrepancies
+from inspector.races.live.reliance import Answer, answer_given, ask_again, discrepancies, stale_commit
 from inspector.races.live.run import MOST_POINTS_IN_A_STEP, Deed, Run
 from inspector.races.live.table import Table
-from inspector.races.live.world import contents, data_of, differences, fingerprint
+from inspector.races.live.world import fingerprint
 from inspector.races.loading import Race, names_saved, names_used
-from inspector.races.report import Discrepancy, Failure
+from inspector.races.report import Failure
 from inspector.races.search import fill
 from inspector.races.subject import Budget, OperationId, Position, Schedule, Stopped
 from inspector.scenarios.scenario import PlacedStep
-
-_MOST_VALUES_SHOWN = 8
 
 
 class Diverged(Stopped):
@@ -44,12 +41,13 @@ class PageSubject:
         default_factory=dict, init=False
     )
     stale: dict[Hashable, list[Failure]] = field(default_factory=dict, init=False)
-    endings: dict[bytes, Json] = field(default_factory=dict, init=False)
+    _endings_known: bool = field(default=False, init=False)
     _finding_endings: asyncio.Lock = field(default_factory=asyncio.Lock, init=False)
 
     def __post_init__(self) -> None:
         steps = {(lane, at): each.step for lane, own in self.race.lanes.items() for at, each in own.items()}
         used = set[str]().union(*map(names_used, steps.values()), *map(names_used, self.race.invariants))
+        self.endings = Endings(self.knowledge.reliances)
         self.lanes, self.operations = list(self.race.lanes), list(steps)
         # The results that can matter later. On a page that shows nothing, results are all there is to go by.
         self.remembered = {read for reads in self.knowledge.reliances.values() for read in reads} | {
@@ -65,12 +63,12 @@ class PageSubject:
         race = narrowed(self.race, operations)
         return None if race is None else replace(self, race=race)
 
-    async def right_endings(self, table: Table) -> dict[bytes, Json]:
+    async def right_endings(self, table: Table) -> Endings:
         async with self._finding_endings:
-            if not self.endings:
+            if not self._endings_known:
                 serial = replace(self, whole_steps=True)
                 await fill(Graph(merge=self.merge), [PagePlayer(serial, table)], self.budget)
-                self.endings = serial.endings
+                self.endings, self._endings_known = serial.endings, True
         return self.endings
 
 
@@ -158,13 +156,13 @@ class PagePlayer:
             )
             for operation, deed in run.deeds.items()
         )
-        return run.world, deeds, _is_excused(run), None if self._subject.merge else run.schedule
+        return run.world, deeds, is_excused(run), None if self._subject.merge else run.schedule
 
     async def _judge(self, run: Run, ended: list[tuple[Deed, list[Failure]]]) -> list[Failure]:
         subject, knowledge = self._subject, self._knowledge
         if subject.whole_steps:
             if not run.movable:
-                subject.endings[contents(data_of(run.steady_state))] = _shown_ending(run)
+                subject.endings.add(run)
             return []
         failures = [
             failure
@@ -175,10 +173,8 @@ class PagePlayer:
         ]
         deeds = [deed for deed, _ in ended]
         failures += await broken_invariants(run, subject.race.invariants, deeds, knowledge.applied_invariants)
-        if not run.movable and not _is_excused(run) and (cut := _cut_step(run)):
-            ending, shown = contents(data_of(run.steady_state)), _shown_ending(run)
-            if ending not in (right := await subject.right_endings(self._table)):
-                failures.append(_lost_update(run, cut, shown, list(right.values())))
+        if not run.movable and not is_excused(run) and (cut := cut_step(run)):
+            failures += (await subject.right_endings(self._table)).failures(run, cut)
         return failures
 
     async def _stale_reads(self, run: Run, lane: str) -> list[Failure]:
@@ -203,7 +199,8 @@ class PagePlayer:
         for read, believed, now, spots in outdated:
             alone = await self._answer_if_alone(run, read) or believed
             if write and (spots := spots & alone.differs_from(now)):
-                failures.append(self._stale_commit(run, read, write, discrepancies(spots, believed, now)))
+                writer = self._subject.race.lanes[lane][write[1]].step.subject
+                failures.append(stale_commit(run, read, write, writer, discrepancies(spots, believed, now)))
         return failures
 
     async def _answer_if_alone(self, run: Run, read: Deed) -> Answer | None:
@@ -221,47 +218,3 @@ class PagePlayer:
         with suppress(KeyError):
             return await ask_again(alone, alone.deeds[read.operation])
         return None
-
-    def _stale_commit(self, run: Run, read: Deed, write: OperationId, values: list[Discrepancy]) -> Failure:
-        reader, writer = read.placed.step.subject, self._subject.race.lanes[write[0]][write[1]].step.subject
-        message = f"{writer} was accepted although {{overwrite}} had changed what {reader} answered."
-        return Failure(
-            kind="stale-commit",
-            name=f"{writer} after {reader}",
-            message=run.inspector.recording.redactor.scrub(message),
-            values=values,
-            read=read.operation,
-            commit=write,
-        )
-
-
-def _is_excused(run: Run) -> bool:
-    """A step that was refused while it overlapped another has told its caller: nothing is lost unseen."""
-    return any(deed.overlapped and deed.ended and not deed.accepted for deed in run.deeds.values())
-
-
-def _cut_step(run: Run) -> Deed | None:
-    """The last step to go on after another lane had moved in the middle of it."""
-    resumed = [now for before, now in pairwise(run.moves) if now.part and before.lane != now.lane]
-    return run.deeds[resumed[-1].operation] if resumed else None
-
-
-def _shown_ending(run: Run) -> Json:
-    return run.inspector.recording.redactor.redact_state(data_of(run.steady_state))
-
-
-def _lost_update(run: Run, cut: Deed, ending: Json, right: list[Json]) -> Failure:
-    nearest = min((differences(each, ending) for each in right), key=len)
-    label = run.inspector.recording.redactor.scrub(cut.placed.step.label)
-    return Failure(
-        kind="lost-update",
-        name="no order of whole steps ends this way",
-        message=f"{{overwrite}} ran while {label} was waiting, and the page ended in a state that no order "
-        "of whole steps reaches.",
-        values=[
-            Discrepancy(path=change.path, believed=change.before, actual=change.after)
-            for change in nearest[:_MOST_VALUES_SHOWN]
-        ],
-        read=cut.operation,
-        commit=cut.operation,
-    )

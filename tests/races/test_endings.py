@@ -1,0 +1,36 @@
+"""A purchase that checks its quote, waits, and then pays the price of the moment."""
+
+from types import SimpleNamespace
+
+from inspector.races.live.endings import Endings
+from inspector.races.live.noise import Noise
+from inspector.races.live.reliance import Reliance
+from inspector.races.live.run import Deed
+from inspector.scenarios.format import Step
+from inspector.scenarios.scenario import PlacedStep
+
+READ, WRITE = ("agent", 0), ("agent", 1)
+NO_SECRETS = SimpleNamespace(scrub=lambda text: text, redact_state=lambda state: state)
+
+
+def run_of(quoted, paid, *, cut=False):
+    read = Deed(READ, PlacedStep(Step(call="quote")), 0, outcome="completed", result={"price": quoted})
+    write = Deed(WRITE, PlacedStep(Step(call="buy")), 1, outcome="completed", changed=True, overlapped=cut)
+    return SimpleNamespace(
+        deeds={READ: read, WRITE: write},
+        steady_state={"app": {"price": 900, "paid": paid}},
+        noise=Noise(),
+        inspector=SimpleNamespace(recording=SimpleNamespace(redactor=NO_SECRETS)),
+    )
+
+
+def test_an_ending_is_right_only_with_the_answer_that_leads_to_it():
+    endings = Endings({WRITE: {READ: Reliance([()])}})
+    for quoted, paid in [(100, 100), (900, 900), (100, None)]:
+        endings.add(run_of(quoted, paid))
+
+    def kinds(quoted, paid):
+        run = run_of(quoted, paid, cut=True)
+        return [failure.kind for failure in endings.failures(run, run.deeds[WRITE])]
+
+    assert (kinds(100, 100), kinds(100, 900), kinds(100, 5)) == ([], ["stale-commit"], ["lost-update"])
