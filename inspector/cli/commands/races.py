@@ -80,6 +80,8 @@ def _check_flags(args: Namespace) -> None:
         raise InputError("--quick opens no page, so it has nothing to write.")
     if args.jobs > _MOST_JOBS:
         raise InputError(f"--jobs is at most {_MOST_JOBS}.")
+    if args.counterexample and args.record and args.counterexample.resolve() == args.record.resolve():
+        raise InputError("--counterexample and --record name the same file.")
     for written in filter(None, (args.counterexample, args.record)):
         if written.is_dir() or written.resolve() == args.file.resolve():
             raise InputError(f"{written} is a folder, or the file being searched. Name another file.")
@@ -118,8 +120,12 @@ async def _search(race: Race, settings: Settings, args: Namespace) -> Report:
     if args.counterexample and shortest:
         counterexample.write_race(shortest, settings, args.counterexample)
         say(f"Wrote {args.counterexample}. `run` fails on it until the race is repaired.", stderr=True)
+    elif args.counterexample:
+        say(f"There is no finding, so {args.counterexample} was not written.", stderr=True)
     if args.record and (shortest or report.complete):
         await counterexample.record_schedule(shortest or race, settings, args.record)
+    elif args.record:
+        say(f"The search stopped with no finding, so {args.record} was not written.", stderr=True)
     return report
 
 
