@@ -104,3 +104,14 @@ async def test_what_an_audit_asks_of_a_page(site, visit, seen):
     await page.stay_on_origin()
     assert (await page.call("leave")).outcome == "completed"
     assert (seen.names(page), seen.codes(page), page.state["url"]) == (["f", "leave"], set(), page.url)
+
+
+async def test_a_step_waits_for_the_page_to_hear_of_its_own_tools(open_page):
+    script = """
+    const context = document.modelContext, lifetime = new AbortController();
+    context.ontoolchange = async () => { $('#n').textContent = (await context.getTools()).length; };
+    tool('leave', () => { lifetime.abort(); }, {}, {signal: lifetime.signal});
+    """
+    inspector = await open_page("<p id=n></p>", script)
+    changes = (await inspector.call("leave")).changes
+    assert [change.as_json() for change in changes] == [{"path": "ui.n", "before": "1", "after": "0"}]

@@ -1,8 +1,8 @@
 /** Sees each tool as the page wrote it, on the native API and on the supplied one alike. */
 
 import { capture, isPlainObject } from "../capture";
-import { type Cause, current, report } from "../causes";
-import { intercept, listen, messageOf, microtask, parse } from "../natives";
+import { type Cause, current, PAGE, report } from "../causes";
+import { apply, intercept, listen, messageOf, microtask, parse } from "../natives";
 import { deliver } from "../outbox";
 import type { Plain, Surface, ToolReport } from "../protocol";
 import { follow } from "../tasks";
@@ -43,9 +43,11 @@ export function through<T>(via: Claim, register: () => T): T {
 }
 
 export function observeRegistrations(context: object): void {
-  intercept(context, "registerTool", (register, [tool, ...rest]) =>
-    registerObserved(tool, rest[0], (copy) => register(copy, ...rest)),
-  );
+  intercept(context, "registerTool", (register, [tool, ...rest], self) => {
+    const signal = rest[0]?.signal;
+    if (signal instanceof AbortSignal) listen(signal, "abort", () => awaitToolChange(context, self));
+    return registerObserved(tool, rest[0], (copy) => register(copy, ...rest));
+  });
   // A page that lists its own tools draws them when this resolves.
   intercept(context, "getTools", (list, args) => follow(list(...args)));
   // The tool may be a form, or in another frame, so it is the inspector that pairs this with the call.
@@ -54,6 +56,18 @@ export function observeRegistrations(context: object): void {
     report({ type: "asking", ticket, tool: String(args[0]?.name) });
     deliver();
     return execute(...args).finally(() => report({ type: "asking", ticket, tool: null }));
+  });
+}
+
+let awaitingToolChange = false;
+
+/** A removal's `toolchange` comes by way of the browser, with no promise to wait on. A listing follows it. */
+function awaitToolChange(prototype: object, context: object): void {
+  if (awaitingToolChange || current === PAGE) return;
+  awaitingToolChange = true;
+  microtask(() => {
+    awaitingToolChange = false;
+    apply(Reflect.get(prototype, "getTools"), context, []).catch(() => {});
   });
 }
 
