@@ -37,6 +37,12 @@ def install_system_packages(packages: list[str]) -> None:
     run(*sudo, "env", "DEBIAN_FRONTEND=noninteractive", *install, "-qq")
 
 
+def is_debian() -> bool:
+    """Ubuntu's Chromium package only points to a snap, so elsewhere Playwright's build is the surer one."""
+    release = Path("/etc/os-release")
+    return release.exists() and "ID=debian" in release.read_text().splitlines()
+
+
 def missing_system_packages(*, tests: bool) -> list[str]:
     if sys.platform != "linux":
         return []
@@ -46,6 +52,7 @@ def missing_system_packages(*, tests: bool) -> list[str]:
         "fonts-dejavu-core": any(Path("/usr/share/fonts").rglob("*.[to]tf")),
     }
     if tests:
+        present["chromium-headless-shell"] = shutil.which("chromium-headless-shell") or not is_debian()
         present["xvfb"] = shutil.which("Xvfb")
         present["postgresql"] = shutil.which("initdb") or any(
             Path("/usr/lib/postgresql").glob("*/bin/initdb")
@@ -72,9 +79,7 @@ def install_browser() -> None:
         for code in (quick_look, look)
     ):
         return
-    # Ubuntu's package only points to a snap, so elsewhere Playwright's own build is the surer one.
-    release = Path("/etc/os-release")
-    if release.exists() and "ID=debian" in release.read_text().splitlines():
+    if is_debian():
         install_system_packages(["chromium"])
     else:
         run(PYTHON, "-m", "playwright", "install", "chromium")
@@ -89,6 +94,8 @@ def main() -> None:
         sys.exit(1)
     install_python_packages(tests=tests)
     install_browser()
+    # Where Python is told to write no bytecode, every command would compile the whole source again.
+    subprocess.run([PYTHON, "-m", "compileall", "-q", "inspector", "demo_site"], cwd=ROOT, check=True)
 
 
 if __name__ == "__main__":

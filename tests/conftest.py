@@ -10,12 +10,15 @@ import pytest
 from hypothesis import settings
 
 from inspector import Browser, Inspector, Settings
-from inspector.browser.discovery import find_browser
+from inspector.browser.discovery import BROWSER_VARIABLE, find_browser
 
 ROOT = Path(__file__).parent.parent
 SITES = ROOT / "tests/sites"
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# Chromium's headless build takes half the CPU. Tests that are about the browser itself use `whole_browser`.
+if shell := shutil.which("chromium-headless-shell"):
+    os.environ.setdefault(BROWSER_VARIABLE, shell)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -55,6 +58,13 @@ def private_user_folders(tmp_path_factory):
         for kind in ("DATA", "CONFIG", "STATE"):
             patch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
         yield
+
+
+@pytest.fixture
+def whole_browser(monkeypatch):
+    """The browsers that a test starts are found as a user's would be."""
+    if "headless-shell" in os.environ.get(BROWSER_VARIABLE, ""):
+        monkeypatch.delenv(BROWSER_VARIABLE)
 
 
 @pytest.fixture(scope="session")

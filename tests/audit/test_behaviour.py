@@ -83,29 +83,29 @@ async def played(browsers, pages, tmp_path_factory):
     return SimpleNamespace(path=path, report=report, slow=await slow)
 
 
-def test_each_lie_is_found_and_no_near_miss(played, fired):
+async def test_each_lie_is_found_and_no_near_miss(played, fired):
     behaviour = {rule.id for rule in GROUPS["Behaviour"]}
     assert {rule: tools for rule, tools in fired(played.report).items() if rule in behaviour} == EXPECTED
     assert EXPECTED.keys() | {"result-too-slow"} == behaviour
 
 
-def test_a_slow_answer(played):
+async def test_a_slow_answer(played):
     assert [finding.tool for finding in played.slow.findings if finding.rule == "result-too-slow"] == ["slow"]
 
 
-def test_the_saved_file_gives_what_the_live_page_gave(played):
+async def test_the_saved_file_gives_what_the_live_page_gave(played):
     with Recording.open(played.path) as recording:
         assert audit_recording(recording).findings == played.report.findings
 
 
-def test_evidence_names_the_value_and_hides_the_secret(played):
+async def test_evidence_names_the_value_and_hides_the_secret(played):
     evidence = {finding.tool: finding.evidence for finding in played.report.findings if finding.step}
     assert evidence["peek"] == ["app.hits  0 → 1"]
     assert evidence["whoami"] == ['result.session.note: "[redacted]"']
     assert evidence["lax"] == ["n: 10 is greater than the maximum of 9", "app.volume  1 → 10"]
 
 
-def test_every_finding_makes_a_valid_scenario(played, tmp_path):
+async def test_every_finding_makes_a_valid_scenario(played, tmp_path):
     with Recording.open(played.path) as recording:
         for finding in filter(lambda finding: finding.step, played.report.findings):
             scenario = parse_scenario(reproduction(recording, finding, tmp_path), tmp_path / "found.yaml")

@@ -11,7 +11,7 @@ ROOT = Path(__file__).parent.parent.parent
 
 
 @pytest.mark.timeout(480)
-def test_the_wheel_works_in_a_clean_environment_outside_the_checkout(tmp_path):
+def test_the_wheel_works_in_a_clean_environment_outside_the_checkout(tmp_path, whole_browser):
     def run(*command):
         environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
         return subprocess.run(

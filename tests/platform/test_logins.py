@@ -50,7 +50,7 @@ async def test_each_run_starts_from_a_copy_of_the_saved_login(site, open_site, t
         await open_site(url, storage_state=tmp_path / "absent.json")
 
 
-async def test_a_profile_keeps_its_login(site, tmp_path, seen):
+async def test_a_profile_keeps_its_login(site, tmp_path, seen, whole_browser):
     url, profile = site.page(script=ACCOUNT), tmp_path / "profile"
     async with Inspector(url, profile=profile, timeout=30) as page:
         await page.call("log_in")
@@ -69,7 +69,7 @@ async def test_a_self_signed_certificate_needs_asking_for(secure_site, open_site
         await open_site(secure_site.origin("shop.test"), accept_self_signed=True)
 
 
-async def test_connecting_to_a_running_browser(site, plain_browser, tmp_path, seen):
+async def test_connecting_to_a_running_browser(site, plain_browser, tmp_path, seen, whole_browser):
     inner = site.page(script="tool('framed', () => 'in a frame')")
     body = f"""<p id=n>0</p><iframe src={inner}></iframe>
       <form toolname=f tooldescription=d><button>Go</button></form>"""
