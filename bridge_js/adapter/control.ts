@@ -5,7 +5,7 @@ import { capture } from "./capture";
 import { enter, enterLikeliest, openCauses, PAGE, settle } from "./causes";
 import { expectCall } from "./forms/native";
 import { describeForms, formNamed } from "./forms/scan";
-import { submitButtonOf } from "./forms/schema";
+import { fieldsOf, submitButtonOf } from "./forms/schema";
 import { finishGestures } from "./gestures";
 import { parse } from "./natives";
 import { deliver, disconnect } from "./outbox";
@@ -13,6 +13,7 @@ import { type BindingReport, config } from "./protocol";
 import { readState } from "./state";
 import { olderTools, supplied } from "./tools";
 import { claims, registered } from "./tools/registration";
+import { isSecret } from "./ui/controls";
 import { rereadUi } from "./ui/watch";
 
 const running = new Map<number, AbortController>();
@@ -81,6 +82,12 @@ export const control = {
 
   /** Opens a cause for a call that we will not see start: to a native form, or to a tool older than we are. */
   expectCall: (name: string): number => expectCall(name).id,
+
+  /** The parameters of a form tool that go into password and card fields. */
+  secretParameters(name: string): string[] {
+    const form = formNamed(name);
+    return (form ? fieldsOf(form) : []).filter(isSecret).map((field) => field.name);
+  },
 
   /** Leaves a form tool's submit button where `takeSubmitButton` finds it, in this frame alone. */
   offerSubmitButton(name: string): void {

@@ -64,6 +64,12 @@ class Calls:
             await self._interrupt(call, "cancelled", None)
         await call.step.closed.wait()
 
+    async def learn_secret_arguments(self, document: Document, form: str, args: Json) -> None:
+        """What is meant for a password field is secret, even if the call fails before it gets there."""
+        for name in await document.ask("secretParameters", form) or []:
+            if isinstance(value := args.get(str(name)), str | int):
+                self._journal.recorder.redactor.learn(str(value))
+
     def by_step(self, step: OpenStep | None) -> LiveCall | None:
         return next((call for call in self.open if call.step is step), None)
 
@@ -209,6 +215,8 @@ class Calls:
     async def _send(self, call: LiveCall) -> None:
         document = call.document
         try:
+            if call.is_form:
+                await self.learn_secret_arguments(document, call.name, call.args)
             if not call.observed:
                 call.cause = await document.ask("expectCall", call.name)
                 self._journal.link(call.step, document, call.cause)

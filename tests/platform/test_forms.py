@@ -109,3 +109,9 @@ async def test_submit_finds_the_form_among_like_frames(site, visit, native, seen
     await until(page, lambda: len(page.tools) == 2)
     call = await page.call("book", {"guest": "Ada"}, frame="frame two", submit=True)
     assert (call.outcome, call.result) == ("completed", {"table": "Ada"})
+
+
+async def test_an_argument_for_a_password_field_is_secret_though_it_never_gets_there(visit):
+    page = await visit("<form toolname=enter tooldescription=d><input type=password name=pin><button></form>")
+    call = await page.call("enter", {"pin": "47114711", "unknown": 1}, force=True)
+    assert (call.outcome, call.args) == ("failed", {"pin": "[redacted]", "unknown": 1})

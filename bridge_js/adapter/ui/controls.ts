@@ -37,7 +37,7 @@ export function controlStamp(control: Control): unknown {
   return isToggle(control) ? control.checked : control.value;
 }
 
-function isSecret(control: Control): boolean {
+export function isSecret(control: Control): boolean {
   const purpose = `${control.type} ${control.getAttribute("autocomplete")}`;
   if (SECRET_PURPOSE.test(purpose) || SECRET_NAME.test(`${control.name} ${control.id}`))
     secretFields.add(control);
