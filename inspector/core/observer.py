@@ -89,7 +89,7 @@ class Observer:
         self.calls.document_closed(document, has_successor=has_successor)
 
     def frame_removed(self, frame_id: str) -> None:
-        if document := self._frames.pop(frame_id, None):
+        if not self.lost and (document := self._frames.pop(frame_id, None)):
             # In a process of its own, it may not have fallen silent yet.
             if not document.closed.is_set():
                 document.closed.set()
