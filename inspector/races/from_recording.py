@@ -32,16 +32,19 @@ def race_in(
     for step in draft.steps:
         if "await" in step.keys and "capture" in step.keys and step.keys["await"] in calls:
             calls[step.keys["await"]].keys["capture"] = step.keys["capture"]
+    setup = [step.keys for step in draft.setup]
     for step in draft.steps:
         if step.keys.keys().isdisjoint(("await", "cancel")) and (keys := _acting_keys(step)):
-            lanes["agent" if "call" in keys else "human"].append(keys)
+            # Getting to the page comes before the race.
+            is_arrival = not any(lanes.values()) and not keys.keys().isdisjoint(("goto", "reload"))
+            (setup if is_arrival else lanes["agent" if "call" in keys else "human"]).append(keys)
     for lane, lacking in (("agent", "no tool call"), ("human", "no step by a person")):
         if not lanes[lane]:
             raise InputError(f"The {lane} lane is empty: these steps hold {lacking}. A race needs both.")
     content = {
         "name": "Recorded steps",
         **draft.settings,
-        "setup": [s.keys for s in draft.setup],
+        "setup": setup,
         "lanes": lanes,
     }
     source = recording.path or Path("recording")
