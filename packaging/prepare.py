@@ -30,9 +30,8 @@ def install_system_packages(packages: list[str]) -> None:
     install = ["apt-get", "install", "-y", "--no-install-recommends", *packages]
     sudo = [] if os.geteuid() == 0 else ["sudo", "-n"]
     if sudo and (not shutil.which("sudo") or subprocess.run([*sudo, "true"], capture_output=True).returncode):
-        sys.exit(
-            f"This needs system packages. Run this, then try again:\n\n  sudo apt-get update && sudo {shlex.join(install)}"
-        )
+        command = f"sudo apt-get update && sudo {shlex.join(install)}"
+        sys.exit(f"This needs system packages. Run this, then try again:\n\n  {command}")
     run(*sudo, "apt-get", "update", "-qq")
     run(*sudo, "env", "DEBIAN_FRONTEND=noninteractive", *install, "-qq")
 
@@ -66,7 +65,10 @@ def install_python_packages(*, tests: bool) -> None:
     if not PYTHON.exists():
         run(sys.executable, "-m", "venv", VENV)
     if not stamp.exists() or stamp.read_text() != wanted:
-        run(PYTHON, "-m", "pip", "install", "--quiet", "--editable", ".[dev]" if tests else ".")
+        # pip follows the user's own mirror settings. The tests need uv anyway, and it saves CI a minute.
+        run(PYTHON, "-m", "pip", "install", "--quiet", *(["uv"] if tests else ["--editable", "."]))
+        if tests:
+            run(PYTHON, "-m", "uv", "pip", "install", "--quiet", "--compile-bytecode", "--editable", ".[dev]")
         stamp.write_text(wanted)
 
 

@@ -2,12 +2,12 @@
 
 import { capture, isPlainObject } from "../capture";
 import { type Cause, current, PAGE, report } from "../causes";
-import { apply, intercept, listen, messageOf, microtask, parse } from "../natives";
+import { intercept, listen, messageOf, microtask, parse } from "../natives";
 import { deliver } from "../outbox";
 import type { Plain, Surface, ToolReport } from "../protocol";
 import { follow } from "../tasks";
 import { type Execute, observed } from "./calls";
-import type { RegisterOptions, ToolDefinition } from "./types";
+import type { ModelContext, RegisterOptions, ToolDefinition } from "./types";
 
 const STACK_FRAME = /((?:https?|file|blob):[^\s()]+):(\d+):(\d+)/;
 
@@ -67,7 +67,7 @@ function awaitToolChange(prototype: object, context: object): void {
   awaitingToolChange = true;
   microtask(() => {
     awaitingToolChange = false;
-    apply(Reflect.get(prototype, "getTools"), context, []).catch(() => {});
+    (prototype as ModelContext).getTools.call(context).catch(() => {});
   });
 }
 
