@@ -18,7 +18,7 @@ from inspector.model.text import show_value
 from inspector.model.values import Json
 from inspector.races.live.exploring import pages_for
 from inspector.races.live.rehearsal import Knowledge, Rehearsal
-from inspector.races.live.subject import PageSubject, narrowed
+from inspector.races.live.subject import Diverged, PageSubject, narrowed
 from inspector.races.live.table import Table
 from inspector.races.loading import KnownFinding, Race, load_race
 from inspector.races.report import Failure, Finding, Move
@@ -89,9 +89,19 @@ async def play_counterexample(
     async with pages_for(race, settings, browser, budget) as pages:
         table = await pages.open()
         budget.activity = "Replaying the counterexample"
-        await Rehearsal(race, table, knowledge).prepare()
-        player = PageSubject(race, [table], knowledge, budget).players()[0]
-        played = await follow(player, race.schedule, (race.finding.kind, race.finding.name))
+        rehearsal, signature = Rehearsal(race, table, knowledge), (race.finding.kind, race.finding.name)
+        await rehearsal.prepare()
+
+        async def play() -> Played:
+            player = PageSubject(race, [table], knowledge, budget).players()[0]
+            return await follow(player, race.schedule, signature)
+
+        try:
+            played = await play()
+        except Diverged as diverged:
+            # As in the search, what did not repeat may be noise that is new.
+            await rehearsal.repeat(diverged.schedule)
+            played = await play()
         for lane, at in knowledge.obstacles.keys() - knowledge.ran:
             placed = race.lanes[lane][at]
             if played.failure is None and any(

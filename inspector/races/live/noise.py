@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 
+from inspector.model.paths import leaves
 from inspector.model.values import Json, is_number
 from inspector.scenarios.replay.ids import names_an_id, words_of
 from inspector.scenarios.replay.times import TIME, epoch_in, reads_a_stopwatch
@@ -28,6 +29,8 @@ class Noise:
         self._steady: set[str] = set()
         # By place, the lengths of the words that were drawn anew in each run.
         self._drawn: dict[tuple[str, ...], set[int]] = defaultdict(set)
+        # Names under which nothing but such words stood. A number there is one too, whatever its length.
+        self._drawn_names: set[str] = set()
         self._masked: dict[tuple[str, str, bool], str] = {}
 
     def mask(self, value: Json, name: str = "", on_screen: bool = False) -> Json:
@@ -42,12 +45,15 @@ class Noise:
             return masked
         if isinstance(value, list):
             return [self.mask(item, name, on_screen) for item in value]
+        if name in self._drawn_names and not on_screen and _NUMBER.fullmatch(str(value)):
+            return MASK
         if is_number(value):
             return MASK if MASK in self._mask_text(str(value), name, on_screen) else value
         return self._mask_text(value, name, on_screen) if isinstance(value, str) else value
 
     def learn(self, runs: Sequence[Json]) -> None:
         """From three runs of one schedule. A value that counts up, or that sticks, is left to show."""
+        self._learn_names(runs)
         for _ in range(2):
             # Twice, because a key that turns out to be an id gives the values under it another place.
             found = [list(self._words(run)) for run in runs]
@@ -60,6 +66,22 @@ class Noise:
                 if lengths := _drawn_lengths(place, words):
                     self._drawn[place] |= lengths
             self._masked.clear()
+
+    def _learn_names(self, runs: Sequence[Json]) -> None:
+        """By chance, a time has no fraction, an id no letter, or a number fewer digits than the others."""
+        by_name: dict[str, list[list[str]]] = defaultdict(lambda: [[] for _ in runs])
+        for number, run in enumerate(runs):
+            for segments, value in leaves(run):
+                keys = [key for key in segments if isinstance(key, str)]
+                if keys and _SCREEN not in keys and value not in (None, ""):
+                    by_name[keys[-1]][number].append(str(value))
+        for name, values in by_name.items():
+            distinct = [value for each in values for value in set(each)]
+            never_repeat = len(distinct) == len(set(distinct)) and all(map(WORD.fullmatch, distinct))
+            if never_repeat and (lengths := _drawn_lengths((name,), values)):
+                self._drawn_names.add(name)
+                if not all(map(_NUMBER.fullmatch, distinct)):
+                    self._drawn[name,] |= lengths
 
     def note_steady(self, run: Json) -> None:
         """For a run that was seen to repeat."""
