@@ -14,6 +14,7 @@ from inspector.browser.document import CONTROL, Document, DocumentGone, PageList
 from inspector.browser.launcher import summary
 from inspector.browser.messages import Hello, parse_batch
 from inspector.browser.scripts import Scripts
+from inspector.browser.tasks import BackgroundTasks
 from inspector.model.errors import SiteError
 from inspector.model.tools import Tool
 
@@ -61,6 +62,7 @@ class Channel:
         self._listener = listener
         self._names = names
         self._by_context: dict[int, Document] = {}
+        self._tasks = BackgroundTasks()
         self._requests: set[asyncio.Future[Any]] = set()
 
     async def open(self, scripts: Scripts | None, tab_name: str | None) -> None:
@@ -76,6 +78,7 @@ class Channel:
             ),
             "Page.frameAttached": self._on_frame_attached,
             "Page.frameNavigated": self._on_frame_navigated,
+            "Page.frameStoppedLoading": self._on_frame_loaded,
             "Page.frameDetached": self._on_frame_detached,
             "Page.javascriptDialogClosed": lambda record: self._listener.dialog_closed(
                 accepted=record["result"]
@@ -166,6 +169,12 @@ class Channel:
         # The browser does not say that the frames of the document before have gone with it.
         for child in self._names.inside(record["frame"]["id"]):
             self._remove_frame(child)
+
+    def _on_frame_loaded(self, record: cdp.Record) -> None:
+        """An adapter that waits in a blank window does not hear of its page in every browser."""
+        for document in self._by_context.values():
+            if document.frame_id == record["frameId"] and not document.opened:
+                self._tasks.start(document.evaluate(f'void (location.href !== "about:blank" && {CONTROL})'))
 
     def _on_frame_detached(self, record: cdp.Record) -> None:
         # A "swap" is the frame moving to another process, where another channel takes it up.
