@@ -98,7 +98,23 @@ def parse_yaml(source: bytes | str, path: Path) -> YamlFile:
     if root is not None:
         file.lines[()] = root.start_mark.line + 1
         file.value = _value_of(root, (), file)
+        if path.suffix.lower() == ".json" and not _is_plainly_yaml(root):
+            _require_json(source, path)
     return file
+
+
+def _is_plainly_yaml(root: Node) -> bool:
+    """It begins like `steps:`, as an exported scenario does under any name."""
+    return isinstance(root, MappingNode) and not root.flow_style and not root.value[0][0].style
+
+
+def _require_json(source: bytes | str, path: Path) -> None:
+    """YAML knows the lines, but would take a slip such as `1O` or `1 "b"` for text."""
+    try:
+        json.loads(source.removeprefix("\ufeff") if isinstance(source, str) else source)
+    except ValueError as error:
+        line, problem = getattr(error, "lineno", 1), getattr(error, "msg", error)
+        raise InputError(f"{path}:{line}: Not valid JSON: {problem}.") from None
 
 
 def _value_of(node: Node, at: Segments, file: YamlFile) -> Json:

@@ -50,3 +50,14 @@ BOMB = "a0: &a0 [x, x, x, x, x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' *
 def test_refusals_name_file_and_line(text, message):
     with pytest.raises(InputError, match=message):
         parse(text)
+
+
+@pytest.mark.parametrize("text", ['{\n"a": 1 "b"}', '{\n"a": 1O}', "[\nTrue]", '\n"a": 1,\n"b": 2}'])
+def test_a_slip_in_a_json_file_is_not_taken_for_text(text):
+    with pytest.raises(InputError, match=r"f\.JSON:2: Not valid"):
+        parse_yaml(text, Path("f.JSON"))
+
+
+@pytest.mark.parametrize("source", ['\ufeff{"a": 1}', '{"a": 1}\r\n'.encode("utf-16"), "a: 1"])
+def test_a_json_file_may_be_saved_in_any_way(source):
+    assert parse_yaml(source, Path("f.json")).value == {"a": 1}

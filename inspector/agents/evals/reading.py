@@ -1,6 +1,5 @@
 """Reads evals.json files and tool lists, and says where a mistake is."""
 
-import json
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
@@ -12,8 +11,8 @@ from inspector.agents.evals.values import OPERATORS, operand_problem, operators_
 from inspector.agents.loop.dialects import Reply
 from inspector.agents.loop.transcript import Attempt
 from inspector.agents.offer import as_text
-from inspector.core.yaml_file import LARGEST_FILE, YamlFile, parse_yaml
-from inspector.model.errors import InputError, did_you_mean
+from inspector.core.yaml_file import YamlFile, read_yaml
+from inspector.model.errors import did_you_mean
 from inspector.model.paths import Segments, value_at
 from inspector.model.text import shorten
 from inspector.model.tools import Tool
@@ -158,25 +157,8 @@ class _Reader:
         return Tool(id=number, name=name, description=description, inputSchema=schema)
 
 
-def _read(path: Path) -> YamlFile:
-    try:
-        with path.open("rb") as stream:
-            source = stream.read(LARGEST_FILE + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    file = parse_yaml(source, path)
-    # YAML knows the lines, but would take a slip such as `1O` or `1 "b"` for text.
-    if file.value is not None and path.suffix.lower() not in (".yaml", ".yml"):
-        try:
-            json.loads(source)
-        except ValueError as error:
-            line, problem = getattr(error, "lineno", 1), getattr(error, "msg", error)
-            raise InputError(f"{path}:{line}: Not valid JSON: {problem}.") from None
-    return file
-
-
 def load_evals(path: Path) -> EvalsFile:
-    reader = _Reader(file := _read(path))
+    reader = _Reader(file := read_yaml(path))
     if isinstance(file.value, dict) and "tools" in file.value:
         raise file.error((), "This is a list of tools, not of cases. Give it with --tools.")
     if not isinstance(file.value, list) or not file.value:
@@ -187,7 +169,7 @@ def load_evals(path: Path) -> EvalsFile:
 
 def load_tools(path: Path) -> list[Tool]:
     """`{"tools": [...]}`, or the bare list."""
-    reader = _Reader(file := _read(path))
+    reader = _Reader(file := read_yaml(path))
     at = ("tools",) if isinstance(file.value, dict) else ()
     listed = value_at(file.value, at)
     if not isinstance(listed, list) or not listed:
