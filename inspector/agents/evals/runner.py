@@ -107,7 +107,7 @@ async def run_on_page(case: Case, inspector: Inspector, model: Model | None, *, 
     except SiteError as error:
         result.fail(case.line, str(error))
     for attempt in result.attempts:
-        attempt.arguments = attempt.call.args if attempt.call else redactor.redact_value(attempt.arguments)
+        attempt.arguments = attempt.shown_arguments(redactor.redact_value)
     return redactor.scrub(result)
 
 

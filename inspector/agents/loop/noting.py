@@ -2,7 +2,7 @@
 
 from inspector.agents.loop.agent import Listener
 from inspector.agents.loop.endpoint import Endpoint
-from inspector.agents.loop.transcript import Attempt
+from inspector.agents.loop.transcript import Attempt, Turn
 from inspector.core.inspector import Inspector
 from inspector.model.events import Note
 from inspector.scenarios.exports.evals import PROMPT_NOTE
@@ -16,6 +16,11 @@ class Noting(Listener):
         self.prompt = ""
         if endpoint.key:
             self.recording.redactor.learn(endpoint.key)
+
+    def replied(self, turn: Turn) -> None:
+        # A call that is never made may hold a password too. From here on, it is known as one.
+        for attempt in turn.attempts:
+            self.recording.redactor.redact_value(attempt.arguments)
 
     def attempted(self, attempt: Attempt) -> None:
         if attempt.call and self.prompt:

@@ -1,5 +1,6 @@
 """What a model was sent, what it asked for, and what came of that."""
 
+from collections.abc import Callable
 from typing import Literal, TypeAlias
 
 from pydantic import BaseModel, Field
@@ -24,6 +25,9 @@ class Attempt(BaseModel):
     call: Call | None = None
     # What the model was told of it.
     told: str = ""
+
+    def shown_arguments(self, redact: Callable[[Json], Json]) -> Json:
+        return self.call.args if self.call else redact(self.arguments)
 
 
 class Turn(BaseModel):

@@ -15,12 +15,14 @@ from inspector.agents.offer import ANSWER_LIMIT, as_text, bounded
 from inspector.cli import model_options, options
 from inspector.cli.rendering import print_call
 from inspector.cli.terminal import print_json, say, warn_of
+from inspector.core.app_inspector import AppInspector
 from inspector.core.inspector import Inspector
 from inspector.model.errors import InputError, SiteError
 from inspector.model.paths import compile_path, select
 from inspector.model.text import counted, show_value
 from inspector.model.tools import Tool
 from inspector.model.values import MISSING, Json
+from inspector.recording.redaction import Redactor
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -51,6 +53,8 @@ async def run(args: Namespace) -> int:
     loop_options = model_options.options_from(args, changes=not args.results_only, check=True)
     endpoint = model_options.endpoint_from(args)
     async with Inspector(settings.target, settings, record=args.record) as inspector:
+        if isinstance(inspector, AppInspector):
+            await inspector.require_app()
         tools = PageTools(inspector, args.submit, attended=not settings.headless)
         offered = await tools.tools()
         warn_of(inspector.diagnostics)
@@ -58,18 +62,20 @@ async def run(args: Namespace) -> int:
             raise SiteError("The page has no tools for a model to use.")
         listener = Noting(inspector, endpoint) if args.json else _Printer(inspector, endpoint, args.show_sent)
         listener.prompt = args.prompt
-        agent = Agent(endpoint, tools, _Approver(everything=args.yes), loop_options, listener)
-        scrub = inspector.recording.redactor.scrub
+        redactor = inspector.recording.redactor
+        agent = Agent(endpoint, tools, _Approver(redactor, everything=args.yes), loop_options, listener)
         try:
             exchange = await agent.ask("\n\n".join([args.prompt, *_state_at(args.send_state, inspector)]))
         finally:
             if args.json and agent.exchanges:
-                print_json(scrub(agent.exchanges[-1]).model_dump(mode="json"))
+                for attempt in agent.exchanges[-1].attempts:
+                    attempt.arguments = attempt.shown_arguments(redactor.redact_value)
+                print_json(redactor.scrub(agent.exchanges[-1]).model_dump(mode="json"))
     if exchange.ending == "step-limit":
         steps = counted(len(exchange.turns), "step")
         raise SiteError(f"The model had not finished after {steps}. --max-steps allows more.")
     if not args.json:
-        say(scrub(exchange.answer) or ("The model ended without a word.", "dim"))
+        say(redactor.scrub(exchange.answer) or ("The model ended without a word.", "dim"))
     return 0
 
 
@@ -97,12 +103,13 @@ class _Printer(Noting):
         say((reason, "yellow"), stderr=True)
 
     def replied(self, turn: Turn) -> None:
+        super().replied(turn)
         if turn.attempts and turn.text.strip():
             say(self._redactor.scrub(turn.text))
 
     def attempted(self, attempt: Attempt) -> None:
         super().attempted(attempt)
-        arguments = attempt.call.args if attempt.call else self._redactor.redact_value(attempt.arguments)
+        arguments = attempt.shown_arguments(self._redactor.redact_value)
         say(("→ ", "magenta"), attempt.name, " ", show_value(self._redactor.scrub(arguments), 600))
         if attempt.call:
             print_call(attempt.call)
@@ -112,14 +119,15 @@ class _Printer(Noting):
 
 
 class _Approver:
-    def __init__(self, *, everything: bool) -> None:
-        self._everything = everything
+    def __init__(self, redactor: Redactor, *, everything: bool) -> None:
+        self._redactor, self._everything = redactor, everything
 
     async def __call__(self, tool: Tool, args: Json) -> bool:
         if self._everything:
             return True
         # In full, because what is cut off would be approved unseen.
-        say(("Call ", "bold"), (tool.name, "bold"), f" {as_text(args)}? [y]es, [N]o, [a]ll", stderr=True)
+        shown = as_text(self._redactor.redact_value(args))
+        say(("Call ", "bold"), (tool.name, "bold"), f" {shown}? [y]es, [N]o, [a]ll", stderr=True)
         if not (line := await _read_line()):
             raise InputError(f"{tool.name} may write, and nobody is there to approve it. --yes approves all.")
         self._everything = (word := line.strip().lower()) in (b"a", b"all")
