@@ -1,6 +1,7 @@
 """Lets agents into a Python program."""
 
 import asyncio
+import inspect
 import logging
 import threading
 from collections.abc import Callable, Mapping
@@ -35,6 +36,9 @@ class ManifestApp:
         self._manifest = load_manifest(manifest)
         if unhandled := [name for name in self._manifest.actions if name not in handlers]:
             raise InputError(f"These actions of {manifest} have no handler: {', '.join(unhandled)}.")
+        # Calling one would do nothing, and be reported as a success.
+        if awaited := [name for name, each in handlers.items() if inspect.iscoroutinefunction(each)]:
+            raise InputError(f"A handler must be a plain function, and not async: {', '.join(awaited)}.")
         self._checks = {name: SchemaCheck(each.input_schema) for name, each in self._manifest.actions.items()}
         self._state, self._handlers = state, handlers
         self._listeners: list[Listener] = []
