@@ -39,7 +39,7 @@ class FreshPages:
         self,
         target: str,
         settings: Settings,
-        browser: Browser,
+        browser: Browser | None,
         model: Model | None,
         *,
         submit: bool = False,

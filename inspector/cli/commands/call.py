@@ -33,8 +33,8 @@ async def run(args: Namespace) -> int:
             call = await inspector.call(
                 args.tool, arguments, frame=args.frame, force=args.force, submit=args.submit
             )
-        except InspectorError:
-            warn_of(inspector.diagnostics)
+        except InspectorError as error:
+            warn_of(each for each in inspector.diagnostics if each.message not in str(error))
             raise
         page = inspector.recording.latest
         # The call may have left its page, for one that has no need of tools.

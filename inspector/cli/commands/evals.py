@@ -14,6 +14,7 @@ from inspector.agents.evals.suite import CaseResult, FreshPages, Play, run_cases
 from inspector.browser.launcher import Browser
 from inspector.cli import model_options, options
 from inspector.cli.terminal import print_json, say
+from inspector.core.targets import is_manifest
 from inspector.model.errors import InputError, SetupError
 from inspector.model.text import counted
 
@@ -87,7 +88,7 @@ async def _player(args: Namespace, file: EvalsFile, cases: list[Case], stack: As
     if not settings.target:
         raise InputError("Name the page with --target, or a tool list with --tools.")
     model = None if args.smoke else _model(args)
-    browser = await stack.enter_async_context(Browser(settings))
+    browser = None if is_manifest(settings.target) else await stack.enter_async_context(Browser(settings))
     return FreshPages(settings.target, settings, browser, model, submit=args.submit, record=args.record)
 
 
