@@ -46,7 +46,7 @@ def missing_system_packages(*, tests: bool) -> list[str]:
     if sys.platform != "linux":
         return []
     packages: list[str] = runpy.run_path(str(ROOT / "inspector/model/system.py"))["missing_qt_packages"]()
-    present = {
+    present: dict[str, object] = {
         "python3-venv": importlib.util.find_spec("ensurepip"),
         "fonts-dejavu-core": any(Path("/usr/share/fonts").rglob("*.[to]tf")),
     }

@@ -327,6 +327,8 @@ class Inspector:
     ) -> int:
         live = await self._find_tool(wanted, frame, timeout)
         if not force:
+            if live.tool.kind == "declarative" and live.check.violations(args):
+                await self._observer.calls.learn_secret_arguments(live.document, live.tool.name, args)
             self._check_arguments(live.tool, live.check, args)
         return self._observer.calls.start(live, args, timeout).step.number
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from inspector.pytest_plugin.pages import AwaitablePage, Page, Pages
 
 _PAGES = pytest.StashKey["Pages"]()
-_STEPS_KEY = re.compile(rb'^(\xef\xbb\xbf)?steps\s*:|"steps"\s*:', re.MULTILINE)
+_STEPS_KEY = re.compile(rb'^(\xef\xbb\xbf)?(steps|schedule)\s*:|"(steps|schedule)"\s*:', re.MULTILINE)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

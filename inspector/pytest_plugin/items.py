@@ -21,16 +21,19 @@ class ScenarioFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         here = Path.cwd()
         try:
-            scenario = load_scenario(
-                self.path.relative_to(here) if self.path.is_relative_to(here) else self.path
-            )
+            scenario = _playable(self.path.relative_to(here) if self.path.is_relative_to(here) else self.path)
         except InputError as error:
-            if not isinstance(error, RaceFile):
-                raise self.CollectError(printable(str(error))) from None
-            if not error.has_schedule:
-                return
-            scenario = load_race(self.path)
-        yield ScenarioItem.from_parent(self, name=printable(scenario.name), scenario=scenario)
+            raise self.CollectError(printable(str(error))) from None
+        if scenario is not None:
+            yield ScenarioItem.from_parent(self, name=printable(scenario.name), scenario=scenario)
+
+
+def _playable(path: Path) -> Scenario | None:
+    """A race file can be played only if it is a counterexample."""
+    try:
+        return load_scenario(path)
+    except RaceFile as race:
+        return load_race(path) if race.has_schedule else None
 
 
 class ScenarioItem(pytest.Item):

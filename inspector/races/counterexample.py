@@ -11,8 +11,9 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from inspector.browser.launcher import Browser
+from inspector.core.files import save_text
 from inspector.core.inspector import Inspector
-from inspector.model.errors import InspectorError, SetupError
+from inspector.model.errors import InspectorError
 from inspector.model.settings import Settings
 from inspector.model.text import show_value
 from inspector.model.values import Json
@@ -65,11 +66,7 @@ def write_race(race: Race, settings: Settings, path: Path) -> None:
     yaml.default_flow_style, yaml.width = None, 110
     yaml.indent(mapping=2, sequence=4, offset=2)
     yaml.dump({key: value for key, value in content.items() if value}, text)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text.getvalue(), encoding="utf-8")
-    except OSError as error:
-        raise SetupError(f"Cannot write {path}: {error.strerror}.") from None
+    save_text(path, text.getvalue())
 
 
 def _written(steps: list[PlacedStep]) -> list[Json]:

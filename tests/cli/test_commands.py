@@ -10,6 +10,8 @@ import httpx
 import psutil
 import pytest
 
+from inspector import InputError
+
 COUNTER = """
 const model = {count: 0, email: ""};
 tool("add", ({by}) => { $("#count").textContent = model.count += by; return {count: model.count}; },
@@ -154,3 +156,16 @@ def test_a_call_that_leaves_its_page_is_warned_of_that_page(command, write_page)
     done = command("call", old, "go", "--json")
     assert [each["code"] for each in json.loads(done.stdout)["diagnostics"]] == ["legacy-api"]
     assert (done.returncode, "legacy-api" in done.stderr, "no-tools" in done.stderr) == (0, True, False)
+
+
+def test_a_command_with_many_pages_warns_once_that_the_adapter_stood_in(command, write_page):
+    page = write_page(
+        script="navigator.modelContext.registerTool({name: 'a', description: 'a', execute() {}})"
+    )
+    assert command("audit", page).stderr.count("warning (legacy-api)") == 1
+
+
+async def test_a_refused_argument_for_a_password_field_is_not_repeated(open_page):
+    form = "<form toolname=f tooldescription=d><input type=password name=pin pattern=[0-9]{8}><button>"
+    with pytest.raises(InputError, match=r'pin: "\[redacted\]" does not match'):
+        await (await open_page(form)).call("f", {"pin": "hunter2x"})

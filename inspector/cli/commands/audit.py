@@ -9,11 +9,12 @@ from tempfile import TemporaryDirectory
 
 from inspector.audit import contract
 from inspector.audit.findings import Finding, Report
-from inspector.audit.reports.saving import save_text
 from inspector.audit.rules import SEVERITIES
 from inspector.audit.run import ProbeOptions, audit, audit_recording
 from inspector.cli import options
+from inspector.cli.stand_ins import warning_of_stand_ins
 from inspector.cli.terminal import print_json, say
+from inspector.core.files import save_text
 from inspector.model.errors import InputError
 from inspector.model.settings import Settings
 from inspector.model.text import counted, shorten, show_value
@@ -49,6 +50,7 @@ def configure(parser: ArgumentParser) -> None:
     options.add_target_options(parser)
 
 
+@warning_of_stand_ins
 async def run(args: Namespace) -> int:
     settings = options.settings_from(args)
     target = options.required_target(settings)

@@ -13,6 +13,7 @@ from inspector.agents.evals.runner import Model, run_mocked
 from inspector.agents.evals.suite import CaseResult, FreshPages, Play, run_cases
 from inspector.browser.launcher import Browser
 from inspector.cli import model_options, options
+from inspector.cli.stand_ins import warning_of_stand_ins
 from inspector.cli.terminal import print_json, say
 from inspector.core.targets import is_manifest
 from inspector.model.errors import InputError, SetupError
@@ -35,6 +36,7 @@ def configure(parser: ArgumentParser) -> None:
     options.add_target_options(parser)
 
 
+@warning_of_stand_ins
 async def run(args: Namespace) -> int:
     _check_flags(args)
     file = load_evals(args.file)

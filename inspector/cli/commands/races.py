@@ -6,6 +6,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
 from inspector.cli import options
+from inspector.cli.stand_ins import warning_of_stand_ins
 from inspector.cli.terminal import print_json, say
 from inspector.core.project import load_project
 from inspector.model.errors import InputError
@@ -54,6 +55,7 @@ def _positive(text: str) -> int:
     return int(text)
 
 
+@warning_of_stand_ins
 async def run(args: Namespace) -> int:
     _check_flags(args)
     replayed = None

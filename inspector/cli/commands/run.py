@@ -9,9 +9,10 @@ from textwrap import indent
 from inspector.cli import options
 from inspector.cli.terminal import print_json, say, warn_of
 from inspector.core.diagnostics import distinct
+from inspector.core.files import save_text
 from inspector.core.project import load_project
 from inspector.core.targets import anchored
-from inspector.model.errors import InputError, SetupError
+from inspector.model.errors import InputError
 from inspector.model.settings import Settings, settings_with
 from inspector.model.text import counted, shorten
 from inspector.races.counterexample import plan_race
@@ -158,19 +159,11 @@ def _write_reports(suite: SuiteResult, args: Namespace) -> None:
     if args.junit:
         from inspector.scenarios.reports.junit import junit_xml
 
-        _write(args.junit, junit_xml(suite))
+        save_text(args.junit, junit_xml(suite))
     if args.html:
         from inspector.scenarios.reports.html import html_report
 
-        _write(args.html, html_report(suite, args.html.parent))
-
-
-def _write(path: Path, text: str) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise SetupError(f"Cannot write {path}: {error.strerror}.") from None
+        save_text(args.html, html_report(suite, args.html.parent))
 
 
 def _jobs(text: str) -> int:

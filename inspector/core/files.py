@@ -1,4 +1,4 @@
-"""Puts a report on disk."""
+"""Puts a report or a generated file on disk."""
 
 from pathlib import Path
 
