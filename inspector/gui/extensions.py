@@ -27,9 +27,9 @@ Parts = dict[str, Callable[[Workbench], QWidget]]
 # The header's switcher.
 VIEWS: Parts = {
     "Inspect": lambda bench: InspectView(bench, CENTRE_TABS, DETAIL_TABS),
-    "Races": RacesView,
     "Scenarios": ScenariosView,
     "Replay": ReplayView,
+    "Races": RacesView,
     "Audit": AuditView,
     "Model": ModelView,
 }
