@@ -37,6 +37,9 @@ class Driver:
         """Looks again after each change, and now and then for the few that announce nothing."""
         async with asyncio.timeout(60):
             while True:
+                # A condition on the recording can hold before the window has been told.
+                if self.selection.live is not None:
+                    self.selection.live.recording.commit()
                 self.window.catch_up()
                 if value := condition():
                     return value
