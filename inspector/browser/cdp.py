@@ -6,7 +6,7 @@ from typing import Any
 from inspector.browser.document import NativeResponse
 from inspector.model.events import ConsoleError
 from inspector.model.tools import SourceLocation, Tool
-from inspector.model.values import Json
+from inspector.model.values import Json, storable
 
 Record = dict[str, Any]
 
@@ -15,19 +15,7 @@ _HINTS = {
     "untrustedContent": "untrustedContentHint",
     "consequential": "consequentialHint",
 }
-_DEEPEST = 100
 _LONGEST_CONSOLE_TEXT = 100_000
-
-
-def storable(value: Json, depth: int = 0) -> Json:
-    """The browser passes on lone surrogates and any depth of nesting; JSON files take neither."""
-    if isinstance(value, str):
-        return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    if isinstance(value, dict | list) and depth >= _DEEPEST:
-        return "[cut: nested too deep]"
-    if isinstance(value, dict):
-        return {storable(key): storable(member, depth + 1) for key, member in value.items()}
-    return [storable(member, depth + 1) for member in value] if isinstance(value, list) else value
 
 
 def tool_from(record: Record) -> Tool:

@@ -17,6 +17,7 @@ from inspector.browser.scripts import Scripts
 from inspector.browser.tasks import BackgroundTasks
 from inspector.model.errors import SiteError
 from inspector.model.tools import Tool
+from inspector.model.values import storable
 
 _BINDING = "__webmcpInspectorSend"
 _LONGEST_FRAME_NAME = 40
@@ -113,7 +114,7 @@ class Channel:
             if document.late and document.frame_id != self.top_frame_id:
                 with suppress(SiteError, ValidationError):
                     for tool in await document.ask("olderTools"):
-                        self._listener.native_tool_added(document, Tool.model_validate(cdp.storable(tool)))
+                        self._listener.native_tool_added(document, Tool.model_validate(storable(tool)))
 
     def on(self, event: str, handler: Callable[[cdp.Record], None]) -> None:
         cast(Any, self._session).on(event, handler)

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Awaitable
 from contextlib import suppress
 
-from inspector.browser.cdp import storable
 from inspector.browser.session import Session
 from inspector.browser.tasks import BackgroundTasks
 from inspector.browser.viewport import Viewport
@@ -15,6 +14,7 @@ from inspector.core.origin_trial import origin_of
 from inspector.core.server_state import ServerState
 from inspector.model.errors import SiteError
 from inspector.model.settings import Settings
+from inspector.model.values import storable
 
 
 class Afterwork:

@@ -12,7 +12,6 @@ from pydantic import ValidationError
 from inspector.analysis.effects import call_at
 from inspector.analysis.parity import suggest_bindings
 from inspector.browser import person
-from inspector.browser.cdp import storable
 from inspector.browser.launcher import Browser
 from inspector.browser.messages import with_secrets
 from inspector.core.confinement import is_confined
@@ -32,7 +31,7 @@ from inspector.model.paths import PathPatterns, select
 from inspector.model.schemas import SchemaCheck
 from inspector.model.settings import BoundPath, Settings, settings_with
 from inspector.model.tools import Tool
-from inspector.model.values import Json, copy_value
+from inspector.model.values import Json, copy_value, storable
 from inspector.recording.recorder import Recorder
 
 # Sites register their tools late, and one after another.

@@ -6,13 +6,12 @@ from urllib.parse import urljoin
 from pydantic_core import from_json
 
 from inspector.analysis.results import refusal, unwrap
-from inspector.browser.cdp import storable
 from inspector.browser.session import Session
 from inspector.core.observer import Observer
 from inspector.model.errors import InspectorError, SiteError
 from inspector.model.events import Transition
 from inspector.model.settings import Settings
-from inspector.model.values import MISSING, Json
+from inspector.model.values import MISSING, Json, storable
 
 
 class ServerState:

@@ -6,10 +6,11 @@ and `01234` stay the text that was typed.
 
 import json
 import re
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeAlias, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 from ruamel.yaml import YAML
@@ -18,17 +19,23 @@ from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from inspector.model.errors import InputError, did_you_mean
 from inspector.model.paths import Segment, Segments, format_path
-from inspector.model.values import Json
+from inspector.model.text import shorten
+from inspector.model.values import Json, storable
 
 LARGEST_FILE = 2 * 1024 * 1024
 MOST_VALUES = 200_000
 DEEPEST = 64
+MOST_CHARACTERS = 20_000_000
 
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,300})(\.\d+)?([eE][-+]?\d{1,2})?", re.ASCII)
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+# JSON takes these in a string as they are. YAML refuses them, or reads them as line ends.
+_ONLY_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _STANDARD_TAG = "tag:yaml.org,2002:"
 
 Model = TypeVar("Model", bound=BaseModel)
+# Each key, with its own node and its value's.
+_Members: TypeAlias = dict[Segment, tuple[Node, Node]]
 
 
 @dataclass
@@ -70,9 +77,14 @@ class YamlFile:
 
 
 def read_yaml(path: Path) -> YamlFile:
+    return parse_yaml(read_source(path), path)
+
+
+def read_source(path: Path) -> bytes:
+    """Enough of the file to tell whether it is too large."""
     try:
         with path.open("rb") as file:
-            return parse_yaml(file.read(LARGEST_FILE + 1), path)
+            return file.read(LARGEST_FILE + 1)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 
@@ -80,8 +92,35 @@ def read_yaml(path: Path) -> YamlFile:
 def parse_yaml(source: bytes | str, path: Path) -> YamlFile:
     if len(source) > LARGEST_FILE:
         raise InputError(f"{path} is larger than {LARGEST_FILE // 2**20} MB.")
+    file = YamlFile(path)
+    is_json = path.suffix.lower() == ".json"
+    text = _decoded(source, path)
+    root = _compose(_ONLY_IN_JSON.sub(_escaped, text) if is_json else text, path)
+    if root is not None:
+        file.lines[()] = root.start_mark.line + 1
+        if is_json := is_json and not _is_plainly_yaml(root):
+            _require_json(text, path)
+        file.value = _Reader(file, is_json).value_of(root, ())
+    return file
+
+
+def _decoded(source: bytes | str, path: Path) -> str:
     try:
-        root = YAML(typ="safe", pure=True).compose(source)
+        text = source if isinstance(source, str) else source.decode(json.detect_encoding(source))
+    except UnicodeError as error:
+        raise InputError(f"{path} is not UTF-8 text: {error}.") from None
+    return text.removeprefix("\ufeff")
+
+
+def _escaped(found: re.Match[str]) -> str:
+    return f"\\u{ord(found[0]):04x}"
+
+
+def _compose(text: str, path: Path) -> Node | None:
+    yaml = YAML(typ="safe", pure=True)
+    yaml.composer.warn_double_anchors = False
+    try:
+        root: Node | None = yaml.compose(text)
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         problem = " ".join(filter(None, (error.context, error.problem)))
@@ -89,18 +128,12 @@ def parse_yaml(source: bytes | str, path: Path) -> YamlFile:
         raise InputError(
             f"{path}:{mark.line + 1 if mark else 1}: Not valid YAML or JSON: {problem}.{hint}"
         ) from None
-    except (YAMLError, ValueError, AssertionError) as error:
+    except (YAMLError, ValueError, OverflowError, AssertionError) as error:
         first_line = str(error).partition("\n")[0]
         raise InputError(f"{path} is not UTF-8 text in YAML or JSON: {first_line}") from None
     except RecursionError:
         raise InputError(f"{path}:1: Values are nested more than {DEEPEST} deep.") from None
-    file = YamlFile(path)
-    if root is not None:
-        file.lines[()] = root.start_mark.line + 1
-        file.value = _value_of(root, (), file)
-        if path.suffix.lower() == ".json" and not _is_plainly_yaml(root):
-            _require_json(source, path)
-    return file
+    return root
 
 
 def _is_plainly_yaml(root: Node) -> bool:
@@ -108,71 +141,93 @@ def _is_plainly_yaml(root: Node) -> bool:
     return isinstance(root, MappingNode) and not root.flow_style and not root.value[0][0].style
 
 
-def _require_json(source: bytes | str, path: Path) -> None:
+def _require_json(text: str, path: Path) -> None:
     """YAML knows the lines, but would take a slip such as `1O` or `1 "b"` for text."""
     try:
-        json.loads(source.removeprefix("\ufeff") if isinstance(source, str) else source)
+        json.loads(text)
     except ValueError as error:
         line, problem = getattr(error, "lineno", 1), getattr(error, "msg", error)
         raise InputError(f"{path}:{line}: Not valid JSON: {problem}.") from None
 
 
-def _value_of(node: Node, at: Segments, file: YamlFile) -> Json:
-    if len(at) > DEEPEST:
-        raise file.error(at, f"Values are nested more than {DEEPEST} deep, or an alias holds itself.")
-    if len(file.lines) > MOST_VALUES:
-        raise file.error(
-            at[:1], f"With its aliases spelled out, this holds more than {MOST_VALUES:,} values."
-        )
-    if not str(node.tag).startswith(_STANDARD_TAG) or str(node.tag).startswith(f"{_STANDARD_TAG}python"):
-        raise file.error(at, f"The tag {node.tag} means nothing here. Quote text that starts with '!'.")
-    if isinstance(node, ScalarNode):
-        return _scalar(node, at, file)
-    children: dict[Segment, tuple[Node, Node]]
-    if isinstance(node, SequenceNode):
-        children = {index: (item, item) for index, item in enumerate(node.value)}
-    else:
-        children = _members(node, at, file)
-    values = {}
-    for key, (marker, child) in children.items():
-        file.lines[(*at, key)] = marker.start_mark.line + 1
-        values[key] = _value_of(child, (*at, key), file)
-    return list(values.values()) if isinstance(node, SequenceNode) else values
+class _Reader:
+    """Turns nodes into values. Aliases and merges can multiply a small file, so it counts its work."""
 
+    def __init__(self, file: YamlFile, is_json: bool) -> None:
+        self._file, self._is_json = file, is_json
+        self._values = self._characters = 0
 
-def _members(node: Node, at: Segments, file: YamlFile, merging: int = 0) -> dict[Segment, tuple[Node, Node]]:
-    """Each key with its own node and its value's. `<<` merges other mappings in."""
-    if not isinstance(node, MappingNode) or merging > 4:
-        raise file.error(at, "`<<` takes a mapping or a list of them, at most four merges deep.")
-    merged: dict[Segment, tuple[Node, Node]] = {}
-    own: dict[Segment, tuple[Node, Node]] = {}
-    for key, value in node.value:
-        line = f"{file.path}:{key.start_mark.line + 1}"
-        if not isinstance(key, ScalarNode):
-            raise InputError(f"{line}: A key must be text. Quote a value that starts with a bracket.")
-        if key.value == "<<" and not key.style:
-            for source in dict.fromkeys(value.value if isinstance(value, SequenceNode) else [value]):
-                merged = _members(source, at, file, merging + 1) | merged
-        elif (name := _text(key)) in own:
-            first = own[name][0].start_mark.line + 1
-            raise InputError(f"{line}: The key {name!r} is given twice; it is also on line {first}.")
+    def value_of(self, node: Node, at: Segments) -> Json:
+        file = self._file
+        if len(at) > DEEPEST:
+            raise file.error(at, f"Values are nested more than {DEEPEST} deep, or an alias holds itself.")
+        self._count(node, at)
+        if not str(node.tag).startswith(_STANDARD_TAG) or str(node.tag).startswith(f"{_STANDARD_TAG}python"):
+            raise file.error(at, f"The tag {node.tag} means nothing here. Quote text that starts with '!'.")
+        if isinstance(node, ScalarNode):
+            return self._scalar(node, at)
+        children: _Members
+        if isinstance(node, SequenceNode):
+            children = {index: (item, item) for index, item in enumerate(node.value)}
         else:
-            own[name] = key, value
-    return merged | own
+            children = self._members(node, at)
+        values = {}
+        for key, (marker, child) in children.items():
+            file.lines[(*at, key)] = marker.start_mark.line + 1
+            values[key] = self.value_of(child, (*at, key))
+        return list(values.values()) if isinstance(node, SequenceNode) else values
 
+    def _count(self, node: Node, at: Segments, values: int = 1) -> None:
+        self._values += values
+        self._characters += len(node.value) if isinstance(node, ScalarNode) else 0
+        if self._values > MOST_VALUES or self._characters > MOST_CHARACTERS:
+            most = (
+                f"{MOST_VALUES:,} values" if self._values > MOST_VALUES else f"{MOST_CHARACTERS:,} characters"
+            )
+            raise self._file.error(at[:1], f"With its aliases spelled out, this holds more than {most}.")
 
-def _scalar(node: ScalarNode, at: Segments, file: YamlFile) -> Json:
-    text = _text(node)
-    is_text = node.style or str(node.tag) == f"{_STANDARD_TAG}str"
-    if is_text or not (text.lower() in _WORDS or _NUMBER.fullmatch(text)):
-        return text
-    file.spellings[at] = text
-    return _WORDS[text.lower()] if text.lower() in _WORDS else json.loads(text)
+    def _members(self, node: Node, at: Segments, merging: int = 0) -> _Members:
+        """`<<` merges other mappings in."""
+        if not isinstance(node, MappingNode) or merging > 4:
+            raise self._file.error(at, "`<<` takes a mapping or a list of them, at most four merges deep.")
+        merged: _Members = {}
+        own: _Members = {}
+        for key, value in node.value:
+            line = f"{self._file.path}:{key.start_mark.line + 1}"
+            if not isinstance(key, ScalarNode):
+                raise InputError(f"{line}: A key must be text. Quote a value that starts with a bracket.")
+            self._count(key, at, values=int(merging > 0))
+            if key.value == "<<" and not key.style:
+                for source in value.value if isinstance(value, SequenceNode) else [value]:
+                    self._count(source, at)
+                    for name, member in self._members(source, at, merging + 1).items():
+                        merged.setdefault(name, member)
+            elif (name := _text(key)) in own:
+                first = own[name][0].start_mark.line + 1
+                raise InputError(f"{line}: The key {name!r} is given twice; it is also on line {first}.")
+            else:
+                own[name] = key, value
+        return merged | own
+
+    def _scalar(self, node: ScalarNode, at: Segments) -> Json:
+        text = _text(node)
+        looks_plain = str(node.tag) != f"{_STANDARD_TAG}str" and (
+            text.lower() in _WORDS or _NUMBER.fullmatch(text)
+        )
+        if node.style or not (self._is_json or looks_plain):
+            return text
+        self._file.spellings[at] = text
+        value = _WORDS[text.lower()] if text.lower() in _WORDS else json.loads(text)
+        if isinstance(value, int | float) and not abs(value) <= sys.float_info.max:
+            raise self._file.error(
+                at, f"{shorten(text, 40)} is not a number that JSON can hold. If it is text, quote it."
+            )
+        return value
 
 
 def _text(node: ScalarNode) -> str:
     # JSON writes an emoji as two escapes, which YAML leaves as two halves.
-    return str(node.value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return str(storable(node.value))
 
 
 def _keys_of(model: type[BaseModel]) -> set[str]:

@@ -9,6 +9,7 @@ Json: TypeAlias = Any
 # Stands where there is no value at all, which is not the same as null. Left out of JSON output.
 MISSING: Any = _MISSING
 REDACTED = "[redacted]"
+_DEEPEST = 100
 
 
 class Secret(str):
@@ -38,3 +39,14 @@ def copy_value(value: Json) -> Json:
 
 def is_number(value: Json) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def storable(value: Json, depth: int = 0) -> Json:
+    """A page or an app may send lone surrogates and any depth of nesting; JSON files take neither."""
+    if isinstance(value, str):
+        return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if isinstance(value, dict | list) and depth >= _DEEPEST:
+        return "[cut: nested too deep]"
+    if isinstance(value, dict):
+        return {storable(key): storable(member, depth + 1) for key, member in value.items()}
+    return [storable(member, depth + 1) for member in value] if isinstance(value, list) else value
