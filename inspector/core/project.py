@@ -5,8 +5,8 @@ from io import StringIO
 from pathlib import Path
 from typing import Any
 
+from inspector.core.files import save_text
 from inspector.core.targets import anchored
-from inspector.model.errors import SetupError
 from inspector.model.settings import Settings, settings_with
 
 PROJECT_FILE = "webmcp-inspector.yaml"
@@ -39,22 +39,19 @@ def update_project(folder: Path, changes: Mapping[str, Any]) -> None:
     """Sets some keys, and keeps the others and the comments. A default value removes its key."""
     from ruamel.yaml import YAML
 
+    from inspector.core.yaml_file import read_source
+
     path, yaml = folder / PROJECT_FILE, YAML()
     yaml.preserve_quotes = True
     checked = settings_with(load_project(folder), changes).model_dump(mode="json", exclude_defaults=True)
-    try:
-        document = (yaml.load(path.read_bytes()) if path.exists() else None) or {}
-        for name in changes:
-            if name in checked:
-                document[name] = _relative(name, checked[name], folder)
-            else:
-                document.pop(name, None)
-        yaml.dump(document, text := StringIO())
-        partial = path.with_suffix(".partial")
-        partial.write_text(text.getvalue(), encoding="utf-8")
-        partial.replace(path)
-    except OSError as error:
-        raise SetupError(f"Cannot write {path}: {error.strerror}.") from None
+    document = (yaml.load(read_source(path)) if path.exists() else None) or {}
+    for name in changes:
+        if name in checked:
+            document[name] = _relative(name, checked[name], folder)
+        else:
+            document.pop(name, None)
+    yaml.dump(document, text := StringIO())
+    save_text(path, text.getvalue())
 
 
 def _relative(name: str, value: Any, folder: Path) -> Any:

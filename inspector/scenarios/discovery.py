@@ -1,12 +1,14 @@
 """Finds the scenarios of a run, and checks every one before anything starts."""
 
 import os
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
+from inspector.core import targets
 from inspector.model.errors import InputError
 from inspector.model.settings import Settings
+from inspector.recording.scrubbing import KnownSecrets
 from inspector.scenarios.loading import RaceFile, load_scenario, require_variables
 from inspector.scenarios.naming import is_passed_over, may_be_scenario
 from inspector.scenarios.runner import ScenarioResult, run_scenario, target_of
@@ -64,7 +66,7 @@ def plan(
     errors = []
     for scenario, settings, _ in chosen:
         try:
-            target_of(scenario, settings)
+            _require_target(scenario, settings)
             require_variables(scenario)
         except InputError as error:
             errors.append(str(error))
@@ -72,26 +74,52 @@ def plan(
     return chosen
 
 
+def _require_target(scenario: Scenario, settings: Settings) -> None:
+    target = target_of(scenario, settings)
+    try:
+        # Nothing is served until the context is entered.
+        targets.serve(target)
+    except InputError as error:
+        secrets = KnownSecrets()
+        for name in scenario.secrets_in_target:
+            secrets.learn(os.environ.get(name, ""))
+        raise InputError(f"{scenario.file}: target: {secrets.scrub(str(error))}") from None
+
+
 def _load_all(
     paths: Sequence[Path], project: Settings, flags: Mapping[str, Any], plan_race: RacePlanner | None
 ) -> list[Planned]:
+    def load(file: Path) -> Planned | None:
+        try:
+            scenario = load_scenario(file)
+        except RaceFile as race:
+            if race.has_schedule and plan_race:
+                return plan_race(file, project, flags)
+            if race.has_schedule or file in paths:
+                raise
+            return None
+        return Planned(scenario, scenario.settings(project, flags))
+
+    return load_each(find_files(paths), load, named=paths)
+
+
+def load_each(
+    files: Iterable[Path], load: Callable[[Path], Planned | None], named: Iterable[Path] = ()
+) -> list[Planned]:
+    """Raises the mistakes of all the files at once. `load` gives None for a file to pass over.
+
+    A file that another includes, and that cannot stand alone, is left out unless it is `named`.
+    """
     loaded: dict[Path, Planned] = {}
     errors: dict[Path, str] = {}
-    for file in find_files(paths):
+    for file in files:
         try:
-            try:
-                scenario = load_scenario(file)
-                loaded[file] = Planned(scenario, scenario.settings(project, flags))
-            except RaceFile as race:
-                if race.has_schedule and plan_race:
-                    loaded[file] = plan_race(file, project, flags)
-                elif race.has_schedule or file in paths:
-                    raise
+            if planned := load(file):
+                loaded[file] = planned
         except InputError as error:
             errors[file] = str(error)
-    # A file that another includes, and that cannot stand alone, is a part and not a scenario.
     included = {path for each in loaded.values() for path in each.scenario.included}
-    parts = included - {path.resolve() for path in paths}
+    parts = included - {path.resolve() for path in named}
     _raise_all([error for file, error in errors.items() if file.resolve() not in parts])
     return [each for file, each in loaded.items() if each.settings.target or file.resolve() not in parts]
 

@@ -6,26 +6,25 @@ from pathlib import Path
 from inspector.gui.scenarios.player import Attempt
 from inspector.model.errors import InputError
 from inspector.model.settings import Settings
+from inspector.scenarios.discovery import Planned, load_each
 from inspector.scenarios.loading import RaceFile, parse_scenario
 
 
 def prepare(texts: Mapping[Path, str], project: Settings, target: str) -> list[Attempt]:
     """As with `run` on a folder, race files and parts that cannot stand alone are left out."""
-    attempts, errors = [], {}
-    for path, text in texts.items():
+
+    def load(path: Path) -> Planned | None:
         try:
-            scenario = parse_scenario(text, path)
-            settings = scenario.settings(project, {"target": target} if target else {})
-            if not settings.target:
-                raise InputError(f"{path}:1: There is no target. Give `target:`, or type one beside Run.")
-            attempts.append(Attempt(scenario, settings, text))
-        except InputError as error:
-            if len(texts) == 1 or not isinstance(error, RaceFile):
-                errors[path] = error
-    parts = {part for attempt in attempts for part in attempt.scenario.included}
-    for path, problem in errors.items():
-        if path.resolve() not in parts:
-            raise problem
-    if not attempts:
+            scenario = parse_scenario(texts[path], path)
+        except RaceFile:
+            if len(texts) == 1:
+                raise
+            return None
+        settings = scenario.settings(project, {"target": target} if target else {})
+        if not settings.target:
+            raise InputError(f"{path}:1: There is no target. Give `target:`, or type one beside Run.")
+        return Planned(scenario, settings)
+
+    if not (planned := load_each(texts, load)):
         raise InputError("There is no scenario to run.")
-    return attempts
+    return [Attempt(scenario, settings, texts[scenario.file]) for scenario, settings, _ in planned]

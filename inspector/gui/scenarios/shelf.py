@@ -6,11 +6,10 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from PySide6.QtCore import QIODevice, QSaveFile
-
+from inspector.core.files import save_text
 from inspector.core.yaml_file import LARGEST_FILE
 from inspector.gui import user_data
-from inspector.model.errors import InputError, SetupError
+from inspector.model.errors import InputError
 from inspector.scenarios.discovery import find_files
 from inspector.scenarios.naming import slug
 
@@ -21,15 +20,6 @@ def _kept_folder() -> Path:
 
 def _kept_file(path: Path) -> Path:
     return _kept_folder() / f"{hashlib.sha256(bytes(path)).hexdigest()[:24]}.json"
-
-
-def _write(path: Path, text: str) -> None:
-    """Whole or not at all."""
-    with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-    file = QSaveFile(str(path))
-    if not (file.open(QIODevice.OpenModeFlag.WriteOnly) and file.write(text.encode()) >= 0 and file.commit()):
-        raise SetupError(f"Cannot write {path}: {file.errorString()}.")
 
 
 def _read(path: Path) -> str | None:
@@ -95,7 +85,7 @@ class Shelf:
 
     def keep(self, path: Path) -> None:
         if path in self.edits:
-            _write(_kept_file(path), json.dumps([str(path), self.edits[path], self._bases.get(path)]))
+            save_text(_kept_file(path), json.dumps([str(path), self.edits[path], self._bases.get(path)]))
 
     def discard(self, path: Path) -> None:
         self.edits.pop(path, None)
@@ -112,7 +102,7 @@ class Shelf:
             raise InputError(f"{destination} has unsaved edits of its own. Choose another name.")
         text = self.text(path)
         text = text.replace("\n", "\r\n") if "\r\n" in (self._bases.get(path) or "") else text
-        _write(destination, text)
+        save_text(destination, text)
         self.discard(path)
         self._bases[destination] = text
         self._found = sorted({*self._found, destination})

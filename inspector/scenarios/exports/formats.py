@@ -1,10 +1,12 @@
 """Writes a recording in one of the export formats."""
 
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from inspector.model.errors import InputError, SetupError, did_you_mean
+from inspector.core.files import save_text
+from inspector.model.errors import InputError, did_you_mean
 from inspector.recording.log import Recording
 from inspector.scenarios.exports.data import json_lines, redux_state
 from inspector.scenarios.exports.evals import evals_file, tool_list
@@ -57,26 +59,23 @@ def export(recording: Recording, format: str, options: Options) -> None:
     """Writes `options.path` whole or not at all."""
     path = options.path
     assert path is not None
-    partial = path.with_name(f".{path.name}.partial") if path.name else path
-    try:
-        _check_destination(recording, path)
-        pieces, size = exported(recording, format, options), 0
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with partial.open("w", encoding="utf-8", newline="\n") as file:
-                for piece in pieces:
-                    if (size := size + file.write(piece)) > LARGEST_EXPORT:
-                        raise InputError(f"As {format}, this recording would be larger than 1 GB.")
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-    except OSError as error:
-        raise SetupError(f"Cannot write {path}: {error.strerror}.") from None
+    _check_destination(recording, path)
+    save_text(path, _within_limit(exported(recording, format, options), format))
+
+
+def _within_limit(pieces: Iterable[str], format: str) -> Iterator[str]:
+    size = 0
+    for piece in pieces:
+        if (size := size + len(piece)) > LARGEST_EXPORT:
+            raise InputError(f"As {format}, this recording would be larger than 1 GB.")
+        yield piece
 
 
 def _check_destination(recording: Recording, path: Path) -> None:
-    if path.exists() and not path.is_file():
+    # Path.exists raises on a name that is too long.
+    exists = os.path.exists(path)  # noqa: PTH110
+    if exists and not path.is_file():
         raise InputError(f"{path} is not a file. Name the file to write.")
-    is_input = recording.path is not None and path.exists() and path.samefile(recording.path)
+    is_input = recording.path is not None and exists and path.samefile(recording.path)
     if is_input or path.name.lower().endswith((".wmcp", ".wmcp-wal", ".wmcp-shm")):
         raise InputError(f"An export never takes the place of a recording. Choose another name than {path}.")
