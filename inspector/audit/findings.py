@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from inspector.audit.rules import RULES, SEVERITIES, Severity, require_rules
 from inspector.model.changes import Change
+from inspector.model.diagnostics import Diagnostic
 from inspector.model.paths import leaves
 from inspector.model.settings import AuditSettings
 from inspector.model.text import counted, printable, shorten, show_change
@@ -104,6 +105,8 @@ class Report(BaseModel):
     # What could not be checked, and how to have it checked.
     notes: list[str] = []
     probe: Coverage | None = None
+    # Warnings that the page has its tools only with the inspector's help.
+    stand_ins: list[Diagnostic] = Field([], exclude=True)
     tools: list[Tool] = Field([], exclude=True)
     # Names of tools that appeared only after a call or a gesture.
     later_tools: set[str] = Field(set(), exclude=True)

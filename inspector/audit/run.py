@@ -8,6 +8,7 @@ from inspector.audit.findings import Report, check_settings
 from inspector.audit.probe.explorer import Explorer, ProbeOptions
 from inspector.audit.probe.page import wait_for_all_tools
 from inspector.browser.launcher import Browser
+from inspector.core.diagnostics import works_only_here
 from inspector.core.inspector import Inspector
 from inspector.model.settings import AuditSettings, Settings, settings_with
 from inspector.recording.log import Recording
@@ -57,7 +58,7 @@ async def audit(
         if auditor.legacy_tools and not browser.is_borrowed:
             auditor.tools_without_alias = await _tools_without_alias(inspector, browser, auditor)
         report = auditor.report(settings.audit)
-    report.probe = coverage
+        report.probe, report.stand_ins = coverage, works_only_here(inspector.recording)
     return report
 
 

@@ -12,7 +12,6 @@ from inspector.browser.session import Response, Session
 from inspector.browser.tasks import BackgroundTasks
 from inspector.core import targets
 from inspector.core.afterwork import Afterwork
-from inspector.core.diagnostics import log_stand_ins
 from inspector.core.interrupts import RESPONSIVE_SECONDS
 from inspector.core.journal import OpenStep
 from inspector.core.live_call import LiveCall
@@ -132,7 +131,6 @@ class Connection:
             await self._served.aclose()
             try:
                 self.observer.journal.commit()
-                log_stand_ins(self.recorder)
             finally:
                 self.recorder.close()
 

@@ -1,6 +1,5 @@
 """The words for each thing that can keep a page's tools from an agent: its cause, and its repair."""
 
-import logging
 from collections.abc import Iterable
 from typing import Literal
 
@@ -185,16 +184,6 @@ def explain(page: Snapshot) -> list[Diagnostic]:
     """The page's diagnostics. If it has no tools, one of them always says so or says why."""
     explained = page.tools or page.api is None or any(each.severity == "error" for each in page.diagnostics)
     return [*page.diagnostics, *([] if explained else [diagnose("no-tools", "")])]
-
-
-# Hears, as each page is closed, what it needed the inspector for. Silent unless somebody listens.
-STAND_INS = logging.getLogger("inspector.stand_ins")
-STAND_INS.addHandler(logging.NullHandler())
-
-
-def log_stand_ins(recording: Recording) -> None:
-    for diagnostic in works_only_here(recording):
-        STAND_INS.warning("%s", diagnostic.message, extra={"diagnostic": diagnostic})
 
 
 def works_only_here(recording: Recording) -> list[Diagnostic]:

@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 
 from inspector.model.calls import Call
 from inspector.model.changes import ReportedChange
+from inspector.model.diagnostics import Diagnostic
 from inspector.model.text import counted, shorten
 from inspector.model.values import MISSING, Json
 
@@ -109,6 +110,8 @@ class Report(BaseModel):
     findings: list[Finding] = []
     # What the verdict does not cover.
     notes: list[str] = []
+    # Warnings that the page has its tools only with the inspector's help.
+    stand_ins: list[Diagnostic] = Field([], exclude=True)
     # The explored graph. State 0 is the start.
     edges: list[Edge] = Field([], exclude=True, repr=False)
 

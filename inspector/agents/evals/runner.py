@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from inspector.agents.evals.examples import example_arguments
 from inspector.agents.evals.format import Case
@@ -17,6 +17,7 @@ from inspector.agents.loop.toolbox import PageTools, Toolbox
 from inspector.agents.loop.transcript import Attempt, Exchange
 from inspector.core.inspector import Inspector
 from inspector.model.calls import Call
+from inspector.model.diagnostics import Diagnostic
 from inspector.model.errors import InputError, SiteError, did_you_mean
 from inspector.model.text import counted, shorten
 from inspector.model.tools import Tool
@@ -32,6 +33,8 @@ class RunResult(BaseModel):
     line: int | None = None
     attempts: list[Attempt] = []
     answer: str | None = None
+    # Warnings that the page has its tools only with the inspector's help.
+    stand_ins: list[Diagnostic] = Field([], exclude=True)
 
     def fail(self, line: int, message: str) -> None:
         """The first failure stands."""

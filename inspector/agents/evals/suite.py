@@ -9,6 +9,7 @@ from pydantic import BaseModel, computed_field
 from inspector.agents.evals.format import Case
 from inspector.agents.evals.runner import Model, RunResult, run_on_page
 from inspector.browser.launcher import Browser
+from inspector.core.diagnostics import works_only_here
 from inspector.core.inspector import Inspector
 from inspector.model.settings import Settings
 
@@ -51,6 +52,7 @@ class FreshPages:
     async def __call__(self, case: Case) -> RunResult:
         async with self._open() as inspector:
             result = await run_on_page(case, inspector, self._model, submit=self._submit)
+            result.stand_ins = works_only_here(inspector.recording)
             if self._record:
                 inspector.recording.commit()
                 inspector.recording.save(self._record, {} if inspector.settings.pictures else None)

@@ -12,8 +12,7 @@ from inspector.audit.findings import Finding, Report
 from inspector.audit.rules import SEVERITIES
 from inspector.audit.run import ProbeOptions, audit, audit_recording
 from inspector.cli import options
-from inspector.cli.stand_ins import warning_of_stand_ins
-from inspector.cli.terminal import print_json, say
+from inspector.cli.terminal import print_json, say, warn_of
 from inspector.core.files import save_text
 from inspector.model.errors import InputError
 from inspector.model.settings import Settings
@@ -50,7 +49,6 @@ def configure(parser: ArgumentParser) -> None:
     options.add_target_options(parser)
 
 
-@warning_of_stand_ins
 async def run(args: Namespace) -> int:
     settings = options.settings_from(args)
     target = options.required_target(settings)
@@ -65,6 +63,7 @@ async def run(args: Namespace) -> int:
             report = audit_recording(stack.enter_context(Recording.open(target)), settings.audit)
         else:
             report = await _audit_target(target, settings, record, args)
+        warn_of(report.stand_ins)
         if promised is not None:
             report.add(contract.compare(promised, report), settings.audit)
         failing = SEVERITIES[: SEVERITIES.index(args.fail_on) + 1]

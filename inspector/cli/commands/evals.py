@@ -13,8 +13,8 @@ from inspector.agents.evals.runner import Model, run_mocked
 from inspector.agents.evals.suite import CaseResult, FreshPages, Play, run_cases
 from inspector.browser.launcher import Browser
 from inspector.cli import model_options, options
-from inspector.cli.stand_ins import warning_of_stand_ins
-from inspector.cli.terminal import print_json, say
+from inspector.cli.terminal import print_json, say, warn_of
+from inspector.core.diagnostics import distinct
 from inspector.core.targets import is_manifest
 from inspector.model.errors import InputError, SetupError
 from inspector.model.text import counted
@@ -36,7 +36,6 @@ def configure(parser: ArgumentParser) -> None:
     options.add_target_options(parser)
 
 
-@warning_of_stand_ins
 async def run(args: Namespace) -> int:
     _check_flags(args)
     file = load_evals(args.file)
@@ -51,6 +50,7 @@ async def run(args: Namespace) -> int:
             results.append(result)
             if not args.json:
                 _print_case(result, file.path, args.pass_rate)
+    warn_of(distinct(each for result in results for run in result.runs for each in run.stand_ins))
     if not (ran := [result for result in results if result.runs]):
         raise InputError("No case needs a call, so a smoke run has nothing to check.")
     passing = sum(_reaches(result, args.pass_rate) for result in ran)

@@ -6,8 +6,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
 from inspector.cli import options
-from inspector.cli.stand_ins import warning_of_stand_ins
-from inspector.cli.terminal import print_json, say
+from inspector.cli.terminal import print_json, say, warn_of
 from inspector.core.project import load_project
 from inspector.model.errors import InputError
 from inspector.model.settings import Settings
@@ -55,7 +54,6 @@ def _positive(text: str) -> int:
     return int(text)
 
 
-@warning_of_stand_ins
 async def run(args: Namespace) -> int:
     _check_flags(args)
     replayed = None
@@ -118,6 +116,7 @@ async def _search(race: Race, settings: Settings, args: Namespace) -> Report:
         report = await search_page(race, settings, budget=budget, jobs=args.jobs, merge=args.merge)
     finally:
         progress.cancel()
+    warn_of(report.stand_ins)
     shortest = counterexample.counterexample_of(race, report.findings[0]) if report.findings else None
     if args.counterexample and shortest:
         counterexample.write_race(shortest, settings, args.counterexample)

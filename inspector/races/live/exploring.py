@@ -5,6 +5,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from inspector.browser.launcher import Browser
 from inspector.core import targets
+from inspector.core.diagnostics import works_only_here
 from inspector.core.inspector import Inspector
 from inspector.model.settings import Settings
 from inspector.races.graph import Graph
@@ -97,7 +98,9 @@ async def search_page(
             stop = stopped
         report = await conclude(subject, graph, budget, stop)
         report.notes = _notes(subject, report, asked_to_merge=merge)
-        return tables[0].stage.inspector.recording.redactor.scrub(report)
+        recording = tables[0].stage.inspector.recording
+        report.stand_ins = works_only_here(recording)
+        return recording.redactor.scrub(report)
 
 
 def _require_every_step_ran(subject: PageSubject) -> None:
