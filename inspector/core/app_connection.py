@@ -120,6 +120,11 @@ class AppConnection(Connection):
         for call in self.calls.values():
             self.end(call, "crashed", "The app started anew before it answered.")
 
+    def report_refused(self, reason: str) -> None:
+        if not (self.observer.lost or self._has_diagnosed("report-refused")):
+            repair = "Correct what the app sends. Until then, its calls get no answer."
+            self._diagnose("report-refused", f"The hub refused a report of the app's. {reason}", repair)
+
     def presence_changed(self) -> None:
         self._absent_since = time.monotonic()
         self._stir()
@@ -141,7 +146,7 @@ class AppConnection(Connection):
         elif first:
             journal.write(transition, self._record_arrival())
         elif report.actor == "human":
-            move = events.Gesture(gesture="click", name=report.action or "", value=report.params)
+            move = events.Gesture(gesture="perform", name=report.action or "", value=report.params)
             journal.write(transition, journal.write(move, None))
         elif changes:
             journal.write(transition, None)
@@ -190,7 +195,7 @@ class AppConnection(Connection):
         return self._journal.write(events.Navigated(url=self.url, api="none"), 1 if only_opened else None)
 
     def _check_state(self, state: Json) -> None:
-        if any(each.code == "state-mismatch" for each in self.recorder.latest.diagnostics):
+        if self._has_diagnosed("state-mismatch"):
             return
         # The validator's own message quotes the value, which may be secret.
         for violation in self._state_check.violations(state)[:1]:
@@ -202,6 +207,9 @@ class AppConnection(Connection):
             self._diagnose(
                 "state-mismatch", f"{what} the manifest declares.", "Correct the app or its `state`."
             )
+
+    def _has_diagnosed(self, code: str) -> bool:
+        return any(each.code == code for each in self.recorder.latest.diagnostics)
 
     def _diagnose(self, code: str, message: str, repair: str) -> None:
         diagnostic = Diagnostic(code=code, message=message, repair=repair)

@@ -48,7 +48,9 @@ class ManifestApp:
 
     def __enter__(self) -> Self:
         def in_turn(work: Callable[..., object], *args: Json) -> None:
-            worker.submit(work, *args).add_done_callback(lambda done: done.cancelled() or done.result())
+            # The worker takes no more once the app is leaving.
+            with suppress(RuntimeError):
+                worker.submit(work, *args).add_done_callback(lambda done: done.cancelled() or done.result())
 
         client = HubClient(
             self._manifest.name,
@@ -57,16 +59,19 @@ class ManifestApp:
             on_action=lambda action, params, ack: in_turn(self._dispatch, "agent", action, params, ack),
         )
         # A slow handler must not hold up the event stream.
-        worker = self._connected.enter_context(ThreadPoolExecutor(1))
+        worker = ThreadPoolExecutor(1)
         portal = self._connected.enter_context(start_blocking_portal())
         loop = portal.call(asyncio.get_running_loop)
         self._send = lambda report: loop.call_soon_threadsafe(client.report, report)
         self._connected.callback(portal.start_task_soon(client.run).cancel)
+        # On leaving, the action under way ends, then its report goes out, and then the stream is closed.
+        self._connected.callback(portal.call, client.drain)
+        self._connected.callback(worker.shutdown, cancel_futures=True)
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._send = None
         self._connected.close()
+        self._send = None
 
     def perform(self, action: str, params: Mapping[str, Json] | None = None) -> dict[str, Json]:
         """Runs an action for a person. A refusal is `{"ok": False, "error": …}`."""

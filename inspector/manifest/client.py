@@ -16,6 +16,8 @@ from inspector.model.values import Json
 
 _RETRY_SECONDS = 0.2
 _MOST_UNSENT = 1000
+# How long an app that is leaving waits for the hub to take each report.
+_LEAVING_SECONDS = 2
 _log = logging.getLogger(__name__)
 
 
@@ -36,12 +38,21 @@ class HubClient:
         self._sequence = 0
         self._unsent: deque[dict[str, Json]] = deque(maxlen=_MOST_UNSENT)
         self._has_unsent = asyncio.Event()
+        # While draining: whether the hub answered, for each attempt to send.
+        self._attempts: asyncio.Queue[bool] | None = None
 
     def report(self, report: dict[str, Json]) -> None:
         if self._session:
             self._sequence += 1
             self._unsent.append(report | {"session": self._session, "sequence": self._sequence})
             self._has_unsent.set()
+
+    async def drain(self) -> None:
+        """Waits for the unsent reports to go out, for as long as the hub keeps taking them."""
+        attempts = self._attempts = asyncio.Queue()
+        with suppress(TimeoutError):
+            while self._unsent and await asyncio.wait_for(attempts.get(), _LEAVING_SECONDS):
+                pass
 
     async def run(self) -> None:
         """Connects whenever there is a hub, until a newer run of the app takes its place."""
@@ -57,6 +68,8 @@ class HubClient:
                             return _log.warning("The hub turned this app away: %s", refusal)
                     await asyncio.sleep(_RETRY_SECONDS)
             finally:
+                self._unsent.clear()
+                self._session = ""
                 sending.cancel()
                 await asyncio.wait([sending])
 
@@ -67,6 +80,9 @@ class HubClient:
         ) as stream:
             if stream.status_code in (401, 409):
                 return (await stream.aread()).decode()
+            # The hub has not opened this app yet, or another program has its port.
+            if not stream.headers.get("content-type", "").startswith("text/event-stream"):
+                return None
             event: dict[str, str] = {}
             async for line in stream.aiter_lines():
                 if line:
@@ -95,9 +111,15 @@ class HubClient:
                 try:
                     answer = await http.post("reports", content=json.dumps(report))
                 except httpx.TransportError:
+                    self._attempted(answered=False)
                     await asyncio.sleep(_RETRY_SECONDS)
                     continue
                 if self._unsent and self._unsent[0] is report:
                     self._unsent.popleft()
                 if answer.status_code in (400, 413):
                     _log.warning("The hub refused a report: %s", answer.text)
+                self._attempted(answered=True)
+
+    def _attempted(self, *, answered: bool) -> None:
+        if self._attempts is not None:
+            self._attempts.put_nowait(answered)

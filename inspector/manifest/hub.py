@@ -1,6 +1,7 @@
 """The HTTP server that apps connect to. It runs while an inspector has a manifest open."""
 
 import asyncio
+import json
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from weakref import WeakKeyDictionary
@@ -16,6 +17,7 @@ from inspector.manifest.keys import HUB_VARIABLE, hub_key
 from inspector.manifest.link import Link, Report
 from inspector.manifest.loopback import serve_loopback
 from inspector.model.errors import InputError, SetupError
+from inspector.model.values import storable
 
 LARGEST_REPORT = 8 * 2**20
 
@@ -73,23 +75,34 @@ class _Hub:
         )
 
     async def _reports(self, request: Request) -> Response:
-        body = bytearray()
         try:
-            async for chunk in request.stream():
-                body += chunk
-                if len(body) > LARGEST_REPORT:
-                    raise HTTPException(413, f"A report is at most {LARGEST_REPORT // 2**20} MB.")
-            report = Report.model_validate_json(body)
+            report = await _report_in(request)
         except ClientDisconnect:
             raise HTTPException(400) from None
-        except ValidationError as failure:
-            error = failure.errors()[0]
-            raise HTTPException(400, ": ".join([*map(str, error["loc"]), error["msg"]])) from None
+        except HTTPException as refusal:
+            self._link(request).refuse(refusal.detail)
+            raise
         link = self._link(request)
         if report.session != link.session or not link.session:
             raise HTTPException(409, "That session has ended.")
         link.receive(report)
         return Response(status_code=204)
+
+
+async def _report_in(request: Request) -> Report:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > LARGEST_REPORT:
+            raise HTTPException(413, f"A report is at most {LARGEST_REPORT // 2**20} MB.")
+    try:
+        # Python's own encoder writes NaN, which a page's writes as null.
+        return Report.model_validate(storable(json.loads(body, parse_constant=lambda _: None)))
+    except ValidationError as failure:
+        error = failure.errors()[0]
+        raise HTTPException(400, ": ".join([*map(str, error["loc"]), error["msg"]])) from None
+    except (ValueError, RecursionError) as error:
+        raise HTTPException(400, f"A report must be JSON: {error}") from None
 
 
 _hubs: WeakKeyDictionary[asyncio.AbstractEventLoop, _Hub] = WeakKeyDictionary()

@@ -38,6 +38,8 @@ class AppListener(Protocol):
 
     def app_reported(self, report: Report, *, first: bool) -> None: ...
 
+    def report_refused(self, reason: str) -> None: ...
+
     def presence_changed(self) -> None: ...
 
 
@@ -113,6 +115,9 @@ class Link:
         finally:
             if self._stream is stream:
                 self.cut()
+
+    def refuse(self, reason: str) -> None:
+        self._listener.report_refused(reason)
 
     def receive(self, report: Report) -> None:
         if report.sequence > self._sequence:

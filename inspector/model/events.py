@@ -49,7 +49,8 @@ class Gesture(BaseModel):
     """One thing that a person did. Typing is one gesture, with the value that was left in the field."""
 
     kind: Literal["gesture"] = "gesture"
-    gesture: GestureKind
+    # `perform` is an action of a manifest app, with its `name`, and its params as the `value`.
+    gesture: GestureKind | Literal["perform"]
     # A Playwright selector, and the element's name as a person would say it.
     selector: str = ""
     name: str = ""

@@ -143,6 +143,9 @@ class _Drafter:
         selector, value = inputs["selector"], inputs["value"]
         frame = {"frame": escape(event.frame_name)} if event.frame_name else {}
         match event.gesture:
+            case "perform":
+                keys = {"call": escape(event.name)} | ({"args": value} if value else {})
+                return DraftStep(keys, ["A person did this."])
             case "reload":
                 return DraftStep({"reload": True})
             case "goto":

@@ -172,6 +172,8 @@ class _Replay:
                 return await inspector.press(str(value), selector, frame=frame)
             case "goto":
                 return await inspector.goto(value)
+            case "perform":
+                return [(await inspector.call(event.name, value, force=True)).step]
             case "reload":
                 return await inspector.reload()
 
