@@ -45,8 +45,20 @@ def create(path: Path | None) -> sqlite3.Connection:
             f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; {_SCHEMA}"
         )
     except (OSError, sqlite3.Error) as error:
-        raise SetupError(f"Cannot write the recording {path}: {error}") from error
+        raise SetupError(unwritable(path, error)) from error
     return connection
+
+
+def unwritable(path: Path | None, error: OSError | sqlite3.Error) -> str:
+    if isinstance(error, OSError):
+        cause = error.strerror
+    elif error.sqlite_errorname == "SQLITE_FULL":
+        cause = "the disk is full"
+    elif error.sqlite_errorname.startswith("SQLITE_IOERR"):
+        cause = "the disk is full, over a quota or failing"
+    else:
+        cause = str(error)
+    return f"Cannot write the recording {path}: {cause}."
 
 
 def clear_the_way(path: Path) -> None:

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -179,7 +179,7 @@ class Recording:
         try:
             database.clear_the_way(partial)
             with closing(sqlite3.connect(partial)) as copy:
-                self._database.backup(copy)
+                self._copy_into(copy)
                 copy.execute("PRAGMA journal_mode = DELETE")
                 if pictures is None:
                     copy.execute("DELETE FROM pictures")
@@ -195,8 +195,11 @@ class Recording:
         except (OSError, sqlite3.Error) as error:
             raise SetupError(f"Cannot save {path}: {error}") from error
         finally:
-            if partial.exists():
-                partial.unlink()
+            with suppress(OSError):
+                database.clear_the_way(partial)
+
+    def _copy_into(self, copy: sqlite3.Connection) -> None:
+        self._database.backup(copy)
 
     @contextmanager
     def _reading(self) -> Iterator[None]:

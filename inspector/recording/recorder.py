@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +16,17 @@ from inspector.recording.redaction import Redactor
 from inspector.recording.scrubbing import TextFinder, as_json_text
 from inspector.recording.seal import sealed
 from inspector.recording.snapshot import Snapshot
+from inspector.recording.transaction import Transaction
 
 # A seek replays the events since the last checkpoint. A large state waits longer for its next one, so that
 # checkpoints never cost more to write than the log itself.
 _EVENTS_PER_CHECKPOINT = 2000
+# While the file cannot be written, each attempt costs as much as all that is held in memory.
+_MOST_HELD_BYTES = 20_000_000
+_SECONDS_BETWEEN_ATTEMPTS = 2
+
+_COUNT_ACTIVITY = "INSERT INTO activity VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET steps = steps + 1"
+_WRITE_STEP = f"INSERT OR REPLACE INTO steps VALUES ({', '.join('?' * len(Step.model_fields))})"
 
 # Told the lowest step that changed. After a secret was scrubbed from earlier events, that is step 1.
 Listener = Callable[[int], None]
@@ -29,13 +36,23 @@ class Recorder(Recording):
     def __init__(self, path: Path | None, info: RecordingInfo, redactor: Redactor | None = None) -> None:
         # A run that never gets as far as a page must not cost the recording of an earlier one.
         self._earlier = database.set_aside(path) if path else None
-        super().__init__(database.create(path), path)
+        try:
+            super().__init__(database.create(path), path)
+        except SetupError:
+            self._restore_earlier(path)
+            raise
+        self._transaction = Transaction(self._database)
+        # Why the file lacks what has happened lately, for as long as it does.
+        self.failure: str | None = None
+        # Called when no more should be held in memory.
+        self.on_overflow: Callable[[], None] = lambda: None
+        self._next_attempt = 0.0
         self.redactor = redactor or Redactor()
         self._info = info
         self._written_info: RecordingInfo | None = None
         self._began = time.monotonic()
         self._latest = Snapshot()
-        self._position = self._step_count = 0
+        self._position = self._committed_position = self._step_count = 0
         self._unwritten_events: list[tuple[int, int, float, str, str]] = []
         self._unwritten_steps: dict[int, Step] = {}
         self._lowest_changed: int | None = None
@@ -43,7 +60,9 @@ class Recorder(Recording):
         self._checkpoint_position = self._bytes_until_checkpoint = 0
         self._listeners: list[Listener] = []
         self.describe()
-        self.commit()
+        self._try_to_commit()
+        if self.failure:
+            self.close()
 
     @property
     def step_count(self) -> int:
@@ -75,7 +94,7 @@ class Recorder(Recording):
             self._discard_earlier()
             number = self._step_count = self._step_count + 1
             step = summaries.open_step(number, event, now)
-            self._count_activity(step)
+            self._transaction.write(_COUNT_ACTIVITY, [(int(step.start), step.actor)])
         else:
             step = self.step(number)
         self._position += 1
@@ -100,42 +119,94 @@ class Recorder(Recording):
             self._scrub_earlier_events()
 
     def add_picture(self, step: int, jpeg: bytes) -> None:
-        with self._writing():
-            self._database.execute("INSERT OR REPLACE INTO pictures VALUES (?, ?)", (step, jpeg))
+        self._transaction.write("INSERT OR REPLACE INTO pictures VALUES (?, ?)", [(step, jpeg)])
 
     def commit(self) -> None:
-        """Once this returns, what was appended survives the death of the process."""
+        """Once this returns, what was appended survives the death of the process.
+
+        If it raises, all of that can still be read here, and a later commit writes it.
+        """
+        self._try_to_commit()
+        if self.failure:
+            raise SetupError(self.failure)
+
+    def commit_if_possible(self) -> None:
+        """For when nobody waits to be told. A listener finds what went wrong in `failure`."""
+        if not self.failure or time.monotonic() >= self._next_attempt:
+            self._try_to_commit()
+        else:
+            self._notify()
+
+    def require_room(self) -> None:
+        """Before something is done that could not be recorded."""
+        if self.failure:
+            self.commit()
+
+    def save(
+        self, path: Path, pictures: Mapping[int, bytes] | None = None, notes: Mapping[int, str] | None = None
+    ) -> None:
+        """The copy also has what is only in memory."""
+        self._try_to_commit()
+        super().save(path, pictures, self.redactor.scrub(notes and dict(notes)))
+
+    def close(self) -> None:
+        try:
+            if error := self._try_to_commit():
+                raise SetupError(self._explain(error, "is lost."))
+        finally:
+            # Leaves one file, which opens read-only without growing a journal beside it.
+            with suppress(sqlite3.OperationalError):
+                self._database.rollback()
+                self._database.execute("PRAGMA journal_mode = DELETE")
+            super().close()
+            self._restore_earlier(self.path)
+
+    def _try_to_commit(self) -> sqlite3.OperationalError | None:
         self._scrub_earlier_events()
-        with self._writing():
-            self._write_pending()
-            self._write_info()
-            self._database.commit()
-            if self._journal_holds_secrets:
+        self._write_pending()
+        self._write_info()
+        was_failing, error = self.failure is not None, None
+        try:
+            self._transaction.commit()
+            self.failure, self._committed_position = None, self._position
+        except sqlite3.OperationalError as failure:
+            error = failure
+            self.failure = self._explain(error, "is only in memory, and is written once there is room.")
+            self._next_attempt = time.monotonic() + _SECONDS_BETWEEN_ATTEMPTS
+            if self._transaction.size > _MOST_HELD_BYTES:
+                self.on_overflow()
+        if self._journal_holds_secrets and not error:
+            with suppress(sqlite3.OperationalError):
                 busy = self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
                 self._journal_holds_secrets = bool(busy)
+        if was_failing or error:
+            self._lowest_changed = self._lowest_changed or self._step_count or 1
+        self._notify()
+        return error
+
+    def _notify(self) -> None:
         lowest, self._lowest_changed = self._lowest_changed, None
         if lowest is not None:
             for listener in list(self._listeners):
                 listener(lowest)
 
-    def save(
-        self, path: Path, pictures: Mapping[int, bytes] | None = None, notes: Mapping[int, str] | None = None
-    ) -> None:
-        self.commit()
-        super().save(path, pictures, self.redactor.scrub(notes and dict(notes)))
+    def _explain(self, error: sqlite3.OperationalError, fate: str) -> str:
+        message = database.unwritable(self.path, error)
+        first = self._value("SELECT min(+step) FROM events WHERE position > ?", self._committed_position)
+        if first is None:
+            return message
+        step = self.step(first)
+        kept = f"It is whole up to step {first - 1}. " if first > 1 else ""
+        return f"{message} {kept}What happened from step {first} ({step.label[:40]}: {step.status}) on {fate}"
 
-    def close(self) -> None:
-        try:
-            self.commit()
-            # Leaves one file, which opens read-only without growing a journal beside it.
-            with suppress(sqlite3.OperationalError):
-                self._database.execute("PRAGMA journal_mode = DELETE")
-        finally:
-            super().close()
-            if self._earlier and self.path:
-                database.clear_the_way(self.path)
-                database.move(self._earlier, self.path)
-                self._earlier = None
+    def _copy_into(self, copy: sqlite3.Connection) -> None:
+        self._transaction.copy_all_into(copy)
+
+    def _restore_earlier(self, path: Path | None) -> None:
+        if self._earlier and path:
+            database.clear_the_way(path)
+            database.move(self._earlier, path)
+            self._earlier = None
 
     def _discard_earlier(self) -> None:
         if self._earlier:
@@ -144,48 +215,30 @@ class Recorder(Recording):
             self._earlier = None
 
     def _rows(self, query: str, *values: object) -> Iterator[Any]:
-        with self._writing():
-            self._write_pending()
+        self._write_pending()
         return super()._rows(query, *values)
-
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.OperationalError as error:
-            raise SetupError(f"Cannot write the recording {self.path}: {error}") from error
 
     def _write_pending(self) -> None:
         if self._unwritten_events:
-            self._database.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?)", self._unwritten_events)
-            self._database.executemany(
-                f"INSERT OR REPLACE INTO steps VALUES ({', '.join('?' * len(Step.model_fields))})",
-                [tuple(vars(step).values()) for step in self._unwritten_steps.values()],
-            )
+            self._transaction.write("INSERT INTO events VALUES (?, ?, ?, ?, ?)", self._unwritten_events)
+            steps = [tuple(vars(step).values()) for step in self._unwritten_steps.values()]
+            self._transaction.write(_WRITE_STEP, steps)
             self._unwritten_events, self._unwritten_steps = [], {}
 
     def _write_info(self) -> None:
         if len(self._info.hidden_paths) != len(self.redactor.hidden_paths):
             self.describe(hidden_paths=sorted(self.redactor.hidden_paths))
         if self._written_info is not self._info:
-            self._database.execute("DELETE FROM info")
+            self._transaction.write("DELETE FROM info", [()])
             body = sealed(self.redactor.scrub(self._info)).model_dump_json()
-            self._database.execute("INSERT INTO info VALUES (?)", (body,))
+            self._transaction.write("INSERT INTO info VALUES (?)", [(body,)])
             self._written_info = self._info
-
-    def _count_activity(self, step: Step) -> None:
-        with self._writing():
-            self._database.execute(
-                "INSERT INTO activity VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET steps = steps + 1",
-                (int(step.start), step.actor),
-            )
 
     def _checkpoint_if_due(self) -> None:
         due = self._position - self._checkpoint_position >= _EVENTS_PER_CHECKPOINT
         if due and self._bytes_until_checkpoint <= 0:
             body = self._latest.model_dump_json()
-            with self._writing():
-                self._database.execute("INSERT INTO checkpoints VALUES (?, ?)", (self._position, body))
+            self._transaction.write("INSERT INTO checkpoints VALUES (?, ?)", [(self._position, body)])
             self._checkpoint_position, self._bytes_until_checkpoint = self._position, len(body)
 
     def _scrub_earlier_events(self) -> None:
@@ -196,32 +249,29 @@ class Recorder(Recording):
 
     def _rewrite(self, is_affected: Callable[[str], bool]) -> None:
         """The one rewrite that the log allows: redacting again, now that more is known to be secret."""
-        execute = self._database.execute
         self._database.create_function("is_affected", 1, is_affected)
-        with self._writing():
-            self._write_pending()
-            affected = execute("SELECT position, step FROM events WHERE is_affected(body)").fetchall()
-            for position, step in affected:
-                self._rewrite_event(position, step)
-            if not affected:
-                return
-            for (position,) in execute("SELECT position FROM checkpoints WHERE is_affected(body)").fetchall():
-                body = self._redact_snapshot(self.snapshot_at(position)).model_dump_json()
-                execute("UPDATE checkpoints SET body = ? WHERE position = ?", (body, position))
+        affected = list(self._rows("SELECT position, step FROM events WHERE is_affected(body)"))
+        for position, step in affected:
+            self._rewrite_event(position, step)
+        if not affected:
+            return
+        for (position,) in list(self._rows("SELECT position FROM checkpoints WHERE is_affected(body)")):
+            body = self._redact_snapshot(self.snapshot_at(position)).model_dump_json()
+            self._transaction.write("UPDATE checkpoints SET body = ? WHERE position = ?", [(body, position)])
         self._latest = self._redact_snapshot(self._latest)
         self._lowest_changed, self._journal_holds_secrets = 1, True
 
     def _rewrite_event(self, position: int, step: int) -> None:
-        execute = self._database.execute
+        write = self._transaction.write
         event = EVENT.validate_json(self._value("SELECT body FROM events WHERE position = ?", position))
         event = self.redactor.redact(event)
-        execute("UPDATE events SET body = ? WHERE position = ?", (event.model_dump_json(), position))
+        write("UPDATE events SET body = ? WHERE position = ?", [(event.model_dump_json(), position)])
         # A label is cut short, so it may hold a part of a secret that no search would find.
         if position == self._value("SELECT min(position) FROM events WHERE step = ?", step):
-            execute("UPDATE steps SET label = ? WHERE number = ?", (summaries.label_of(event), step))
+            write("UPDATE steps SET label = ? WHERE number = ?", [(summaries.label_of(event), step)])
         elif isinstance(event, Note):
             note = self.redactor.scrub(self.step(step).note)
-            execute("UPDATE steps SET note = ? WHERE number = ?", (note, step))
+            write("UPDATE steps SET note = ? WHERE number = ?", [(note, step)])
 
     def _redact_snapshot(self, snapshot: Snapshot) -> Snapshot:
         snapshot.state = self.redactor.redact_state(snapshot.state)

@@ -9,6 +9,8 @@ from platformdirs import user_data_path
 
 from inspector.recording.log import RecordingInfo
 
+_KEY_BYTES = 32
+
 
 def sealed(info: RecordingInfo) -> RecordingInfo:
     return info.model_copy(update={"seal": _seal_of(info)})
@@ -25,8 +27,11 @@ def _seal_of(info: RecordingInfo) -> str:
         path.parent.mkdir(parents=True, exist_ok=True)
         with suppress(FileExistsError):
             path.touch(mode=0o600, exist_ok=False)
-            path.write_bytes(secrets.token_bytes(32))
-        key = path.read_bytes()
+        # Also if a full disk once left it empty. Appending keeps the key of another process that was faster.
+        if not path.stat().st_size:
+            with path.open("ab") as file:
+                file.write(secrets.token_bytes(_KEY_BYTES))
+        key = path.read_bytes()[:_KEY_BYTES]
     except OSError:
         return ""
     sealed_text = json.dumps([info.target, info.settings], sort_keys=True)
