@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -22,6 +23,7 @@ _MAC_APPS = ("Chromium", "Google Chrome", "Google Chrome Canary", "Microsoft Edg
 _WINDOWS_PROGRAMS = (
     "Chromium/Application/chrome.exe",
     "Google/Chrome/Application/chrome.exe",
+    "Google/Chrome SxS/Application/chrome.exe",
     "Microsoft/Edge/Application/msedge.exe",
 )
 
@@ -29,16 +31,20 @@ _WINDOWS_PROGRAMS = (
 def find_browser(chosen: Path | None = None, playwrights_own: str | None = None) -> Path:
     """The user's choice, else the first of PATH, the usual places and Playwright's own download."""
     if named := chosen or os.environ.get(BROWSER_VARIABLE):
-        if found := shutil.which(Path(named).expanduser()):
+        if found := shutil.which(str(Path(named).expanduser())):
             return Path(found)
         origin = "--browser or the project file" if chosen else BROWSER_VARIABLE
         raise SetupError(f"There is no browser at {named} (set by {origin}).")
     for candidate in (*_COMMANDS, *_usual_places(), playwrights_own):
-        if candidate and (found := shutil.which(candidate)):
+        if candidate and (found := shutil.which(str(candidate))):
             return Path(found)
+    ways = ["Debian: `sudo apt-get install chromium`"]
+    # The frozen app has no Python to run, and a tool's own is not the one on PATH.
+    if not getattr(sys, "frozen", False):
+        ways.append(f'anywhere: `"{sys.executable}" -m playwright install chromium`')
     raise SetupError(
-        "No Chromium, Chrome or Edge was found. Install one (Debian: `sudo apt-get install chromium`; "
-        "anywhere: `python -m playwright install chromium`), or name one with --browser PATH."
+        f"No Chromium, Chrome or Edge was found. Install one ({'; '.join(ways)}), "
+        "or name one with --browser PATH."
     )
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from http import HTTPStatus
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from io import BytesIO
+from os import PathLike
 from pathlib import Path
 from threading import Thread
 from typing import Any, BinaryIO
@@ -16,6 +17,11 @@ _POLL_SECONDS = 0.01
 
 
 class _Handler(SimpleHTTPRequestHandler):
+    def guess_type(self, path: str | PathLike[str]) -> str:
+        # Windows' registry often calls scripts plain text, which a browser refuses to run as a module.
+        is_script = Path(path).suffix.lower() in (".js", ".mjs")
+        return "text/javascript" if is_script else super().guess_type(path)
+
     def send_head(self) -> BytesIO | BinaryIO | None:
         # Another host name means that a web page has pointed its own at this machine.
         host = self.headers.get("Host", "").rpartition(":")[0]

@@ -2,17 +2,16 @@
 
 import asyncio
 import signal
-import sys
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import qasync
-from PySide6.QtWidgets import QApplication
 
 from inspector.core import targets
 from inspector.gui import extensions
+from inspector.gui.application import start_application
 from inspector.gui.tour.presenter import check
 from inspector.gui.window import MainWindow
 from inspector.gui.workbench import is_recording
@@ -49,11 +48,7 @@ def present(
 
 
 def _run_window(settings: Settings, begin: _Beginning) -> MainWindow:
-    application = QApplication.instance() or QApplication(sys.argv[:1])
-    QApplication.setApplicationName("webmcp-inspector")
-    QApplication.setDesktopFileName("webmcp-inspector")
-    # Qt would stop the loop while the browser is still being closed.
-    QApplication.setQuitOnLastWindowClosed(False)
+    application = start_application()
     with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(application)) as runner:
         return runner.run(_show(settings, begin))
 

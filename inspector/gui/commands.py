@@ -1,5 +1,6 @@
 """The table of commands, by menu. A list inside a menu is a group between separators."""
 
+import sys
 from functools import partial
 
 from PySide6.QtCore import QUrl
@@ -139,7 +140,8 @@ MENUS: dict[str, list[list[Command]]] = {
                 "Play or pause",
                 lambda b: b.selection.toggle_playing(),
                 "play",
-                "Ctrl+Space",
+                # On macOS, Ctrl is the Command key, and Command+Space is Spotlight's.
+                "Alt+Space" if sys.platform == "darwin" else "Ctrl+Space",
                 _has_steps,
             ),
             Command(

@@ -49,7 +49,6 @@ class MainWindow(QMainWindow):
         self.statusBar().addWidget(self.status, 1)
         self.statusBar().setSizeGripEnabled(False)
         self._fill_menus()
-        self.setWindowIcon(theme.icon("layers-search", "accent"))
         self.setAcceptDrops(True)
         self.views.setFocus()
         bench.reveal.connect(self.views.reveal)

@@ -36,6 +36,13 @@ def missing_qt_packages() -> list[str]:
     return [package for library, package in _QT_LIBRARIES.items() if not _loads(library)]
 
 
+def why_qt_failed(complaint: str) -> str:
+    if missing := missing_qt_packages():
+        repair = f"sudo apt-get install {' '.join(missing)}"
+        return f"The window needs system libraries that are missing. On Debian or Ubuntu: {repair}"
+    return f"The window cannot open: {complaint}"
+
+
 def _loads(library: str) -> bool:
     try:
         ctypes.CDLL(library)

@@ -12,6 +12,7 @@ from inspector.cli import options
 from inspector.cli.terminal import say, warn_of
 from inspector.model.errors import SetupError
 from inspector.model.settings import Settings, settings_with
+from inspector.model.system import why_qt_failed
 
 _FIRST_DEMO = "demo:store"
 
@@ -42,7 +43,7 @@ def require_qt() -> None:
     try:
         import_module("inspector.gui.app")
     except ImportError as error:
-        raise SetupError(f"Qt cannot start: {error}. `doctor` names the packages to install.") from error
+        raise SetupError(why_qt_failed(str(error))) from error
 
 
 def has_display() -> bool:

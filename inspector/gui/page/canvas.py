@@ -39,6 +39,8 @@ _MODIFIERS = {
     Qt.KeyboardModifier.ControlModifier: "ControlOrMeta",
     Qt.KeyboardModifier.ShiftModifier: "Shift",
 }
+# On macOS, Qt calls the Control key Meta, and the system keeps Command+Tab for itself.
+_CONTROL_KEY = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier
 _INSET = 8
 
 _Input = Callable[[Viewport], Awaitable[None]]
@@ -140,7 +142,7 @@ class Canvas(QWidget):
         # Tab belongs to the page. Ctrl+Tab leaves it, or a keyboard could never get out.
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and self.interactive:
             is_tab = _DOM_KEYS.get(event.key()) == "Tab"
-            if is_tab and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            if is_tab and event.modifiers() & _CONTROL_KEY:
                 self.focusNextChild()
             else:
                 self._press(event)

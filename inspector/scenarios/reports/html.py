@@ -28,11 +28,18 @@ def html_report(suite: SuiteResult, folder: Path) -> str:
         "change": show_change,
         "counted": counted,
         "duration": _duration,
-        "link": lambda path: quote(Path(os.path.relpath(path, folder)).as_posix()),
+        "link": lambda path: _link(Path(path), folder),
         "pretty": _pretty,
         "value": show_value,
     }
     return printable(environment.get_template("report.html").render(suite=suite))
+
+
+def _link(path: Path, folder: Path) -> str:
+    if path.absolute().anchor != folder.absolute().anchor:
+        # On Windows, no relative path leads to another drive.
+        return path.absolute().as_uri()
+    return quote(Path(os.path.relpath(path, folder)).as_posix())
 
 
 def _duration(seconds: float) -> str:
