@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint setup setup-tests wheel screenshot bench
+.PHONY: run test lint setup setup-tests test-installs wheel app screenshot bench
 
 run: setup
 	@$(BIN)/webmcp-inspector $(ARGS)
@@ -21,13 +21,21 @@ setup:
 	@$(PYTHON) packaging/prepare.py
 
 setup-tests:
-	@$(PYTHON) packaging/prepare.py --tests
+	@$(PYTHON) packaging/prepare.py test
 
 bench: setup-tests
 	$(BIN)/python -m tests.bench $(ARGS)
 
 wheel: setup-tests
 	$(BIN)/python -m build
+
+app:
+	@$(PYTHON) packaging/prepare.py app
+	$(BIN)/pyinstaller --noconfirm --log-level WARN packaging/app/app.spec
+
+test-installs:
+	@$(PYTHON) packaging/prepare.py installs
+	$(BIN)/pytest -v -m installs tests/packaging $(ARGS)
 
 screenshot: setup-tests
 	xvfb-run -a -s "-screen 0 1920x1200x24" $(BIN)/python packaging/screenshot.py
