@@ -36,7 +36,7 @@ const MATCHERS: Record<string, Matcher> = {
 
 export const EXPECTATIONS_SCHEMA = {
   type: "object",
-  description: `Snapshot paths, each with its expected value or with matchers (${Object.keys(MATCHERS).join(", ")}). Example: {"items[0].quantity": {"$gte": 1}}`,
+  description: `Expected values by snapshot path, as in {"items[0].count": {"$gte": 1}}. Matchers: ${Object.keys(MATCHERS).join(" ")}.`,
   minProperties: 1,
   maxProperties: 50,
   propertyNames: { maxLength: 200 },
