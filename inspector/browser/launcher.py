@@ -1,7 +1,10 @@
 """Starts a browser, or connects to one. Several inspectors can share it, each in a context of its own."""
 
+import asyncio
 import json
 import os
+import re
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
@@ -14,6 +17,8 @@ from inspector.browser.logins import read_login
 from inspector.model.errors import InputError, SetupError
 from inspector.model.settings import Settings
 
+# For what a sound browser does at once, and Playwright would wait for without end.
+PATIENCE_SECONDS = 20
 VIEWPORT: playwright.ViewportSize = {"width": 1024, "height": 720}
 # Only the last --enable-features or --disable-features counts, so ours have to repeat Playwright's.
 _ENABLED_BY_PLAYWRIGHT = "CDPScreenshotNewSurface,SkipListAccountsWithoutGaiaCookies"
@@ -66,6 +71,9 @@ class Browser:
         self._driver: playwright.Playwright | None = None
         self._browser: playwright.Browser | None = None
         self._profile: playwright.BrowserContext | None = None
+        self._is_wanted = self._has_driver = False
+        self._restarting = asyncio.Lock()
+        self._driver_watchers: list[Callable[[], None]] = []
 
     async def __aenter__(self) -> Self:
         await self.start()
@@ -89,34 +97,55 @@ class Browser:
 
     @property
     def is_connected(self) -> bool:
-        return self._browser is not None and self._browser.is_connected()
+        return self._has_driver and self._browser is not None and self._browser.is_connected()
 
     @property
     def is_borrowed(self) -> bool:
         """Whether this is somebody's running browser, whose tabs are theirs."""
-        address = self.settings.connect or ""
-        return bool(address) and (not address.startswith("ws") or "/devtools/" in address)
+        address = urlsplit(self._address)
+        is_server = address.scheme in ("ws", "wss") and "/devtools/" not in address.path
+        return bool(self.settings.connect) and not is_server
 
     async def start(self) -> None:
-        self._driver = await playwright.async_playwright().start()
         try:
-            await (self._connect if self.settings.connect else self._launch)(self._driver.chromium)
+            driver = await self._start_driver()
+            await (self._connect if self.settings.connect else self._launch)(driver.chromium)
         except BaseException:
-            await self.close()
+            await self._stop()
             raise
+        self._is_wanted = True
 
     async def close(self) -> None:
-        # Closing a browser that we connected to only lets go of it.
-        with suppress(playwright.Error):
-            if closing := self._profile or self._browser:
-                await closing.close()
-        if self._driver:
-            await self._driver.stop()
-        self._driver = self._browser = self._profile = None
+        self._is_wanted = False
+        await self._stop()
+
+    async def responds(self) -> bool:
+        """The tabs of a browser that has died are reported closed before the browser is."""
+        if self._browser is None or not self.is_connected:
+            return False
+        try:
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                await (await self._browser.new_browser_cdp_session()).detach()
+        except (playwright.Error, TimeoutError):
+            return False
+        return True
+
+    async def revive(self) -> None:
+        """Starts it again if it has died."""
+        async with self._restarting:
+            if self._is_wanted and not self.is_connected:
+                await self._stop()
+                await self.start()
+
+    def on_driver_lost(self, watcher: Callable[[], None]) -> Callable[[], None]:
+        """No page is reported closed when Playwright's own process dies. Returns the way to stop watching."""
+        self._driver_watchers.append(watcher)
+        return lambda: self._driver_watchers.remove(watcher)
 
     async def context(self, settings: Settings) -> tuple[playwright.BrowserContext, bool]:
         """A context to open the target in, and whether it is the caller's to close."""
-        assert self._browser is not None
+        if self._browser is None:
+            raise SetupError("The shared browser is not running. Use it with `async with`.")
         if self.is_borrowed:
             return self._browser.contexts[0], False
         if self._profile:
@@ -145,6 +174,35 @@ class Browser:
     def _options(self, settings: Settings) -> dict[str, Any]:
         size = {"viewport": VIEWPORT} if self.settings.headless else {"no_viewport": True}
         return {**size, "ignore_https_errors": settings.accept_self_signed}
+
+    async def _start_driver(self) -> playwright.Playwright:
+        try:
+            driver = self._driver = await playwright.async_playwright().start()
+        except playwright.Error as error:
+            raise SetupError(f"Playwright did not start: {summary(error)}") from error
+        self._has_driver = True
+        # Playwright has no public event for this.
+        with suppress(AttributeError):
+            driver._impl_obj._connection.on("close", lambda: self._lose(driver))
+        return driver
+
+    def _lose(self, driver: playwright.Playwright) -> None:
+        if driver is self._driver:
+            self._has_driver = False
+            for watcher in list(self._driver_watchers):
+                watcher()
+
+    async def _stop(self) -> None:
+        driver, closing = self._driver, self._profile or self._browser
+        self._driver = self._browser = self._profile = None
+        try:
+            # Closing a browser that we connected to only lets go of it.
+            with suppress(playwright.Error, TimeoutError):
+                if closing:
+                    await asyncio.wait_for(closing.close(), PATIENCE_SECONDS)
+        finally:
+            if driver:
+                await driver.stop()
 
     async def _launch(self, chromium: playwright.BrowserType) -> None:
         settings = self.settings
@@ -206,10 +264,13 @@ class Browser:
 
 def _launch_failure(error: playwright.Error) -> str:
     causes = {
-        "XServer": "there is no display. Use --headless.",
-        "Missing X server": "there is no display. Use --headless.",
-        "ProcessSingleton": "another browser is using that profile. Close it, or use --connect.",
-        "sandbox": "this system does not allow Chromium's sandbox. Use a distribution's or Google's build.",
+        "XServer|Missing X server": "there is no display. Use --headless.",
+        "ProcessSingleton|existing browser session": (
+            "another browser is using that profile. Close it, or use --connect."
+        ),
+        "sandboxing failed|No usable sandbox|SUID sandbox": (
+            "this system does not allow Chromium's sandbox. Use a distribution's or Google's build."
+        ),
+        "ENOSPC|No space left": "the disk is full.",
     }
-    log = error.message.replace("--no-sandbox", "")
-    return next((cause for sign, cause in causes.items() if sign in log), summary(error))
+    return next((cause for signs, cause in causes.items() if re.search(signs, error.message)), summary(error))

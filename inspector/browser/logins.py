@@ -1,8 +1,9 @@
 """Saved logins, in Playwright's storage-state format."""
 
+import asyncio
 import json
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 from playwright import async_api as playwright
@@ -22,11 +23,13 @@ def read_login(path: Path) -> playwright.StorageState:
     return login
 
 
-async def save_login(context: playwright.BrowserContext, path: Path, only: list[str] | None) -> None:
+async def save_login(
+    context: playwright.BrowserContext, path: Path, only: list[str] | None, timeout: float
+) -> None:
     """Given `only`, keeps just what those URLs use: somebody's own browser holds all their other logins."""
     path = path.expanduser()
     try:
-        login = await context.storage_state(indexed_db=True)
+        login = await asyncio.wait_for(context.storage_state(indexed_db=True), timeout)
         if only is not None:
             hosts = {urlsplit(url).hostname or "" for url in only}
             login["cookies"] = [each for each in login["cookies"] if _is_sent_to(each["domain"], hosts)]
@@ -35,12 +38,13 @@ async def save_login(context: playwright.BrowserContext, path: Path, only: list[
             ]
         path.parent.mkdir(parents=True, exist_ok=True)
         # Readable by its owner alone from the start, and never half written.
-        with NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as partial:
-            json.dump(login, partial)
-        try:
-            Path(partial.name).replace(path)
-        finally:
-            Path(partial.name).unlink(missing_ok=True)
+        with TemporaryDirectory(dir=path.parent) as folder:
+            partial = Path(folder, path.name)
+            partial.touch(mode=0o600)
+            partial.write_text(json.dumps(login), encoding="utf-8")
+            partial.replace(path)
+    except TimeoutError:
+        raise SetupError(f"Cannot save the login to {path}: the page does not respond.") from None
     except (OSError, playwright.Error) as error:
         raise SetupError(f"Cannot save the login to {path}: {error}") from error
 

@@ -13,6 +13,7 @@ from inspector.model.events import GestureKind
 from inspector.model.values import Json
 
 _LOOK_AGAIN_SECONDS = 0.05
+_STUCK = "the page has stopped responding"
 
 _ACTIONS: dict[GestureKind, Callable[[playwright.Locator, Json, float], Awaitable[object]]] = {
     "click": lambda element, _, ms: element.click(timeout=ms),
@@ -29,9 +30,12 @@ async def perform(
     """Looks for the element in the page, then in its frames and tabs; `frame` is part of a frame's URL."""
     try:
         if gesture == "press" and not selector:
-            await session.tabs[-1].page.keyboard.press(value)
+            # Like counting elements and evaluating, this has no timeout in Playwright.
+            await asyncio.wait_for(session.tabs[-1].page.keyboard.press(value), timeout)
         else:
             await _ACTIONS[gesture](await _locate(session, selector, frame, timeout), value, timeout * 1000)
+    except TimeoutError:
+        raise SiteError(f"Cannot {gesture} {selector or value}: {_STUCK}.") from None
     except playwright.TimeoutError as error:
         obstacle = _obstacle(error) or f"it was not found within {timeout:g} s"
         raise SiteError(f"Cannot {gesture} {selector}: {obstacle}.") from None
@@ -39,19 +43,25 @@ async def perform(
         if "has been closed" in error.message and session.tabs[0].is_open:
             # A popup that closes itself when its button is clicked.
             return
-        malformed = any(sign in error.message for sign in ("while parsing", "Unknown engine", "Unknown key"))
-        raise (InputError if malformed else SiteError)(
-            f"Cannot {gesture} {selector}: {summary(error)}"
-        ) from None
+        kind = InputError if is_malformed(error) else SiteError
+        raise kind(f"Cannot {gesture} {selector or value}: {summary(error)}") from None
+
+
+def is_malformed(error: playwright.Error) -> bool:
+    """Whether the fault is in the selector or the key's name."""
+    return any(sign in error.message for sign in ("while parsing", "Unknown engine", "Unknown key"))
 
 
 async def submit(document: Document, form: str, timeout: float) -> None:
     """Presses the submit button of a form tool, wherever in the document that button is."""
-    await document.ask("offerSubmitButton", form, timeout=timeout)
     try:
+        await document.ask("offerSubmitButton", form, timeout=timeout)
         for frame in sorted(document.channel.page.frames, key=lambda frame: frame.url != document.url):
-            if button := (await frame.evaluate_handle(f"{CONTROL}?.takeSubmitButton()")).as_element():
+            taken = await asyncio.wait_for(frame.evaluate_handle(f"{CONTROL}?.takeSubmitButton()"), timeout)
+            if button := taken.as_element():
                 return await button.click(timeout=timeout * 1000)
+    except TimeoutError:
+        raise SiteError(f"Cannot submit {form}: {_STUCK}.") from None
     except playwright.Error as error:
         if not document.closed.is_set():
             raise SiteError(f"Cannot submit {form}: {_obstacle(error) or summary(error)}.") from None
@@ -73,8 +83,10 @@ async def _locate(session: Session, selector: str, frame: str | None, timeout: f
         if len(frames) == 1 and frame is None:
             return frames[0].locator(selector)
         for candidate in frames:
-            if not candidate.is_detached() and await candidate.locator(selector).count():
-                return candidate.locator(selector)
+            elements = candidate.locator(selector)
+            async with asyncio.timeout(timeout):
+                if not candidate.is_detached() and await elements.count():
+                    return elements
         if asyncio.get_running_loop().time() > deadline:
             raise playwright.TimeoutError("")
         # Playwright can wait for an element in one frame, but not in whichever has it first.
@@ -89,4 +101,6 @@ def _obstacle(error: playwright.Error) -> str | None:
         "intercepts pointer events": "another element covers it",
         "did not find some options": "it has no such option",
     }
-    return next((obstacle for sign, obstacle in signs.items() if sign in error.message), None)
+    # The log holds every attempt, and the last one counts.
+    last = max(signs, key=error.message.rfind)
+    return signs[last] if last in error.message else None

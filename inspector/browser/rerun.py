@@ -1,6 +1,5 @@
 """Makes a warm tab as good as a new one, and tells whether a person's step could be taken now."""
 
-import json
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -9,7 +8,8 @@ from typing import Any
 from playwright import async_api as playwright
 
 from inspector.browser.launcher import summary
-from inspector.browser.person import frames_matching
+from inspector.browser.logins import read_login
+from inspector.browser.person import frames_matching, is_malformed
 from inspector.browser.session import Session
 from inspector.model.errors import InputError, SetupError
 
@@ -18,7 +18,7 @@ class Login:
     """What a saved login puts into a new context."""
 
     def __init__(self, path: Path | None) -> None:
-        saved = json.loads(path.read_bytes()) if path else {}
+        saved = read_login(path) if path else {}
         origins = saved.get("origins", [])
         self.cookies: list[Any] = saved.get("cookies", [])
         self.local = {
@@ -50,7 +50,7 @@ async def obstacle_to(session: Session, selector: str, frame: str | None) -> str
         try:
             usable = await elements.evaluate_all(_USABLE)
         except playwright.Error as error:
-            if any(sign in error.message for sign in ("while parsing", "Unknown engine")):
+            if is_malformed(error):
                 raise InputError(f"{selector} is not a selector: {summary(error)}") from None
             continue
         with suppress(IndexError):

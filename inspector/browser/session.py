@@ -1,21 +1,23 @@
 """The inspected tab, with its frames and the tabs that it opens."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from playwright import async_api as playwright
 
-from inspector.browser import logins
+from inspector.browser import logins, network
 from inspector.browser.channel import Channel, FrameNames
 from inspector.browser.document import Document, PageListener
-from inspector.browser.launcher import Browser, summary
+from inspector.browser.launcher import PATIENCE_SECONDS, Browser, summary
 from inspector.browser.scripts import Scripts, state_script
 from inspector.browser.tasks import BackgroundTasks
 from inspector.model.errors import InputError, SetupError, SiteError
 from inspector.model.settings import Settings
+
+_CLOSED = "The tab or the browser was closed."
 
 
 class Response(NamedTuple):
@@ -36,10 +38,11 @@ class Session:
         self._scripts = scripts
         self._names = FrameNames()
         self._frame_channels: dict[playwright.Frame, Channel] = {}
-        self._context: playwright.BrowserContext | None = None
-        self._owns_context = self._closing = False
+        self._leftovers = AsyncExitStack()
+        self._closing = False
+        self._home = ""
+        self._fence: network.Fence | None = None
         self._tabs_opened = 0
-        self._guest_tab: playwright.Page | None = None
         self._expected_popups: list[asyncio.Event] = []
 
     @property
@@ -56,25 +59,18 @@ class Session:
         return self.tabs[0]
 
     async def open(self, url: str) -> Response:
+        self._home = url
         try:
-            self._context, self._owns_context = await self._browser.context(self._settings)
-            page = self._tab_showing(url, self._context) if self._browser.is_borrowed else None
-            # In somebody's own browser, only our tab gets the adapter.
-            blank = (
-                []
-                if self._browser.is_borrowed
-                else [p for p in self._context.pages if p.url == "about:blank"]
-            )
-            tab = page or (blank[0] if blank else await self._context.new_page())
-            self._guest_tab = tab if self._browser.is_borrowed and page is None else None
-            for script in self._scripts.sources(late=False):
-                await (tab if self._browser.is_borrowed else self._context).add_init_script(script)
-            await self._watch_tab(tab, running=page is not None)
-            await self._check_state_expression()
+            # Playwright sets no limit on these, and a tab that is stuck or shows a dialog never answers.
+            async with asyncio.timeout(self._settings.timeout + PATIENCE_SECONDS):
+                was_showing = await self._take_tab(url)
+                await self._check_state_expression()
         except (playwright.Error, SiteError) as error:
             reason = summary(error) if isinstance(error, playwright.Error) else error
             raise SetupError(f"The browser could not open a tab: {reason}") from error
-        return await self.goto(url) if page is None else Response()
+        except TimeoutError:
+            raise SetupError("The tab does not respond. Answer its dialog, or close it.") from None
+        return Response() if was_showing else await self.goto(url)
 
     async def goto(self, url: str | None) -> Response:
         """With no URL, reloads. Returns once the new document has begun."""
@@ -85,7 +81,8 @@ class Session:
             else:
                 response = await page.goto(url, wait_until="commit", timeout=timeout)
         except playwright.Error as error:
-            raise SetupError(f"Cannot reach {url or page.url}: {_why_unreachable(error)}") from error
+            url = url or (self._home if page.url.startswith("chrome-error:") else page.url)
+            raise SetupError(f"Cannot reach {url}: {network.why_unreachable(error)}") from error
         return Response(response.status, response.headers) if response else Response()
 
     async def answer_dialog(self, *, accept: bool, text: str | None = None) -> None:
@@ -99,53 +96,25 @@ class Session:
                     else dialog.dismiss()
                 )
 
-    async def fetch(self, url: str) -> bytes:
-        """With the page's cookies, but outside the page, where no policy of its own gets in the way."""
-        try:
-            response = await self.main_tab.page.request.get(url)
-            body = await response.body()
-            await response.dispose()
-        except playwright.Error as error:
-            raise SiteError(f"{url}: {summary(error)}") from error
-        if not response.ok:
-            raise SiteError(f"{url} answered HTTP {response.status}.")
-        return body
-
     async def request(
-        self, method: str, url: str, headers: dict[str, str], body: str | None
-    ) -> tuple[int, str]:
-        try:
-            response = await self.main_tab.page.request.fetch(
-                url,
-                method=method,
-                headers=headers,
-                data=body and body.encode(),
-                timeout=self._settings.timeout * 1000,
-            )
-            text = (await response.body()).decode(errors="replace")
-            await response.dispose()
-        except playwright.Error as error:
-            raise SetupError(f"Cannot reach {url}: {_why_unreachable(error)}") from None
-        return response.status, text
+        self, method: str, url: str, headers: dict[str, str] | None = None, body: str | None = None
+    ) -> tuple[int, bytes]:
+        page, timeout = self.main_tab.page, self._settings.timeout
+        return await network.request(page, method, url, headers or {}, body, timeout)
 
     async def stay_on_origin(self, home: str) -> None:
-        async def hold_back(route: playwright.Route) -> None:
-            request, in_frame = route.request, False
-            # A popup's first request has no frame yet.
-            with suppress(playwright.Error):
-                in_frame = request.frame.parent_frame is not None
-            with suppress(playwright.Error):
-                # To a browser, "no content" means to stay on the page.
-                leaves = request.is_navigation_request() and not in_frame
-                await (route.fulfill(status=204) if leaves else route.fallback())
-
-        page = self.main_tab.page
-        scope = page if self._browser.is_borrowed else page.context
-        await scope.route(lambda url: urlsplit(url)[:2] != urlsplit(home)[:2], hold_back)
+        if self._fence is None:
+            page, self._fence = self.main_tab.page, network.Fence(home, BackgroundTasks())
+            try:
+                await self._fence.surround(page if self._browser.is_borrowed else page.context)
+                for tab in list(self.tabs):
+                    await self._fence.guard_redirects(tab)
+            except (playwright.Error, SiteError):
+                raise SetupError(_CLOSED) from None
 
     async def save_login(self, path: Path) -> None:
         only = [document.url for document in self.documents] if self._browser.is_borrowed else None
-        await logins.save_login(self.main_tab.page.context, path, only)
+        await logins.save_login(self.main_tab.page.context, path, only, self._settings.timeout)
 
     async def close(self) -> None:
         self._closing = True
@@ -157,11 +126,29 @@ class Session:
                 await document.tell("detach", timeout=1)
         for channel in [*self.tabs, *self._frame_channels.values()]:
             channel.close()
-        with suppress(playwright.Error):
-            if self._context is not None and self._owns_context:
-                await self._context.close()
-            elif self._guest_tab is not None:
-                await self._guest_tab.close()
+        with suppress(playwright.Error, TimeoutError):
+            await asyncio.wait_for(self._leftovers.aclose(), PATIENCE_SECONDS)
+
+    async def _take_tab(self, url: str) -> bool:
+        """Returns whether it is somebody's tab, which shows the URL already."""
+        browser, leftovers = self._browser, self._leftovers
+        context, is_ours = await browser.context(self._settings)
+        leftovers.callback(browser.on_driver_lost(self._on_driver_lost))
+        if is_ours:
+            leftovers.push_async_callback(context.close)
+        showing = self._tab_showing(url, context) if browser.is_borrowed else None
+        blank = (page for page in context.pages if page.url == "about:blank" and not browser.is_borrowed)
+        tab = showing or next(blank, None) or await context.new_page()
+        if browser.is_borrowed and showing is None:
+            leftovers.push_async_callback(tab.close)
+        for script in self._scripts.sources(late=False):
+            # In somebody's own browser, only our tab gets the adapter.
+            added = await (tab if browser.is_borrowed else context).add_init_script(script)
+            if not is_ours:
+                # Or the next session in this context would run this one's adapter.
+                await leftovers.enter_async_context(added)
+        await self._watch_tab(tab, running=showing is not None)
+        return showing is not None
 
     @staticmethod
     def _tab_showing(url: str, context: playwright.BrowserContext) -> playwright.Page | None:
@@ -196,6 +183,8 @@ class Session:
         page.on("crash", lambda _: self._on_tab_lost(channel, crashed=True))
         page.on("close", lambda _: self._on_tab_lost(channel, crashed=False))
         await channel.open(self._scripts if running else None, name)
+        if self._fence is not None:
+            await self._fence.guard_redirects(channel)
         for frame in page.frames:
             await self._watch_frame(frame)
 
@@ -236,16 +225,22 @@ class Session:
         self.dialog = dialog
         self._listener.dialog_opened(dialog.type, dialog.message)
 
+    def _on_driver_lost(self) -> None:
+        for tab in self.tabs[:1]:
+            self._on_tab_lost(tab, crashed=False)
+
     def _on_tab_lost(self, tab: Channel, *, crashed: bool) -> None:
         if self._closing or tab not in self.tabs:
             return
         channels = [tab, *(channel for channel in self._frame_channels.values() if channel.page is tab.page)]
         if tab is self.tabs[0]:
-            lost = "The page crashed." if crashed else "The tab or the browser was closed."
-            self._listener.disconnected(lost)
+            self._listener.disconnected("The page crashed." if crashed else _CLOSED)
             self._closing = True
         else:
             self.tabs.remove(tab)
+            if self.dialog is not None and self.dialog.page is tab.page:
+                self.dialog = None
+                self._listener.dialog_closed(accepted=False)
             if crashed:
                 self._listener.renderer_crashed(
                     [each for channel in channels for each in channel.documents.values()]
@@ -254,15 +249,3 @@ class Session:
             channel.close()
             for frame_id in list(channel.documents) if not self._closing else []:
                 self._listener.frame_removed(frame_id)
-
-
-def _why_unreachable(error: playwright.Error) -> str:
-    causes = {
-        "REFUSED": "nothing is listening there. Is the server running?",
-        "ERR_NAME_NOT_RESOLVED": "there is no such host.",
-        "ERR_CERT_": "its certificate is not trusted. For a local site, use --accept-self-signed.",
-        "ERR_UNSAFE_PORT": "browsers refuse to use that port.",
-        "Timeout": "it did not answer in time. --timeout allows longer.",
-    }
-    reason = summary(error)
-    return next((cause for sign, cause in causes.items() if sign in reason), reason)

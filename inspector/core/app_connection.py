@@ -66,8 +66,7 @@ class AppConnection(Connection):
         return f"The app {self.manifest.name} is not connected."
 
     def require_page(self) -> None:
-        if self._journal.failure is not None:
-            raise self._journal.failure
+        self.recorder.require_room()
         if not self.url or self.observer.lost:
             raise SetupError(self.observer.lost or "The app has not been opened.")
 
@@ -82,6 +81,9 @@ class AppConnection(Connection):
                 tool.id, tool.frame = index, self.url
             self._journal.write(events.ToolsChanged(added=tools), number)
             self._journal.write(events.AppDeclared(name=self.manifest.name), number)
+        elif self.observer.lost:
+            self.observer.lost = None
+            self._record_arrival()
         self._absent_since = time.monotonic()
         if not await self._await_app():
             self._diagnose("app-absent", self.absence, _HOW_TO_CONNECT)

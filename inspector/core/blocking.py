@@ -90,6 +90,7 @@ class SyncInspector:
         self.close()
 
     open = _blocking(Inspector.open)
+    reconnect = _blocking(Inspector.reconnect)
     close = _blocking(Inspector.close)
     list_tools = _blocking(Inspector.list_tools)
     refresh = _blocking(Inspector.refresh)
@@ -117,6 +118,10 @@ class SyncInspector:
     @property
     def url(self) -> str:
         return self._inspector.url
+
+    @property
+    def fault(self) -> str | None:
+        return self._inspector.fault
 
     @property
     def state(self) -> dict[str, Json]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from inspector.browser.document import Document
 from inspector.browser.launcher import Browser
+from inspector.browser.network import NOT_LISTENING
 from inspector.browser.scripts import Scripts
 from inspector.browser.session import Response, Session
 from inspector.browser.tasks import BackgroundTasks
@@ -17,9 +18,11 @@ from inspector.core.journal import OpenStep
 from inspector.core.live_call import LiveCall
 from inspector.core.live_view import LiveView
 from inspector.core.observer import Observer
+from inspector.core.outage import Outage
 from inspector.core.server_state import ServerState
 from inspector.model import events
-from inspector.model.errors import InputError, SetupError, SiteError
+from inspector.model.calls import Call
+from inspector.model.errors import InputError, InspectorError, SetupError, SiteError
 from inspector.model.settings import Settings
 from inspector.recording.log import RecordingInfo
 from inspector.recording.recorder import Recorder
@@ -37,6 +40,7 @@ _RECORDED_SETTINGS = {
     "clock",
     "seed",
 }
+_OVERFLOW = "Watching has stopped, since no more of the recording fits in memory."
 
 
 class Connection:
@@ -50,9 +54,12 @@ class Connection:
         self.view = LiveView(self.recorder, self.tasks)
         self.server_state = ServerState(settings, self.observer)
         self._shared_browser = browser
+        self._browser: Browser | None = None
         self._session: Session | None = None
         self._served, self._opened = AsyncExitStack(), AsyncExitStack()
         self._afterwork = Afterwork(settings, self.observer, self.server_state)
+        self._outage = Outage(self.observer, self._afterwork.tasks)
+        self.recorder.on_overflow = self._stop_watching
         self.observer.on_document = self._on_document
         self.observer.dialogs.answer = lambda accept: self.session.answer_dialog(accept=accept)
         self.observer.on_step_closed = self._after_step
@@ -64,11 +71,30 @@ class Connection:
         assert self._session is not None
         return self._session
 
+    @property
+    def fault(self) -> str | None:
+        return self.recorder.failure or self.observer.lost or self._outage.message
+
     def require_page(self) -> None:
-        if self.observer.journal.failure is not None:
-            raise self.observer.journal.failure
         if self._session is None or self.observer.lost:
             raise SetupError(self.observer.lost or "The page has not been opened.")
+
+    def require_site(self) -> None:
+        """Before acting: there is room to record it, a page, and a server behind that."""
+        self.recorder.require_room()
+        self.require_page()
+        if self._outage.message:
+            raise SetupError(self._outage.message)
+
+    async def blame_set_up(self, call: Call) -> None:
+        """Raises if it was no fault of the site that the call ended as it did."""
+        if call.outcome == "crashed":
+            if self._browser is not None and not await self._browser.responds():
+                raise SetupError(f"The browser was closed or has died during the call to {call.tool}.")
+        elif self._outage.is_suspected_after(call, self.url):
+            await self._outage.find_out()
+            if self._outage.message:
+                raise SetupError(f"{self._outage.message} The call to {call.tool} ended as {call.outcome}.")
 
     def record_settings(self) -> None:
         kept = self.settings.model_dump(mode="json", include=_RECORDED_SETTINGS, exclude_defaults=True)
@@ -79,21 +105,27 @@ class Connection:
         self.url = self.url or self._served.enter_context(targets.serve(self.target))
         if self.settings.accept_self_signed and not targets.is_loopback(self.url):
             raise InputError("An untrusted certificate is accepted only from a target on this machine.")
+        self.recorder.require_room()
         await self._close_session("The page was opened anew.")
-        self.observer.forget_documents()
-        browser = self._shared_browser or await self._opened.enter_async_context(Browser(self.settings))
-        self.recorder.describe(browser=browser.version)
-        self.observer.diagnoser.native_wanted = browser.settings.native
-        self._session = Session(
-            browser, self.settings, self.observer, Scripts(self.settings, legacy_alias=legacy_alias)
-        )
-        self._opened.push_async_callback(self._session.close)
-        await self._load(self._session.open(self.url), self.url)
-        self.observer.diagnoser.settings_ignored(browser.settings_without_effect(self.settings))
+        try:
+            await self._open_session(Scripts(self.settings, legacy_alias=legacy_alias))
+        except InspectorError as error:
+            await self._close_session(str(error))
+            # The browser's error page may have come meanwhile, and counted as a page.
+            self.observer.lost = str(error)
+            raise
         self.observer.journal.commit()
+
+    async def reconnect(self) -> None:
+        self.recorder.require_room()
+        if self.observer.lost or not self.url:
+            await self.open()
+        elif self._outage.message:
+            await self.navigate(None)
 
     async def navigate(self, url: str | None) -> None:
         """As a person would, in the address bar. With no URL, reloads."""
+        self.recorder.require_room()
         session, journal = self.session, self.observer.journal
         await self._free_the_page()
         step = journal.open(events.Gesture(gesture="reload" if url is None else "goto", value=url))
@@ -104,6 +136,13 @@ class Connection:
                 await self.flush()
             else:
                 await self._load(session.goto(url), url or self.url)
+        except SetupError as error:
+            if str(error).endswith(NOT_LISTENING):
+                # The browser's error page is on its way, and would interrupt the next navigation.
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self.observer.main_opened.wait(), self.settings.timeout)
+                await self._outage.find_out()
+            raise
         finally:
             self.observer.requested_load = None
             journal.close(step)
@@ -133,6 +172,23 @@ class Connection:
                 self.observer.journal.commit()
             finally:
                 self.recorder.close()
+
+    async def _open_session(self, scripts: Scripts) -> None:
+        browser = self._shared_browser or await self._opened.enter_async_context(Browser(self.settings))
+        await browser.revive()
+        self.observer.forget_documents()
+        self.recorder.describe(browser=browser.version)
+        self.observer.diagnoser.native_wanted = browser.settings.native
+        self._browser, self._session = browser, Session(browser, self.settings, self.observer, scripts)
+        self._opened.push_async_callback(self._session.close)
+        await self._load(self._session.open(self.url), self.url)
+        self.observer.diagnoser.settings_ignored(browser.settings_without_effect(self.settings))
+
+    def _stop_watching(self) -> None:
+        if not self.observer.lost:
+            self.observer.disconnected(_OVERFLOW)
+            if self._session is not None:
+                self.tasks.start(self._session.close())
 
     async def _close_session(self, reason: str) -> None:
         self.observer.stop(reason)
@@ -189,6 +245,8 @@ class Connection:
     def _on_document(self, document: Document) -> None:
         assert self._session is not None
         self.view.follow(self._session)
+        if not document.name:
+            self._outage.page_arrived(document, self.url)
         if self.settings.parity and not document.name:
             self.tasks.start(self.send_bindings(document))
 

@@ -82,11 +82,17 @@ class Inspector:
         await self.close()
 
     async def open(self, *, legacy_alias: bool = True) -> None:
-        """Loads the target and waits for it to settle. After a crash, call it again to reconnect.
+        """Loads the target and waits for it to settle. Called again, it starts from a clean page.
 
         Without `legacy_alias`, the adapter does not supply `navigator.modelContext`.
         """
         await self._connection.open(legacy_alias=legacy_alias)
+        if is_confined():
+            await self.stay_on_origin()
+
+    async def reconnect(self) -> None:
+        """Does the least that mends a `fault`, or raises it. The same recording goes on."""
+        await self._connection.reconnect()
         if is_confined():
             await self.stay_on_origin()
 
@@ -98,6 +104,11 @@ class Inspector:
     @property
     def recording(self) -> Recorder:
         return self._connection.recorder
+
+    @property
+    def fault(self) -> str | None:
+        """What keeps it from going on, if anything: a lost page, a stopped server or a full disk."""
+        return self._connection.fault
 
     @property
     def view(self) -> LiveView:
@@ -134,7 +145,7 @@ class Inspector:
         with suppress(TimeoutError):
             async with asyncio.timeout(timeout or self.settings.timeout):
                 while True:
-                    self._connection.require_page()
+                    self._connection.require_site()
                     has_tools = any(True for _ in registry)
                     await registry.wait_for_change(_TOOLS_STAND_SECONDS if has_tools else None)
         self._observer.journal.commit()
@@ -189,7 +200,9 @@ class Inspector:
                 await asyncio.wait_for(call.step.closed.wait(), self.settings.timeout)
         await call.pause()
         self._observer.journal.commit()
-        return call_at(self.recording, step, self._muted)
+        told = call_at(self.recording, step, self._muted)
+        await self._connection.blame_set_up(told)
+        return told
 
     async def cancel(self, step: int) -> Call:
         await self._observer.calls.cancel(self._live_call(step))
@@ -222,7 +235,8 @@ class Inspector:
         self, method: str, url: str, *, headers: dict[str, str] | None = None, body: str | None = None
     ) -> tuple[int, str]:
         """An HTTP request from outside the page, with its cookies. Returns the status and the body."""
-        return await self._connection.session.request(method, url, headers or {}, body)
+        status, content = await self._connection.session.request(method, url, headers, body)
+        return status, content.decode(errors="replace")
 
     async def click(self, selector: str, *, frame: str | None = None) -> list[int]:
         """A person's steps take Playwright selectors, and return the steps that they were recorded as."""
@@ -356,7 +370,7 @@ class Inspector:
         registry = self._observer.registry
         deadline = asyncio.get_running_loop().time() + timeout
         while True:
-            self._connection.require_page()
+            self._connection.require_site()
             try:
                 return registry.find(wanted, frame)
             except UnknownTool as unknown:
@@ -372,6 +386,7 @@ class Inspector:
         return call
 
     async def _act(self, gesture: GestureKind, selector: str, value: Json, frame: str | None) -> list[int]:
+        self._connection.require_site()
         session, timeout = self._connection.session, self.settings.timeout
         self._require_unconfined()
         return await self._as_person(
@@ -390,7 +405,7 @@ class Inspector:
             await self._observer.dialogs.unless_blocked(action)
         except SiteError:
             # A page that is gone is the better explanation.
-            self._connection.require_page()
+            self._connection.require_site()
             raise
         await self._connection.flush()
         await self._connection.wait_until_quiet(timeout)

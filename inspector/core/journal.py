@@ -5,7 +5,6 @@ from collections import OrderedDict
 from collections.abc import Callable
 
 from inspector.browser.document import Document
-from inspector.model.errors import SetupError
 from inspector.model.events import Event
 from inspector.recording.recorder import Recorder
 
@@ -39,7 +38,6 @@ class Journal:
         self.recorder = recorder
         # The most recently active comes last.
         self.open_steps: dict[int, OpenStep] = {}
-        self.failure: SetupError | None = None
         self._on_step_closed = on_step_closed
         self._steps: OrderedDict[Cause, OpenStep] = OrderedDict()
         self._page_step: tuple[str, int] | None = None
@@ -128,10 +126,8 @@ class Journal:
         self.recorder.commit()
 
     def _commit_unasked(self) -> None:
-        try:
-            self.commit()
-        except SetupError as error:
-            self.failure = error
+        self._commit_timer = self._page_step = None
+        self.recorder.commit_if_possible()
 
     def _check(self, step: OpenStep) -> None:
         if step.causes or step.awaited_frames or step.number not in self.open_steps:

@@ -45,7 +45,10 @@ class ServerState:
 
     async def _from_url(self, session: Session) -> Json:
         url = urljoin(session.main_tab.page.url, self._settings.state_url)
+        status, body = await session.request("GET", url)
+        if status >= 300:
+            raise SiteError(f"{url} answered HTTP {status}.")
         try:
-            return storable(from_json(await session.fetch(url)))
+            return storable(from_json(body))
         except ValueError as error:
             raise SiteError(f"{url} is not JSON ({error}).") from None

@@ -196,8 +196,8 @@ class Recorder(Recording):
         if first is None:
             return message
         step = self.step(first)
-        kept = f"It is whole up to step {first - 1}. " if first > 1 else ""
-        return f"{message} {kept}What happened from step {first} ({step.label[:40]}: {step.status}) on {fate}"
+        kept = f"It is whole up to step {first - 1}. The rest" if first > 1 else "All"
+        return f"{message} {kept}, from step {first} ({step.label[:40]}: {step.status}), {fate}"
 
     def _copy_into(self, copy: sqlite3.Connection) -> None:
         self._transaction.copy_all_into(copy)
