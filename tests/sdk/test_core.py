@@ -220,3 +220,10 @@ async def test_threads_go_to_the_inspector_whole_and_the_view_is_redacted(notes)
     assert view["transitions"][0]["changes"] == [{"path": "notes[0]", "after": "Write to [redacted]"}]
     await page.evaluate("stop(); app.perform('count')")
     assert await page.evaluate("app.dispose(), [heard, app.view()]") == [1, None]
+
+
+async def test_an_app_that_is_exposed_again_takes_over_from_the_earlier_one(notes):
+    """As after a hot reload."""
+    await notes.page.evaluate("void exposeApp({...options, getState: () => ({count: 99}), actions: {}})")
+    assert (await notes.call("app_get_state"))["state"] == {"count": 99}
+    assert "count" not in await notes.tools() and not notes.errors

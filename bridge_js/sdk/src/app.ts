@@ -36,6 +36,9 @@ export interface Exposed<State, Extra> {
   call(name: string, action: Action<State, Extra>, input: unknown, signal: AbortSignal): Promise<JsonObject>;
 }
 
+// By name. A hot reload exposes an app again, and the earlier one would keep its tools and its old state.
+const running = new Map<string, App>();
+
 export function createApp<State, Extra>(options: AppOptions<State, Extra>, host: Host<State, Extra>) {
   const { getState } = host;
   const screen = () => options.screen?.(getState()) ?? null;
@@ -68,6 +71,8 @@ export function createApp<State, Extra>(options: AppOptions<State, Extra>, host:
 
   function start(): void {
     if (options.mode !== "developer" || typeof window === "undefined") return;
+    if (running.get(options.name) !== app) running.get(options.name)?.dispose();
+    running.set(options.name, app);
     const log = new Journal({
       name: options.name,
       snapshot: () => (options.snapshot ? options.snapshot(getState()) : getState()),
@@ -134,6 +139,7 @@ export function createApp<State, Extra>(options: AppOptions<State, Extra>, host:
       return () => void listeners.delete(listener);
     },
     dispose() {
+      if (running.get(options.name) === app) running.delete(options.name);
       lifetime.abort();
       journal?.detach();
       journal = undefined;
