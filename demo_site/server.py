@@ -60,7 +60,8 @@ def _index(_: Request) -> Response:
         f'<li><a href="{d.__name__}/"><b>demo:{d.__name__}</b>{html.escape(d.__doc__ or "")}</a></li>'
         for d in DEMOS
     )
-    return HTMLResponse((FOLDER / "index.html").read_text(encoding="utf-8").replace("<!-- demos -->", links))
+    page = (FOLDER / "index.html").read_text(encoding="utf-8").replace("<!-- demos -->", links)
+    return HTMLResponse(page.replace("<!-- folder -->", html.escape(str(FOLDER))))
 
 
 def _sudoku_manifest(_: Request) -> Response:

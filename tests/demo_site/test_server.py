@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import httpx
 import pytest
 
-from demo_site.server import store, workspace
+from demo_site.server import FOLDER, store, workspace
 
 
 def test_one_server_has_every_demo_and_an_index():
@@ -15,7 +15,8 @@ def test_one_server_has_every_demo_and_an_index():
         assert "Halden" in client.get(url).text
         assert client.get("/workspace/").headers["Permissions-Policy"] == "tools=(self)"
         assert client.get("/workspace/dist/main.js").status_code == 200
-        assert workspace.__doc__ in client.get("/").text
+        index = client.get("/").text
+        assert workspace.__doc__ in index and str(FOLDER) in index
         assert client.get("/store/%2e%2e/server.py").status_code == 404
 
 
