@@ -71,7 +71,7 @@ class Browser:
         self._driver: playwright.Playwright | None = None
         self._browser: playwright.Browser | None = None
         self._profile: playwright.BrowserContext | None = None
-        self._is_wanted = self._has_driver = False
+        self._is_wanted = self._is_alive = False
         self._restarting = asyncio.Lock()
         self._driver_watchers: list[Callable[[], None]] = []
 
@@ -97,7 +97,7 @@ class Browser:
 
     @property
     def is_connected(self) -> bool:
-        return self._has_driver and self._browser is not None and self._browser.is_connected()
+        return self._is_alive and self._browser is not None and self._browser.is_connected()
 
     @property
     def is_borrowed(self) -> bool:
@@ -119,14 +119,15 @@ class Browser:
         self._is_wanted = False
         await self._stop()
 
-    async def responds(self) -> bool:
-        """The tabs of a browser that has died are reported closed before the browser is."""
-        if self._browser is None or not self.is_connected:
+    async def check_pulse(self) -> bool:
+        """Brings `is_connected` up to date: a dead browser's tabs are reported closed before it is."""
+        if (browser := self._browser) is None or not self.is_connected:
             return False
         try:
             async with asyncio.timeout(PATIENCE_SECONDS):
-                await (await self._browser.new_browser_cdp_session()).detach()
+                await (await browser.new_browser_cdp_session()).detach()
         except (playwright.Error, TimeoutError):
+            self._is_alive &= browser is not self._browser
             return False
         return True
 
@@ -180,7 +181,7 @@ class Browser:
             driver = self._driver = await playwright.async_playwright().start()
         except playwright.Error as error:
             raise SetupError(f"Playwright did not start: {summary(error)}") from error
-        self._has_driver = True
+        self._is_alive = True
         # Playwright has no public event for this.
         with suppress(AttributeError):
             driver._impl_obj._connection.on("close", lambda: self._lose(driver))
@@ -188,7 +189,7 @@ class Browser:
 
     def _lose(self, driver: playwright.Playwright) -> None:
         if driver is self._driver:
-            self._has_driver = False
+            self._is_alive = False
             for watcher in list(self._driver_watchers):
                 watcher()
 

@@ -89,8 +89,8 @@ class Connection:
     async def blame_set_up(self, call: Call) -> None:
         """Raises if it was no fault of the site that the call ended as it did."""
         if call.outcome == "crashed":
-            if self._browser is not None and not await self._browser.responds():
-                raise SetupError(f"The browser was closed or has died during the call to {call.tool}.")
+            if self._browser is not None and not await self._browser.check_pulse():
+                raise SetupError(f"{call.error} The whole browser went before {call.tool} answered.")
         elif self._outage.is_suspected_after(call, self.url):
             await self._outage.find_out()
             if self._outage.message:
@@ -106,7 +106,7 @@ class Connection:
         if self.settings.accept_self_signed and not targets.is_loopback(self.url):
             raise InputError("An untrusted certificate is accepted only from a target on this machine.")
         self.recorder.require_room()
-        await self._close_session("The page was opened anew.")
+        await self._close_session(self.observer.lost or "The page was opened anew.")
         try:
             await self._open_session(Scripts(self.settings, legacy_alias=legacy_alias))
         except InspectorError as error:
@@ -119,6 +119,8 @@ class Connection:
     async def reconnect(self) -> None:
         self.recorder.require_room()
         if self.observer.lost or not self.url:
+            if self._browser is not None:
+                await self._browser.check_pulse()
             await self.open()
         elif self._outage.message:
             await self.navigate(None)

@@ -1,4 +1,4 @@
-"""What needs a person now: a lost page, a dialog that the page has open, a failure."""
+"""What needs a person now: a lost page, a full disk, a dialog that the page has open, a failure."""
 
 from PySide6.QtWidgets import QLineEdit
 
@@ -15,7 +15,8 @@ class Banners(Panel):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self.reconnect = button("Reconnect", bench.actions["reconnect"].trigger, primary=True)
-        self.lost = Callout(self.reconnect)
+        self.save_elsewhere = button("Save elsewhere…", bench.actions["save"].trigger)
+        self.lost = Callout(self.save_elsewhere, self.reconnect)
         self.answer = QLineEdit(placeholderText="Your answer")
         self.answer.returnPressed.connect(lambda: self._answer(accept=True))
         self.accept = button("OK", lambda: self._answer(accept=True), primary=True)
@@ -27,13 +28,9 @@ class Banners(Panel):
         bench.failed.connect(self._show_failure)
 
     def refresh(self) -> None:
-        inspector, live = self.selection.inspector, self.selection.live
+        live = self.selection.live
         self._forget_old_failure()
-        lost = inspector.recording.latest.disconnected if inspector else None
-        reason = None if self.bench.connecting else self.bench.unopened or lost
-        kept = "The recording is whole, and goes on when you reconnect." if self.selection.step_count else ""
-        self.lost.say(Mark("power-plug-off-outline", "bad"), reason, kept)
-        self.reconnect.setText("Try again" if self.bench.unopened else "Reconnect")
+        self._show_fault()
         newest = next(live.recording.entries(["dialog"], backwards=True), None) if live else None
         if newest and isinstance(shown := newest.event, DialogShown) and shown.accepted is None:
             waits = f"The page is waiting on its {shown.type} dialog."
@@ -43,9 +40,27 @@ class Banners(Panel):
         else:
             self.dialog.hide()
 
+    def _show_fault(self) -> None:
+        inspector = self.selection.inspector
+        unwritten = inspector.recording.failure if inspector else None
+        lost = self.bench.unopened or (inspector.recording.latest.disconnected if inspector else None)
+        if unwritten:
+            advice = "Make room on that disk, or save a copy on another. Closing now loses the rest."
+            self.lost.say(Mark("harddisk-remove", "bad"), unwritten, advice)
+        else:
+            kept = "The recording is whole, and goes on when you reconnect." * bool(self.selection.step_count)
+            self.lost.say(
+                Mark("power-plug-off-outline", "bad"), None if self.bench.connecting else lost, kept
+            )
+        self.save_elsewhere.setVisible(bool(unwritten))
+        self.reconnect.setText("Try again" if unwritten or self.bench.unopened else "Reconnect")
+
     def _show_failure(self, message: str) -> None:
         self._forget_old_failure()
-        self.failure.say(theme.SEVERITIES["error"], message)
+        fault = self.selection.inspector.fault if self.selection.inspector else None
+        # A fault has its own banner, which goes once it is mended.
+        if not (fault and message.startswith(fault)):
+            self.failure.say(theme.SEVERITIES["error"], message)
 
     def _forget_old_failure(self) -> None:
         if self._recording is not self.selection.recording:

@@ -34,6 +34,7 @@ class MainWindow(QMainWindow):
     def __init__(self, settings: Settings, folder: Path) -> None:
         super().__init__()
         self.closed = asyncio.Event()
+        self._discarding = False
         self._restore_preferences()
         self.bench = bench = Workbench(self, settings, folder)
         bench.actions.update((command.name, command.make_action(bench)) for command in commands.COMMANDS)
@@ -59,9 +60,9 @@ class MainWindow(QMainWindow):
             panel.catch_up()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.bench.selection.pending_notes:
+        if self.bench.has_unsaved and not self._discarding:
             event.ignore()
-            self.bench.start(self._close_despite_notes())
+            self.bench.start(self._close_if_confirmed())
             return
         preferences = user_data.preferences()
         preferences.setValue("geometry", self.saveGeometry())
@@ -76,9 +77,9 @@ class MainWindow(QMainWindow):
         if subject := _dropped_subject(event.mimeData()):
             self.header.open(subject)
 
-    async def _close_despite_notes(self) -> None:
-        if await self.bench.may_discard_notes():
-            self.bench.selection.pending_notes.clear()
+    async def _close_if_confirmed(self) -> None:
+        if await self.bench.may_discard():
+            self._discarding = True
             self.close()
 
     def _restore_preferences(self) -> None:

@@ -67,6 +67,7 @@ class Workbench(QObject):
         self._connecting: asyncio.Task[None] | None = None
         self._highlighted: set[str] = set()
         self.selection.subscribe(self._highlight_mismatches)
+        self.selection.subscribe(self._forget_unopened)
 
     def start(self, work: Coroutine[Any, Any, T], doing: str = "") -> asyncio.Task[T]:
         """Runs work and reports its failure. With `doing`, the status bar shows it and can cancel it."""
@@ -108,7 +109,7 @@ class Workbench(QObject):
 
     async def open(self, subject: str, record: Path | None = None, settings: Settings | None = None) -> None:
         """Opens a target or a recording. One that is plainly wrong leaves what is open alone."""
-        if not await self.may_discard_notes():
+        if not await self.may_discard():
             return
         if is_recording(subject):
             path = Path(subject).expanduser().resolve()
@@ -141,9 +142,14 @@ class Workbench(QObject):
         selection, notes = self.selection, dict(self.selection.pending_notes)
         cached = {}
         if selection.inspector is not None:
-            selection.inspector.recording.commit()
+            selection.inspector.recording.commit_if_possible()
             cached = dict(selection.inspector.view.pictures)
-        await self.read(lambda recording: recording.save(path, cached if pictures else None, notes))
+        kept = cached if pictures else None
+        if selection.inspector is not None and selection.inspector.recording.failure:
+            # Only the recorder has what its file could not take.
+            selection.inspector.recording.save(path, kept, notes)
+        else:
+            await self.read(lambda recording: recording.save(path, kept, notes))
         user_data.remember("recordings", str(path.resolve()))
         if notes and notes == selection.pending_notes:
             number = selection.number
@@ -160,7 +166,14 @@ class Workbench(QObject):
                 self.settings = settings_with(self.settings, choices)
             self.selection.changed(1)
 
-    async def may_discard_notes(self) -> bool:
+    @property
+    def has_unsaved(self) -> bool:
+        inspector = self.selection.inspector
+        return bool(self.selection.pending_notes or (inspector and inspector.recording.failure))
+
+    async def may_discard(self) -> bool:
+        if (inspector := self.selection.inspector) and (failure := inspector.recording.failure):
+            return await confirm(self.window, f"{failure} Save as writes all of it.", "Discard the rest")
         question = "Your notes on this recording are not saved. Save as writes them to a copy."
         return not self.selection.pending_notes or await confirm(self.window, question, "Discard notes")
 
@@ -173,11 +186,12 @@ class Workbench(QObject):
 
     async def _connect(self, inspector: Inspector) -> None:
         try:
-            await inspector.open()
+            await (inspector.reconnect() if inspector.fault else inspector.open())
             if inspector.recording.redactor.scrub(inspector.target) == inspector.target:
                 user_data.remember("targets", inspector.target)
         except InspectorError as error:
-            self.unopened = str(error)
+            # A full disk is the recording's own news, and stale as soon as there is room.
+            self.unopened = None if inspector.recording.failure else str(error)
         except asyncio.CancelledError:
             self.unopened = "Opening the page was cancelled."
             raise
@@ -195,6 +209,11 @@ class Workbench(QObject):
                     await inspector.close()
             elif recording is not None:
                 recording.close()
+
+    def _forget_unopened(self) -> None:
+        """A page can come back by itself, as when a development server reloads it."""
+        if (live := self.selection.live) and not live.fault:
+            self.unopened = None
 
     def _highlight_mismatches(self) -> None:
         live = self.selection.live

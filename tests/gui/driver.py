@@ -39,7 +39,7 @@ class Driver:
             while True:
                 # A condition on the recording can hold before the window has been told.
                 if self.selection.live is not None:
-                    self.selection.live.recording.commit()
+                    self.selection.live.recording.commit_if_possible()
                 self.window.catch_up()
                 if value := condition():
                     return value

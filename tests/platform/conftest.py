@@ -25,8 +25,9 @@ window.model = {};
 class Site(ThreadingHTTPServer):
     """Pages on two origins: 127.0.0.1, and localhost."""
 
-    def __init__(self, tls=None):
-        super().__init__(("127.0.0.1", 0), Handler)
+    def __init__(self, tls=None, port=0):
+        super().__init__(("127.0.0.1", port), Handler)
+        self.on_request = lambda path: None
         self.pages, self.numbers, self.scheme = {}, count(1), "https" if tls else "http"
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
@@ -59,6 +60,7 @@ class Site(ThreadingHTTPServer):
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.server.on_request(self.path)
         status, headers, body = self.server.pages.get(self.path.partition("?")[0], (404, {}, b""))
         self.send_response(status)
         for name, value in headers.items():

@@ -1,0 +1,70 @@
+import asyncio
+
+import pytest
+
+from inspector import Inspector, Recording, SetupError
+from inspector.recording import recorder
+from tests.faults.support import full_disk, outcomes, process_of
+
+
+async def test_the_death_of_playwrights_own_process(shop, tmp_path):
+    async with Inspector(shop.url, record=tmp_path / "run.wmcp", timeout=30) as page:
+        browser = await process_of(page._connection._browser)
+        driver = next(each for each in browser.parents() if "run-driver" in each.cmdline())
+        step = await page.start_call("hang")
+        driver.kill()
+        with pytest.raises(SetupError, match="whole browser went before hang answered"):
+            await page.wait(step)
+        for attempt in (page.call("add"), page.click("button"), page.reload(), page.list_tools()):
+            with pytest.raises(SetupError, match="browser was closed"):
+                await attempt
+    assert outcomes(tmp_path / "run.wmcp") == [("hang", "crashed")]
+
+
+async def test_a_site_that_stops_under_a_navigation(shop, open_site):
+    page = await open_site(shop.url)
+    shop.stop()
+    assert (await page.call("add")).ok, "a page that needs no server goes on"
+    with pytest.raises(SetupError, match=r"Is the server running\? The call to leave ended as navigated"):
+        await page.call("leave")
+    for attempt in (page.call("add"), page.click("button"), page.list_tools(), page.reconnect(), page.open()):
+        with pytest.raises(SetupError, match=f"Cannot reach {shop.site.origin()}.*nothing is listening"):
+            await attempt
+        assert "nothing is listening" in page.fault
+    shop.start()
+    await page.reconnect()
+    assert (page.fault, (await page.call("add")).result) == (None, 1)
+
+    shop.site.on_request = lambda path: None if path == "/" else 1 / 0
+    assert ((await page.call("ask")).outcome, page.fault) == ("failed", None), "a server that only fails"
+
+
+async def test_a_full_disk(shop, open_site, tmp_path, monkeypatch):
+    path = tmp_path / "run.wmcp"
+    page = await open_site(shop.url, record=path, state="window.model")
+    with full_disk(path):
+        with pytest.raises(SetupError, match=r"disk is full.*from step 2 \(add: completed\), is only in mem"):
+            await page.call("add")
+        for attempt in (page.call("add"), page.click("button"), page.reload(), page.open()):
+            with pytest.raises(SetupError, match="disk is full"):
+                await attempt
+        assert (page.recording.step_count, outcomes(path)) == (2, [])
+    assert ((await page.call("add")).result, page.fault) == (2, None)
+
+    monkeypatch.setattr(recorder, "_MOST_HELD_BYTES", 0)
+    with full_disk(path), pytest.raises(SetupError, match="disk is full"):
+        await page.call("add")
+    with pytest.raises(SetupError, match="Watching has stopped"):
+        await page.call("add")
+    await page.reconnect()
+    monkeypatch.undo()
+    assert (await page.call("add")).result == 1
+
+    with full_disk(path):
+        await asyncio.gather(page.call("whoami"), return_exceptions=True)
+        with pytest.raises(SetupError, match=r"\(whoami: completed\), is lost"):
+            await page.close()
+    assert [tool for tool, _ in outcomes(path)] == ["add"] * 4
+    with Recording.open(path) as recording:
+        assert [step.number for step in recording.steps()] == list(range(1, recording.step_count + 1))
+        assert recording.latest.state["app"] == {"n": 1}

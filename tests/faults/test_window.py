@@ -1,0 +1,105 @@
+"""Each fault strikes a window in mid-call. One click mends it, and no step is lost."""
+
+import asyncio
+from contextlib import suppress
+
+from PySide6.QtTest import QTest
+
+from inspector import Browser, Inspector, InspectorError
+from tests.faults.support import full_disk, outcomes, process_of
+from tests.gui.driver import LEFT
+
+
+async def begin_hanging(gui):
+    gui.fill("hang")
+    QTest.mouseClick(gui.caller.call_button, LEFT)
+    await gui.until(lambda: "agent | hang | running" in gui.table())
+
+
+async def notice(gui, words):
+    banners = gui.window.banners
+    await gui.until(lambda: banners.lost.isVisible() and words in banners.lost.message.text())
+    assert not banners.failure.isVisible()
+
+
+async def click_reconnect(gui):
+    gui.window.catch_up()
+    QTest.mouseClick(gui.window.banners.reconnect, LEFT)
+    await asyncio.sleep(0)
+    await gui.until(lambda: not gui.bench.connecting)
+
+
+async def carry_on(gui):
+    await click_reconnect(gui)
+    await gui.until(lambda: gui.selection.live and not gui.window.banners.lost.isVisible())
+    assert (await gui.call("add")).status == "completed"
+    assert not gui.window.banners.failure.isVisible()
+    gui.failures.clear()
+
+
+async def test_a_crash_a_closed_tab_and_a_killed_browser(offline, shop):
+    async def crash():
+        with suppress(InspectorError):
+            await gui.inspector.view.viewport.tab.send("Page.crash")
+
+    async def close_tab():
+        await gui.inspector.view.viewport.tab.page.close()
+
+    async def kill():
+        (await process_of(browser)).kill()
+
+    gui = offline
+    async with Browser() as browser:
+        gui.bench.make_inspector = lambda *args: Inspector(*args[:2], record=args[2], shared_browser=browser)
+        await gui.bench.open(shop.url)
+        await gui.call("add")
+        for strike, words in ((crash, "crashed"), (close_tab, "was closed"), (kill, "was closed")):
+            await begin_hanging(gui)
+            await strike()
+            await notice(gui, words)
+            assert not gui.caller.call_button.isEnabled()
+            await carry_on(gui)
+        path = gui.inspector.recording.path
+        await gui.bench.close()
+    assert outcomes(path) == [("add", "completed"), *[("hang", "crashed"), ("add", "completed")] * 3]
+
+
+async def test_a_stopped_site(gui, shop):
+    await gui.bench.open(shop.url)
+    await gui.call("log_in")
+    shop.stop()
+    await gui.call("ask")
+    await notice(gui, "Is the server running?")
+    await click_reconnect(gui)
+    await notice(gui, "Is the server running?")
+    shop.start()
+    await carry_on(gui)
+    assert (await gui.inspector.call("whoami")).result == "user=ada"
+    assert outcomes(gui.inspector.recording.path)[:3] == [
+        ("log_in", "completed"),
+        ("ask", "failed"),
+        ("add", "completed"),
+    ]
+
+
+async def test_a_full_disk(gui, shop, tmp_path):
+    await gui.bench.open(shop.url)
+    await gui.call("add")
+    await begin_hanging(gui)
+    path, hanging = gui.inspector.recording.path, gui.selection.step_count
+    with full_disk(path):
+        gui.command("cancel")
+        await notice(gui, f"whole up to step {hanging - 1}. The rest, from step {hanging} (hang: cancelled)")
+        await click_reconnect(gui)
+        await notice(gui, "is only in memory")
+        assert "agent | hang | cancelled" in gui.table()
+        assert outcomes(path) == [("add", "completed"), ("hang", "running")]
+
+        await gui.bench.save(tmp_path / "copy.wmcp", pictures=False)
+        assert outcomes(tmp_path / "copy.wmcp") == [("add", "completed"), ("hang", "cancelled")]
+        gui.window.close()
+        (await gui.dialog()).reject()
+        assert not gui.window.closed.is_set()
+    await carry_on(gui)
+    assert (await gui.inspector.wait(gui.selection.number)).result == 2, "the page was not loaded anew"
+    assert outcomes(path) == [("add", "completed"), ("hang", "cancelled"), ("add", "completed")]
