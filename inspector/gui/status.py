@@ -7,9 +7,9 @@ from inspector.gui import theme, user_data
 from inspector.gui.panel import Panel
 from inspector.gui.theme import Mark
 from inspector.gui.widgets.basic import Glyph, LineLabel, icon_button, lay_out, row, tooltip
-from inspector.gui.widgets.nodes import count
 from inspector.gui.workbench import Workbench
 from inspector.model.paths import root_rank
+from inspector.model.text import counted
 
 _APIS = {"native": "native WebMCP", "adapter": "WebMCP supplied by the inspector", "none": "no WebMCP"}
 _REMARK_MILLISECONDS = 6000
@@ -44,7 +44,7 @@ class Status(Panel):
             return
         roots = ", ".join(sorted(snapshot.state, key=root_rank))
         facts = [recording.info.browser.partition(".")[0], _APIS.get(snapshot.api or "", "")]
-        facts += [f"state: {roots}" if roots else "", count(len(snapshot.tools), "tool")]
+        facts += [f"state: {roots}" if roots else "", counted(len(snapshot.tools), "tool")]
         self.facts.say("  ·  ".join(filter(None, facts)))
         if self.selection.inspector is None:
             self._glyph.set_mark(Mark("lock-outline", "muted"))

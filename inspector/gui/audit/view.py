@@ -31,11 +31,12 @@ from inspector.gui.widgets.basic import (
     splitter,
 )
 from inspector.gui.widgets.cells import Cell, Span
-from inspector.gui.widgets.nodes import Node, count
+from inspector.gui.widgets.nodes import Node
 from inspector.gui.widgets.notices import Callout, Explained
 from inspector.gui.widgets.tree import NodeTree
 from inspector.gui.workbench import Workbench
 from inspector.model.settings import settings_with
+from inspector.model.text import counted
 
 _EVENTS_PER_BATCH = 100
 _SECONDS_PER_TURN = 0.03
@@ -161,7 +162,7 @@ class AuditView(Panel):
         settings = settings_with(inspector.settings if inspector else self.bench.settings, changes)
 
         def progress(calls: int, tool: str) -> None:
-            self.note.say(theme.OUTCOMES["running"], f"Probing {tool}", f"{count(calls, 'call')} so far")
+            self.note.say(theme.OUTCOMES["running"], f"Probing {tool}", f"{counted(calls, 'call')} so far")
 
         self._probing = True
         self.invalidate()
@@ -191,7 +192,7 @@ class AuditView(Panel):
         deadline = time.monotonic() + _SECONDS_PER_TURN
         while auditor.advance(_EVENTS_PER_BATCH) == _EVENTS_PER_BATCH:
             if time.monotonic() > deadline:
-                self.summary.say(f"Reading… {count(auditor.behaviour.call_count, 'call')} so far")
+                self.summary.say(f"Reading… {counted(auditor.behaviour.call_count, 'call')} so far")
                 self.invalidate()
                 return False
         return True

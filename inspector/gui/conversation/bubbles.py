@@ -8,9 +8,9 @@ from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import QApplication, QListView, QStyledItemDelegate, QStyleOptionViewItem
 
 from inspector.gui import theme
-from inspector.gui.widgets.basic import shorten
+from inspector.gui.widgets.basic import LONGEST_TEXT
 from inspector.gui.widgets.cells import Index
-from inspector.model.text import printable
+from inspector.model.text import printable, shorten
 
 _WRAPPED = Qt.TextFlag.TextWordWrap
 _PADDING, _BETWEEN = 9, 4
@@ -32,7 +32,7 @@ class Bubble(NamedTuple):
 @lru_cache(maxsize=4096)
 def _fitted(text: str, width: int, pixels: int) -> tuple[str, int, QSize]:
     """The text as it is drawn, the flags that keep it within `width`, and its size."""
-    metrics, shown = QFontMetrics(_text_font()), shorten(printable(text))
+    metrics, shown = QFontMetrics(_text_font()), shorten(printable(text), LONGEST_TEXT)
     flags: int = _WRAPPED
     if (size := metrics.boundingRect(QRect(0, 0, width, 0), flags, shown).size()).width() > width:
         flags = Qt.TextFlag.TextWrapAnywhere

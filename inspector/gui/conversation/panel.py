@@ -8,10 +8,11 @@ from inspector.gui.conversation.follower import Follower
 from inspector.gui.panel import Panel
 from inspector.gui.widgets.basic import Label, LineLabel, column, lay_out, row, splitter
 from inspector.gui.widgets.cells import Cell, Span
-from inspector.gui.widgets.nodes import Node, count, in_groups
+from inspector.gui.widgets.nodes import Node, in_groups
 from inspector.gui.widgets.notices import Explained
 from inspector.gui.widgets.tree import NodeTree
 from inspector.gui.workbench import Workbench
+from inspector.model.text import counted
 from inspector.recording.log import Recording
 
 _MOST_SHOWN = 500
@@ -73,7 +74,9 @@ class ConversationPanel(Panel):
         part = f"{first + 1:,} to {first + len(shown):,} of " * (len(shown) < len(thread.messages))
         self.title.say(thread.name[:80])
         self.status.say(thread.status_at(moment)[:40])
-        self.facts.say(part + count(len(thread.messages), "message") + f" · {thread.id}" * bool(thread.title))
+        self.facts.say(
+            part + counted(len(thread.messages), "message") + f" · {thread.id}" * bool(thread.title)
+        )
         self.messages.show_bubbles([*map(bubble, shown)])
 
     def _choose(self, node: Node) -> None:
@@ -89,5 +92,5 @@ class ConversationPanel(Panel):
 
 
 def _thread_node(thread: Thread) -> Node:
-    cell = Cell([Span(thread.name)], subtitle=count(len(thread.messages), "message"))
+    cell = Cell([Span(thread.name)], subtitle=counted(len(thread.messages), "message"))
     return Node(f"thread {thread.number}", [cell], subject=thread.number)

@@ -11,13 +11,14 @@ from inspector.gui.panel import Panel
 from inspector.gui.theme import Mark
 from inspector.gui.widgets.basic import STRETCH, Glyph, Label, LineLabel, column, icon_button, lay_out, row
 from inspector.gui.widgets.cells import Cell, Span
-from inspector.gui.widgets.nodes import Node, as_json, count, preview
+from inspector.gui.widgets.nodes import Node, as_json, preview
 from inspector.gui.widgets.notices import Callout, Explained
 from inspector.gui.widgets.tree import NodeTree
 from inspector.gui.workbench import Workbench
 from inspector.model import events
 from inspector.model.calls import Call
 from inspector.model.steps import Step
+from inspector.model.text import counted
 from inspector.recording.log import Recording
 
 _CALLERS = {"page": "called by the page's own script", "external": "called by another client"}
@@ -52,7 +53,7 @@ class ChangesPanel(Panel):
         self._note.say(Mark("note-text-outline", "accent"), note if len(steps) == 1 else "")
         if len(steps) > 1:
             self._head(Mark("arrow-expand-horizontal", "muted"), f"Steps {steps[0]} to {steps[-1]}", None)
-            self.facts.say(f"The net effect of {count(len(steps), 'step')}")
+            self.facts.say(f"The net effect of {counted(len(steps), 'step')}")
             self._show_net_effect(recording, steps)
         elif step.change_count > story.MOST_EVENTS_READ * 3:
             self._head(theme.ACTORS[step.actor], step.label, step)

@@ -9,13 +9,14 @@ from inspector.gui.panel import Panel
 from inspector.gui.theme import Mark
 from inspector.gui.widgets.basic import action_button, add_item, button, column, lay_out
 from inspector.gui.widgets.cells import Cell, Span
-from inspector.gui.widgets.nodes import Node, count, preview, value_span
+from inspector.gui.widgets.nodes import Node, preview, value_span
 from inspector.gui.widgets.notices import Callout, Explained
 from inspector.gui.widgets.tree import NodeTree
 from inspector.gui.workbench import Workbench
 from inspector.model.parity import ParityRow, Verdict
 from inspector.model.paths import plain_segments
 from inspector.model.steps import StepFilter
+from inspector.model.text import counted
 
 # The worst first.
 _VERDICTS: dict[Verdict, Mark] = {
@@ -82,7 +83,7 @@ class ParityPanel(Panel):
         ordered = sorted(rows, key=lambda row: list(_VERDICTS).index(row.verdict))
         self.table.show_nodes([*map(_row_node, ordered)])
         worst = ordered[0].verdict
-        many = count(sum(row.verdict == worst for row in rows), "element")
+        many = counted(sum(row.verdict == worst for row in rows), "element")
         words = {
             "mismatch": f"The screen disagrees with the state in {many}.",
             "unknown": f"{many} cannot be compared.",

@@ -10,20 +10,12 @@ from inspector.analysis.effects import Effects
 from inspector.analysis.results import unwrap
 from inspector.gui import theme
 from inspector.gui.widgets.cells import Cell, Span
-from inspector.gui.widgets.nodes import (
-    Node,
-    change_node,
-    count,
-    in_groups,
-    members,
-    preview,
-    section,
-    text_nodes,
-)
+from inspector.gui.widgets.nodes import Node, change_node, in_groups, members, preview, section, text_nodes
 from inspector.model import events
 from inspector.model.calls import Call, Request
 from inspector.model.changes import Change
 from inspector.model.paths import PathPatterns, root_rank
+from inspector.model.text import counted
 from inspector.model.tools import Tool
 from inspector.model.values import Json
 from inspector.recording.log import Recording
@@ -74,16 +66,16 @@ def _changes(title: str, changes: list[Change], *, opened: bool, with_roots: boo
 
     rows = partial(in_groups, changes, node)
     return section(
-        title, rows, count(len(changes), "change"), opened=opened, value=[c.as_json() for c in changes]
+        title, rows, counted(len(changes), "change"), opened=opened, value=[c.as_json() for c in changes]
     )
 
 
 def effect_sections(effects: Effects, happened: list[events.Event]) -> Iterator[Node]:
     if said := [event for event in happened if isinstance(event, events.MessagePosted)]:
-        yield section("Conversation", partial(in_groups, said, _message_node), count(len(said), "message"))
+        yield section("Conversation", partial(in_groups, said, _message_node), counted(len(said), "message"))
     if effects.tools_added or effects.tools_removed or effects.tools_changed:
         many = len(effects.tools_added) + len(effects.tools_removed) + len(effects.tools_changed)
-        yield section("Tools", partial(_tool_rows, effects), count(many, "change"), opened=many <= 8)
+        yield section("Tools", partial(_tool_rows, effects), counted(many, "change"), opened=many <= 8)
     if requests := list(enumerate(effects.requests)):
         yield section("Requests", partial(in_groups, requests, _request_node), str(len(requests)))
     if remarks := [cell for event in happened if (cell := _remark(event))]:

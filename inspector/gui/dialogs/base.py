@@ -6,7 +6,8 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QPlainTextEdit, QWidget
 
-from inspector.gui.widgets.basic import STRETCH, Label, button, lay_out, row, shorten
+from inspector.gui.widgets.basic import STRETCH, Label, button, lay_out, row
+from inspector.model.text import shorten
 
 _LONGEST_SHOWN = 200_000
 

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit
 from inspector.gui import user_data
 from inspector.gui.dialogs.base import Dialog, answer_of, choose_file, code_box
 from inspector.gui.widgets.basic import Label
-from inspector.gui.widgets.nodes import count
 from inspector.gui.workbench import Workbench
+from inspector.model.text import counted
 
 _RECORDINGS = "Recordings (*.wmcp)"
 
@@ -31,7 +31,8 @@ async def save_recording(bench: Workbench) -> None:
         "Save the recording",
         "Choose a file…",
         Label(
-            f"{count(recording.step_count, 'step')}. Values at these paths are hidden in the file:", wrap=True
+            f"{counted(recording.step_count, 'step')}. Values at these paths are hidden in the file:",
+            wrap=True,
         ),
         hidden,
         pictures,

@@ -21,7 +21,7 @@ from inspector.gui import theme
 from inspector.gui.map.layout import place_screens
 from inspector.gui.theme import Tone
 from inspector.gui.widgets.basic import tooltip
-from inspector.gui.widgets.nodes import count
+from inspector.model.text import counted
 
 _WIDTH, _HEIGHT = 116, 40
 _COLUMN, _ROW = 176, 78
@@ -121,7 +121,7 @@ class Graph(QGraphicsView):
             card, 7, pen, "accent" if current else "surface" if tone == "faint" else "selected", _CARD
         )
         box.setToolTip(tooltip(f"{screen.title}\n{screen.description}".strip()))
-        facts = ["here"] * current + ["differs"] * differs + [count(len(tools_of(screen)), "tool")]
+        facts = ["here"] * current + ["differs"] * differs + [counted(len(tools_of(screen)), "tool")]
         title_tone: Tone = "on_accent" if current else "muted" if tone == "faint" else "text"
         self._text(screen.title, card.center() - QPointF(0, 8), _font(13, bold=True), title_tone, _CARD)
         self._text(

@@ -11,10 +11,11 @@ from inspector.gui.map.graph import Graph, tools_of
 from inspector.gui.panel import Panel
 from inspector.gui.widgets.basic import LineLabel, column, icon_button, lay_out, row, splitter
 from inspector.gui.widgets.cells import Cell, Span
-from inspector.gui.widgets.nodes import Node, count, in_groups, section
+from inspector.gui.widgets.nodes import Node, in_groups, section
 from inspector.gui.widgets.notices import Explained
 from inspector.gui.widgets.tree import NodeTree
 from inspector.gui.workbench import Workbench
+from inspector.model.text import counted
 
 _EVENTS_PER_REFRESH = 1000
 _MOST_SCREENS_DRAWN = 150
@@ -101,7 +102,7 @@ class MapPanel(Panel):
         node = section(
             screen.title,
             partial(in_groups, tools, self._tool_node) if tools else None,
-            count(len(tools), "tool"),
+            counted(len(tools), "tool"),
         )
         node.tip = screen.description
         return node

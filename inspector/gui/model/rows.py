@@ -8,8 +8,9 @@ from inspector.analysis.results import unwrap
 from inspector.gui import theme
 from inspector.gui.theme import Mark
 from inspector.gui.widgets.cells import Cell, Span
-from inspector.gui.widgets.nodes import Node, change_node, count, in_groups, preview, value_node
+from inspector.gui.widgets.nodes import Node, change_node, in_groups, preview, value_node
 from inspector.model.calls import Call
+from inspector.model.text import counted
 from inspector.recording.redaction import Redactor
 
 _CHANGES_SHOWN_AT_ONCE = 8
@@ -73,7 +74,7 @@ def _effect_nodes(call: Call) -> list[Node]:
     shown, rest = call.changes[:_CHANGES_SHOWN_AT_ONCE], call.changes[_CHANGES_SHOWN_AT_ONCE:]
     nodes += map(change_node, shown)
     if rest:
-        more = Cell([Span(count(len(rest), "more change"), "muted")])
+        more = Cell([Span(counted(len(rest), "more change"), "muted")])
         nodes.append(Node("more", [more], lambda: in_groups(rest, change_node)))
     return nodes if shown else [*nodes, _remark("No change in the state that is watched.")]
 

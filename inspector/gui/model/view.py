@@ -27,14 +27,14 @@ from inspector.gui.widgets.basic import (
     icon_button,
     lay_out,
     row,
-    shorten,
     splitter,
 )
-from inspector.gui.widgets.nodes import Node, as_json, count
+from inspector.gui.widgets.nodes import Node, as_json
 from inspector.gui.widgets.notices import Callout, Explained
 from inspector.gui.widgets.tree import NodeTree
 from inspector.gui.workbench import Workbench
 from inspector.model.errors import InspectorError
+from inspector.model.text import counted, shorten
 
 _LONGEST_SHOWN = 200_000
 _LONGEST_IN_A_CALLOUT = 400
@@ -210,7 +210,7 @@ class ModelView(Panel):
             more = "Select its row above to read all of it." * (len(answer) > _LONGEST_IN_A_CALLOUT)
             self.status.say(Mark("message-text-outline", "accent"), answer, more)
         elif exchange.ending == "step-limit":
-            words = f"The model had not finished after {count(len(exchange.turns), 'step')}."
+            words = f"The model had not finished after {counted(len(exchange.turns), 'step')}."
             self.status.say(theme.SEVERITIES["warning"], words, "Send another message to let it go on.")
         elif exchange.ending == "stopped":
             self.status.say(theme.OUTCOMES["cancelled"], "Stopped.")

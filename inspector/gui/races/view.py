@@ -25,7 +25,7 @@ from inspector.gui.workbench import Workbench
 from inspector.model.calls import Outcome
 from inspector.model.errors import InputError, SiteError
 from inspector.model.settings import Settings
-from inspector.model.text import counted
+from inspector.model.text import counted, shorten
 from inspector.races import counterexample, explore, from_access
 from inspector.races.from_recording import accesses_in, race_in
 from inspector.races.live.exploring import search_page
@@ -234,7 +234,7 @@ class RacesView(Panel):
     def _show(self, report: Report) -> None:
         self.report = report
         self._chooser.clear()
-        self._chooser.addItems([basic.shorten(f"{each.kind}: {each.name}", 80) for each in report.findings])
+        self._chooser.addItems([shorten(f"{each.kind}: {each.name}", 80) for each in report.findings])
         self._chooser.setVisible(len(report.findings) > 1)
         self.invalidate()
 

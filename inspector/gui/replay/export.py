@@ -10,8 +10,8 @@ from inspector.gui import theme, user_data
 from inspector.gui.command import Command
 from inspector.gui.dialogs.base import Dialog, answer_of, choose_file, code_box
 from inspector.gui.widgets.basic import Label
-from inspector.gui.widgets.nodes import count
 from inspector.gui.workbench import Workbench
+from inspector.model.text import counted
 from inspector.recording.log import Recording
 from inspector.scenarios.exports.formats import Options, export
 
@@ -31,7 +31,7 @@ class ExportDialog(Dialog):
     def __init__(self, bench: Workbench, hidden_paths: list[str]) -> None:
         self._steps = steps = bench.selection.steps
         formats, pictures = QComboBox(), QCheckBox("Include pictures of the page, which cannot be redacted")
-        part = QCheckBox(f"Only the {count(len(steps), 'selected step')}")
+        part = QCheckBox(f"Only the {counted(len(steps), 'selected step')}")
         hidden = code_box("\n".join(hidden_paths), read_only=True)
         hidden.setFixedHeight(theme.px(110 if hidden_paths else 48))
         hidden.setPlaceholderText("No path has held a secret. Right-click a value in State to redact it.")

@@ -17,10 +17,11 @@ from inspector.gui.theme import Mark
 from inspector.gui.widgets import basic
 from inspector.gui.widgets.basic import STRETCH, Label, LineLabel, button, column, icon_button, row, splitter
 from inspector.gui.widgets.cells import Cell, Span
-from inspector.gui.widgets.nodes import Node, count, preview
+from inspector.gui.widgets.nodes import Node, preview
 from inspector.gui.widgets.notices import Callout, Explained
 from inspector.gui.widgets.tree import NodeTree
 from inspector.gui.workbench import Workbench
+from inspector.model.text import counted
 from inspector.scenarios.replay.plan import Plan, plan_replay
 from inspector.scenarios.replay.report import Difference, ReplayReport, StepPair
 
@@ -53,7 +54,7 @@ def _left_out(report: ReplayReport) -> str:
     began = ", ".join(each.path for each in report.began_differently)
     remarks = [f"Different before the first step: {began}."] * bool(began)
     remarks += [f"Not compared: {', '.join(report.ignored)}."] * bool(report.ignored)
-    remarks += [f"{count(len(report.new_ids), 'random id')} followed."] * bool(report.new_ids)
+    remarks += [f"{counted(len(report.new_ids), 'random id')} followed."] * bool(report.new_ids)
     return " ".join(remarks)
 
 
@@ -121,7 +122,7 @@ class ReplayView(Panel):
         session, total = self.session, self.selection.step_count
         self.start_button.setEnabled(total > 0 and not self.busy)
         self.stop_button.setEnabled(self.busy)
-        self._subject.say(f"The timeline holds {count(total, 'step')}" if total else "")
+        self._subject.say(f"The timeline holds {counted(total, 'step')}" if total else "")
         if session is None:
             advice = "Replay makes the timeline's calls and a person's steps again on a new page, "
             advice += "and shows the first that differs."
@@ -157,7 +158,7 @@ class ReplayView(Panel):
         return await answer_of(Dialog(self, "Replay this?", "Replay", warning, summary, width=560))
 
     def _show_verdict(self, session: Session) -> None:
-        report, progress = session.report, f"{len(session.compared)} of {count(len(session.pairs), 'step')}"
+        report, progress = session.report, f"{len(session.compared)} of {counted(len(session.pairs), 'step')}"
         if self.busy:
             self.verdict.say(theme.OUTCOMES["running"], f"Replaying: {progress} compared")
         elif session.error:
@@ -165,7 +166,9 @@ class ReplayView(Panel):
         elif report is None:
             self.verdict.say(theme.OUTCOMES["cancelled"], f"Stopped after {progress}")
         elif (first := report.first_difference) is None:
-            self.verdict.say(theme.OUTCOMES["completed"], f"The same, in {count(len(report.pairs), 'step')}")
+            self.verdict.say(
+                theme.OUTCOMES["completed"], f"The same, in {counted(len(report.pairs), 'step')}"
+            )
         else:
             label = session.pairs[first.step].recorded.label
             self.verdict.say(

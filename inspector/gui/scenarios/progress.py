@@ -11,9 +11,10 @@ from inspector.gui.scenarios.player import Attempt
 from inspector.gui.theme import Mark
 from inspector.gui.widgets.basic import button, column, lay_out
 from inspector.gui.widgets.cells import Cell, Span
-from inspector.gui.widgets.nodes import Node, count
+from inspector.gui.widgets.nodes import Node
 from inspector.gui.widgets.notices import Callout, Explained
 from inspector.gui.widgets.tree import NodeTree
+from inspector.model.text import counted
 from inspector.scenarios.scenario import PlacedStep, StepResult
 
 VERDICTS = {
@@ -96,7 +97,7 @@ def _words(attempt: Attempt, *, busy: bool, on_screen: bool) -> tuple[str, str]:
         return f"Failed at {where}{failure.line}: {failure.label}", f"{live}{rest}".strip()
     if attempt.verdict == "passed":
         seconds = sum(result.ms for result in attempt.results) / 1000
-        return f"Passed: {count(total, 'step')} in {duration(seconds)}", ""
+        return f"Passed: {counted(total, 'step')} in {duration(seconds)}", ""
     if attempt.ended:
-        return f"Stopped after {done} of {count(total, 'step')}", ""
+        return f"Stopped after {done} of {counted(total, 'step')}", ""
     return f"{'Running' if busy else 'Paused before'} step {done + 1} of {total}", ""

@@ -15,10 +15,10 @@ from inspector.gui.scenarios.editor import Editor
 from inspector.gui.scenarios.shelf import Shelf
 from inspector.gui.theme import Mark
 from inspector.gui.widgets.basic import STRETCH, Label, LineLabel, button, icon_button, lay_out, row
-from inspector.gui.widgets.nodes import count
 from inspector.gui.widgets.notices import Callout
 from inspector.gui.workbench import Workbench
 from inspector.model.errors import InputError
+from inspector.model.text import counted
 from inspector.scenarios.loading import RaceFile, parse_scenario
 
 _TYPING_PAUSE_MILLISECONDS = 250
@@ -115,7 +115,7 @@ class Sheet(QWidget):
             text, line = self.editor.text, None
             try:
                 scenario = await asyncio.to_thread(parse_scenario, text, path)
-                mark, message = Mark("check", "muted"), f"Valid: {count(len(scenario.steps), 'step')}"
+                mark, message = Mark("check", "muted"), f"Valid: {counted(len(scenario.steps), 'step')}"
             except InputError as error:
                 mark = theme.SEVERITIES["info" if isinstance(error, RaceFile) else "error"]
                 message = str(error)

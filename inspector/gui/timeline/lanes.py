@@ -12,8 +12,9 @@ from inspector.analysis.threads import Message
 from inspector.gui import theme
 from inspector.gui.selection import Selection
 from inspector.gui.timeline.voices import MOST_LANES, Voices
-from inspector.gui.widgets.basic import lay_out, shorten, tooltip
+from inspector.gui.widgets.basic import lay_out, tooltip
 from inspector.model.steps import Actor, Step, StepFilter
+from inspector.model.text import shorten
 from inspector.recording.log import Recording
 
 _LANES: dict[Actor, int] = {"human": 2, "agent": 1, "page": 0}

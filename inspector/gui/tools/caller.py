@@ -20,13 +20,13 @@ from inspector.gui.widgets.basic import (
     lay_out,
     row,
     scrolling,
-    shorten,
     tooltip,
 )
-from inspector.gui.widgets.nodes import as_json, count, members
+from inspector.gui.widgets.nodes import as_json, members
 from inspector.gui.widgets.tree import NodeTree
 from inspector.gui.workbench import Workbench
 from inspector.model.calls import Call
+from inspector.model.text import counted, shorten
 from inspector.model.tools import Tool
 
 # A call with more changes than this is read once it has ended, and not as it grows.
@@ -150,7 +150,7 @@ class Caller(QWidget):
         tone = theme.OUTCOMES[call.outcome].tone
         self.outcome.say(call.outcome, tone)
         took = [] if call.ms is None else [duration(call.ms / 1000)]
-        self._summary.say(" · ".join([f"step {call.step}", *took, count(len(call.changes), "change")]))
+        self._summary.say(" · ".join([f"step {call.step}", *took, counted(len(call.changes), "change")]))
         self._error.say(shorten(call.error or "", 200), tone)
         nodes = [] if call.result is None else members(unwrap(call.result))
         self.result.show_nodes(nodes)

@@ -20,11 +20,11 @@ from inspector.gui.widgets.basic import (
     lay_out,
     row,
     set_tone,
-    shorten,
     tooltip,
 )
 from inspector.gui.widgets.nodes import as_json, preview
 from inspector.model.paths import Segments, format_path, value_at
+from inspector.model.text import shorten
 from inspector.model.values import MISSING, Json, same_value
 
 

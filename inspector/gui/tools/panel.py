@@ -18,11 +18,12 @@ from inspector.gui.widgets.basic import (
     splitter,
 )
 from inspector.gui.widgets.cells import Cell, Span
-from inspector.gui.widgets.nodes import Node, count
+from inspector.gui.widgets.nodes import Node
 from inspector.gui.widgets.notices import Callout, Explained
 from inspector.gui.widgets.tree import NodeTree
 from inspector.gui.workbench import Workbench
 from inspector.model.diagnostics import Diagnostic
+from inspector.model.text import counted
 from inspector.model.tools import Tool
 
 _HINTS = {
@@ -115,7 +116,7 @@ class ToolsPanel(Panel):
         diagnostics = diagnostics[:_MOST_DIAGNOSTICS]
         worst = theme.SEVERITIES[diagnostics[0].severity if found else "info"]
         self._summary.say(
-            worst, f"{count(len(found), 'notice')} about this page" if found and foldable else None
+            worst, f"{counted(len(found), 'notice')} about this page" if found and foldable else None
         )
         self._diagnostics.setVisible(bool(found) and (not foldable or self._unfold.isChecked()))
         if diagnostics != self._listed:

@@ -22,19 +22,18 @@ from PySide6.QtWidgets import (
 
 from inspector.gui import theme
 from inspector.gui.theme import Mark, Tone
+from inspector.model.text import shorten
 
 # Among a box's members: room that takes up the slack.
 STRETCH = None
-_LONGEST_TEXT = 2000
-
-
-def shorten(text: str, length: int = _LONGEST_TEXT) -> str:
-    return text if len(text) <= length else f"{text[: length - 1]}…"
+LONGEST_TEXT = 2000
 
 
 def tooltip(text: str) -> str:
     """Qt reads a tooltip as HTML."""
-    return f"<qt style='white-space: pre-wrap'>{html.escape(shorten(text))}</qt>" if text else ""
+    return (
+        f"<qt style='white-space: pre-wrap'>{html.escape(shorten(text, LONGEST_TEXT))}</qt>" if text else ""
+    )
 
 
 def set_tone(widget: QWidget, tone: Tone | None) -> None:
@@ -49,7 +48,7 @@ class Label(QLabel):
     def __init__(
         self, text: str = "", role: str = "", tone: Tone | None = None, *, wrap: bool = False
     ) -> None:
-        super().__init__(shorten(text))
+        super().__init__(shorten(text, LONGEST_TEXT))
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setProperty("role", role)
         self.setProperty("tone", tone)
@@ -63,7 +62,7 @@ class Label(QLabel):
             self.hide()
 
     def say(self, text: str, tone: Tone | None = None) -> None:
-        self.setText(shorten(text))
+        self.setText(shorten(text, LONGEST_TEXT))
         self.setVisible(bool(text))
         if tone is not None:
             set_tone(self, tone)

@@ -8,10 +8,10 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from inspector.gui.theme import Mark, Tone
-from inspector.gui.widgets.basic import shorten
 from inspector.gui.widgets.cells import Cell, Span
 from inspector.model.changes import Change
 from inspector.model.paths import Segment, Segments, format_path
+from inspector.model.text import shorten
 from inspector.model.values import MISSING, REDACTED, Json
 
 T = TypeVar("T")
@@ -51,10 +51,6 @@ class Node:
 
 def as_json(value: Json) -> str:
     return json.dumps(value, indent=2, ensure_ascii=False)
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def preview(value: Json, depth: int = 2) -> str:

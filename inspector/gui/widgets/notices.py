@@ -5,17 +5,8 @@ from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
 from inspector.gui import theme
 from inspector.gui.theme import Mark
-from inspector.gui.widgets.basic import (
-    STRETCH,
-    Glyph,
-    Label,
-    column,
-    lay_out,
-    row,
-    set_tone,
-    shorten,
-    tooltip,
-)
+from inspector.gui.widgets.basic import STRETCH, Glyph, Label, column, lay_out, row, set_tone, tooltip
+from inspector.model.text import shorten
 
 _LONGEST_MESSAGE = 400
 
