@@ -1,6 +1,6 @@
 import { isBranch, type Json, type Key, mapChildren, pathProblem, select } from "./json.js";
 
-export const REDACTED = "[redacted]";
+const REDACTED = "[redacted]";
 
 const CREDENTIAL_KEY =
   /(password|passwd|secret|apikey|(access|refresh|auth|session|csrf)token|(session|csrf)key|authorization|cookie|cardnumber)$/;

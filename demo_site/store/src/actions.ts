@@ -17,7 +17,7 @@ interface Line {
 }
 
 export const SHOPPING: Screen[] = ["home", "results", "product", "cart"];
-export const MAX_QUANTITY = 10;
+const MAX_QUANTITY = 10;
 
 const ID = {
   type: "string",

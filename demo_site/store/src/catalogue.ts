@@ -3,7 +3,7 @@ import catalogue from "../catalogue.json";
 /** Prices are in cents. */
 export type Product = (typeof catalogue)[number];
 
-export const PRODUCTS: readonly Product[] = catalogue;
+const PRODUCTS: readonly Product[] = catalogue;
 export const CATEGORIES = [...new Set(PRODUCTS.map(({ category }) => category))];
 export const SORT_ORDERS = { featured: "Featured", price_asc: "Lowest price", price_desc: "Highest price" };
 

@@ -3,6 +3,7 @@ import { findProduct, money, type Product } from "../catalogue";
 import { type CartItem, selectTotal, shop } from "../state";
 import { useShop } from "../store";
 import { Art } from "./Art";
+import { KeepShopping } from "./KeepShopping";
 import { usePerform } from "./Notices";
 
 function Stepper({ item: { id, name, quantity } }: { item: CartItem }) {
@@ -83,14 +84,7 @@ export function Cart() {
       <section aria-label="Cart">
         <h1>Your cart</h1>
         {empty ? <p className="empty">Nothing here yet.</p> : <Lines editable />}
-        <button
-          id="keep-shopping"
-          type="button"
-          className="link"
-          onClick={() => perform("continue_shopping")}
-        >
-          Keep shopping
-        </button>
+        <KeepShopping />
       </section>
       {!empty && (
         <form

@@ -4,6 +4,7 @@ import { money } from "../catalogue";
 import { type Address, shop } from "../state";
 import { useShop } from "../store";
 import { Lines, Totals } from "./Cart";
+import { KeepShopping } from "./KeepShopping";
 import { usePerform } from "./Notices";
 
 const FIELDS: { key: keyof Address; label: string; autoComplete: string; maxLength: number }[] = [
@@ -104,7 +105,6 @@ export function Review() {
 }
 
 export function Confirmation() {
-  const perform = usePerform();
   const order = useShop((state) => state.orders.at(-1));
   if (!order) return null;
   return (
@@ -117,14 +117,7 @@ export function Confirmation() {
       <p>
         Order <b id="order-id">{order.id}</b> came to <b id="paid">{money(order.total)}</b>.
       </p>
-      <button
-        id="keep-shopping"
-        type="button"
-        className="primary"
-        onClick={() => perform("continue_shopping")}
-      >
-        Keep shopping
-      </button>
+      <KeepShopping className="primary" />
     </section>
   );
 }

@@ -1,6 +1,7 @@
 import { findProduct, money } from "../catalogue";
 import { useShop } from "../store";
 import { Art } from "./Art";
+import { KeepShopping } from "./KeepShopping";
 import { usePerform } from "./Notices";
 
 export function ProductPage() {
@@ -31,14 +32,7 @@ export function ProductPage() {
         >
           Add to cart
         </button>
-        <button
-          id="keep-shopping"
-          type="button"
-          className="link"
-          onClick={() => perform("continue_shopping")}
-        >
-          Keep shopping
-        </button>
+        <KeepShopping />
       </div>
     </article>
   );
