@@ -41,6 +41,8 @@ _NO_PATTERNS = PathPatterns.of([])
 _BELOW_REDUX = re.compile(r"^(\$\.)?redux(?=\.\w|\[['\"])")
 _MOST_LISTED_PATHS = 1000
 _MOST_PLACES = 20
+# Stand-ins for a path. The first is listed as it reads; the second is of a value that is not recorded.
+_INPUT, _OUTSIDE = "what a person typed", "not recorded"
 
 
 def _is_blank(value: Json) -> bool:
@@ -95,7 +97,7 @@ class Redactor:
 
     def redact_value(self, value: Json) -> Json:
         """For a value from outside the state, such as arguments or a message."""
-        return self.scrub(self._hide_loose(value, "value"))
+        return self.scrub(self._hide_loose(value, _OUTSIDE))
 
     def scrub(self, value: T) -> T:
         """A copy of a text, a JSON value or a model, without the secrets known so far."""
@@ -111,7 +113,7 @@ class Redactor:
             case events.Gesture():
                 if event.gesture == "fill" and isinstance(event.value, str):
                     self.known.typed.append(event.value)
-                hidden = {name: self._hide_loose(getattr(event, name), name) for name in ("value", "name")}
+                hidden = {name: self._hide_loose(getattr(event, name), _INPUT) for name in ("value", "name")}
                 hidden |= {
                     name: self.known.scrub_shown(v) for name, v in hidden.items() if isinstance(v, str)
                 }
@@ -216,8 +218,8 @@ class Redactor:
             if isinstance(leaf, str):
                 self.learn(leaf)
                 self.learn(leaf.removeprefix("Bearer "))
-        if len(self.hidden_paths) < _MOST_LISTED_PATHS:
-            self.hidden_paths.add(format_path(segments))
+        if len(self.hidden_paths) < _MOST_LISTED_PATHS and segments[0] != _OUTSIDE:
+            self.hidden_paths.add(_INPUT if segments[0] == _INPUT else format_path(segments))
         return REDACTED
 
 
