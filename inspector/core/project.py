@@ -36,17 +36,20 @@ def load_project(folder: Path) -> Settings:
 
 
 def update_project(folder: Path, changes: Mapping[str, Any]) -> None:
-    """Sets some keys, and keeps the others and the comments. A default value removes its key."""
+    """Sets some keys, and keeps the others and the comments. None or a default value removes its key."""
     from ruamel.yaml import YAML
 
     from inspector.core.yaml_file import read_source
 
     path, yaml = folder / PROJECT_FILE, YAML()
     yaml.preserve_quotes = True
-    checked = settings_with(load_project(folder), changes).model_dump(mode="json", exclude_defaults=True)
+    given = {name: value for name, value in changes.items() if value is not None}
+    checked = settings_with(load_project(folder), given).model_dump(mode="json", exclude_defaults=True)
+    # Where `dialogs` is left out the window asks, so its default is worth writing down.
+    checked |= {name: value for name, value in given.items() if name == "dialogs"}
     document = (yaml.load(read_source(path)) if path.exists() else None) or {}
     for name in changes:
-        if name in checked:
+        if name in given and name in checked:
             document[name] = _relative(name, checked[name], folder)
         else:
             document.pop(name, None)

@@ -161,3 +161,16 @@ async def test_the_project_dialog_checks_and_writes_only_what_was_edited(offline
     await offline.until(lambda: offline.bench.settings.redact == ["app.card"])
     assert load_project(tmp_path).model_dump(exclude_defaults=True) == {"seed": 7, "redact": ["app.card"]}
     assert "# ours" in (tmp_path / PROJECT_FILE).read_text()
+
+    # Left out, it means "ask" to the window, so the default can be written and taken back.
+    for answer in ("dismiss", None):
+        offline.command("project")
+        dialog = await offline.dialog(ProjectDialog)
+        choice = dialog.editors["dialogs"]
+        assert choice.currentData() != answer
+        choice.setCurrentIndex(choice.findData(answer) if answer else 0)
+        dialog.accept()
+        await offline.until(
+            lambda a=answer: ("dialogs" in offline.bench.settings.model_fields_set) == bool(a)
+        )
+        assert ("dialogs: dismiss" in (tmp_path / PROJECT_FILE).read_text()) == bool(answer)

@@ -33,7 +33,7 @@ class ProjectDialog(Dialog):
 
     def __init__(self, bench: Workbench) -> None:
         self._bench = bench
-        self._written = load_project(bench.folder).model_dump(mode="json")
+        self._written = _as_form(load_project(bench.folder))
         self.editors: dict[str, QWidget] = {}
         self.changes: dict[str, Any] = {}
         tabs = Tabs({title: (lambda title=title: self._page(title)) for title in _PAGES})  # type: ignore[misc]
@@ -50,7 +50,7 @@ class ProjectDialog(Dialog):
         values = {name: _value_of(editor) for name, editor in self.editors.items()}
         try:
             given = {name: value for name, value in values.items() if value is not None}
-            checked = settings_with(Settings(), given).model_dump(mode="json")
+            checked = _as_form(settings_with(Settings(), given))
             self.changes = {name: checked[name] for name in values if checked[name] != self._written[name]}
             update_project(self._bench.folder, self.changes)
         except InspectorError as error:
@@ -66,17 +66,24 @@ class ProjectDialog(Dialog):
             editor = self.editors[name] = _editor_for(name, self._written[name])
             editor.setAccessibleName(caption)
             hint = (Settings.model_fields[name].description or "").replace("`", "")
-            hint += " The window asks, unless this says accept." * (name == "dialogs")
             hint += " One on each line." * isinstance(editor, QPlainTextEdit)
             form.addRow(caption, column(editor, Label(hint, "small", "muted", wrap=True), gap=3))
         return page
 
 
+def _as_form(settings: Settings) -> dict[str, Any]:
+    """`dialogs` has no one default, so leaving it out is a choice of its own."""
+    unset = {} if "dialogs" in settings.model_fields_set else {"dialogs": None}
+    return settings.model_dump(mode="json") | unset
+
+
 def _editor_for(name: str, value: Any) -> QWidget:
     if name == "dialogs":
         choice = QComboBox()
-        choice.addItems(["dismiss", "accept", "ask"])
-        choice.setCurrentText(value)
+        choice.addItem("not set: the window asks, and commands dismiss", None)
+        for answer in ("dismiss", "accept", "ask"):
+            choice.addItem(answer, answer)
+        choice.setCurrentIndex(max(choice.findData(value), 0))
         return choice
     if isinstance(value, bool):
         box = QCheckBox()
@@ -91,7 +98,7 @@ def _editor_for(name: str, value: Any) -> QWidget:
 
 def _value_of(editor: QWidget) -> Any:
     if isinstance(editor, QComboBox):
-        return editor.currentText()
+        return editor.currentData()
     if isinstance(editor, QCheckBox):
         return editor.isChecked()
     if isinstance(editor, QPlainTextEdit):
@@ -136,4 +143,7 @@ async def save_login(bench: Workbench) -> None:
 
 def _adopt(bench: Workbench, *names: str) -> None:
     written = load_project(bench.folder)
-    bench.settings = settings_with(bench.settings, {name: getattr(written, name) for name in names})
+    others = bench.settings.model_dump(exclude_unset=True, exclude=set(names))
+    bench.settings = settings_with(
+        Settings(), others | written.model_dump(exclude_unset=True, include=set(names))
+    )
