@@ -23,9 +23,12 @@ class Banners(Panel):
         self.dismiss = button("Cancel", lambda: self._answer(accept=False))
         self.dialog = Callout(self.answer, self.dismiss, self.accept)
         self.failure = Callout(icon_button("close", "Dismiss", lambda: self.failure.hide()))
-        lay_out(self, self.lost, self.dialog, self.failure)
+        self._strips = lay_out(self, self.lost, self.dialog, self.failure)
         self._recording: object = None
         bench.failed.connect(self._show_failure)
+
+    def add(self, strip: Callout) -> None:
+        self._strips.addWidget(strip)
 
     def refresh(self) -> None:
         live = self.selection.live

@@ -21,13 +21,14 @@ class Command:
     shortcut: str = ""
     enabled: Callable[[Workbench], object] = lambda _: True
     checked: Callable[[Workbench], bool] | None = None
+    # The view or tab that it acts in, which is brought forward first.
+    place: str = ""
 
     def make_action(self, bench: Workbench) -> QAction:
         action = QAction(self.title, bench.window, checkable=self.checked is not None)
         action.setShortcut(QKeySequence(self.shortcut))
         keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         action.setToolTip(tooltip(f"{self.title.rstrip('…')}  {keys}".strip()))
-        action.setData(self.icon)
         if self.icon:
             action.setIcon(theme.icon(self.icon))
         action.triggered.connect(lambda: self._trigger(bench))
@@ -40,6 +41,8 @@ class Command:
             action.setChecked(self.checked(bench))
 
     def _trigger(self, bench: Workbench) -> None:
+        if self.place:
+            bench.reveal.emit(self.place)
         with bench.reporting():
             if self.run is not None and asyncio.iscoroutine(work := self.run(bench)):
                 bench.start(work)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCompleter, QLineEdit, QMenu, QTabBar
 from inspector.core.targets import DEMO_PREFIX, demo_names
 from inspector.gui import theme, user_data
 from inspector.gui.panel import Panel
-from inspector.gui.widgets.basic import action_button, add_item, button, lay_out, menu_button
+from inspector.gui.widgets.basic import action_button, add_item, button, divider, lay_out, menu_button
 from inspector.gui.workbench import Workbench
 
 
@@ -39,15 +39,15 @@ class Header(Panel):
             button("Open", self._open_typed),
             menu_button("Demos", demos),
             menu_button("Recent", self.recent),
+            divider(),
             switcher,
+            divider(),
             *(action_button(bench.actions[name]) for name in ("save", "project", "palette")),
             across=True,
             margins=(8, 6),
             gap=theme.GAP,
             grow=self.address,
         )
-        switcher.setVisible(switcher.count() > 1)
-        bench.actions["address"].triggered.connect(self._focus_address)
 
     def open(self, subject: str) -> None:
         self.bench.start(self.bench.open(subject))
@@ -67,7 +67,7 @@ class Header(Panel):
         if subject := self.address.text().strip():
             self.open(subject)
 
-    def _focus_address(self) -> None:
+    def focus_address(self) -> None:
         self.address.setFocus()
         self.address.selectAll()
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
 from inspector.gui import theme, user_data
 from inspector.gui.timeline.panel import TimelinePanel
 from inspector.gui.tools.panel import ToolsPanel
-from inspector.gui.widgets.basic import column
+from inspector.gui.widgets.basic import action_button, column
 from inspector.gui.widgets.tabs import Tabs
 from inspector.gui.workbench import Workbench
 
@@ -30,8 +30,10 @@ class InspectView(QMainWindow):
             Tabs({title: partial(make, bench) for title, make in parts.items()})
             for parts in (centre, details, {"Tools": ToolsPanel})
         )
-        timeline = TimelinePanel(bench)
-        self.setCentralWidget(column(self._centre.strip(), self._centre))
+        self.enlarged = False
+        self._timeline = timeline = TimelinePanel(bench)
+        enlarge = action_button(bench.actions["enlarge"])
+        self.setCentralWidget(column(self._centre.strip(enlarge), self._centre))
         self._docks = {
             Qt.DockWidgetArea.LeftDockWidgetArea: _dock("Tools", tools, tools.strip()),
             Qt.DockWidgetArea.RightDockWidgetArea: _dock("Details", self._details, self._details.strip()),
@@ -41,8 +43,7 @@ class InspectView(QMainWindow):
             self.addDockWidget(area, dock)
         self._parity_tab = self._details.titles.index("Parity")
         bench.reveal.connect(self._reveal)
-        bench.tool_wanted.connect(lambda _: bench.reveal.emit("Inspect"))
-        bench.actions["layout"].triggered.connect(self._reset_layout)
+        timeline.unfolded.connect(self._resize_timeline)
         timeline.refreshed.connect(self._flag_parity)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -51,12 +52,23 @@ class InspectView(QMainWindow):
             self._arranged = True
             kept = user_data.preferences().value("docks")
             if not (isinstance(kept, QByteArray) and self.restoreState(kept)):
-                self._reset_layout()
+                self.reset_layout()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        user_data.preferences().setValue("docks", self.saveState())
+        # These two are for the moment, and the next window starts without them.
+        if not self.enlarged and not self._timeline.folded:
+            user_data.preferences().setValue("docks", self.saveState())
 
-    def _reset_layout(self) -> None:
+    def toggle_enlarged(self) -> None:
+        self.enlarged = not self.enlarged
+        for dock in self._docks.values():
+            dock.setVisible(not self.enlarged)
+        self._bench.selection.notify()
+
+    def reset_layout(self) -> None:
+        if self.enlarged:
+            self.toggle_enlarged()
+        self._timeline.fold(self._bench.presenting)
         size, areas = self._bench.window.size(), Qt.DockWidgetArea
         tall = size.height() >= _TALL_WINDOW
         self.setCorner(
@@ -65,13 +77,21 @@ class InspectView(QMainWindow):
         for area, dock in self._docks.items():
             dock.setFloating(False)
             self.addDockWidget(area, dock)
-        tools, details, timeline = self._docks.values()
+        tools, details, _ = self._docks.values()
         widths = [round(size.width() * share) for share in (0.235, 0.29)]
         self.resizeDocks([tools, details], widths, Qt.Orientation.Horizontal)
-        self.resizeDocks([timeline], [round(size.height() * 0.33)], Qt.Orientation.Vertical)
+        self._resize_timeline(round(size.height() * 0.33))
+
+    def _resize_timeline(self, height: int) -> None:
+        self.resizeDocks(
+            [self._docks[Qt.DockWidgetArea.BottomDockWidgetArea]], [height], Qt.Orientation.Vertical
+        )
 
     def _reveal(self, title: str) -> None:
-        if self._centre.reveal(title) or self._details.reveal(title):
+        is_docked = self._details.reveal(title) or title in ("Tools", "Timeline")
+        if is_docked and self.enlarged:
+            self.toggle_enlarged()
+        if is_docked or self._centre.reveal(title):
             self._bench.reveal.emit("Inspect")
 
     def _flag_parity(self) -> None:

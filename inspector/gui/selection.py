@@ -2,9 +2,10 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from inspector.core.inspector import Inspector
+from inspector.model.calls import Outcome
 from inspector.model.events import Note
 from inspector.model.steps import Step, StepFilter
 from inspector.recording.log import Recording
@@ -13,6 +14,8 @@ from inspector.recording.snapshot import Snapshot
 _SECONDS_PER_PLAYED_STEP = 0.8
 _STEPS_PER_SEARCH = 500
 _STEPS_FOLLOWED = 20_000
+UNSUCCESSFUL: list[Outcome] = ["rejected", "failed", "cancelled", "timeout", "crashed"]
+_PROBLEMS = StepFilter(statuses=UNSUCCESSFUL), StepFilter(only_mismatches=True)
 _NOT_NOISE = StepFilter(hide_noise=True)
 _PROMPTED = StepFilter(kinds=["call", "gesture", "navigation", "disconnected"])
 
@@ -81,6 +84,11 @@ class Selection:
         return self.inspector if latest and latest.url and not latest.disconnected else None
 
     @property
+    def live_pictures(self) -> Mapping[int, bytes]:
+        """By step: those that are only in memory."""
+        return self.inspector.view.pictures if self.inspector else {}
+
+    @property
     def number(self) -> int:
         """The selected step; 0 if there is none."""
         if self.following and self.recording and self._followed_until < self.step_count:
@@ -144,6 +152,15 @@ class Selection:
     def go_to_end(self, direction: int) -> None:
         ends = (self.step_count, 1) if direction > 0 else (1, self.step_count)
         self.select(self._search(self.filter, *ends, -direction) or self.number)
+
+    def go_to_problem(self) -> bool:
+        """To the next step that did not succeed or that broke parity, going round. False if none did."""
+        for start in (self.number + 1, 1):
+            found = (self._search(wanted, start, self.step_count, 1) for wanted in _PROBLEMS)
+            if number := min(filter(None, found), default=0):
+                self.select(number)
+                return True
+        return False
 
     @property
     def playing(self) -> bool:

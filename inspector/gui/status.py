@@ -24,7 +24,7 @@ class Status(Panel):
         self._progress = row(
             self._job,
             QProgressBar(maximum=0, textVisible=False),
-            icon_button("close", "Cancel", self._cancel),
+            icon_button("close", "Cancel", bench.actions["abandon"].trigger),
         )
         self._progress.setMaximumHeight(theme.px(20))
         self._glyph, self._mode = Glyph(size=12), LineLabel(role="small", tone="muted")
@@ -57,7 +57,3 @@ class Status(Panel):
     def _announce(self, text: str) -> None:
         self._remark.say(text)
         self._forget.start()
-
-    def _cancel(self) -> None:
-        if self.bench.jobs:
-            self.bench.jobs[-1].task.cancel()

@@ -169,7 +169,7 @@ class Theme(QObject):
             icon(*mark).pixmap(48).save(path)
             values[mark.icon.replace("-", "_")] = f'url("{path}")'
         values |= {"size": px(_TEXT_PIXELS), "small": px(12), "large": px(15), "control": px(18)}
-        values["caption"] = px(23)
+        values |= {"caption": px(23), "dot": px(12)}
         values["mono"] = font(mono=True).families()[0]
         return Template(Path(__file__).with_name("theme.qss").read_text(encoding="utf-8")).substitute(values)
 

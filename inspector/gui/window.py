@@ -53,6 +53,8 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.views.setFocus()
         bench.reveal.connect(self.views.reveal)
+        self.views.bar.currentChanged.connect(self._note_view)
+        self._note_view(0)
 
     def catch_up(self) -> None:
         """Brings every visible panel up to date at once."""
@@ -76,6 +78,10 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         if subject := _dropped_subject(event.mimeData()):
             self.header.open(subject)
+
+    def _note_view(self, index: int) -> None:
+        self.bench.view = self.views.titles[index]
+        self.bench.selection.notify()
 
     async def _close_if_confirmed(self) -> None:
         if await self.bench.may_discard():

@@ -21,6 +21,7 @@ from inspector.model.settings import Settings, settings_with
 from inspector.recording.log import Recording
 
 T = TypeVar("T")
+W = TypeVar("W", bound=QWidget)
 
 
 class Job(NamedTuple):
@@ -62,6 +63,10 @@ class Workbench(QObject):
         self.jobs: list[Job] = []
         # Why the target did not open.
         self.unopened: str | None = None
+        # The title of the view in front.
+        self.view = ""
+        # Whether a tour is on.
+        self.presenting = False
         self._tasks: set[asyncio.Task[Any]] = set()
         self._switching = asyncio.Lock()
         self._connecting: asyncio.Task[None] | None = None
@@ -86,17 +91,25 @@ class Workbench(QObject):
         except InspectorError as error:
             self.failed.emit(str(error))
 
-    async def read(self, reader: Callable[[Recording], T]) -> T:
+    async def read(self, reader: Callable[[Recording], T], *, to_the_end: bool = True) -> T:
         """Runs a long read of the recording on another thread, with a connection of its own."""
         recording = self.selection.recording
         assert recording is not None and recording.path is not None
         path = recording.path
+        if to_the_end and self.selection.inspector is not None:
+            self.selection.inspector.recording.commit()
 
         def read() -> T:
             with Recording.open(path) as own:
                 return reader(own)
 
         return await asyncio.to_thread(read)
+
+    def part(self, kind: type[W]) -> W:
+        """The window's one widget of this kind. A view or a tab exists once it has been revealed."""
+        found = self.window.findChild(kind)
+        assert found is not None
+        return found
 
     def require_live(self) -> Inspector:
         if (live := self.selection.live) is None:
@@ -140,11 +153,9 @@ class Workbench(QObject):
 
     async def save(self, path: Path, *, pictures: bool) -> None:
         selection, notes = self.selection, dict(self.selection.pending_notes)
-        cached = {}
+        kept = dict(selection.live_pictures) if pictures else None
         if selection.inspector is not None:
             selection.inspector.recording.commit_if_possible()
-            cached = dict(selection.inspector.view.pictures)
-        kept = cached if pictures else None
         if selection.inspector is not None and selection.inspector.recording.failure:
             # Only the recorder has what its file could not take.
             selection.inspector.recording.save(path, kept, notes)

@@ -1,3 +1,5 @@
+from PySide6.QtWidgets import QCheckBox
+
 from inspector.gui.audit.view import AuditView
 from inspector.gui.details.changes import ChangesPanel
 from tests.gui.conftest import gui, offline  # noqa: F401
@@ -7,14 +9,8 @@ SCRIPT = """window.model = {hits: 0};
 tool('peek', () => ++model.hits, {description: 'Reads <b>hits</b>.', annotations: {readOnlyHint: true}})"""
 
 
-def audit_view(driver):
-    driver.bench.reveal.emit("Audit")
-    driver.window.catch_up()
-    return driver.window.findChild(AuditView)
-
-
 async def test_a_finding_appears_leads_to_its_step_and_is_accepted(gui, write_page, tmp_path):  # noqa: F811
-    view = audit_view(gui)
+    view = gui.panel(AuditView)
     assert view.body.title.text() == "Nothing is open" and not view.probe_button.isEnabled()
     gui.bench.settings.state, gui.bench.settings.audit.off = "model", ["late-registration"]
     await gui.bench.open(str(write_page(script=SCRIPT)))
@@ -27,7 +23,15 @@ async def test_a_finding_appears_leads_to_its_step_and_is_accepted(gui, write_pa
     view.detail.step_button.click()
     assert gui.selection.number == call.step and gui.window.findChild(ChangesPanel).isVisible()
 
-    audit_view(gui).detail.accept_button.click()
+    gui.panel(AuditView).detail.save_button.click()
+    await gui.choose_file(tmp_path / "peek.yaml")
+    assert "call: peek" in (tmp_path / "peek.yaml").read_text()
+    for kind in ("html", "sarif"):
+        gui.command(f"audit {kind}")
+        await gui.choose_file(tmp_path / f"audit.{kind}")
+        assert "but changed app.hits" in (tmp_path / f"audit.{kind}").read_text()
+
+    view.detail.accept_button.click()
     await gui.until(lambda: rows(view.findings) == ["peek false-read-only accepted"])
     assert "false-read-only" in (tmp_path / "webmcp-inspector.yaml").read_text()
 
@@ -35,8 +39,11 @@ async def test_a_finding_appears_leads_to_its_step_and_is_accepted(gui, write_pa
 async def test_a_probe_opens_what_it_recorded(gui, write_page):  # noqa: F811
     gui.bench.settings.state, gui.bench.settings.browser = "model", None
     await gui.bench.open(str(write_page(script=SCRIPT)))
-    await audit_view(gui).probe(allow_writes=False)
-    view = audit_view(gui)
-    await gui.until(lambda: view.report and view.report.probe)
+    gui.command("probe")
+    question = await gui.dialog()
+    assert not question.findChild(QCheckBox).isChecked()
+    question.accept()
+    view = gui.panel(AuditView)
+    await gui.until(lambda: view.report and view.report.probe and not gui.bench.jobs)
     assert "peek false-read-only" in rows(view.findings)
     assert gui.selection.live is None and gui.selection.recording.step(view.finding.step).label == "peek"

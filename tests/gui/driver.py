@@ -4,7 +4,7 @@ import asyncio
 
 from PySide6.QtCore import QAbstractItemModel, QPointF, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QDialog, QGraphicsView, QLabel, QLineEdit, QPlainTextEdit
+from PySide6.QtWidgets import QDialog, QFileDialog, QGraphicsView, QLabel, QLineEdit, QPlainTextEdit
 
 from inspector.gui.page.panel import PagePanel
 from inspector.gui.timeline.panel import TimelinePanel
@@ -49,9 +49,11 @@ class Driver:
                 timer.cancel()
 
     def panel(self, kind):
-        self.bench.reveal.emit(kind.__name__.removesuffix("Panel"))
+        """Brings a tab or a view forward."""
+        self.bench.reveal.emit(kind.__name__.removesuffix("Panel").removesuffix("View"))
         self.window.catch_up()
-        return self.window.findChild(kind)
+        front = self.window.views.currentWidget()
+        return front if isinstance(front, kind) else front.findChild(kind)
 
     def command(self, name):
         self.window.catch_up()
@@ -62,6 +64,12 @@ class Driver:
         return await self.until(
             lambda: next((d for d in self.window.findChildren(kind) if d.isVisible()), None)
         )
+
+    async def choose_file(self, path):
+        chooser = await self.dialog(QFileDialog)
+        chooser.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        chooser.accept()
+        await self.until(path.exists)
 
     def fill(self, tool, **fields):
         self.window.catch_up()

@@ -3,13 +3,15 @@ import json
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QCheckBox, QFileDialog, QLineEdit, QMenu
+from PySide6.QtWidgets import QApplication, QCheckBox, QMenu
 
 from inspector.core.project import load_project
 from inspector.gui.page.panel import PagePanel
 from inspector.recording.log import Recording
 from tests.gui.driver import LEFT
 
+BODY = """<h1>Count 0</h1><input id=secret type=password>
+<select id=size aria-label=Size><option>S &amp; M<option disabled>L<option>XL</select>"""
 NO_KEYS = Qt.KeyboardModifier.NoModifier
 
 
@@ -18,10 +20,7 @@ async def save_through(gui, command, path):
     dialog = await gui.dialog()
     dialog.findChild(QCheckBox).setChecked(True)
     QTest.mouseClick(dialog.accept_button, LEFT)
-    chooser = await gui.dialog(QFileDialog)
-    chooser.findChild(QLineEdit, "fileNameEdit").setText(str(path))
-    chooser.accept()
-    await gui.until(path.exists)
+    await gui.choose_file(path)
 
 
 def turn_wheel(widget, point, notches):
@@ -39,11 +38,11 @@ def drag_to(gui, widget, point, keys):
     gui.window.catch_up()
 
 
-async def test_sizes_lanes_pictures_and_the_login(gui, write_page, tmp_path):
+async def test_sizes_lanes_dropdowns_pictures_and_the_login(gui, write_page, tmp_path):
     script = (
         "document.cookie = 'visitor=ada'; let n = 0; tool('add', () => $('h1').textContent = `Count ${++n}`)"
     )
-    await gui.bench.open(str(write_page("<h1>Count 0</h1>", script)))
+    await gui.bench.open(str(write_page(BODY, script)))
     panel, page = gui.panel(PagePanel), gui.inspector
     await gui.until(lambda: page.view.latest)
 
@@ -74,6 +73,21 @@ async def test_sizes_lanes_pictures_and_the_login(gui, write_page, tmp_path):
     assert gui.selection.number == last.number
     turn_wheel(lanes, pivot, -20)
     assert lanes.span is None
+
+    gui.command("live")
+    await gui.click("#secret", "hunter2222")
+    await gui.click("#size")
+    options = (await gui.until(lambda: panel.canvas.findChild(QMenu))).actions()
+    assert [(each.text(), each.isEnabled()) for each in options] == [
+        ("S && M", True),
+        ("L", False),
+        ("XL", True),
+    ]
+    options[2].trigger()
+    panel.canvas.findChild(QMenu).close()
+    await gui.until(lambda: "human | select Size | completed" in gui.table())
+    assert await page.view.viewport.tab.page.input_value("#size") == "XL"
+    await gui.until(lambda: page.recording.info.hidden_paths == ["ui.secret", "what a person typed"])
 
     await save_through(gui, "login", tmp_path / "login.json")
     await gui.until(lambda: gui.bench.settings.storage_state)

@@ -2,16 +2,18 @@ import os
 
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent
+from PySide6.QtGui import QAction, QDropEvent, QShortcut
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
 
 from inspector import Recording
-from inspector.gui import commands, selection, user_data
+from inspector.gui import commands, extensions, selection, user_data
 from inspector.gui.details.changes import ChangesPanel
 from inspector.gui.details.state import StatePanel
 from inspector.gui.dialogs.palette import Palette
+from inspector.gui.map.panel import MapPanel
 from inspector.gui.page.panel import PagePanel
+from inspector.gui.scenarios.view import ScenariosView
 from inspector.model import events
 from inspector.model.changes import Change
 from inspector.model.tools import Tool
@@ -66,7 +68,7 @@ async def test_a_recording_opens_with_no_browser_and_every_panel_follows(
     gui.command("next")
     assert "n 0 → 1" in rows(gui.panel(ChangesPanel).tree)
     QTest.keyClick(timeline.table, Qt.Key.Key_Down)
-    assert rows(gui.panel(PagePanel).outline) == ["Count 2"]
+    assert rows(gui.panel(PagePanel).outline) == ["Count 2 changed"]
     QTest.keyClick(timeline.table, Qt.Key.Key_Down, Qt.KeyboardModifier.ShiftModifier)
     assert "n 1 → 3" in rows(gui.panel(ChangesPanel).tree)
     timeline.scrubber.setValue(104)
@@ -124,15 +126,70 @@ async def test_a_wrong_file_or_address_leaves_what_is_open_alone(offline, saved,
         assert offline.selection.recording.path == saved
 
 
-async def test_the_palette_runs_commands(offline, saved):
-    shortcuts = [command.shortcut for command in commands.COMMANDS if command.shortcut]
-    assert len(shortcuts) == len(set(shortcuts))
-    await offline.bench.open(str(saved))
-    offline.command("palette")
-    palette = await offline.dialog(Palette)
-    QTest.keyClicks(palette.search, "step first")
-    QTest.keyClick(palette.search, Qt.Key.Key_Return)
-    await offline.until(lambda: offline.selection.number == 1)
+async def test_the_keyboard_reaches_every_view(offline, saved):
+    gui, window = offline, offline.window
+    await gui.bench.open(str(saved))
+
+    async def search(command, words):
+        gui.command(command)
+        palette = await gui.dialog(Palette)
+        QTest.keyClicks(palette.search, words)
+        found = rows(palette.matches)
+        QTest.keyClick(palette.search, Qt.Key.Key_Return)
+        palette.close()
+        await gui.until(lambda: not gui.bench._tasks)
+        return found
+
+    async def press(keys):
+        window.activateWindow()
+        await gui.until(window.isActiveWindow)
+        QTest.keySequence(window.focusWidget() or window, keys)
+        window.catch_up()
+
+    await search("palette", "step first")
+    assert gui.selection.number == 1
+    for _ in range(2):
+        await press("F8")
+        assert (gui.selection.number, gui.selection.step.status) == (3, "rejected")
+
+    visited = set()
+    for _ in range(4):
+        await press("F6")
+        visited.add(window.focusWidget().accessibleName())
+    assert visited == {"Tools", "What the screen said", "Steps", "Changes"}
+
+    page = gui.panel(PagePanel)
+    usual = page.size()
+    await press("Ctrl+J")
+    await gui.until(lambda: page.height() > usual.height() + 80)
+    await press("Ctrl+Shift+M")
+    await gui.until(lambda: page.width() == window.width())
+    await press("Ctrl+T")
+    await press("Ctrl+J")
+    await gui.until(lambda: gui.tools.search.hasFocus() and page.size() == usual)
+
+    graph = gui.panel(MapPanel).graph
+    chosen = []
+    graph.screen_chosen.connect(chosen.append)
+    QTest.keyClick(graph, Qt.Key.Key_Right)
+    assert chosen == list(graph.cards)
+
+    assert await search("palette", "run or pause") == []
+    assert await search("palette", "new scenario") == ["New scenario Run"]
+    assert 'call: "add"' in gui.panel(ScenariosView).sheet.editor.text
+    assert gui.bench.actions["run"].isEnabled()
+    assert await search("shortcuts", "pgdown") == ["Next chapter of the tour Help PgDown"]
+    await press("Ctrl+T")
+    assert gui.tools.search.hasFocus()
+
+    # Every shortcut is in the table, once, and every view has commands there.
+    for title in extensions.TITLES:
+        gui.bench.reveal.emit(title)
+    keys = [action.shortcut() for action in window.findChildren(QAction) if not action.shortcut().isEmpty()]
+    listed = {command.shortcut for command in commands.COMMANDS if command.shortcut}
+    assert (len(keys), window.findChildren(QShortcut)) == (len(listed), [])
+    places = {command.place for command in commands.COMMANDS if command.run}
+    assert {*extensions.VIEWS, "MCP"} <= places
 
 
 def test_only_old_automatic_recordings_beyond_the_newest_are_pruned(tmp_path, monkeypatch):

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFileDialog
 from inspector.gui.replay import session
 from inspector.gui.replay.export import ExportDialog
 from inspector.gui.replay.view import ReplayView
-from inspector.gui.scenarios.view import scenarios_view
+from inspector.gui.scenarios.view import ScenariosView
 from inspector.scenarios.exports.formats import FORMATS
 from inspector.scenarios.replay.runner import inspector_for
 from tests.gui.driver import rows
@@ -52,7 +52,7 @@ async def test_a_saved_recording_is_replayed_exported_and_made_a_scenario(
     gui.command("export")
     dialog = await gui.dialog(ExportDialog)
     assert {dialog.formats.itemData(at) for at in range(dialog.formats.count())} == set(FORMATS)
-    assert "password" in dialog.hidden.toPlainText()
+    assert "password" in dialog.hidden.list.toPlainText()
     dialog.accept_button.click()
     (await gui.dialog(QFileDialog)).accept()
     exported = (await gui.until(lambda: next(tmp_path.glob("page_html.html"), None))).read_text()
@@ -61,7 +61,7 @@ async def test_a_saved_recording_is_replayed_exported_and_made_a_scenario(
     assert MARKUP not in exported
 
     gui.command("scenario")
-    text = await gui.until(lambda: scenarios_view(gui.bench).sheet.editor.text)
+    text = await gui.until(lambda: gui.panel(ScenariosView).sheet.editor.text)
     assert "target: page.html" in text.replace("./", "").replace('"', "")
     assert "- call: say" in text
     assert saved.read_bytes() == untouched

@@ -11,7 +11,7 @@ from inspector.gui.details.changes import ChangesPanel
 from inspector.gui.replay import session
 from inspector.gui.replay.view import ReplayView
 from inspector.gui.scenarios.shelf import Shelf
-from inspector.gui.scenarios.view import scenarios_view
+from inspector.gui.scenarios.view import ScenariosView
 from inspector.model.errors import InputError
 from inspector.scenarios.replay.runner import inspector_for
 from tests.gui.driver import rows
@@ -89,7 +89,7 @@ async def test_a_recorded_checkout_passes_and_then_finds_the_planted_bug(
     for side in (replay.recorded, replay.replayed):
         assert "cart.total 0 → 4900" in rows(side.changes)
 
-    view = scenarios_view(gui.bench)
+    view = gui.panel(ScenariosView)
     gui.selection.select(gui.selection.step_count, 1)
     gui.command("scenario")
     text = await gui.until(lambda: view.sheet.editor.text)
@@ -135,7 +135,7 @@ async def test_run_all_pauses_at_a_failure_and_page_text_stays_text(gui, tmp_pat
     )
     (folder / "b.yaml").write_text("target: ${env.WEBMCP_PAGE}\nsteps:\n  - call: say\n")
     (folder / "part.yaml").write_text("- call: say\n")
-    view = scenarios_view(gui.bench)
+    view = gui.panel(ScenariosView)
     view.open_folder(folder)
     running = asyncio.ensure_future(finish(gui, view, view.all_button))
     dialog = await titled(gui, "Variables")
@@ -165,7 +165,7 @@ async def test_editing_is_checked_and_never_lost(offline, tmp_path):
     gui, file = offline, tmp_path / "suite" / "cart.yaml"
     file.parent.mkdir()
     file.write_bytes(VALID.replace("\n", "\r\n").encode())
-    view = scenarios_view(gui.bench)
+    view = gui.panel(ScenariosView)
     view.open_folder(file.parent)
     sheet, editor = view.sheet, view.sheet.editor
     await gui.until(lambda: sheet.verdict.message.text() == "Valid: 1 step")
@@ -200,7 +200,7 @@ async def test_editing_is_checked_and_never_lost(offline, tmp_path):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-async def test_a_file_reads_the_same_however_it_was_saved(offline, tmp_path, encoding):
+def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding):
     (file := tmp_path / "a.yaml").write_bytes("name: Café\r\n".encode(encoding))
     if encoding == "cp1252":
         with pytest.raises(InputError, match="not UTF-8"):

@@ -40,6 +40,7 @@ async def test_the_bundled_tour_runs_to_its_end(gui, browsers):
 
     await go_to("puts two in the cart")
     assert "cart.total 0 → 9800" in rows(showing(gui, ChangesPanel).tree)
+    assert gui.timeline.lanes.isVisible() and not gui.timeline.table.isVisible()
     await go_to("traces its path")
     assert rows(showing(gui, MapPanel).workflows)[2].startswith("Consult the shop 0 of 3")
 
@@ -109,7 +110,7 @@ async def test_a_users_scenario_plays_by_itself_and_stops_at_a_failure(
     assert [line.split()[2] for line in gui.table()[1:]] == [*["add"] * 4, "tidy"]
 
     steps = gui.selection.step_count
-    QTest.mouseClick(bar.back, LEFT)
+    gui.command("previous chapter")
     gui.window.catch_up()
     assert (bar.caption.text(), gui.selection.snapshot.state["app"]) == ("Another", {"count": 3})
     QTest.mouseClick(bar.next, LEFT)
@@ -117,7 +118,8 @@ async def test_a_users_scenario_plays_by_itself_and_stops_at_a_failure(
 
     await gui.bench.save(tmp_path / "other.wmcp", pictures=False)
     await gui.bench.open(str(tmp_path / "other.wmcp"))
-    await gui.until(lambda: bar.tour is None)
+    await gui.until(lambda: bar.tour is None and gui.timeline.table.isVisible())
+    assert not gui.bench.actions["next chapter"].isEnabled()
 
 
 @pytest.mark.parametrize(

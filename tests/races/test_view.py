@@ -2,7 +2,7 @@ from inspector.gui.races.view import RacesView
 from tests.gui.conftest import gui, offline  # noqa: F401
 
 
-async def test_from_the_timeline_to_a_verified_repair(gui, browsers):  # noqa: F811
+async def test_from_the_timeline_to_a_verified_repair(gui, browsers, tmp_path):  # noqa: F811
     bench = gui.bench
     bench.reveal.emit("Races")
     view = bench.window.findChild(RacesView)
@@ -21,6 +21,11 @@ async def test_from_the_timeline_to_a_verified_repair(gui, browsers):  # noqa: F
     assert view.finding.kind == "stale-commit"
     await gui.until(lambda: "overwrites it" in gui.all_text())
 
+    view.save_button.click()
+    await gui.choose_file(tmp_path / "found.yaml")
+    assert "approve_reviewed_expense" in (tmp_path / "found.yaml").read_text()
+    await bench.save(tmp_path / "theirs.wmcp", pictures=False)
+
     await view.replay()
     assert bench.require_live() is not page
     assert bench.require_live().read("app.expense.status") == "approved"
@@ -30,3 +35,18 @@ async def test_from_the_timeline_to_a_verified_repair(gui, browsers):  # noqa: F
     await view.verify()
     assert view.report.passed and view.verified.failure is None
     await gui.until(lambda: "rejected: STATE_CHANGED" in gui.all_text())
+
+    # Somebody else's recording opens nothing until the person agrees.
+    await bench.open(str(tmp_path / "theirs.wmcp"))
+    report = view.report
+    gui.command("find races")
+    question = await gui.dialog()
+    assert "This opens demo:ledger and makes its calls for real" in gui.all_text()
+    question.reject()
+    await gui.until(lambda: not bench.jobs)
+    assert view.report is report
+
+    (tmp_path / "broken.yaml").write_text("lanes: 3")
+    gui.command("race file")
+    await gui.choose_file(tmp_path / "broken.yaml")
+    assert "broken.yaml" in await gui.until(lambda: gui.failures and gui.failures.pop())

@@ -66,14 +66,8 @@ class AuditView(Panel):
         self.search.setFixedWidth(theme.px(220))
         self.probe_button = button("Probe…", lambda: bench.start(self._ask_and_probe()), primary=True)
         formats = QMenu(self)
-        add_item(formats, "HTML…", lambda: bench.start(export(bench, self.report, "audit.html", html_text)))
-        add_item(
-            formats,
-            "SARIF…",
-            lambda: bench.start(
-                export(bench, self.report, "audit.sarif", partial(sarif_text, root=bench.folder))
-            ),
-        )
+        add_item(formats, "HTML…", bench.actions["audit html"].trigger)
+        add_item(formats, "SARIF…", bench.actions["audit sarif"].trigger)
         self._export_button = menu_button("Export", formats, "export-variant")
         self.note = Callout()
         self.findings = NodeTree("Findings", flat=True)
@@ -152,6 +146,12 @@ class AuditView(Panel):
             bench.settings = settings_with(bench.settings, changes)
             bench.announced.emit(f"Accepted in {PROJECT_FILE}")
         self.invalidate()
+
+    async def export_html(self) -> None:
+        await export(self.bench, self.report, "audit.html", html_text)
+
+    async def export_sarif(self) -> None:
+        await export(self.bench, self.report, "audit.sarif", partial(sarif_text, root=self.bench.folder))
 
     async def probe(self, *, allow_writes: bool) -> None:
         """Works on pages of its own, and then opens what it recorded."""

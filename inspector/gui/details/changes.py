@@ -90,7 +90,7 @@ class ChangesPanel(Panel):
         if call is not None:
             nodes += story.call_sections(call)
             facts += [
-                "" if call.ms is None else story.duration(call.ms / 1000),
+                "" if call.ms is None else f"answered in {story.duration(call.ms / 1000)}",
                 _CALLERS.get(call.caller, ""),
             ]
             told = f"An agent is told only: {call.agent_saw}" if call.agent_saw else ""

@@ -111,7 +111,7 @@ class StatePanel(Panel):
         loop = asyncio.get_running_loop()
         began = loop.time()
         try:
-            nodes = await self.bench.read(partial(_history, segments))
+            nodes = await self.bench.read(partial(_history, segments), to_the_end=False)
             if (segments, epoch) == (self._watched, self.selection.epoch):
                 self.history.show_nodes(
                     nodes or [Node("", [Cell([Span("It has not changed lately.", "muted")])])]

@@ -6,10 +6,12 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QPlainTextEdit, QWidget
 
+from inspector.gui import theme
 from inspector.gui.widgets.basic import STRETCH, Label, button, lay_out, row
 from inspector.model.text import shorten
 
-_LONGEST_SHOWN = 200_000
+LONGEST_SHOWN = 200_000
+_USUAL_COLUMNS = 60
 
 
 async def answer_of(dialog: QDialog) -> bool:
@@ -33,7 +35,7 @@ class Dialog(QDialog):
         self.accept_button.setDefault(True)
         buttons = row(STRETCH, button("Cancel", self.reject), self.accept_button)
         lay_out(self, Label(title, "title"), *members, self.problem, buttons, margins=(18, 16), gap=10)
-        self.setMinimumWidth(width)
+        self.setMinimumWidth(theme.px(width))
 
 
 async def confirm(parent: QWidget, question: str, verb: str) -> bool:
@@ -53,22 +55,27 @@ async def choose_file(
     return Path(dialog.selectedFiles()[0]) if await answer_of(dialog) else None
 
 
-def code_box(text: str = "", *, read_only: bool = False) -> QPlainTextEdit:
+def code_box(text: str = "", *, read_only: bool = False, most_lines: int = 0) -> QPlainTextEdit:
     box = QPlainTextEdit(readOnly=read_only, tabChangesFocus=True)
     box.setProperty("role", "code")
     box.setPlainText(text)
+    if most_lines:
+        fit_to_text(box, most_lines)
     return box
+
+
+def fit_to_text(box: QPlainTextEdit, most_lines: int) -> None:
+    lines = sum(len(line) // _USUAL_COLUMNS + 1 for line in box.toPlainText().splitlines())
+    box.setFixedHeight(min(max(lines, 1), most_lines) * theme.px(15) + theme.px(20))
 
 
 def show_text(parent: QWidget, title: str, text: str) -> None:
     dialog = QDialog(parent.window())
     dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    cut = Label("Only the start is shown. Copy takes all of it." * (len(text) > _LONGEST_SHOWN), tone="muted")
+    cut = Label("Only the start is shown. Copy takes all of it." * (len(text) > LONGEST_SHOWN), tone="muted")
     copy = button("Copy", lambda: QApplication.clipboard().setText(text))
     buttons = row(cut, STRETCH, copy, button("Close", dialog.accept, primary=True))
-    lay_out(
-        dialog, code_box(shorten(text, _LONGEST_SHOWN), read_only=True), buttons, margins=(14, 14), gap=10
-    )
+    lay_out(dialog, code_box(shorten(text, LONGEST_SHOWN), read_only=True), buttons, margins=(14, 14), gap=10)
     dialog.resize(640, 480)
     dialog.open()

@@ -1,12 +1,17 @@
 """The command palette and the list of shortcuts, both read from the table of commands."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import chain
+from typing import NamedTuple
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QDialog
 
+from inspector.core.targets import DEMO_PREFIX, demo_names
+from inspector.gui import theme, user_data
+from inspector.gui.command import Command
 from inspector.gui.dialogs.base import answer_of
 from inspector.gui.theme import Mark
 from inspector.gui.widgets.basic import lay_out, search_field
@@ -16,15 +21,30 @@ from inspector.gui.widgets.notices import Explained
 from inspector.gui.widgets.tree import NodeTree
 from inspector.gui.workbench import Workbench
 
-
-def _entry(title: str, icon: str, keys: str, run: Callable[[], object]) -> Node:
-    cells = [Cell([Span(title)], Mark(icon or "chevron-right", "muted")), Cell([Span(keys, "muted", "pill")])]
-    return Node(title, cells, subject=run)
+_Menus = Mapping[str, list[list[Command]]]
+_LIST_KEYS = {Qt.Key[f"Key_{name}"] for name in ("Up", "Down", "PageUp", "PageDown", "Return", "Enter")}
 
 
-def _command_entry(action: QAction) -> Node:
-    keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-    return _entry(action.text(), action.data(), keys, action.trigger)
+class Key(NamedTuple):
+    title: str
+    where: str
+    keys: str
+
+
+def _entry(
+    title: str, where: str, icon: str, keys: str = "", run: Callable[[], object] | None = None
+) -> Node:
+    name = Cell([Span(title), Span(where, "muted")], Mark(icon or "circle-small", "muted"))
+    native = QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)
+    return Node((title, where), [name, Cell([Span(native, "muted", "pill")])], subject=run)
+
+
+def _command_entries(bench: Workbench, menus: _Menus, wanted: Callable[[Command], object]) -> list[Node]:
+    return [
+        _entry(each.title, menu.replace("&", ""), each.icon, each.shortcut, bench.actions[each.name].trigger)
+        for menu, groups in menus.items()
+        for each in filter(wanted, chain(*groups))
+    ]
 
 
 class Palette(QDialog):
@@ -38,22 +58,29 @@ class Palette(QDialog):
         header.hide()
         header.setStretchLastSection(False)
         header.setSectionResizeMode(1, header.ResizeMode.Fixed)
-        header.resizeSection(1, 130)
+        header.resizeSection(1, theme.px(110))
         self.matches.entered_node.connect(lambda _: self.accept())
+        self.matches.clicked.connect(lambda _: self.accept())
         self._body = Explained(self.matches, "magnify")
         lay_out(self, self.search, self._body, margins=(10, 10), gap=8)
-        self.resize(520, 460)
+        self.resize(QSize(theme.px(540), theme.px(520)).boundedTo(bench.window.size()))
         self._filter()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() in _LIST_KEYS:
             self.matches.keyPressEvent(event)
         else:
             super().keyPressEvent(event)
 
     def _filter(self) -> None:
         words = self.search.text().lower().split()
-        found = [entry for entry in self._entries if all(word in str(entry.key).lower() for word in words)]
+
+        def matches(entry: Node, spans: int) -> bool:
+            text = " ".join(span.text for cell in entry.cells for span in cell.spans[:spans]).lower()
+            return all(word in text for word in words)
+
+        # A match in the title or the keys comes before one that needs the menu's name.
+        found = sorted((each for each in self._entries if matches(each, 2)), key=lambda e: not matches(e, 1))
         self.matches.show_nodes(found, (found[0].key,) if found else None)
         if found:
             self._body.show_content()
@@ -62,17 +89,28 @@ class Palette(QDialog):
 
 
 async def _offer(palette: Palette) -> None:
-    if await answer_of(palette) and palette.matches.current is not None:
-        palette.matches.current.subject()
+    if await answer_of(palette) and (chosen := palette.matches.current) and chosen.subject:
+        chosen.subject()
 
 
-async def show_palette(bench: Workbench) -> None:
-    entries = [_command_entry(action) for action in bench.actions.values() if action.isEnabled()]
-    for name in dict.fromkeys(tool.name for tool in bench.selection.snapshot.tools.values()):
-        entries.append(_entry(f"Tool {name}", "wrench-outline", "", partial(bench.tool_wanted.emit, name)))  # noqa: PERF401
-    await _offer(Palette(bench, "Commands and tools", entries))
+async def show_palette(bench: Workbench, menus: _Menus) -> None:
+    def open_(target: str) -> None:
+        bench.start(bench.open(target))
+
+    tools = dict.fromkeys(tool.name for tool in bench.selection.snapshot.tools.values())
+    targets = dict.fromkeys([*user_data.recent("targets"), *(DEMO_PREFIX + name for name in demo_names())])
+    entries = [
+        *_command_entries(bench, menus, lambda command: command.enabled(bench)),
+        *(
+            _entry(name, "Tool", "wrench-outline", run=partial(bench.tool_wanted.emit, name))
+            for name in tools
+        ),
+        *(_entry(f"Open {target}", "Target", "web", run=partial(open_, target)) for target in targets),
+    ]
+    await _offer(Palette(bench, "Commands, tools and targets", entries))
 
 
-async def show_shortcuts(bench: Workbench) -> None:
-    entries = [_command_entry(action) for action in bench.actions.values() if not action.shortcut().isEmpty()]
+async def show_shortcuts(bench: Workbench, menus: _Menus, keys: list[Key]) -> None:
+    entries = _command_entries(bench, menus, lambda command: command.shortcut)
+    entries += [_entry(key.title, key.where, "keyboard-outline", key.keys) for key in keys]
     await _offer(Palette(bench, "Shortcuts", entries))

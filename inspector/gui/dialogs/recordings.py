@@ -2,15 +2,28 @@
 
 from datetime import datetime
 
-from PySide6.QtWidgets import QCheckBox, QLineEdit
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from inspector.gui import user_data
 from inspector.gui.dialogs.base import Dialog, answer_of, choose_file, code_box
-from inspector.gui.widgets.basic import Label
+from inspector.gui.widgets.basic import Label, lay_out
 from inspector.gui.workbench import Workbench
 from inspector.model.text import counted
 
 _RECORDINGS = "Recordings (*.wmcp)"
+
+
+class HiddenPaths(QWidget):
+    """What a file will not hold, for a look before it is sent to somebody."""
+
+    def __init__(self, paths: list[str]) -> None:
+        super().__init__()
+        self.list = code_box("\n".join(paths), read_only=True, most_lines=6)
+        self.list.setAccessibleName("Hidden values")
+        heading = Label("These are hidden in the file:" if paths else "Nothing was found to be a secret.")
+        advice = Label("To hide more, right-click a value in State while its page is live.", "small", "muted")
+        lay_out(self, heading, self.list, advice, gap=4)
+        self.list.setVisible(bool(paths))
 
 
 async def open_recording(bench: Workbench) -> None:
@@ -22,19 +35,13 @@ async def save_recording(bench: Workbench) -> None:
     if (recording := bench.selection.recording) is None:
         return
     info = recording.info
-    hidden = code_box("\n".join(info.hidden_paths), read_only=True)
-    hidden.setFixedHeight(110 if info.hidden_paths else 48)
-    hidden.setPlaceholderText("No path has held a secret. Right-click a value in State to redact it.")
     pictures = QCheckBox("Include pictures of the page")
     dialog = Dialog(
         bench.window,
         "Save the recording",
         "Choose a file…",
-        Label(
-            f"{counted(recording.step_count, 'step')}. Values at these paths are hidden in the file:",
-            wrap=True,
-        ),
-        hidden,
+        Label(f"It has {counted(recording.step_count, 'step')}."),
+        HiddenPaths(info.hidden_paths),
         pictures,
         Label("Pictures cannot be redacted: they show whatever was on screen.", "small", "warn", wrap=True),
         Label(user_data.PRUNING_RULE, "small", "muted", wrap=True),

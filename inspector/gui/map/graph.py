@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QFont,
     QFontMetrics,
+    QKeyEvent,
     QMouseEvent,
     QPainter,
     QPainterPath,
@@ -26,6 +27,12 @@ from inspector.model.text import counted
 _WIDTH, _HEIGHT = 116, 40
 _COLUMN, _ROW = 176, 78
 _SMALLEST_FIT = 0.55
+_DIRECTIONS: dict[int, int] = {
+    Qt.Key.Key_Left: -1,
+    Qt.Key.Key_Up: -1,
+    Qt.Key.Key_Right: 1,
+    Qt.Key.Key_Down: 1,
+}
 # The z-order of arrows that were not taken, those that were, cards, and the words on arrows.
 _FAINT, _STRONG, _CARD, _CAPTION = range(4)
 
@@ -43,6 +50,7 @@ class Graph(QGraphicsView):
         self.cards: dict[str, QRectF] = {}
         self._scene = QGraphicsScene(self)
         self._zoomed = False
+        self._chosen = ""
         self._captions: list[QRectF] = []
         self._focus = QRectF()
         self.setScene(self._scene)
@@ -55,7 +63,7 @@ class Graph(QGraphicsView):
 
     def draw(self, app: AppMap, path: list[Move], chosen: str) -> None:
         self._scene.clear()
-        self._captions = []
+        self._captions, self._chosen = [], chosen
         self.cards = {
             screen: QRectF(column * _COLUMN - _WIDTH / 2, row * _ROW, _WIDTH, _HEIGHT)
             for screen, (column, row) in place_screens(app).items()
@@ -82,7 +90,7 @@ class Graph(QGraphicsView):
             tone = "warn" if wrong else "accent" if used else "muted" if source == chosen else "border"
             self._draw_arrow(used or edges, tone, captioned=tone != "border" or len(between) <= 6)
         self._scene.setSceneRect(self._scene.itemsBoundingRect().adjusted(-10, -10, 10, 10))
-        self._focus = self.cards.get(current or "", QRectF())
+        self._focus = self.cards.get(chosen or current or "", QRectF())
         if not self._zoomed:
             self.fit()
 
@@ -109,6 +117,16 @@ class Graph(QGraphicsView):
             next((screen for screen, card in self.cards.items() if card.contains(point)), "")
         )
         super().mousePressEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        screens = sorted(self.cards, key=lambda screen: (self.cards[screen].y(), self.cards[screen].x()))
+        if screens and (direction := _DIRECTIONS.get(event.key())):
+            at = screens.index(self._chosen) + direction if self._chosen in screens else 0
+            self._chosen = screens[at % len(screens)]
+            self.ensureVisible(self.cards[self._chosen])
+            self.screen_chosen.emit(self._chosen)
+        else:
+            super().keyPressEvent(event)
 
     def _draw_card(self, screen: Screen, tone: Tone, *, current: bool, differs: bool) -> None:
         card, pen = (

@@ -5,7 +5,7 @@ import asyncio
 from PySide6.QtWidgets import QFrame
 
 from inspector.gui import theme
-from inspector.gui.dialogs.base import code_box
+from inspector.gui.dialogs.base import code_box, fit_to_text
 from inspector.gui.widgets.basic import STRETCH, Glyph, Label, button, lay_out, row
 from inspector.gui.widgets.nodes import as_json
 from inspector.model.tools import Tool
@@ -35,10 +35,9 @@ class Approval(QFrame):
         if self.allows_all:
             return True
         self.question.say(f"The model wants to call {tool.name}, which may change something.")
-        self.arguments.setPlainText(text := as_json(args))
+        self.arguments.setPlainText(as_json(args))
         self.arguments.setVisible(bool(args))
-        lines = min(text.count("\n") + 1, _MOST_LINES)
-        self.arguments.setFixedHeight(lines * theme.px(15) + theme.px(20))
+        fit_to_text(self.arguments, _MOST_LINES)
         self._answer = asyncio.get_running_loop().create_future()
         self.show()
         try:

@@ -12,7 +12,7 @@ from inspector.agents.loop.toolbox import PageTools
 from inspector.agents.loop.transcript import Attempt, Exchange, Turn
 from inspector.core.inspector import Inspector
 from inspector.gui import theme
-from inspector.gui.dialogs.base import code_box
+from inspector.gui.dialogs.base import LONGEST_SHOWN, code_box
 from inspector.gui.model.approval import Approval
 from inspector.gui.model.rows import conversation_nodes
 from inspector.gui.model.setup import ModelSetup
@@ -36,7 +36,6 @@ from inspector.gui.workbench import Workbench
 from inspector.model.errors import InspectorError
 from inspector.model.text import counted, shorten
 
-_LONGEST_SHOWN = 200_000
 _LONGEST_IN_A_CALLOUT = 400
 _HOW_TO_START = "\n\n".join(
     [
@@ -247,5 +246,5 @@ class ModelView(Panel):
         self.step_button.setVisible(isinstance(subject, Attempt) and subject.call is not None)
         if text != self._detail_text:
             self._detail_text = text
-            self.detail.setPlainText(shorten(text, _LONGEST_SHOWN))
+            self.detail.setPlainText(shorten(text, LONGEST_SHOWN))
         self.sent.show_content()

@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Literal
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, Signal
@@ -16,10 +17,12 @@ from PySide6.QtGui import (
     QPen,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
+from inspector.browser.dropdown import take_open_dropdown
 from inspector.browser.viewport import MouseButton, Viewport
 from inspector.gui import theme
+from inspector.gui.widgets.basic import add_item
 from inspector.gui.workbench import Workbench
 
 _BUTTONS: dict[Qt.MouseButton, MouseButton] = {
@@ -128,6 +131,7 @@ class Canvas(QWidget):
             self.picked.emit(*self._in_page(event.position()))
         else:
             self._mouse("up", event)
+            self._look_for_dropdown()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._mouse("move", event)
@@ -162,6 +166,31 @@ class Canvas(QWidget):
             chr(event.key()).lower() if Qt.Key.Key_A <= event.key() <= Qt.Key.Key_Z else None
         ):
             self.send(lambda viewport: viewport.key("+".join([*held, key])))
+        if named in ("Enter", "ArrowDown", "ArrowUp") or text == " ":
+            self._look_for_dropdown()
+
+    def _look_for_dropdown(self) -> None:
+        async def look(viewport: Viewport) -> None:
+            # Beside the queue, so that a frame that is stuck holds up no input.
+            self._bench.start(self._offer_options(viewport))
+
+        if self.interactive:
+            self.send(look)
+
+    async def _offer_options(self, viewport: Viewport) -> None:
+        if (dropdown := await take_open_dropdown(viewport)) is None or self._page_size is None:
+            return
+        menu, frame = QMenu(self), self.frame()
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for index, option in enumerate(dropdown.options):
+            choose = partial(self.send, lambda _, index=index: dropdown.choose(index))  # type: ignore[misc]
+            item = add_item(menu, option.label, choose, "check" * option.selected)
+            item.setEnabled(not option.disabled)
+            item.setVisible(not option.hidden)
+            if option.selected:
+                menu.setActiveAction(item)
+        corner = QPointF(*dropdown.corner) * frame.width() / self._page_size.width()
+        menu.popup(self.mapToGlobal(frame.topLeft() + corner).toPoint())
 
     def _mouse(self, action: Literal["move", "down", "up"], event: QMouseEvent, clicks: int = 1) -> None:
         if self.interactive:

@@ -3,8 +3,10 @@
 from PySide6.QtCore import QSizeF, QTimer
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
+from inspector.analysis.effects import effects_of
 from inspector.gui.dialogs.binding import bind_element_at
 from inspector.gui.page.canvas import Canvas
+from inspector.gui.page.outline import outline
 from inspector.gui.panel import Panel
 from inspector.gui.theme import Mark
 from inspector.gui.widgets.basic import (
@@ -12,46 +14,20 @@ from inspector.gui.widgets.basic import (
     LineLabel,
     action_button,
     add_item,
+    button,
     column,
     icon_button,
     lay_out,
     menu_button,
     row,
 )
-from inspector.gui.widgets.cells import Cell, Span
-from inspector.gui.widgets.nodes import HIDDEN, Node, in_groups
 from inspector.gui.widgets.notices import Callout, Explained
 from inspector.gui.widgets.tree import NodeTree
 from inspector.gui.workbench import Workbench
-from inspector.model.paths import Segment
-from inspector.model.values import REDACTED, Json
 
+_MOST_MARKED = 1000
 _FIT = "Fit the panel"
 _SIZES = {"Desktop": (1280, 720), "Tablet": (820, 1100), "Phone": (390, 800), _FIT: None}
-
-
-def _outline(value: Json) -> list[Node]:
-    """The `ui` tree as a person would read the screen."""
-    if not isinstance(value, dict | list):
-        return [_outline_node(("", value))]
-    return in_groups(list(value.items() if isinstance(value, dict) else enumerate(value)), _outline_node)
-
-
-def _outline_node(member: tuple[Segment, Json]) -> Node:
-    key, value = member
-    name = "" if isinstance(key, int) or key in ("text", "heading") else key
-    if isinstance(value, list) and all(isinstance(item, str) for item in value):
-        value = "  ·  ".join(value[:50])
-    if isinstance(value, dict | list):
-        title = f"Item {key + 1}" if isinstance(key, int) else key
-        rows = (lambda: _outline(value)) if value else None
-        return Node(key, [Cell([Span(title, "muted")])], rows, opened=True, value=value)
-    if isinstance(value, bool):
-        box = Mark("checkbox-marked" if value else "checkbox-blank-outline", "muted")
-        return Node(key, [Cell([Span(name)], box)], value=value)
-    text = Span(str(value).replace(REDACTED, HIDDEN) or "empty", "text" if value != "" else "faint")
-    spans = [text._replace(look="bold" if key == "heading" else "plain"), Span(name, "muted", "pill")]
-    return Node(key, [Cell(spans)], value=value)
 
 
 class PagePanel(Panel):
@@ -81,7 +57,12 @@ class PagePanel(Panel):
         self._forms.addWidget(self._outline_part)
         bar = row(self._moment, self._url, self._back, self._size, self._pick, role="bar", grow=self._url)
         bar.setMinimumHeight(36)
-        self.body = Explained(column(bar, self._forms, self._hint, grow=self._forms), "application-outline")
+        self._ways_in = row(
+            button("Open a recording…", bench.actions["open"].trigger),
+            button("Take the tour", bench.actions["tour"].trigger),
+        )
+        page = column(bar, self._forms, self._hint, grow=self._forms)
+        self.body = Explained(page, "application-outline", self._ways_in)
         lay_out(self, self.body)
         bench.pictured.connect(self._on_picture)
         bench.actions["pick"].triggered.connect(self._begin_picking)
@@ -91,6 +72,7 @@ class PagePanel(Panel):
 
     def refresh(self) -> None:
         selection, snapshot, live = self.selection, self.selection.snapshot, self.selection.live
+        self._ways_in.setVisible(selection.recording is None)
         self.canvas.interactive = now = live is not None and selection.following
         if not selection.step_count:
             self._explain()
@@ -114,7 +96,16 @@ class PagePanel(Panel):
         else:
             self._forms.setCurrentWidget(self._outline_part)
             if self.is_new(selection.moment):
-                self.outline.show_nodes(_outline(snapshot.state.get("ui", {})))
+                self._show_outline()
+
+    def _show_outline(self) -> None:
+        recording, number = self.selection.recording, self.selection.moment
+        assert recording is not None
+        is_small = recording.step(number).change_count <= _MOST_MARKED
+        changes = effects_of(recording.events_of(number)).changes if is_small else []
+        changed = [each.segments[1:] for each in changes if each.segments[0] == "ui" and not each.removed]
+        nodes = outline(self.selection.snapshot.state.get("ui", {}), set(changed))
+        self.outline.show_nodes(nodes, next(iter(changed), None))
 
     def _explain(self) -> None:
         self.canvas.show_picture(b"")
@@ -130,10 +121,8 @@ class PagePanel(Panel):
             )
 
     def _picture_at(self, step: int) -> bytes | None:
-        inspector, recording = self.selection.inspector, self.selection.recording
-        return (inspector.view.pictures.get(step) if inspector else None) or (
-            recording.picture(step) if recording else None
-        )
+        recording = self.selection.recording
+        return self.selection.live_pictures.get(step) or (recording.picture(step) if recording else None)
 
     def _on_picture(self) -> None:
         live = self.selection.live

@@ -1,4 +1,4 @@
-"""A schedule as one column for each lane, and what was believed against what was so."""
+"""A finding: its schedule as one column for each lane, and what was believed against what was so."""
 
 from collections.abc import Sequence
 
@@ -6,14 +6,39 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
 from inspector.gui import theme
 from inspector.gui.theme import Mark, Tone
-from inspector.gui.widgets.basic import STRETCH, Glyph, Label, LineLabel, lay_out, row
+from inspector.gui.widgets.basic import STRETCH, Glyph, Label, LineLabel, clear, lay_out, row
 from inspector.model.text import show_change, show_value
-from inspector.races.report import ROLES, Discrepancy, Move
+from inspector.races.report import ROLES, Discrepancy, Finding, Move
+from inspector.races.shrinking import Played
 
 _MOST_CHANGES = 2
 
 
-def swimlanes(moves: Sequence[Move], marks: dict[str, Mark]) -> QWidget:
+class FindingDetail(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._layout = lay_out(self, margins=(14, 14), gap=10)
+
+    def show_finding(self, finding: Finding | None, verified: Played | None, marks: dict[str, Mark]) -> None:
+        """`verified` is how the counterexample went on the repaired site."""
+        clear(self._layout)
+        parts: list[QWidget] = []
+        if verified and verified.failure:
+            parts += [Label("The counterexample still fails.", "title", "bad")]
+        elif verified:
+            parts += [Label("The counterexample no longer fails.", "title", "good")]
+            parts += [_swimlanes(verified.moves, marks)]
+        if finding:
+            kind = finding.kind.replace("-", " ").capitalize() + " (flaky: it did not repeat)" * finding.flaky
+            parts += [Label(kind, "title"), Label(finding.message, wrap=True)]
+            parts += [_swimlanes(finding.steps, marks), _beliefs(finding.values)]
+            parts += [Label(finding.suggestion, tone="muted", wrap=True)]
+        for part in parts or [Label("No schedule that was covered fails.", tone="muted")]:
+            self._layout.addWidget(part)
+        self._layout.addStretch(1)
+
+
+def _swimlanes(moves: Sequence[Move], marks: dict[str, Mark]) -> QWidget:
     lanes = list(dict.fromkeys(move.lane for move in moves))
     frame, grid = _grid(len(lanes))
     for at, lane in enumerate(lanes, 1):
@@ -24,7 +49,7 @@ def swimlanes(moves: Sequence[Move], marks: dict[str, Mark]) -> QWidget:
     return frame
 
 
-def beliefs(values: Sequence[Discrepancy]) -> QWidget:
+def _beliefs(values: Sequence[Discrepancy]) -> QWidget:
     frame, grid = _grid(2)
     grid.setHorizontalSpacing(24)
     for at, heading in enumerate(("Value", "Believed", "Actual") if values else ()):

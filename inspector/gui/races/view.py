@@ -7,16 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QBoxLayout, QComboBox, QLineEdit, QMenu, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu
 
 from inspector.browser.launcher import Browser
 from inspector.core.targets import anchored
 from inspector.gui import theme
-from inspector.gui.command import Command
 from inspector.gui.dialogs.base import Dialog, answer_of, choose_file
 from inspector.gui.panel import Panel
 from inspector.gui.races.graph import MOST_EDGES_DRAWN, StateGraph
-from inspector.gui.races.swimlanes import beliefs, swimlanes
+from inspector.gui.races.swimlanes import FindingDetail
 from inspector.gui.theme import Mark
 from inspector.gui.widgets import basic
 from inspector.gui.widgets.basic import STRETCH, Label, LineLabel, button, column, lay_out, row
@@ -55,33 +54,31 @@ class RacesView(Panel):
         self.summary = LineLabel(role="strong")
         self.target = QLineEdit(placeholderText="Target to verify on")
         self.target.setAccessibleName("Target to verify on")
-        self.target.setFixedWidth(theme.px(220))
+        self.target.setFixedWidth(theme.px(190))
         guards = QMenu(self)
         guards.aboutToShow.connect(lambda: self._list_guards(guards))
-        self._starters = [
-            basic.menu_button("Quick analysis", guards, "flash-outline"),
-            button("Open race file…", lambda: bench.start(self._choose_file())),
-            button("Search the recording", self.find_in, primary=True),
-        ]
-        self._actions = [
-            button("Replay in the page", lambda: bench.start(self.replay(), "Replaying the race…")),
-            button("Save as scenario", lambda: bench.start(self._save())),
-            self.target,
-            button("Verify repair", lambda: self._start(self.verify()), primary=True),
-        ]
+        self._quick_button = basic.menu_button("Quick analysis", guards, "flash-outline")
+        self.open_button = button("Open race file…", lambda: bench.start(self._choose_file()))
+        self.search_button = button("Search the recording", self.find_in, primary=True)
+        self.save_button = button("Save as scenario…", lambda: bench.start(self._save()))
+        self.verify_button = button("Verify repair", lambda: self._start(self.verify()), primary=True)
+        replay = button("Replay in the page", lambda: bench.start(self.replay(), "Replaying the race…"))
+        on = Label("Repaired site", tone="muted")
+        self._footer = row(
+            replay, self.save_button, STRETCH, on, self.target, self.verify_button, role="footer"
+        )
         self._stop = button("Stop", self.stop)
         self.progress, self.verdict = Callout(self._stop), Callout()
         self.graph, self._legend = StateGraph(), Label(role="small", tone="muted", wrap=True)
         self._chooser = QComboBox()
         self._chooser.setAccessibleName("Finding")
         self._chooser.activated.connect(lambda _: self.invalidate())
-        self._detail = column(margin=14, gap=10)
+        self._detail = FindingDetail()
         states = column(self.graph, row(self._legend, role="footer", grow=self._legend), grow=self.graph)
         detail = basic.scrolling(self._detail)
-        footer = row(*self._actions[:2], STRETCH, *self._actions[2:], role="footer")
-        finding = column(self._chooser, detail, footer, grow=detail)
+        finding = column(self._chooser, detail, self._footer, grow=detail)
         self.body = Explained(basic.splitter((states, 4), (finding, 5), across=True), "source-branch")
-        bar = row(self.summary, STRETCH, *self._starters, role="bar")
+        bar = row(self.summary, STRETCH, self._quick_button, self.open_button, self.search_button, role="bar")
         lay_out(self, column(bar, self.progress, self.verdict, self.body, grow=self.body))
 
     @property
@@ -90,10 +87,10 @@ class RacesView(Panel):
         return findings[max(self._chooser.currentIndex(), 0)] if findings else None
 
     def refresh(self) -> None:
-        for starter, needs_recording in zip(self._starters, (True, False, True), strict=True):
-            starter.setEnabled(not self._busy and not (needs_recording and self.selection.recording is None))
-        for action in self._actions:
-            action.setEnabled(bool(self.race and self.finding and not self._busy))
+        self.open_button.setEnabled(not self._busy)
+        for starter in (self._quick_button, self.search_button):
+            starter.setEnabled(not self._busy and self.selection.recording is not None)
+        self._footer.setEnabled(bool(self.race and self.finding and not self._busy))
         report = self.report
         if not self.is_new(id(report), id(self.verified), self._chooser.currentIndex(), self._busy):
             return
@@ -118,11 +115,16 @@ class RacesView(Panel):
             len(report.edges) > MOST_EDGES_DRAWN
         )
         self._legend.say(f"{_LEGEND} A person's moves are dashed.{cut}")
-        self._show_finding()
+        self._detail.show_finding(self.finding, self.verified, self._lane_marks)
         self.body.show_content()
 
     def find_in(self, first: int = 1, last: int | None = None) -> asyncio.Task[None] | None:
         return self._start(self._search_recording(first, last))
+
+    def find_in_selection(self) -> None:
+        """One step cannot race, so that stands for the whole recording."""
+        steps = self.selection.steps
+        self.find_in(*((steps[0], steps[-1]) if len(steps) > 1 else ()))
 
     def stop(self) -> None:
         """What has been covered so far is still reported."""
@@ -241,41 +243,3 @@ class RacesView(Panel):
     def _show_progress(self) -> None:
         counts = f"{counted(self._budget.runs, 'page run')}, {counted(self._budget.states, 'state')}"
         self.progress.say(theme.OUTCOMES["running"], f"{self._budget.activity}…", counts)
-
-    def _show_finding(self) -> None:
-        layout, finding, verified = self._detail.layout(), self.finding, self.verified
-        assert isinstance(layout, QBoxLayout)
-        basic.clear(layout)
-        parts: list[QWidget] = []
-        if verified:
-            words = (
-                "The counterexample still fails."
-                if verified.failure
-                else "The counterexample no longer fails."
-            )
-            parts += [Label(words, "title", "bad" if verified.failure else "good")]
-            parts += [] if verified.failure else [swimlanes(verified.moves, self._lane_marks)]
-        if finding:
-            kind = finding.kind.replace("-", " ").capitalize() + " (flaky: it did not repeat)" * finding.flaky
-            parts += [Label(kind, "title"), Label(finding.message, wrap=True)]
-            parts += [swimlanes(finding.steps, self._lane_marks), beliefs(finding.values)]
-            parts += [Label(finding.suggestion, tone="muted", wrap=True)]
-        for part in parts or [Label("No schedule that was covered fails.", tone="muted")]:
-            layout.addWidget(part)
-        layout.addStretch(1)
-
-
-def _find_in_selection(bench: Workbench) -> None:
-    steps = bench.selection.steps
-    bench.reveal.emit("Races")
-    if view := bench.window.findChild(RacesView):
-        view.find_in(*((steps[0], steps[-1]) if len(steps) > 1 else ()))
-
-
-FIND_RACES = Command(
-    "find-races",
-    "Find races",
-    _find_in_selection,
-    "source-branch",
-    enabled=lambda bench: bench.selection.steps,
-)

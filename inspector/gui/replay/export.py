@@ -6,12 +6,10 @@ from tempfile import TemporaryDirectory
 
 from PySide6.QtWidgets import QCheckBox, QComboBox
 
-from inspector.gui import theme, user_data
-from inspector.gui.command import Command
-from inspector.gui.dialogs.base import Dialog, answer_of, choose_file, code_box
-from inspector.gui.widgets.basic import Label
+from inspector.gui import user_data
+from inspector.gui.dialogs.base import Dialog, answer_of, choose_file
+from inspector.gui.dialogs.recordings import HiddenPaths
 from inspector.gui.workbench import Workbench
-from inspector.model.text import counted
 from inspector.recording.log import Recording
 from inspector.scenarios.exports.formats import Options, export
 
@@ -31,12 +29,11 @@ class ExportDialog(Dialog):
     def __init__(self, bench: Workbench, hidden_paths: list[str]) -> None:
         self._steps = steps = bench.selection.steps
         formats, pictures = QComboBox(), QCheckBox("Include pictures of the page, which cannot be redacted")
-        part = QCheckBox(f"Only the {counted(len(steps), 'selected step')}")
-        hidden = code_box("\n".join(hidden_paths), read_only=True)
-        hidden.setFixedHeight(theme.px(110 if hidden_paths else 48))
-        hidden.setPlaceholderText("No path has held a secret. Right-click a value in State to redact it.")
-        heading = Label("Values at these paths are hidden in the file:")
-        super().__init__(bench.window, "Export", "Choose a file…", formats, part, pictures, heading, hidden)
+        part = QCheckBox(
+            f"Only the {len(steps):,} selected steps" if len(steps) > 1 else "Only the selected step"
+        )
+        hidden = HiddenPaths(hidden_paths)
+        super().__init__(bench.window, "Export", "Choose a file…", formats, part, pictures, hidden)
         self.formats, self.part, self.pictures, self.hidden = formats, part, pictures, hidden
         formats.setAccessibleName("Format")
         formats.currentIndexChanged.connect(self._offer_options)
@@ -72,10 +69,7 @@ async def export_recording(bench: Workbench) -> None:
 
 
 async def _write(bench: Workbench, chosen: str, options: Options) -> None:
-    inspector, notes = bench.selection.inspector, dict(bench.selection.pending_notes)
-    if inspector is not None:
-        inspector.recording.commit()
-    pictures = dict(inspector.view.pictures) if inspector else {}
+    notes, pictures = dict(bench.selection.pending_notes), dict(bench.selection.live_pictures)
 
     def write(recording: Recording) -> None:
         # New notes and a live page's pictures are only in memory, and a live recording keeps growing.
@@ -86,8 +80,3 @@ async def _write(bench: Workbench, chosen: str, options: Options) -> None:
 
     await bench.read(write)
     bench.announced.emit(f"Wrote {options.path}")
-
-
-EXPORT = Command(
-    "export", "Export…", export_recording, "export-variant", "Ctrl+E", lambda b: b.selection.step_count
-)

@@ -32,10 +32,7 @@ class Session:
     @staticmethod
     async def of_selection(bench: Workbench) -> "Session":
         """A live recording goes on growing, and what was confirmed must be what runs."""
-        inspector = bench.selection.inspector
-        if inspector is not None:
-            inspector.recording.commit()
-        pictures = dict(inspector.view.pictures) if inspector else {}
+        pictures = dict(bench.selection.live_pictures)
         with ExitStack() as resources:
             copy = Path(resources.enter_context(TemporaryDirectory()), "recorded.wmcp")
             await bench.read(lambda recording: recording.save(copy, {}))

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from inspector.core.targets import anchored
 from inspector.gui import theme
-from inspector.gui.command import Command
 from inspector.gui.dialogs.base import Dialog, answer_of, code_box
 from inspector.gui.panel import Panel
 from inspector.gui.replay.session import Session
@@ -149,9 +148,8 @@ class ReplayView(Panel):
         self._show_pair()
 
     async def _confirm(self, plan: Plan) -> bool:
-        summary = code_box("\n".join(plan.summary), read_only=True)
+        summary = code_box("\n".join(plan.summary), read_only=True, most_lines=12)
         summary.setAccessibleName("What the replay will do")
-        summary.setFixedHeight(theme.px(140))
         warning = Label(
             "It really calls the tools and clicks the buttons, with all their effects.", wrap=True
         )
@@ -191,12 +189,3 @@ class ReplayView(Panel):
         if self.session and self.session.replayed:
             self.bench.start(self.bench.open(str(self.session.replayed.recording.path)))
             self.bench.reveal.emit("Inspect")
-
-
-async def _replay(bench: Workbench) -> None:
-    bench.reveal.emit("Replay")
-    if view := bench.window.findChild(ReplayView):
-        await view.begin()
-
-
-REPLAY = Command("replay", "Replay…", _replay, "replay", enabled=lambda bench: bench.selection.step_count)

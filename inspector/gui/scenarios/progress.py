@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from inspector.gui import theme
 from inspector.gui.details.story import duration
-from inspector.gui.dialogs.base import code_box
+from inspector.gui.dialogs.base import code_box, fit_to_text
 from inspector.gui.scenarios.player import Attempt
 from inspector.gui.theme import Mark
 from inspector.gui.widgets.basic import button, column, lay_out
@@ -25,7 +25,7 @@ VERDICTS = {
 }
 _NEXT = Mark("arrow-right-bold", "accent")
 _NOT_RUN = Mark("circle-small", "faint")
-_MOST_MESSAGE_LINES = 6
+_MOST_MESSAGE_LINES = 8
 
 
 def marked_steps(attempt: Attempt) -> Iterator[tuple[PlacedStep, StepResult | None, Mark]]:
@@ -50,7 +50,7 @@ def line_marks(attempt: Attempt) -> dict[int, Mark]:
 def _step_node(index: int, placed: PlacedStep, result: StepResult | None, mark: Mark) -> Node:
     spans = [Span(result.label if result else placed.step.label, "muted" if mark == _NOT_RUN else "text")]
     spans += [Span(placed.phase, "muted", "pill")] * (placed.phase != "steps")
-    spans += [Span(duration(result.ms / 1000), "faint")] if result else []
+    spans += [Span(duration(result.ms / 1000), "muted")] if result else []
     return Node(index, [Cell(spans, mark)], subject=(placed, result))
 
 
@@ -62,6 +62,7 @@ class Progress(QWidget):
         self.message = code_box(read_only=True)
         self.message.setAccessibleName("Expected and actual")
         self._message_part = column(self.message, margin=theme.GAP)
+        self._message_part.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.steps = NodeTree("Steps", flat=True)
         content = column(self.verdict, self._message_part, self.steps, grow=self.steps)
         self.body = Explained(content, "playlist-play")
@@ -79,8 +80,7 @@ class Progress(QWidget):
         message = attempt.error or (failure.message if failure else "")
         self._message_part.setVisible(bool(message))
         self.message.setPlainText(message)
-        lines = min(sum(len(line) // 60 + 1 for line in message.splitlines()), _MOST_MESSAGE_LINES)
-        self._message_part.setFixedHeight(lines * theme.px(15) + theme.px(18) + 2 * theme.GAP)
+        fit_to_text(self.message, _MOST_MESSAGE_LINES)
         wanted = (VERDICTS["failed"], _NEXT)
         shown = next(((index,) for index, (_, _, mark) in enumerate(rows) if mark in wanted), None)
         self.steps.show_nodes([_step_node(index, *each) for index, each in enumerate(rows)], shown)

@@ -1,15 +1,15 @@
 """The Scenarios view: a folder's files, the editor, and the page that a scenario runs on."""
 
 import asyncio
+import json
 from collections import Counter
 from pathlib import Path
 
-from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFileDialog, QFrame, QLineEdit, QMenu
 
 from inspector.core.targets import anchored
 from inspector.gui import theme, user_data
-from inspector.gui.command import Command
 from inspector.gui.dialogs.base import answer_of
 from inspector.gui.page.panel import PagePanel
 from inspector.gui.panel import Panel
@@ -29,7 +29,7 @@ from inspector.gui.workbench import Workbench
 from inspector.scenarios.from_recording.writing import scenario_text
 
 _FOLDERS = "scenario_folders"
-_BLANK = "name: New scenario\ntarget: localhost:5173\nsteps:\n  - call: my_tool\n    args: {}\n"
+_BLANK = "name: New scenario\ntarget: {target}\nsteps:\n  - call: {tool}\n    args: {{}}\n"
 
 
 class ScenariosView(Panel):
@@ -45,16 +45,17 @@ class ScenariosView(Panel):
         self.progress = Progress(self.inspect_failure)
         self.progress.steps.chosen.connect(self._go_to_step)
         run_side = splitter((PagePanel(bench), 1), (self.progress, 1))
+        self._from_timeline = button(
+            "From the timeline", lambda: bench.start(self.add_recorded()), primary=True
+        )
         self.body = Explained(
             splitter((self.files, 16), (self.sheet, 44), (run_side, 40), across=True),
             "script-text-outline",
-            button("Open a folder…", lambda: bench.start(self._choose_folder())),
-            button("From the timeline", lambda: bench.start(self.add_recorded()), primary=True),
+            button("Open a folder…", lambda: bench.start(self.choose_folder())),
+            button("Write one", self.add_blank),
+            self._from_timeline,
         )
         basic.lay_out(self, self._make_bar(), self.body, grow=self.body)
-        for keys, pressed in (("F5", self.run_button), ("F10", self.step_button)):
-            QShortcut(QKeySequence(keys), self).activated.connect(pressed.click)
-            pressed.setToolTip(keys)
         for remembered in user_data.recent(_FOLDERS)[:1]:
             if Path(remembered).is_dir():
                 self.open_folder(Path(remembered))
@@ -64,7 +65,7 @@ class ScenariosView(Panel):
         start, new = self.bench.start, QMenu(self)
         add_item(new, "From the whole timeline", lambda: start(self.add_recorded()))
         add_item(new, "From the selected steps", lambda: start(self.add_recorded(self.selection.steps)))
-        add_item(new, "Blank", lambda: self.add(_BLANK, "scenario"))
+        add_item(new, "Blank", self.add_blank)
         self._folder_name, self.tally = LineLabel(tone="muted"), basic.Label(role="pill")
         self.target = QLineEdit(placeholderText="Target: the scenario's own", clearButtonEnabled=True)
         self.target.setAccessibleName("Run on another target")
@@ -74,12 +75,15 @@ class ScenariosView(Panel):
         self.step_button = button("Step", lambda: self._go(stepping=True))
         self.all_button = button("Run all", lambda: start(self._begin(self.shelf.paths, stepping=False)))
         self.stop_button = button("Stop", self.player.stop)
+        controls = self.run_button, self.step_button, self.all_button, self.stop_button
+        for name, control in zip(("run", "step", "run all", "stop"), controls, strict=True):
+            control.setToolTip(self.bench.actions[name].toolTip())
         self.variables_button = icon_button(
             "key-outline", "Values for ${env.NAME}", lambda: start(self._edit_variables()), "Variables"
         )
         return row(
             icon_button(
-                "folder-open-outline", "Open a folder", lambda: start(self._choose_folder()), "Folder"
+                "folder-open-outline", "Open a folder", lambda: start(self.choose_folder()), "Folder"
             ),
             basic.menu_button("New", new, "plus"),
             *(self._folder_name, STRETCH, self.tally, self.variables_button, self.target),
@@ -99,12 +103,17 @@ class ScenariosView(Panel):
         with self.bench.reporting():
             self._open(self.shelf.add(text, stem))
 
+    def add_blank(self) -> None:
+        """It starts on the open page, with a call to its first tool."""
+        recording = self.selection.recording if self.selection.inspector else None
+        target = recording.info.target if recording else "localhost:5173"
+        tool = next((tool.name for tool in self.selection.snapshot.tools.values()), "my_tool")
+        self.add(_BLANK.format(target=json.dumps(target), tool=json.dumps(tool)), "scenario")
+
     async def add_recorded(self, steps: range | None = None) -> None:
         if (recording := self.selection.recording) is None or not recording.step_count:
             self.bench.failed.emit("The timeline is empty. Open a page and use it, or open a recording.")
             return
-        if self.selection.inspector is not None:
-            self.selection.inspector.recording.commit()
         first, last = (steps[0], steps[-1]) if steps else (1, recording.step_count)
         stem, folder = user_data.file_stem(recording.info.target), self.shelf.folder
         self.add(await self.bench.read(lambda own: scenario_text(own, first, last, folder=folder)), stem)
@@ -166,6 +175,7 @@ class ScenariosView(Panel):
         for control in (self.step_button, self.all_button, self.variables_button):
             control.setEnabled(ready and not player.busy)
         self.stop_button.setEnabled(player.busy or player.paused)
+        self._from_timeline.setEnabled(self.selection.step_count > 0)
         self._folder_name.say(str(self.shelf.folder) if self._has_folder else "")
         counts = Counter(each.verdict for each in player.batch)
         tally = f"{counts['passed']} of {len(player.batch)} passed"
@@ -232,26 +242,8 @@ class ScenariosView(Panel):
             else:
                 self.bench.announced.emit("This scenario reads no ${env.NAME}.")
 
-    async def _choose_folder(self) -> None:
+    async def choose_folder(self) -> None:
         dialog = QFileDialog(self.window(), "Open a folder of scenarios", str(self.shelf.folder))
         dialog.setFileMode(QFileDialog.FileMode.Directory)
         if await answer_of(dialog):
             self.open_folder(Path(dialog.selectedFiles()[0]))
-
-
-def scenarios_view(bench: Workbench) -> ScenariosView:
-    """Brings the view forward."""
-    bench.reveal.emit("Scenarios")
-    view = bench.window.findChild(ScenariosView)
-    assert view is not None
-    return view
-
-
-SAVE_AS_SCENARIO = Command(
-    "scenario",
-    "Save as scenario",
-    lambda bench: scenarios_view(bench).add_recorded(bench.selection.steps),
-    "script-text-outline",
-    "Ctrl+Shift+S",
-    lambda bench: bench.selection.step_count,
-)

@@ -29,8 +29,7 @@ class ServingPanel(Panel):
         self._served: Inspector | None = None
         self._serving: asyncio.Task[None] | None = None
         self.approvals = Approvals()
-        if (banners := bench.window.findChild(Banners)) and (strips := banners.layout()):
-            strips.addWidget(self.approvals)
+        bench.part(Banners).add(self.approvals)
         self._state, self._url = Label(role="pill"), LineLabel(" ", "small", "muted")
         self.port = QSpinBox(maximum=2**16 - 1, prefix="Port ")
         self.port.setSpecialValueText("Any port")

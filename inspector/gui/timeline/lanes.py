@@ -54,7 +54,7 @@ class Lanes(QWidget):
             self._plot.addItem(item)
         self._plot.getAxis("bottom").tickStrings = _clock_ticks
         self.setAccessibleName("Lanes")
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setMouseTracking(True)
         lay_out(self, self._plot)
         self._restyle()

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QMenu, QSlider, QToolButton
 
 from inspector.gui import theme
 from inspector.gui.panel import Panel
+from inspector.gui.selection import UNSUCCESSFUL
 from inspector.gui.timeline.lanes import Lanes
 from inspector.gui.timeline.table import StepTable
 from inspector.gui.widgets.basic import (
@@ -21,10 +22,9 @@ from inspector.gui.widgets.basic import (
 )
 from inspector.gui.widgets.notices import Explained
 from inspector.gui.workbench import Workbench
-from inspector.model.calls import Outcome
 from inspector.model.steps import Actor, StepFilter
 
-_UNSUCCESSFUL: list[Outcome] = ["rejected", "failed", "cancelled", "timeout", "crashed"]
+_ANY_HEIGHT = 2**24 - 1
 _FILTERS = {
     "changes": "Only steps that changed something",
     "problems": "Only rejected and failed steps",
@@ -37,6 +37,8 @@ class TimelinePanel(Panel):
     """`controls` is left for the owner to place: in a dock, it is the title bar."""
 
     refreshed = Signal()
+    # With the height that it had before it was folded.
+    unfolded = Signal(int)
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
@@ -55,7 +57,8 @@ class TimelinePanel(Panel):
             action.setCheckable(True)
         self._filter_button = menu_button("Show", menu)
         bench.actions["live"].setIconText("Live")
-        transport = (action_button(bench.actions[name]) for name in ("first", "back", "play", "next", "last"))
+        moves = "first", "back", "play", "next", "last", "problem"
+        transport = (action_button(bench.actions[name]) for name in moves)
         self.controls = row(
             Label("Timeline", "strong"),
             row(*transport, action_button(bench.actions["live"], with_text=True), gap=0),
@@ -65,23 +68,47 @@ class TimelinePanel(Panel):
             row(*self.actors.values(), gap=2),
             self._filter_button,
             self.search,
+            action_button(bench.actions["table"]),
             role="tabs",
             grow=self.scrubber,
             gap=8,
         )
         self.rows = Explained(self.table, "filter-outline")
         self.body = Explained(column(self.lanes, self.rows, grow=self.rows), "chart-timeline-variant")
+        self.folded = self._presenting = False
+        self._unfolded_height = 0
         self._recording: object = None
         lay_out(self, self.body)
         self.lanes.moved.connect(self.invalidate)
-        bench.actions["fit"].triggered.connect(self.lanes.fit)
+
+    def toggle_table(self) -> None:
+        self.fold(not self.folded)
+
+    def fold(self, folded: bool) -> None:
+        """Folded, it is only the lanes, and the page gets the room."""
+        if folded == self.folded:
+            return
+        self.folded = folded
+        self.rows.setVisible(not folded)
+        if folded:
+            self._unfolded_height = self.height() + self.controls.height()
+        else:
+            self.setMinimumHeight(0)
+            self.setMaximumHeight(_ANY_HEIGHT)
+            self.unfolded.emit(self._unfolded_height)
+        self.selection.notify()
 
     def refresh(self) -> None:
+        if self._presenting != self.bench.presenting:
+            self._presenting = self.bench.presenting
+            self.fold(self._presenting)
         selection, total = self.selection, self.selection.step_count
         if self._recording is not selection.recording:
             self._recording, self.lanes.span = selection.recording, None
         filtering = self.table.sync()
         self.lanes.sync()
+        if self.folded:
+            self.setFixedHeight(self.lanes.maximumHeight())
         self.scrubber.blockSignals(True)
         self.scrubber.setMaximum(max(total, 1))
         self.scrubber.setValue(selection.moment)
@@ -112,7 +139,7 @@ class TimelinePanel(Panel):
     def _actor_toggle(self, actor: Actor) -> QToolButton:
         toggle = icon_button("circle", f"Show only the steps of the {actor}", self._apply_filter, actor)
         toggle.setIcon(theme.icon(*theme.ACTORS[actor]))
-        toggle.setIconSize(toggle.iconSize() * 0.7)
+        toggle.setProperty("role", "actor")
         toggle.setCheckable(True)
         return toggle
 
@@ -123,7 +150,7 @@ class TimelinePanel(Panel):
             StepFilter(
                 text=self.search.text().strip(),
                 actors=[actor for actor, toggle in self.actors.items() if toggle.isChecked()],
-                statuses=_UNSUCCESSFUL if "problems" in chosen else [],
+                statuses=UNSUCCESSFUL if "problems" in chosen else [],
                 only_changes="changes" in chosen,
                 only_mismatches="mismatches" in chosen,
                 hide_noise="noise" not in chosen,

@@ -21,6 +21,10 @@ from inspector.recording.log import Recording
 
 # Titles and widths. The column without one takes the rest.
 _COLUMNS = {"#": 56, "Time": 72, "Actor": 84, "Step": 0, "Outcome": 112, "Changes": 72, "Lasted": 72}
+_COLUMN_TIPS = {
+    "Changes": "Values that differ after the step, without muted paths",
+    "Lasted": "From the call until the page was at rest, which is later than the tool's answer",
+}
 _STEPS_PER_SCAN, _STEPS_PER_TEXT_SCAN = 20_000, 300
 _MOST_COPIED = 10_000
 _MOST_NETTED = 1000
@@ -75,8 +79,12 @@ class StepModel(QAbstractTableModel):
         return 0 if parent.isValid() else len(_COLUMNS)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        is_title = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
-        return list(_COLUMNS)[section] if is_title else None
+        if orientation != Qt.Orientation.Horizontal:
+            return None
+        title = list(_COLUMNS)[section]
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return _COLUMN_TIPS.get(title)
+        return title if role == Qt.ItemDataRole.DisplayRole else None
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if not index.isValid() or role not in (
@@ -117,6 +125,7 @@ class StepModel(QAbstractTableModel):
         assert self._selection.recording is not None
         step = self._selection.recording.step(number)
         actor, outcome = theme.ACTORS[step.actor], theme.OUTCOMES[step.status]
+        lasted = step.end - step.start if step.kind == "call" else 0
         label = [Span(step.label, "muted" if step.noise else "text")]
         label += [Span("≠ screen disagrees", "bad", "pill")] * step.mismatch
         label += [Span(f"Note: {note}", "accent", "pill") for note in [self._selection.note_of(step)] if note]
@@ -127,16 +136,7 @@ class StepModel(QAbstractTableModel):
             Cell(label),
             Cell([Span(step.status, "muted" if step.status == "completed" else outcome.tone)], outcome),
             Cell([Span(self._count(step.number, step.last_event, self._selection.epoch), "muted")]),
-            Cell(
-                [
-                    Span(
-                        duration(step.end - step.start)
-                        if step.kind == "call" and step.end > step.start
-                        else "",
-                        "muted",
-                    )
-                ]
-            ),
+            Cell([Span(duration(lasted) if lasted > 0 else "", "muted")]),
         ]
 
 
@@ -153,6 +153,7 @@ class StepTable(QTableView):
         self.setItemDelegate(CellDelegate(self))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
+        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerItem)
         self.verticalHeader().hide()
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header = self.horizontalHeader()
@@ -218,6 +219,7 @@ class StepTable(QTableView):
             super().keyPressEvent(event)
 
     def _size_cells(self) -> None:
+        self.horizontalHeader().setFixedHeight(theme.px(22))
         self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setDefaultSectionSize(theme.px(22))
         for index, width in enumerate(_COLUMNS.values()):

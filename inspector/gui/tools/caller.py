@@ -1,5 +1,7 @@
 """One tool: what it says of itself, its arguments, and the answer to its last call."""
 
+import re
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -31,6 +33,13 @@ from inspector.model.tools import Tool
 
 # A call with more changes than this is read once it has ended, and not as it grows.
 _MOST_CHANGES_REREAD = 2000
+
+
+def _registered_at(tool: Tool) -> str:
+    if tool.source is None:
+        return ""
+    file = re.split("[?#]", tool.source.url)[0].rpartition("/")[2]
+    return f"Registered at {file or '(index)'}:{tool.source.line}"
 
 
 class Caller(QWidget):
@@ -75,14 +84,7 @@ class Caller(QWidget):
             self.tool = tool
             self._name.say(tool.title or tool.name)
             self._description.say(shorten(tool.description, 600))
-            source = (
-                f"{tool.source.url.partition('?')[0].rpartition('/')[2]}:{tool.source.line}"
-                if tool.source
-                else ""
-            )
-            self._source.say(
-                " · ".join(filter(None, [tool.frame_name, source and f"Registered at {source}"]))
-            )
+            self._source.say(" · ".join(filter(None, [tool.frame_name, _registered_at(tool)])))
             self._source.setToolTip(tooltip(str(tool.source or tool.frame)))
             self._load()
         self._conceal_known_secrets()

@@ -68,10 +68,13 @@ class ToolsPanel(Panel):
         self.list.entered_node.connect(lambda _: self.caller.focus_first_field())
         self.search.returnPressed.connect(self._choose_first)
         bench.tool_wanted.connect(self.select_tool)
-        bench.actions["call"].triggered.connect(lambda: self.caller.call())
-        bench.actions["search"].triggered.connect(lambda: self.search.setFocus())
+
+    def focus_search(self) -> None:
+        self.search.setFocus()
+        self.search.selectAll()
 
     def select_tool(self, name: str) -> None:
+        self.bench.reveal.emit("Tools")
         self.search.clear()
         tools = self.selection.snapshot.tools.values()
         if tool := next((tool for tool in tools if tool.name == name), None):

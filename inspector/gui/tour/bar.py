@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QProgressBar
 
 from inspector.gui import theme
@@ -29,6 +27,7 @@ class TourBar(Panel):
         self.caption, self.place = Label(role="caption", wrap=True), Label(role="small", tone="muted")
         self.back = icon_button("chevron-left", "Look back  Page Up", self._look_back)
         self.next = button("Next", self._go_on, primary=True)
+        self.next.setToolTip(bench.actions["next chapter"].toolTip())
         self.autoplay = icon_button(
             "play", "Go on without waiting for Next", self._toggle_autoplay, "Autoplay"
         )
@@ -48,11 +47,6 @@ class TourBar(Panel):
         if (layout := self._strip.layout()) is not None:
             layout.setContentsMargins(20, 6, 12, 6)
         lay_out(self, self._strip, self._progress, self.failure)
-        # The keys that a presenter's remote sends.
-        for key, control in ((Qt.Key.Key_PageDown, self.next), (Qt.Key.Key_PageUp, self.back)):
-            QShortcut(QKeySequence(key), self).activated.connect(control.click)
-        bench.actions["tour"].triggered.connect(lambda: bench.start(self._present_bundled()))
-        bench.actions["present"].triggered.connect(lambda: bench.start(self._present_chosen()))
         self.hide()
 
     async def present(
@@ -69,14 +63,16 @@ class TourBar(Panel):
             await self.tour.stop()
         self.tour = Tour(self.bench, scenario, settings, project)
         self.tour.autoplay = autoplay
+        self.bench.presenting = True
         self.tour.begin(record)
         self.show()
 
     def end(self) -> None:
         if self.tour is not None:
             self.bench.start(self.tour.stop())
-        self.tour = None
+        self.tour, self.bench.presenting = None, False
         self.hide()
+        self.selection.notify()
 
     def refresh(self) -> None:
         if (tour := self.tour) is None or tour.displaced:
@@ -117,11 +113,11 @@ class TourBar(Panel):
         if self.tour is not None:
             self.tour.set_autoplay(self.autoplay.isChecked())
 
-    async def _present_bundled(self) -> None:
+    async def present_bundled(self) -> None:
         scenario, project = bundled_tour(), without_site(self.bench.settings)
         await self.present(scenario, scenario.settings(project), project=project)
 
-    async def _present_chosen(self) -> None:
+    async def present_chosen(self) -> None:
         bench = self.bench
         if path := await choose_file(
             self, "Present a scenario", bench.folder, "Scenarios (*.yaml *.yml *.json)"

@@ -169,8 +169,8 @@ class Tour(QObject):
 
     async def _search(self, file: Path) -> None:
         self._bench.reveal.emit("Races")
-        view = self._bench.window.findChild(RacesView)
-        if view is None or (search := view.open_file(file, self._project)) is None:
+        view = self._bench.part(RacesView)
+        if (search := view.open_file(file, self._project)) is None:
             raise InputError(f"{file.name} cannot be searched while another search runs.")
         await search
         if view.report is not None and not view.report.complete:

@@ -82,8 +82,11 @@ class LineLabel(Label):
 class Glyph(QWidget):
     def __init__(self, mark: Mark | None = None, size: int = 16) -> None:
         super().__init__()
-        self._mark = mark
-        self.setFixedSize(size, size)
+        self._mark, self._size = mark, size
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+
+    def sizeHint(self) -> QSize:
+        return QSize(theme.px(self._size), theme.px(self._size))
 
     def set_mark(self, mark: Mark) -> None:
         self._mark = mark
@@ -132,7 +135,6 @@ def menu_button(text: str, menu: QMenu, icon: str = "") -> QToolButton:
 
 def _tool_button(*, with_text: bool) -> QToolButton:
     made = QToolButton()
-    made.setIconSize(QSize(18, 18))
     if with_text:
         made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     return made
@@ -189,6 +191,12 @@ def column(*members: QWidget | None, margin: int = 0, gap: int = 0, grow: QWidge
     frame = QFrame()
     lay_out(frame, *members, margins=(margin, margin), gap=gap, grow=grow)
     return frame
+
+
+def divider() -> QFrame:
+    rule = QFrame()
+    rule.setProperty("role", "divider")
+    return rule
 
 
 def scrolling(content: QWidget) -> QScrollArea:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QAbstractItemView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from inspector.gui import theme
 from inspector.gui.theme import Mark, Tone
@@ -61,6 +61,10 @@ class CellDelegate(QStyledItemDelegate):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(option.rect, theme.color("selected"))
+        if self._has_cursor(index):
+            painter.fillRect(
+                QRect(option.rect.topLeft(), QSize(2, option.rect.height())), theme.color("accent")
+            )
         line = option.rect.adjusted(_PADDING, 0, -_PADDING, 0)
         if cell.subtitle:
             line.setRect(line.x(), line.y() + theme.px(3), line.width(), theme.px(18))
@@ -78,6 +82,12 @@ class CellDelegate(QStyledItemDelegate):
             painter.drawText(line.translated(0, theme.px(17)), _LINE, text)
         self._paint_spans(painter, line, [span for span in cell.spans if span.text])
         painter.restore()
+
+    def _has_cursor(self, index: Index) -> bool:
+        """Marks where the keyboard is, since every list has a selected row."""
+        view = self.parent()
+        assert isinstance(view, QAbstractItemView)
+        return view.hasFocus() and view.currentIndex().siblingAtColumn(0) == index
 
     def _paint_spans(self, painter: QPainter, line: QRect, spans: list[Span]) -> None:
         pads = [{"pill": 5, "washed": 3}.get(span.look, 0) for span in spans]

@@ -14,6 +14,8 @@ def tab_bar(titles: Iterable[str], role: str = "") -> QTabBar:
     bar.setIconSize(QSize(13, 13))
     for title in titles:
         bar.addTab(title)
+    if bar.count() == 1:
+        bar.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     return bar
 
 
@@ -40,8 +42,10 @@ class Tabs(QStackedWidget):
             self.bar.setCurrentIndex(self.titles.index(title))
         return title in self.titles
 
-    def strip(self) -> QFrame:
+    def strip(self, *trailing: QWidget) -> QFrame:
         strip = QFrame()
         strip.setProperty("role", "tabs")
-        lay_out(strip, self.bar, STRETCH, across=True)
+        lay_out(strip, self.bar, STRETCH, *trailing, across=True).setContentsMargins(
+            0, 0, 8 * bool(trailing), 0
+        )
         return strip

@@ -150,9 +150,13 @@ class NodeTree(QTreeView):
             self.menu_for(self.current).popup(event.globalPos())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if is_enter and self.current is None:
+            # Tab leaves the cursor on the first row without selecting it.
+            self.setCurrentIndex(self.currentIndex())
         if self.current and event.matches(QKeySequence.StandardKey.Copy):
             QApplication.clipboard().setText(_text_of(self.current))
-        elif self.current and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        elif self.current and is_enter:
             self.entered_node.emit(self.current)
         else:
             super().keyPressEvent(event)
