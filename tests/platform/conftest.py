@@ -1,10 +1,11 @@
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 from threading import Thread
 
 import pytest
 
+from inspector import Inspector
 from inspector.analysis.effects import calls_in, effects_of
 
 PRELUDE = """<!doctype html><meta charset=utf-8><body><script>
@@ -95,18 +96,45 @@ def secure_site(tmp_path_factory):
         yield server
 
 
-@pytest.fixture
-def visit(site, open_site):
-    """`await visit(body, script, **settings)`, with `window.model` as the `app` root."""
+@pytest.fixture(scope="session")
+async def shared_tabs(browsers):
+    """`await shared_tabs(url, native)`: a navigation costs a quarter of what a new tab does."""
+    tabs = {}
+    async with AsyncExitStack() as stack:
 
-    def open_(body="", script="", headers=None, **options):
-        return open_site(site.page(body, script, headers=headers), **{"state": "window.model"} | options)
+        async def show(url, native):
+            page = tabs.get(native)
+            if page is None or page.fault:
+                options = {"state": "window.model", "timeout": 30, "settle": 10}
+                opening = Inspector(url, shared_browser=await browsers(native), **options)
+                page = tabs[native] = await stack.enter_async_context(opening)
+                page.loaded_in = 1
+            else:
+                page._connection.url = url
+                [page.loaded_in] = await page.goto(url)
+            return page
+
+        yield show
+
+
+@pytest.fixture
+def visit(site, open_site, shared_tabs):
+    """`await visit(body, script, **settings)`, with `window.model` as the `app` root.
+
+    A test that changes more than its document asks for `alone`, as one with settings does.
+    """
+
+    def open_(body="", script="", headers=None, *, native=True, alone=False, **options):
+        url = site.page(body, script, headers=headers)
+        if alone or options:
+            return open_site(url, native=native, **{"state": "window.model"} | options)
+        return shared_tabs(url, native)
 
     return open_
 
 
 class Seen:
-    """Short readings of what an inspector has recorded."""
+    """Short readings of what an inspector has recorded since the test's page was loaded."""
 
     @staticmethod
     def names(page):
@@ -128,7 +156,7 @@ class Seen:
 
     @staticmethod
     def calls(page):
-        return list(calls_in(page.recording))
+        return [call for call in calls_in(page.recording) if call.step > getattr(page, "loaded_in", 0)]
 
     @staticmethod
     def effects(page, step):
@@ -137,7 +165,8 @@ class Seen:
     @staticmethod
     def gestures(page):
         """Each of a person's steps as (kind, selector, value, what it changed under `app`)."""
-        steps = [step.number for step in page.recording.steps() if step.actor == "human"]
+        since = page.recording.steps(getattr(page, "loaded_in", 0) + 1)
+        steps = [step.number for step in since if step.actor == "human"]
         first = [page.recording.events_of(step)[0] for step in steps]
         return [
             (event.gesture, event.selector, event.value, Seen.app(Seen.effects(page, step).changes))

@@ -122,6 +122,7 @@ async def test_who_reaches_the_tools_of_frames(site, visit, native, seen, until)
     assert await run(names, {"fromOrigins": [other]}) == ["near", "shared"]
     assert await run("execute('near')") == "near"
     assert await run(f"execute('shared', {{}}, {{}}, {{fromOrigins: ['{other}']}})") == "1"
+    await page.refresh()
     assert (await page.call("own")).result == 2
     assert [(call.tool, call.caller) for call in seen.calls(page)] == [
         ("near", "page"),

@@ -36,7 +36,7 @@ async def test_tools_follow_the_state_and_are_credited_to_the_call(visit, native
     script = """const shopping = new AbortController();
       tool("add", () => { tool("go_checkout", goCheckout, {}, shopping); }, {}, shopping);
       function goCheckout() {
-        setTimeout(() => { shopping.abort(); tool("pay", () => "paid"); }, 300);
+        setTimeout(() => { shopping.abort(); tool("pay", () => "paid"); }, 50);
         return "going";
       }"""
     page = await visit(script=script, native=native)
@@ -44,7 +44,7 @@ async def test_tools_follow_the_state_and_are_credited_to_the_call(visit, native
     assert (await page.call("add")).tools_added == ["go_checkout"]
     call = await page.call("go_checkout")
     assert (call.tools_added, call.tools_removed) == (["pay"], ["add", "go_checkout"])
-    assert [tool.name for tool in page.recording.snapshot(1).tools.values()] == ["add"]
+    assert [tool.name for tool in page.recording.snapshot(page.loaded_in).tools.values()] == ["add"]
 
 
 SCHEMAS = {

@@ -1,11 +1,11 @@
 import json
-import subprocess
-import sys
+from argparse import ArgumentParser
 from base64 import b64encode
 
 import pytest
 
 from inspector import Browser, Inspector, Settings
+from inspector.cli.commands import doctor
 from inspector.core.origin_trial import decode
 
 SOUND = "tool('t', () => 1)"
@@ -98,20 +98,19 @@ def test_a_token_covers_its_origin(url, more, valid):
     assert (decode(token("https://shop.test:443", **more)).fault(url) is None) == valid
 
 
-def doctor(folder, *words):
-    line = [sys.executable, "-m", "inspector", "doctor", "--timeout", "30", *words]
-    return subprocess.run(line, cwd=folder, capture_output=True, text=True)
+async def test_doctor(site, tmp_path, monkeypatch, capsys):
+    async def examine(*words):
+        doctor.configure(parser := ArgumentParser())
+        return await doctor.run(parser.parse_args(["--timeout", "30", *words])), capsys.readouterr().out
 
+    monkeypatch.chdir(tmp_path)
+    code, told = await examine("--json")
+    checks = {check["name"]: check["status"] for check in json.loads(told)["checks"]}
+    assert (code, checks["browser"], checks["webmcp"]) == (0, "ok", "ok")
 
-def test_doctor(site, tmp_path):
-    healthy = doctor(tmp_path, "--json")
-    assert healthy.returncode == 0
-    checks = {check["name"]: check["status"] for check in json.loads(healthy.stdout)["checks"]}
-    assert (checks["browser"], checks["webmcp"]) == ("ok", "ok")
+    code, told = await examine(site.page(script=SOUND, headers={"Permissions-Policy": "tools=()"}))
+    assert code == 1
+    assert all(words in told for words in ("0 tools", "blocked-by-policy", 'allow="tools"'))
 
-    blocked = doctor(tmp_path, site.page(script=SOUND, headers={"Permissions-Policy": "tools=()"}))
-    assert blocked.returncode == 1
-    assert all(words in blocked.stdout for words in ("0 tools", "blocked-by-policy", 'allow="tools"'))
-
-    browserless = doctor(tmp_path, "--browser", "no-such-browser")
-    assert (browserless.returncode, "There is no browser at" in browserless.stdout) == (3, True)
+    code, told = await examine("--browser", "no-such-browser")
+    assert (code, "There is no browser at" in told) == (3, True)

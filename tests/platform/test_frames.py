@@ -60,9 +60,8 @@ async def test_popups_and_new_tabs(site, visit, native, seen, until):
     body = """<button id=done onclick=window.close()>Done</button>
       <form toolname=pay tooldescription=d toolautosubmit></form>"""
     popup = site.page(body, "tool('inside', () => 'popup')", host="localhost")
-    page = await visit(
-        f"<a target=_blank href={popup}>Open</a>", f"tool('open', () => !!open('{popup}'))", native=native
-    )
+    link, script = f"<a target=_blank href={popup}>Open</a>", f"tool('open', () => !!open('{popup}'))"
+    page = await visit(link, script, native=native, alone=True)
     assert sorted((await page.call("open")).tools_added) == ["inside", "pay"]
     assert (await page.call("inside", frame="tab 2")).result == "popup"
     await page.click("#done")

@@ -12,7 +12,8 @@ async def test_returning_refusing_and_failing(visit, native, seen):
       tool("circular", () => { const value = {}; value.self = value; return value; });
       tool("huge", () => "x".repeat(10_000_000));
       tool("surrogate", () => "\\ud800");"""
-    page = await visit(script=script, native=native)
+    # Alone, or each later secret would be looked for in the huge result.
+    page = await visit(script=script, native=native, alone=True)
     for value in ("Refused: no", {"isError": True}, {"success": False}, {"status": "error"}):
         call = await page.call("echo", {"value": value})
         assert (call.outcome, call.result, call.changes) == ("rejected", value, [])
@@ -98,6 +99,8 @@ async def test_navigation_in_mid_call(site, visit, native, seen):
     script = """tool("go", ({to, answer}) => { location.href = to; return answer ?? never(); });
       tool("route", () => history.pushState(null, "", "#cart")); tool("hang", never);"""
     page = await visit(script=script, native=native)
+    await seen.tab(page).evaluate("sessionStorage.clear()")
+    await page.refresh()
     call = await page.call("route")
     assert (call.outcome, [change.path for change in call.changes]) == ("completed", ["url"])
     for args, outcome, result in [
@@ -114,12 +117,12 @@ async def test_navigation_in_mid_call(site, visit, native, seen):
     assert (await page.wait(step)).outcome == "navigated"
 
 
-async def test_dialogs(visit, native, seen):
+async def test_dialogs(visit, native, seen, monkeypatch):
     script = """tool("ask", () => (model.answer = confirm("Sure?"))); tool("name", () => prompt("Who?"));
       $("button").onclick = () => { model.clicked = confirm("Really?"); };"""
     page = await visit("<button>Delete</button>", script, native=native)
     assert (await page.call("ask")).result is False
-    page.settings.dialogs = "accept"
+    monkeypatch.setattr(page.settings, "dialogs", "accept")
     assert (await page.call("ask")).result is True
 
     page.settings.dialogs = "ask"
