@@ -42,7 +42,7 @@ _BELOW_REDUX = re.compile(r"^(\$\.)?redux(?=\.\w|\[['\"])")
 _MOST_LISTED_PATHS = 1000
 _MOST_PLACES = 20
 # Stand-ins for a path. The first is listed as it reads; the second is of a value that is not recorded.
-_INPUT, _OUTSIDE = "what a person typed", "not recorded"
+_INPUT, _OUTSIDE = "secrets typed into the page", "not recorded"
 
 
 def _is_blank(value: Json) -> bool:

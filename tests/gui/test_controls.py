@@ -87,7 +87,7 @@ async def test_sizes_lanes_dropdowns_pictures_and_the_login(gui, write_page, tmp
     panel.canvas.findChild(QMenu).close()
     await gui.until(lambda: "human | select Size | completed" in gui.table())
     assert await page.view.viewport.tab.page.input_value("#size") == "XL"
-    await gui.until(lambda: page.recording.info.hidden_paths == ["ui.secret", "what a person typed"])
+    await gui.until(lambda: page.recording.info.hidden_paths == ["secrets typed into the page", "ui.secret"])
 
     await save_through(gui, "login", tmp_path / "login.json")
     await gui.until(lambda: gui.bench.settings.storage_state)
