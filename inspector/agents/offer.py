@@ -7,15 +7,20 @@ from collections.abc import Iterable, Sequence
 from inspector.analysis.results import unwrap
 from inspector.model.calls import Call
 from inspector.model.changes import Change
+from inspector.model.schemas import referred_to
 from inspector.model.text import shorten
 from inspector.model.tools import Tool
 from inspector.model.values import Json
 
 ANSWER_LIMIT = 16_000
+LONGEST_DESCRIPTION = 4000
 # What every provider takes as a function's name. WebMCP also allows dots, and twice the length.
 _LONGEST_NAME = 64
 _NOT_IN_A_NAME = re.compile(r"[^A-Za-z0-9_-]")
 _LONGEST_CHANGED_VALUE = 400
+# Services refuse these at the top of a tool's schema. Arguments are checked against the page's own.
+_COMBINATORS = ("allOf", "anyOf", "oneOf")
+_NOT_AT_THE_TOP = (*_COMBINATORS, "not", "enum", "const", "required")
 
 
 def name_tools(tools: Iterable[Tool], reserved: Iterable[str] = ()) -> dict[str, Tool]:
@@ -25,13 +30,13 @@ def name_tools(tools: Iterable[Tool], reserved: Iterable[str] = ()) -> dict[str,
     names: dict[int, str] = {}
     by_claim = sorted(enumerate(tools), key=lambda item: (bool(item[1].frame_name), item[1].id))
     for index, tool in by_claim:
-        if tool.name == _valid(tool.name) and tool.name not in taken:
+        if tool.name == valid_name(tool.name) and tool.name not in taken:
             names[index] = tool.name
             taken.add(tool.name)
     clashes: dict[str, int] = {}
     for index, tool in by_claim:
         if index not in names:
-            name = stem = _valid(tool.name)
+            name = stem = valid_name(tool.name)
             while name in taken:
                 clashes[stem] = clashes.get(stem, 1) + 1
                 suffix = f"_{clashes[stem]}"
@@ -41,7 +46,7 @@ def name_tools(tools: Iterable[Tool], reserved: Iterable[str] = ()) -> dict[str,
     return {names[index]: tool for index, tool in enumerate(tools)}
 
 
-def _valid(name: str) -> str:
+def valid_name(name: str) -> str:
     return _NOT_IN_A_NAME.sub("_", name)[:_LONGEST_NAME] or "tool"
 
 
@@ -52,17 +57,42 @@ def object_schema(schema: Json) -> dict[str, Json]:
     declared = schema.get("type", "object")
     if "object" not in (declared if isinstance(declared, list) else [declared]):
         schema = {}
-    properties, required = schema.get("properties"), schema.get("required")
-    mended: dict[str, Json] = {key: value for key, value in schema.items() if key != "required"}
-    mended["type"] = "object"
-    mended["properties"] = {
+    mended: dict[str, Json] = {key: value for key, value in schema.items() if key not in _NOT_AT_THE_TOP}
+    # A name that the branches give different schemas may fit any of them.
+    variants: dict[str, dict[str, Json]] = {}
+    for branch in _branches(schema, _COMBINATORS):
+        for name, member in _properties(branch).items():
+            variants.setdefault(name, {})[as_text(member)] = member
+    hoisted = {
+        name: next(iter(each.values())) if len(each) == 1 else {"anyOf": list(each.values())}
+        for name, each in variants.items()
+    }
+    own = _properties(schema)
+    mended |= {"type": "object", "properties": own | {k: v for k, v in hoisted.items() if k not in own}}
+    lists = [each.get("required") for each in (schema, *_branches(schema, ["allOf"]))]
+    if required := [
+        name for each in lists if isinstance(each, list) for name in each if isinstance(name, str)
+    ]:
+        mended["required"] = list(dict.fromkeys(required))
+    return mended
+
+
+def _branches(schema: dict[str, Json], keywords: Iterable[str]) -> list[dict[str, Json]]:
+    listed = (each for key in keywords if isinstance(schema.get(key), list) for each in schema[key])
+    branches = (
+        referred_to(schema, each.get("$ref")) if isinstance(each, dict) and "$ref" in each else each
+        for each in listed
+    )
+    return list({id(each): each for each in branches if isinstance(each, dict)}.values())
+
+
+def _properties(schema: dict[str, Json]) -> dict[str, Json]:
+    properties = schema.get("properties")
+    return {
         name: member if isinstance(member, dict) else {}
         for name, member in (properties if isinstance(properties, dict) else {}).items()
         if member is not False
     }
-    if isinstance(required, list):
-        mended["required"] = [name for name in required if isinstance(name, str)]
-    return mended
 
 
 def answer(call: Call, limit: int = ANSWER_LIMIT) -> dict[str, Json]:

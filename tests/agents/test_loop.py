@@ -9,6 +9,7 @@ from inspector.agents.loop.endpoint import LARGEST_REPLY, Endpoint, complete
 from inspector.agents.loop.toolbox import PageTools
 from inspector.model.errors import InputError, SetupError
 from inspector.model.schemas import SchemaCheck
+from inspector.model.tools import Tool
 from tests.agents.scripted import SILENCE, calls, says
 
 KEY = "sk-test-4f9a2c7e"
@@ -122,6 +123,33 @@ class NoTools:
         return []
 
 
+class OneTool:
+    """It has no `call`, so a call that gets through fails the test."""
+
+    async def tools(self):
+        return [Tool(id=1, name="clear")]
+
+
+async def test_a_reply_that_was_cut_off_is_not_taken_as_whole(model):
+    def cut(message):
+        return JSONResponse({"choices": [{"message": message, "finish_reason": "length"}]})
+
+    model.play(cut(calls(clear="")), cut(says("I have cl")))
+    exchange = await Agent(model.endpoint(), OneTool(), allow).ask("Clear the old ones")
+    assert [each.problem for each in exchange.attempts] == [
+        "This call was cut off by the model's token limit."
+    ]
+    assert exchange.answer == "I have cl [cut by the model's token limit]"
+
+
+async def test_the_history_stays_within_what_services_take(model):
+    model.play(calls(*[("multi_tool_use.parallel", {})] * 200), says("Sorry."))
+    await Agent(model.endpoint(), OneTool(), allow).ask("Go")
+    made = model.requests[1]["messages"][2]["tool_calls"]
+    assert [call["function"]["name"] for call in made] == ["multi_tool_use_parallel"] * 101
+    assert len(model.told()) == 101 and "Only the first 100" in model.told()[-1]
+
+
 async def test_a_busy_endpoint_is_asked_again(model):
     busy, pauses, listener = Response("Slow down", 429, {"retry-after": "0"}), [], Listener()
     listener.paused = pauses.append
@@ -143,6 +171,14 @@ async def test_a_busy_endpoint_is_asked_again(model):
         (JSONResponse({"error": "model is required"}, 400), "Name the model with --model", 1),
         (JSONResponse({"error": "x does not support tools"}, 400), "--constrain", 1),
         (Response("", 307, {"location": "/v1/chat/completions"}), "answered 307", 1),
+        (Response("Later", 503, {"retry-after": "Fri, 01 Jan 2100 00:00:00 GMT"}), "answered 503", 1),
+        (Response("Busy", 529, {"retry-after": "Sat, 01 Jan 2000 00:00:00 GMT"}), "answered 529", 4),
+        (JSONResponse({"error": {"message": "Pay", "code": "insufficient_quota"}}, 429), "429: Pay", 1),
+        (JSONResponse([{"error": {"message": "No such field"}}], 400), "400: No such field", 1),
+        (JSONResponse({"error": {"message": "Provider down", "code": 502}}), "200: Provider down", 1),
+        (JSONResponse({"choices": [{"message": says("Hal"), "finish_reason": "error"}]}), "mid-reply", 1),
+        (JSONResponse({"error": "Invalid 'tools': array too long."}, 400), "sends them as text", 1),
+        (JSONResponse({"error": "This model's maximum context length is 8192"}, 400), "outgrown", 1),
         (Response("<html>"), "not a chat completion", 1),
         (JSONResponse({"choices": []}), "not a chat completion", 1),
         (Response(b" " * (LARGEST_REPLY + 1)), "is over 4 MB", 1),

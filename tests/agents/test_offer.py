@@ -29,6 +29,23 @@ def test_any_schema_becomes_one_for_an_object():
     assert object_schema(sound) == sound
 
 
+def test_branches_at_the_top_become_one_list_of_properties():
+    card = {"properties": {"by": {"const": "card"}, "number": {"type": "string"}}, "required": ["number"]}
+    schema = {
+        "oneOf": [{"$ref": "#/$defs/card"}, {"properties": {"by": {"const": "cash"}}}, True],
+        "allOf": [{"properties": {"cents": {"type": "integer"}}, "required": ["cents"]}],
+        "not": {"required": ["pin"]},
+        "$defs": {"card": card},
+    }
+    by = {"anyOf": [{"const": "card"}, {"const": "cash"}]}
+    assert object_schema(schema) == {
+        "type": "object",
+        "properties": {"cents": {"type": "integer"}, "by": by, "number": {"type": "string"}},
+        "required": ["cents"],
+        "$defs": {"card": card},
+    }
+
+
 @given(st.integers(500, 5000), st.text('a"\n\x00é', max_size=3), st.integers(0, 900), st.integers(0, 80))
 def test_an_answer_fits_its_limit_and_counts_what_it_leaves_out(limit, piece, times, many):
     text = piece * times

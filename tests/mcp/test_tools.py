@@ -1,5 +1,8 @@
 import json
 
+import pytest
+from mcp import MCPError, types
+
 from inspector.agents.offer import ANSWER_LIMIT, as_text
 from tests.mcp.support import ask, serving, tools_of
 
@@ -32,7 +35,9 @@ async def test_an_awkward_page(open_page, browsers, tmp_path):
         assert all(tool.input_schema["type"] == "object" for tool in tools.values())
         assert [(await ask(client, name))["result"] for name in ("as_object_2", "as_object")] == [1, 2]
         assert "is not of type" in (await ask(client, "as_object_2", fails=True, n="1"))["error"]
-        assert "Did you mean flood" in (await ask(client, "flod", fails=True))["error"]
+        with pytest.raises(MCPError, match="Did you mean flood") as unknown:
+            await client.call_tool("flod")
+        assert unknown.value.code == types.INVALID_PARAMS
         assert "No luck with [redacted]" in (await ask(client, "throws", fails=True))["error"]
 
         flood = await ask(client, "flood")

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from itertools import count
 
-from inspector.agents.loop.dialects import Constrained, Functions, Message, Reply
+from inspector.agents.loop.dialects import Constrained, Functions, Message, Reply, cut_by
 from inspector.agents.loop.endpoint import Endpoint, complete
 from inspector.agents.loop.toolbox import Toolbox
 from inspector.agents.loop.transcript import Attempt, Exchange, Turn
@@ -123,15 +123,22 @@ class Agent:
         turn.received = await complete(self.endpoint, turn.sent, self._listener.paused)
         turn.seconds = round(time.monotonic() - began, 3)
         reply = self._dialect.read(turn.received)
+        if cause := cut_by(turn.received):
+            reply = _marked_as_cut(reply, cause)
+        # Services refuse a history with over 128 calls in a turn. One is kept, to tell of the limit.
+        del reply.attempts[MOST_CALLS_PER_TURN + 1 :]
         turn.text, turn.attempts = reply
         self._identify(reply)
         self._listener.replied(turn)
         try:
             for index, attempt in enumerate(turn.attempts):
-                if index < MOST_CALLS_PER_TURN:
+                if index >= MOST_CALLS_PER_TURN:
+                    _refuse(
+                        attempt,
+                        f"Only the first {MOST_CALLS_PER_TURN} calls of a turn are made.",
+                    )
+                elif not attempt.problem:
                     await self._attempt(attempt, offered)
-                else:
-                    _refuse(attempt, f"A turn may hold at most {MOST_CALLS_PER_TURN} calls.")
                 self._listener.attempted(attempt)
         finally:
             # The conversation can go on after a stop only if each call in it has an answer.
@@ -179,6 +186,14 @@ class Agent:
             result = bounded(unwrap(plain_result(call, tool, call.result)), ANSWER_LIMIT)
             attempt.told = result if isinstance(result, str) and result else as_text(result)
         return None
+
+
+def _marked_as_cut(reply: Reply, cause: str) -> Reply:
+    if not reply.attempts:
+        return Reply(f"{reply.text} [cut by {cause}]".lstrip(), [])
+    # Arguments that were cut off before they began would pass for none.
+    _refuse(reply.attempts[-1], f"This call was cut off by {cause}.")
+    return reply
 
 
 def _refuse(attempt: Attempt, problem: str) -> None:

@@ -3,8 +3,11 @@
 import asyncio
 import json
 import os
+import re
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from email.utils import parsedate_to_datetime
 from functools import cache
 
 import httpx
@@ -22,7 +25,7 @@ LOCAL_SERVERS = {
     "Ollama": ("ollama serve", "http://127.0.0.1:11434/v1"),
 }
 LARGEST_REPLY = 4 * 1024 * 1024
-_TRY_AGAIN = (429, 502, 503, 504)
+_TRY_AGAIN = (408, 429, 502, 503, 504, 529)
 _RETRIES = 3
 _LONGEST_PAUSE = 60
 # Loading them holds up the event loop, so it is done once.
@@ -84,10 +87,10 @@ async def complete(endpoint: Endpoint, body: Json, on_pause: Callable[[str], Non
     """The answer to a chat completion request. A server that is busy is asked again."""
     for attempt in range(_RETRIES + 1):
         response, content = await _post(endpoint, body)
-        if response.status_code not in _TRY_AGAIN or attempt == _RETRIES:
+        # An account with no credit gets 429 too, and waiting does not help it.
+        if response.status_code not in _TRY_AGAIN or attempt == _RETRIES or b"insufficient_quota" in content:
             break
-        asked = response.headers.get("retry-after", "")
-        if (pause := float(asked) if asked.isdecimal() else 2**attempt) > _LONGEST_PAUSE:
+        if (pause := _pause(response.headers.get("retry-after", ""), 2**attempt)) > _LONGEST_PAUSE:
             break
         on_pause(f"The endpoint answered {response.status_code}. Trying again in {pause:g} s.")
         await asyncio.sleep(pause)
@@ -99,9 +102,29 @@ async def complete(endpoint: Endpoint, body: Json, on_pause: Callable[[str], Non
     secrets = KnownSecrets()
     secrets.learn(endpoint.key)
     answer = secrets.scrub(answer)
-    if not response.is_success:
-        raise SetupError(_explain_refusal(endpoint, response.status_code, answer))
+    if (failure := _failure_in(answer)) or not response.is_success:
+        raise SetupError(_explain_refusal(endpoint, response.status_code, failure or answer))
     return answer
+
+
+def _pause(retry_after: str, otherwise: float) -> float:
+    """The header holds seconds or a date."""
+    if re.fullmatch(r"\d+(\.\d+)?", retry_after):
+        return float(retry_after)
+    try:
+        return max(round(parsedate_to_datetime(retry_after).timestamp() - time.time()), 0)
+    except (ValueError, OverflowError):
+        return otherwise
+
+
+def _failure_in(answer: Json) -> Json:
+    """A gateway that has begun to answer keeps its 200, and reports a later failure in the body."""
+    match answer:
+        case {"error": error} | [{"error": error}] | {"choices": [{"error": error}, *_]} if error:
+            return error
+        case {"choices": [{"finish_reason": "error"}, *_]}:
+            return "the model failed in mid-reply"
+    return None
 
 
 async def _post(endpoint: Endpoint, body: Json) -> tuple[httpx.Response, bytes]:
@@ -133,12 +156,15 @@ async def _post(endpoint: Endpoint, body: Json) -> tuple[httpx.Response, bytes]:
 
 
 def _explain_refusal(endpoint: Endpoint, status: int, answer: Json) -> str:
-    for key in ("error", "message"):
-        answer = answer.get(key, answer) if isinstance(answer, dict) else answer
+    answer = answer.get("message", answer) if isinstance(answer, dict) else answer
     said = shorten(" ".join(str(answer).split()), 400)
     said = said.replace(endpoint.key, REDACTED) if endpoint.key else said
     if status in (401, 403):
         advice = f"Check {KEY_VARIABLE}." if endpoint.key else f"No key was sent; see {KEY_VARIABLE}."
+    elif re.search(r"context.(length|size|window)", said, re.IGNORECASE):
+        advice = "The conversation has outgrown the model's context. Give it a larger one, or send less."
+    elif "tools" in said and "too long" in said:
+        advice = "The page's tools pass a limit of this service. --constrain sends them as text."
     elif status in (400, 404) and "model" in said.lower() and not endpoint.model:
         advice = "Name the model with --model."
     elif status in (400, 500) and "tool" in said.lower():

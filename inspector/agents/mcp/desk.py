@@ -62,6 +62,9 @@ class Desk:
             offered |= {self._names[inspector, tool.id]: (label, tool) for tool in tools}
         return offered
 
+    def has_offered(self, name: str) -> bool:
+        return name in self._names.values()
+
     async def require_approval(self, inspector: Inspector, name: str, args: Json) -> None:
         if self._approver and not await self._approver(name, inspector.recording.redactor.redact_value(args)):
             raise InputError(f"The person declined {name}, so it did not run.")
