@@ -11,7 +11,6 @@ from inspector.agents.mcp.desk import Desk
 from inspector.agents.mcp.submitted import read_submitted, refuse_variables, settings_for_copy
 from inspector.agents.offer import bounded
 from inspector.audit.run import ProbeOptions, audit, audit_page
-from inspector.core.app_inspector import AppInspector
 from inspector.core.confinement import confined
 from inspector.core.inspector import Inspector
 from inspector.model.errors import InputError
@@ -44,7 +43,7 @@ class _OnCopy(OnTarget):
         raise NotImplementedError
 
     def _race(self, text: str, live: Inspector) -> tuple[Race, Settings]:
-        if isinstance(live, AppInspector):
+        if live.manifest:
             raise InputError(
                 "A race search needs a page that it can load afresh, and a manifest app is not one."
             )
@@ -66,7 +65,7 @@ class RunScenario(_OnCopy):
     async def check(self, desk: Desk, live: Inspector) -> dict[str, Json]:
         scenario = scenario_from(read_submitted(self.scenario, "scenario", live))
         refuse_variables(scenario)
-        if isinstance(live, AppInspector):
+        if live.manifest:
             result = await ScenarioRun(scenario, live, {}).finish()
         else:
             settings = settings_for_copy(live, self.address, scenario)
@@ -145,7 +144,7 @@ class Audit(_OnCopy):
     async def check(self, desk: Desk, live: Inspector) -> dict[str, Json]:
         if not self.probe:
             report = await audit_page(live)
-        elif isinstance(live, AppInspector):
+        elif live.manifest:
             raise InputError("A probe needs a page that it can load afresh, and a manifest app is not one.")
         else:
             settings, probe = settings_for_copy(live, self.address), ProbeOptions(budget=_PROBE_CALLS)

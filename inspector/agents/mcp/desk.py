@@ -8,7 +8,6 @@ import anyio
 
 from inspector.agents.offer import ANSWER_LIMIT, answer, name_tools
 from inspector.browser.launcher import Browser
-from inspector.core.app_inspector import AppInspector
 from inspector.core.inspector import Inspector
 from inspector.model.errors import InputError, did_you_mean
 from inspector.model.tools import Tool
@@ -34,7 +33,7 @@ class Desk:
         self.browser = browser
         self.targets: dict[str, Inspector] = {}
         # An app is asked for by its name, so it has the first claim on it.
-        for inspector in sorted(inspectors, key=lambda each: not isinstance(each, AppInspector)):
+        for inspector in sorted(inspectors, key=lambda each: each.manifest is None):
             label = _label_of(inspector)
             self.targets[f"{label} {len(self.targets) + 1}" if label in self.targets else label] = inspector
         self._approver = approver
@@ -42,13 +41,13 @@ class Desk:
         self._own_calls: set[tuple[Inspector, int]] = set()
 
     @property
-    def apps(self) -> dict[str, AppInspector]:
-        return {name: each for name, each in self.targets.items() if isinstance(each, AppInspector)}
+    def apps(self) -> dict[str, Inspector]:
+        return {name: each for name, each in self.targets.items() if each.manifest}
 
     def target(self, label: str | None) -> Inspector:
         return self.targets[_choose(label, list(self.targets), "target")]
 
-    def app(self, name: str | None) -> AppInspector:
+    def app(self, name: str | None) -> Inspector:
         return self.apps[_choose(name, list(self.apps), "app")]
 
     def offered(self, reserved: Iterable[str]) -> dict[str, tuple[str, Tool]]:
@@ -103,7 +102,7 @@ def _told(answered: dict[str, Json]) -> Json:
 
 
 def _label_of(inspector: Inspector) -> str:
-    if isinstance(inspector, AppInspector):
+    if inspector.manifest:
         return inspector.manifest.name
     target = inspector.target.partition("?")[0].partition("#")[0]
     return inspector.recording.redactor.scrub(Path(target).name if Path(target).is_absolute() else target)

@@ -9,8 +9,8 @@ from inspector.agents.mcp.desk import Desk
 from inspector.agents.offer import ANSWER_LIMIT, as_text, bounded
 from inspector.analysis.appmap import app_map
 from inspector.analysis.effects import effects_of, muted_paths
-from inspector.core.app_inspector import AppInspector
 from inspector.core.inspector import Inspector
+from inspector.manifest.format import Manifest
 from inspector.model.errors import InputError, did_you_mean
 from inspector.model.paths import select
 from inspector.model.steps import Step, StepFilter
@@ -149,11 +149,30 @@ class Cancel(OnTarget):
         return await desk.cancel(desk.target(self.target), self.step)
 
 
+class Reconnect(OnTarget):
+    """Go on after an error told you to. The page may be loaded anew, so read its state again afterwards."""
+
+    name = "inspector_reconnect"
+    read_only = False
+
+    async def run(self, desk: Desk) -> dict[str, Json]:
+        inspector = desk.target(self.target)
+        mended = inspector.fault
+        await inspector.reconnect()
+        await inspector.list_tools(inspector.settings.timeout / 4)
+        return {"mended": mended}
+
+
 class _OnApp(BuiltIn):
     app: str | None = None
 
+    def manifest_on(self, desk: Desk) -> Manifest:
+        manifest = desk.app(self.app).manifest
+        assert manifest is not None
+        return manifest
 
-def _state_of(app: AppInspector, limit: int) -> dict[str, Json]:
+
+def _state_of(app: Inspector, limit: int) -> dict[str, Json]:
     told = _value_within(app.state.get("app"), limit)
     return {"state": told["value"]} if "value" in told else {"state_omitted": told}
 
@@ -164,7 +183,7 @@ class GetManifest(_OnApp):
     name = "get_manifest"
 
     async def run(self, desk: Desk) -> dict[str, Json]:
-        manifest = desk.app(self.app).manifest.as_json()
+        manifest = self.manifest_on(desk).as_json()
         if len(as_text(manifest)) > ANSWER_LIMIT:
             manifest |= listed("actions", list(manifest["actions"]), 4000)
             manifest["note"] = "It is too large to give whole. Each action is also a tool, with its details."
@@ -195,6 +214,6 @@ class InvokeAction(_OnApp):
         tools = {tool.name: tool for tool in app.tools}
         if self.action not in tools:
             advice = did_you_mean(self.action, tools) or " get_manifest lists them."
-            raise InputError(f"{app.manifest.name} has no action {self.action!r}.{advice}")
+            raise InputError(f"{self.manifest_on(desk).name} has no action {self.action!r}.{advice}")
         told = await desk.call(app, tools[self.action], self.params, ANSWER_LIMIT // 2)
         return told | _state_of(app, ANSWER_LIMIT - len(as_text(told)) - 300)

@@ -15,7 +15,6 @@ from inspector.agents.offer import ANSWER_LIMIT, as_text, bounded
 from inspector.cli import model_options, options
 from inspector.cli.rendering import print_call
 from inspector.cli.terminal import print_json, say, warn_of
-from inspector.core.app_inspector import AppInspector
 from inspector.core.inspector import Inspector
 from inspector.model.errors import InputError, SiteError
 from inspector.model.paths import compile_path, select
@@ -53,8 +52,7 @@ async def run(args: Namespace) -> int:
     loop_options = model_options.options_from(args, changes=not args.results_only, check=True)
     endpoint = model_options.endpoint_from(args)
     async with Inspector(settings.target, settings, record=args.record) as inspector:
-        if isinstance(inspector, AppInspector):
-            await inspector.require_app()
+        await inspector.require_app()
         tools = PageTools(inspector, args.submit, attended=not settings.headless)
         offered = await tools.tools()
         warn_of(inspector.diagnostics)
