@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 
 from playwright import async_api as playwright
 
+from inspector.browser.arguments import launch_arguments, launch_options_for_server
 from inspector.browser.discovery import find_browser
 from inspector.browser.logins import read_login
 from inspector.model.errors import InputError, SetupError
@@ -20,41 +21,12 @@ from inspector.model.settings import Settings
 # For what a sound browser does at once, and Playwright would wait for without end.
 PATIENCE_SECONDS = 20
 VIEWPORT: playwright.ViewportSize = {"width": 1024, "height": 720}
-# Only the last --enable-features or --disable-features counts, so ours have to repeat Playwright's.
-_ENABLED_BY_PLAYWRIGHT = "CDPScreenshotNewSurface,SkipListAccountsWithoutGaiaCookies"
-_DISABLED_BY_PLAYWRIGHT = (
-    "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,"
-    "HttpsFirstBalancedModeAutoEnable,LensOverlay,MediaRouter,PaintHolding,"
-    "SuppressFullscreenFromUnfocusedView,ThirdPartyStoragePartitioning,AvoidCorsURLLoaderRestartOnRedirect,"
-    "TcpPortRandomizationWin,OptimizationHints,NetworkTimeServiceQuerying,AimEnabled,PreconnectToSearch,"
-    "msForceBrowserSignIn,msEdgeUpdateLaunchServicesPreferredVersion"
-)
-# These start a renderer for each context, to draw a toolbar that a headless browser never shows.
-_TOOLBAR_FEATURES = (
-    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,"
-    "PreloadTopChromeWebUI"
-)
 _CONNECT_FAILURES = {
     "ECONNREFUSED": "nothing is listening there. Start Chromium with --remote-debugging-port and a "
     "--user-data-dir, or start `playwright run-server --unsafe`.",
     "xecutable doesn't exist": "the server has no browser to start. Run `playwright install chromium` there, "
     "or start it as `playwright run-server --unsafe` and name its browser with --browser.",
 }
-
-
-def launch_arguments(settings: Settings) -> list[str]:
-    lists = {
-        "--enable-features": [_ENABLED_BY_PLAYWRIGHT, *["WebMCP"] * settings.native],
-        "--disable-features": [_DISABLED_BY_PLAYWRIGHT, *[_TOOLBAR_FEATURES] * settings.headless],
-    }
-    others = [] if settings.native else ["--disable-blink-features=WebMCP"]
-    for argument in settings.browser_args:
-        flag, _, features = argument.partition("=")
-        if flag in lists:
-            lists[flag].append(features)
-        else:
-            others.append(argument)
-    return [*others, *(f"{flag}={','.join(features)}" for flag, features in lists.items())]
 
 
 def summary(error: playwright.Error) -> str:
@@ -236,7 +208,9 @@ class Browser:
                 # With no listener, Playwright would dismiss the dialogs of the person's other tabs.
                 self._browser.contexts[0].on("dialog", lambda _: None)
             else:
-                headers = {"x-playwright-launch-options": json.dumps(self._launch_options_for_server())}
+                headers = {
+                    "x-playwright-launch-options": json.dumps(launch_options_for_server(self.settings))
+                }
                 # Targets are mostly on this machine's loopback, which is not the server's.
                 self._browser = await chromium.connect(
                     address, timeout=timeout, headers=headers, expose_network="<loopback>"
@@ -246,21 +220,6 @@ class Browser:
             raise SetupError(
                 f"Cannot connect to the browser at {address}: {reason or summary(error)}"
             ) from error
-
-    def _launch_options_for_server(self) -> dict[str, Any]:
-        """A server honours the arguments and the program only if it was started with --unsafe."""
-        settings = self.settings
-        options = {
-            "headless": settings.headless,
-            "args": launch_arguments(settings),
-        }
-        if (
-            urlsplit(settings.connect or "").hostname in ("localhost", "127.0.0.1", "::1")
-            and not settings.browser
-        ):
-            with suppress(SetupError):
-                return options | {"executablePath": str(find_browser())}
-        return options | ({"executablePath": str(settings.browser)} if settings.browser else {})
 
 
 def _launch_failure(error: playwright.Error) -> str:

@@ -1,6 +1,7 @@
 """The recording's file: one SQLite database. docs/recordings.md describes the format."""
 
 import sqlite3
+from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -69,15 +70,29 @@ def clear_the_way(path: Path) -> None:
         Path(f"{path}{suffix}").unlink(missing_ok=True)
 
 
-def set_aside(path: Path) -> Path | None:
-    """Moves an earlier recording out of a new one's way, and returns where it is now."""
-    if not (path.is_file() and path.suffix.lower() == ".wmcp"):
-        return None
-    move(path, aside := path.with_name(f"{path.stem}.{uuid4().hex[:8]}.wmcp"))
-    return aside
+class EarlierRecording:
+    """Kept aside, since a run that never gets as far as a page must not cost the recording of the last."""
+
+    def __init__(self, path: Path | None) -> None:
+        self._path, self._aside = path, None
+        if path and path.is_file() and path.suffix.lower() == ".wmcp":
+            self._aside = path.with_name(f"{path.stem}.{uuid4().hex[:8]}.wmcp")
+            _move(path, self._aside)
+
+    def discard(self) -> None:
+        if self._aside:
+            with suppress(OSError):
+                clear_the_way(self._aside)
+            self._aside = None
+
+    def restore(self) -> None:
+        if self._aside and self._path:
+            clear_the_way(self._path)
+            _move(self._aside, self._path)
+            self._aside = None
 
 
-def move(path: Path, to: Path) -> None:
+def _move(path: Path, to: Path) -> None:
     try:
         for suffix in _PARTS:
             if (part := Path(f"{path}{suffix}")).exists():

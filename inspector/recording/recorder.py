@@ -34,12 +34,11 @@ Listener = Callable[[int], None]
 
 class Recorder(Recording):
     def __init__(self, path: Path | None, info: RecordingInfo, redactor: Redactor | None = None) -> None:
-        # A run that never gets as far as a page must not cost the recording of an earlier one.
-        self._earlier = database.set_aside(path) if path else None
+        self._earlier = database.EarlierRecording(path)
         try:
             super().__init__(database.create(path), path)
         except SetupError:
-            self._restore_earlier(path)
+            self._earlier.restore()
             raise
         self._transaction = Transaction(self._database)
         # Why the file lacks what has happened lately, for as long as it does.
@@ -91,7 +90,7 @@ class Recorder(Recording):
         self._scrub_earlier_events()
         now = time.monotonic() - self._began
         if number is None:
-            self._discard_earlier()
+            self._earlier.discard()
             number = self._step_count = self._step_count + 1
             step = summaries.open_step(number, event, now)
             self._transaction.write(_COUNT_ACTIVITY, [(int(step.start), step.actor)])
@@ -159,7 +158,7 @@ class Recorder(Recording):
                 self._database.rollback()
                 self._database.execute("PRAGMA journal_mode = DELETE")
             super().close()
-            self._restore_earlier(self.path)
+            self._earlier.restore()
 
     def _try_to_commit(self) -> sqlite3.OperationalError | None:
         self._scrub_earlier_events()
@@ -201,18 +200,6 @@ class Recorder(Recording):
 
     def _copy_into(self, copy: sqlite3.Connection) -> None:
         self._transaction.copy_all_into(copy)
-
-    def _restore_earlier(self, path: Path | None) -> None:
-        if self._earlier and path:
-            database.clear_the_way(path)
-            database.move(self._earlier, path)
-            self._earlier = None
-
-    def _discard_earlier(self) -> None:
-        if self._earlier:
-            with suppress(OSError):
-                database.clear_the_way(self._earlier)
-            self._earlier = None
 
     def _rows(self, query: str, *values: object) -> Iterator[Any]:
         self._write_pending()

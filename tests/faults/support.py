@@ -24,10 +24,10 @@ async def process_of(browser):
 
 
 @contextmanager
-def full_disk(recording):
+def full_disk(recording, room=None):
     """No file of this process can grow beyond what the recording's journal has, even for root."""
     before = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (Path(f"{recording}-wal").stat().st_size, before[1]))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room or Path(f"{recording}-wal").stat().st_size, before[1]))
     try:
         yield
     finally:
