@@ -101,6 +101,14 @@ export class Playhead {
   }
 }
 
+export function succeeded(step: Step): boolean {
+  return step.status === "completed" || step.status === "navigated";
+}
+
+export function isProblem(step: Step): boolean {
+  return step.mismatch || !succeeded(step);
+}
+
 export function isBranch(value: Json | undefined): value is Json[] | Record<string, Json> {
   return typeof value === "object" && value !== null;
 }

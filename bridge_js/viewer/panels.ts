@@ -1,6 +1,15 @@
 /** What is shown of one step, and of the page as that step left it. */
 
-import { isBranch, type Json, type Moment, type ParityRow, recording, type Step, type Tool } from "./data";
+import {
+  isBranch,
+  type Json,
+  type Moment,
+  type ParityRow,
+  recording,
+  type Step,
+  succeeded,
+  type Tool,
+} from "./data";
 import { el, paged, scalar, tree } from "./dom";
 
 const VERDICTS = { match: "✓ agrees", mismatch: "✕ disagrees", absent: "– not shown", unknown: "? unknown" };
@@ -15,11 +24,7 @@ export const PANELS: Record<string, (step: Step, moment: Moment) => HTMLElement>
 };
 
 export function status(step: Step): HTMLElement {
-  return el(
-    "span",
-    `status ${["completed", "navigated"].includes(step.status) ? "good" : "bad"}`,
-    step.status,
-  );
+  return el("span", `status ${succeeded(step) ? "good" : "bad"}`, step.status);
 }
 
 export function heading(step: Step, moment: Moment): HTMLElement {

@@ -1,6 +1,6 @@
 /** The steps near the selected one: as lanes by actor, and as a list. */
 
-import type { Actor, Step } from "./data";
+import { type Actor, isProblem, type Step } from "./data";
 import { button, el } from "./dom";
 import { status } from "./panels";
 
@@ -16,12 +16,11 @@ export function lanes(steps: Step[], select: (step: Step) => void): [HTMLElement
     grid.append(lane);
   });
   const marks = steps.map((step, index) => {
-    const troubled = step.mismatch || !["completed", "navigated"].includes(step.status);
     const mark = button(
       `mark ${step.actor}`,
       `${step.number}. ${step.label}`,
       () => select(step),
-      troubled && "✕",
+      isProblem(step) && "✕",
     );
     const overlapped =
       step.actor === "agent" ? steps.findLastIndex((other) => other.start < step.end) : index;

@@ -1,7 +1,7 @@
 /** The page that `export --to html` writes. One selected step drives every part of it. */
 
 import "./viewer.css";
-import { Playhead, recording, type Step } from "./data";
+import { isProblem, Playhead, recording, type Step } from "./data";
 import { button, el } from "./dom";
 import { heading, PANELS, screen } from "./panels";
 import { lanes, list } from "./timeline";
@@ -92,6 +92,12 @@ function togglePlay(): void {
   if (playing !== undefined && selected === steps.length - 1) select(0);
 }
 
+function selectNextProblem(): void {
+  const later = steps.findIndex((step, index) => index > selected && isProblem(step));
+  const next = later < 0 ? steps.findIndex(isProblem) : later;
+  if (next >= 0) select(next);
+}
+
 function toggleTheme(): void {
   const { style } = document.documentElement;
   const isDark = style.colorScheme
@@ -112,6 +118,7 @@ const KEYS = new Map<string, () => void>([
   ["Home", () => select(0)],
   ["End", () => select(steps.length)],
   ["p", togglePlay],
+  ["n", selectNextProblem],
   ...Object.keys(PANELS).map((name, index): [string, () => void] => [
     String(index + 1),
     () => showPanel(name),
@@ -143,6 +150,7 @@ document.body.append(
     button("", "Previous step (←)", () => select(selected - 1), "←"),
     play,
     button("", "Next step (→)", () => select(selected + 1), "→"),
+    steps.some(isProblem) && button("", "Next problem (N)", selectNextProblem, "Next problem"),
     button("", "Light or dark", toggleTheme, "◐"),
   ),
   timeline,

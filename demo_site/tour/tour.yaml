@@ -29,7 +29,7 @@ steps:
     expect:
       state: {app.screen: product}
 
-  - caption: It puts two in the cart. The total goes from 0 to 9800 cents, and the checkout tools come on offer.
+  - caption: It puts two in the cart. The total goes from 0 to 9800 cents, in the state and on the screen.
     call: add_to_cart
     args: {id: lamp, quantity: 2}
     expect:

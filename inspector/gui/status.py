@@ -44,8 +44,11 @@ class Status(Panel):
             return
         roots = ", ".join(sorted(snapshot.state, key=root_rank))
         facts = [recording.info.browser.partition(".")[0], _APIS.get(snapshot.api or "", "")]
-        facts += [f"state: {roots}" if roots else "", counted(len(snapshot.tools), "tool")]
-        self.facts.say("  ·  ".join(filter(None, facts)))
+        facts += [
+            f"state: {roots}" if roots else "",
+            counted(len(snapshot.tools), "tool") * bool(snapshot.url),
+        ]
+        self.facts.say("  ·  ".join(filter(None, facts)) or " ")
         if self.selection.inspector is None:
             self._glyph.set_mark(Mark("lock-outline", "muted"))
             self._mode.say(f"Read-only · recorded {recording.info.started.astimezone():%d %b %Y, %H:%M}")

@@ -45,9 +45,9 @@ class FindingDetail(QWidget):
         heading.setContentsMargins(0, 0, 0, 8)
         parts = (label for pair in self._parts.values() for label in pair)
         page = QWidget()
-        self._layout = lay_out(page, heading, self.message, *parts, STRETCH, margins=(16, 16), gap=3)
+        lay_out(page, heading, self.message, *parts, STRETCH, margins=(16, 16), gap=3)
         body = scrolling(page)
-        buttons = row(
+        self._buttons = buttons = row(
             self.step_button, self.tool_button, self.save_button, STRETCH, self.accept_button, role="footer"
         )
         lay_out(self, body, buttons, grow=body)
@@ -71,9 +71,7 @@ class FindingDetail(QWidget):
         for (heading, label), text in zip(self._parts.values(), texts, strict=True):
             label.say(text)
             heading.setVisible(bool(text))
-        # Otherwise the labels can keep the heights that the last finding needed.
-        self._layout.invalidate()
-        self._layout.activate()
+        self._buttons.setVisible(finding.step is not None or finding.tool is not None)
         self.step_button.setVisible(finding.step is not None)
         self.save_button.setVisible(finding.step is not None)
         self.tool_button.setVisible(finding.tool is not None)

@@ -97,7 +97,10 @@ class ChangesPanel(Panel):
             self.error.say(theme.OUTCOMES[call.outcome], call.error, told)
         else:
             self.error.say(theme.OUTCOMES["rejected"], " ".join(effects.refusals))
-            if isinstance(gesture := happened[0], events.Gesture) and gesture.value is not None:
+            if isinstance(gesture := happened[0], events.Gesture) and gesture.value not in (
+                None,
+                step.label.removeprefix("press "),
+            ):
                 facts.append(preview(gesture.value))
         actions = [action for action in dict.fromkeys(effects.actions) if action != step.label]
         self.facts.say(" · ".join(filter(None, [*facts, ", ".join(actions[:5])])))

@@ -34,9 +34,10 @@ class Key(NamedTuple):
 def _entry(
     title: str, where: str, icon: str, keys: str = "", run: Callable[[], object] | None = None
 ) -> Node:
-    name = Cell([Span(title), Span(where, "muted")], Mark(icon or "circle-small", "muted"))
     native = QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)
-    return Node((title, where), [name, Cell([Span(native, "muted", "pill")])], subject=run)
+    name = Cell([Span(title)], Mark(icon or "circle-small", "muted"))
+    cells = [name, Cell([Span(where, "muted")]), Cell([Span(native, "muted", "pill")])]
+    return Node((title, where), cells, subject=run)
 
 
 def _command_entries(bench: Workbench, menus: _Menus, wanted: Callable[[Command], object]) -> list[Node]:
@@ -53,12 +54,13 @@ class Palette(QDialog):
         self.setWindowTitle(title)
         self._entries = entries
         self.search = search_field(f"Search {title.lower()}", self._filter)
-        self.matches = NodeTree(title, ["", ""], flat=True)
+        self.matches = NodeTree(title, ["", "", ""], flat=True)
         header = self.matches.header()
         header.hide()
         header.setStretchLastSection(False)
-        header.setSectionResizeMode(1, header.ResizeMode.Fixed)
-        header.resizeSection(1, theme.px(110))
+        for section in (1, 2):
+            header.setSectionResizeMode(section, header.ResizeMode.Fixed)
+            header.resizeSection(section, theme.px(110))
         self.matches.entered_node.connect(lambda _: self.accept())
         self.matches.clicked.connect(lambda _: self.accept())
         self._body = Explained(self.matches, "magnify")
@@ -75,12 +77,13 @@ class Palette(QDialog):
     def _filter(self) -> None:
         words = self.search.text().lower().split()
 
-        def matches(entry: Node, spans: int) -> bool:
-            text = " ".join(span.text for cell in entry.cells for span in cell.spans[:spans]).lower()
+        def matches(cells: list[Cell]) -> bool:
+            text = " ".join(cell.text for cell in cells).lower()
             return all(word in text for word in words)
 
-        # A match in the title or the keys comes before one that needs the menu's name.
-        found = sorted((each for each in self._entries if matches(each, 2)), key=lambda e: not matches(e, 1))
+        found = [entry for entry in self._entries if matches(entry.cells)]
+        # A match in the title comes before one that needs the menu's name.
+        found.sort(key=lambda entry: not matches(entry.cells[:1]))
         self.matches.show_nodes(found, (found[0].key,) if found else None)
         if found:
             self._body.show_content()

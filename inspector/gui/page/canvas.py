@@ -41,6 +41,7 @@ _DOM_KEYS: dict[int, str] = {Qt.Key[f"Key_{name}"]: dom_name for name, dom_name 
 _MODIFIERS = {
     Qt.KeyboardModifier.ControlModifier: "ControlOrMeta",
     Qt.KeyboardModifier.ShiftModifier: "Shift",
+    Qt.KeyboardModifier.AltModifier: "Alt",
 }
 # On macOS, Qt calls the Control key Meta, and the system keeps Command+Tab for itself.
 _CONTROL_KEY = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier

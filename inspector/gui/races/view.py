@@ -90,7 +90,8 @@ class RacesView(Panel):
         self.open_button.setEnabled(not self._busy)
         for starter in (self._quick_button, self.search_button):
             starter.setEnabled(not self._busy and self.selection.recording is not None)
-        self._footer.setEnabled(bool(self.race and self.finding and not self._busy))
+        self._footer.setVisible(playable := bool(self.race and self.finding))
+        self._footer.setEnabled(playable and not self._busy)
         report = self.report
         if not self.is_new(id(report), id(self.verified), self._chooser.currentIndex(), self._busy):
             return
@@ -102,11 +103,8 @@ class RacesView(Panel):
             self.body.explain("Searching…" if self._busy else "No search yet", "" if self._busy else advice)
             return
         counts = [counted(report.schedules, "schedule"), f"{report.counterexamples:,} failing"]
-        counts += [
-            counted(report.states, "state"),
-            f"{report.merged:,} merged",
-            counted(report.runs, "page run"),
-        ]
+        counts += [counted(report.states, "state"), f"{report.merged:,} merged"]
+        counts += [counted(report.runs, "page run")] if report.runs else []
         self.summary.say("  ·  ".join(counts))
         outcome: Outcome = "completed" if report.passed else "failed" if report.findings else "waiting"
         self.verdict.say(theme.OUTCOMES[outcome], report.verdict, " ".join(report.notes))
@@ -134,6 +132,7 @@ class RacesView(Panel):
         self.race, self._settings = race, settings.model_copy(update={"headless": True, "pictures": False})
         self.target.setText(settings.target or "")
         self.report = self.verified = None
+        self.invalidate()
         self._lane_marks = {
             lane: theme.ACTORS["agent" if any(each.step.call for each in steps.values()) else "human"]
             for lane, steps in race.lanes.items()

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 
 import pyqtgraph
 from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPen, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from inspector.analysis.threads import Message
@@ -122,7 +122,7 @@ class Lanes(QWidget):
                 symbol="o" if ring else symbol,
                 size=theme.px(size),
                 brush=theme.color(tone, 0.15 if ring else 1),
-                pen=pyqtgraph.mkPen(theme.color(tone if ring else "surface"), width=1.5 if ring else 0.5),
+                pen=self._pen(theme.color(tone if ring else "surface"), 1.5 if ring else 0.5),
             )
         for actor in _LANES:
             spans = [
@@ -143,9 +143,7 @@ class Lanes(QWidget):
             recording.step(n) for n in recording.find_steps(StepFilter(only_mismatches=True))[:_MOST_MARKS]
         ]
         places = {"x": [step.start for step in wrong], "y": [_LANES[step.actor] for step in wrong]}
-        self._marks.setData(
-            **places, size=theme.px(14), brush=None, pen=pyqtgraph.mkPen(theme.color("bad"), width=2)
-        )
+        self._marks.setData(**places, size=theme.px(14), brush=None, pen=self._pen(theme.color("bad"), 2))
 
     def _draw_bars(self, actor: Actor, bars: list[tuple[float, float, float]]) -> None:
         self._bars[actor].setVisible(bool(bars))
@@ -172,10 +170,15 @@ class Lanes(QWidget):
             axis.setStyle(tickFont=theme.font(size=12 if side == "left" else 11), maxTickLevel=0)
         self._plot.getAxis("left").setWidth(theme.px(108 if self.voices.lanes else 54))
         for rule in self._rules:
-            rule.setPen(theme.color("hover"), width=2)
+            rule.setPen(self._pen(theme.color("hover"), 2))
         self._cursor.setBrush(theme.color("accent", 0.14))
         for edge in self._cursor.lines:
-            edge.setPen(theme.color("accent", 0.8))
+            edge.setPen(self._pen(theme.color("accent", 0.8), 1))
+
+    def _pen(self, color: QColor, width: float) -> QPen:
+        """pyqtgraph counts a pen's width in the screen's own pixels."""
+        pen: QPen = pyqtgraph.mkPen(color, width=width * self.devicePixelRatioF())
+        return pen
 
     def _seconds_at(self, point: QPointF) -> float:
         return float(self._view.mapSceneToView(point).x())

@@ -1,7 +1,7 @@
 """The timeline: playback controls and filters over the lanes and the table."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtGui import QContextMenuEvent, QResizeEvent
 from PySide6.QtWidgets import QMenu, QSlider, QToolButton
 
 from inspector.gui import theme
@@ -24,6 +24,7 @@ from inspector.gui.widgets.notices import Explained
 from inspector.gui.workbench import Workbench
 from inspector.model.steps import Actor, StepFilter
 
+_ROOMY_WIDTH = 920
 _ANY_HEIGHT = 2**24 - 1
 _FILTERS = {
     "changes": "Only steps that changed something",
@@ -59,8 +60,9 @@ class TimelinePanel(Panel):
         bench.actions["live"].setIconText("Live")
         moves = "first", "back", "play", "next", "last", "problem"
         transport = (action_button(bench.actions[name]) for name in moves)
+        self._title = Label("Timeline", "strong")
         self.controls = row(
-            Label("Timeline", "strong"),
+            self._title,
             row(*transport, action_button(bench.actions["live"], with_text=True), gap=0),
             self.scrubber,
             self._position,
@@ -80,6 +82,7 @@ class TimelinePanel(Panel):
         self._recording: object = None
         lay_out(self, self.body)
         self.lanes.moved.connect(self.invalidate)
+        theme.current().changed.connect(self._fit_controls)
 
     def toggle_table(self) -> None:
         self.fold(not self.folded)
@@ -129,6 +132,16 @@ class TimelinePanel(Panel):
         self.refreshed.emit()
         if filtering:
             self.invalidate()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_controls()
+
+    def _fit_controls(self) -> None:
+        """In a narrow dock, or with large text, the words go before the window has to grow."""
+        roomy, styles = self.width() >= theme.px(_ROOMY_WIDTH), Qt.ToolButtonStyle
+        self._title.setVisible(roomy)
+        for toggle in self.actors.values():
+            toggle.setToolButtonStyle(styles.ToolButtonTextBesideIcon if roomy else styles.ToolButtonIconOnly)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         menu = QMenu(self)
