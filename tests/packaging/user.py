@@ -90,7 +90,7 @@ class User:
                             return printed
                     raise AssertionError(f"{command} never printed {until!r}; exit code {window.poll()}")
 
-                repeat(program, "show", recording, "--json", until=tool)
+                repeat(program, "export", recording, "--to", "tools", until=tool)
                 found = ["search", "--sync", "--onlyvisible", "--class", "webmcp-inspector"]
                 self.run("xdotool", *found, "windowfocus", "--sync", **display)
                 self.run("xdotool", "key", "ctrl+t", "type", tool, **display)
