@@ -46,6 +46,10 @@ def create(path: Path | None) -> sqlite3.Connection:
             f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; {_SCHEMA}"
         )
     except (OSError, sqlite3.Error) as error:
+        # What was begun would not open.
+        if path is not None and isinstance(error, sqlite3.Error):
+            with suppress(OSError, InputError):
+                clear_the_way(path)
         raise SetupError(unwritable(path, error)) from error
     return connection
 
@@ -141,6 +145,19 @@ def _check(connection: sqlite3.Connection, path: Path) -> None:
     plain = {name for kind, name, sql in objects if kind == "table" and sql.startswith("CREATE TABLE")}
     if not plain >= _TABLES or any(kind != "index" and name not in plain for kind, name, _ in objects):
         raise not_ours
+    _check_numbering(connection, path, pages * page_size)
+
+
+def _check_numbering(connection: sqlite3.Connection, path: Path, size: int) -> None:
+    """Views are as long as the highest number. Numbers have no gaps, so none can pass the file's size."""
+    try:
+        for table, key in (("steps", "number"), ("events", "position")):
+            for end in ("min", "max"):
+                (number,) = connection.execute(f"SELECT {end}({key}) FROM {table}").fetchone()
+                if not (number is None or (isinstance(number, int) and 0 < number <= size)):
+                    raise damaged(path, f"its {table} are misnumbered")
+    except sqlite3.Error as error:
+        raise damaged(path, error) from error
 
 
 def damaged(path: Path | None, detail: object) -> InputError:

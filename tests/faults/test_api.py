@@ -68,3 +68,18 @@ async def test_a_full_disk(shop, open_site, tmp_path, monkeypatch):
     with Recording.open(path) as recording:
         assert [step.number for step in recording.steps()] == list(range(1, recording.step_count + 1))
         assert recording.latest.state["app"] == {"n": 1}
+
+
+async def test_a_tab_closed_while_idle_under_a_gesture_and_in_a_load(shop, open_site, until):
+    def close_tab():
+        return asyncio.ensure_future(page._connection.session.main_tab.page.close())
+
+    page = await open_site(shop.url)
+    await close_tab()
+    assert "was closed" in await until(page, lambda: page.fault)
+    for attempt in (lambda: page.click("#never-there"), page.reload):
+        await page.reconnect()
+        closing = close_tab()
+        with pytest.raises(SetupError, match="was closed"):
+            await attempt()
+        await closing
