@@ -1,5 +1,8 @@
 """Installs what a checkout lacks for a purpose: `run`, `test`, `app` or `installs`. Standard library only."""
 
+# So that an old Python gets as far as being told that it is too old.
+from __future__ import annotations
+
 import hashlib
 import importlib.util
 import os
