@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 from inspector.model import events
 from inspector.model.appmap import DeclaredMap, Workflow
+from inspector.model.urls import url_parts
 from inspector.recording.log import Entry, Recording
 
 _KINDS = ("navigation", "screen", "app", "tools", "call", "ended")
@@ -18,7 +18,7 @@ _ID = re.compile(r"\d+|[0-9a-f-]{32,36}|(?=.*\d)[0-9a-f]{8,}|(?=(.*\d){3})[\w-]{
 
 def route_of(url: str) -> str:
     """The path, and a fragment that is itself a path, with ids folded together."""
-    parts = urlsplit(url)
+    parts = url_parts(url)
     fragment = parts.fragment.partition("?")[0]
     route = (parts.path or "/") + (f"#{fragment}" if fragment.startswith(("/", "!/")) else "")
     folded = "/".join(":id" if _ID.fullmatch(part) else part for part in route.split("/"))

@@ -8,6 +8,7 @@ from inspector.analysis.diff import diff
 from inspector.model import events
 from inspector.model.calls import Call, Request
 from inspector.model.changes import Change
+from inspector.model.errors import InputError
 from inspector.model.paths import PathPatterns, root_rank
 from inspector.model.steps import StepFilter
 from inspector.model.tools import Tool
@@ -17,7 +18,10 @@ _NOTHING_MUTED = PathPatterns.of([])
 
 
 def muted_paths(recording: Recording) -> PathPatterns:
-    return PathPatterns.of(recording.info.settings.get("mute", []))
+    muted = recording.info.settings.get("mute", [])
+    if not (isinstance(muted, list) and all(isinstance(path, str) for path in muted)):
+        raise InputError("The recording's settings are damaged (mute is not a list of paths).")
+    return PathPatterns.of(muted)
 
 
 @dataclass(frozen=True)
@@ -78,9 +82,10 @@ def _is_muted(change: Change, muted: PathPatterns) -> bool:
 
 
 def call_at(recording: Recording, step: int, muted: PathPatterns = _NOTHING_MUTED) -> Call:
-    started, *followed = recording.events_of(step)
+    happened = recording.events_of(step)
+    started, followed = next(iter(happened), None), happened[1:]
     if not isinstance(started, events.CallStarted):
-        raise ValueError(f"Step {step} is not a call.")
+        raise InputError(f"Step {step} of the recording does not begin with a call.")
     state: dict[str, object] = {}
     late: list[events.Event] = []
     for index, event in enumerate(followed):

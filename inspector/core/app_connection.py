@@ -126,6 +126,7 @@ class AppConnection(Connection):
         if not (self.observer.lost or self._has_diagnosed("report-refused")):
             repair = "Correct what the app sends. Until then, its calls get no answer."
             self._diagnose("report-refused", f"The hub refused a report of the app's. {reason}", repair)
+            self._journal.commit()
 
     def presence_changed(self) -> None:
         self._absent_since = time.monotonic()

@@ -1,13 +1,13 @@
 """A person's steps. Each waits for the page to settle, and returns the steps that it was recorded as."""
 
 from collections.abc import Awaitable
-from urllib.parse import urljoin
 
 from inspector.browser import person
 from inspector.core.confinement import is_confined
 from inspector.core.connection import Connection
 from inspector.model.errors import InputError, SiteError
 from inspector.model.events import GestureKind
+from inspector.model.urls import resolved
 from inspector.model.values import Json
 
 
@@ -36,7 +36,7 @@ class Hands:
     async def navigate(self, url: str | None) -> list[int]:
         """With no URL, reloads."""
         first, main = self._connection.recorder.step_count + 1, self._observer.main
-        await self._connection.navigate(None if url is None else urljoin(main.url if main else "", url))
+        await self._connection.navigate(None if url is None else resolved(url, main.url if main else ""))
         return self._gestures_since(first)
 
     def _require_unconfined(self) -> None:

@@ -1,5 +1,6 @@
 """The project file: a site's settings, kept beside its code."""
 
+import os
 from collections.abc import Mapping
 from io import StringIO
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 from inspector.core.files import save_text
 from inspector.core.targets import anchored
+from inspector.model.errors import InputError
 from inspector.model.settings import Settings, settings_with
 
 PROJECT_FILE = "webmcp-inspector.yaml"
@@ -31,13 +33,13 @@ def load_project(folder: Path) -> Settings:
     for name in ("profile", "storage_state", "browser"):
         # A browser's bare name is looked up on PATH.
         if (named := getattr(settings, name)) and (name != "browser" or len(named.parts) > 1):
-            setattr(settings, name, folder / named.expanduser())
+            setattr(settings, name, folder / os.path.expanduser(named))  # noqa: PTH111
     return settings
 
 
 def update_project(folder: Path, changes: Mapping[str, Any]) -> None:
     """Sets some keys, and keeps the others and the comments. None or a default value removes its key."""
-    from ruamel.yaml import YAML
+    from ruamel.yaml import YAML, YAMLError
 
     from inspector.core.yaml_file import read_source
 
@@ -47,7 +49,14 @@ def update_project(folder: Path, changes: Mapping[str, Any]) -> None:
     checked = settings_with(load_project(folder), given).model_dump(mode="json", exclude_defaults=True)
     # Where `dialogs` is left out the window asks, so its default is worth writing down.
     checked |= {name: value for name, value in given.items() if name == "dialogs"}
-    document = (yaml.load(read_source(path)) if path.exists() else None) or {}
+    try:
+        document = (yaml.load(read_source(path)) if path.exists() else None) or {}
+    except (YAMLError, ValueError, LookupError) as error:
+        # This loader keeps comments, but takes text such as 2026-13-45 for a broken date.
+        problem = str(error).partition("\n")[0]
+        raise InputError(
+            f"Cannot update {path}: {problem}. Put the value that this is about in quotes."
+        ) from None
     for name in changes:
         if name in given and name in checked:
             document[name] = _relative(name, checked[name], folder)

@@ -1,5 +1,6 @@
 """Turns what a user typed into a URL, serving it on loopback if need be."""
 
+import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -91,8 +92,9 @@ def _split(target: str, folder: Path) -> tuple[Path | None, str]:
     elif not target or "://" in _without_query(target)[0] or target.lower().startswith(DEMO_PREFIX):
         return None, ""
     for name, suffix in ((target, ""), _without_query(target)):
-        path = folder / Path(name).expanduser()
-        if name and len(name) < 255 and path.exists():
+        # Path's own methods raise on an unknown user, and on a name that is too long.
+        path = folder / os.path.expanduser(name)  # noqa: PTH111
+        if name and os.path.exists(path):  # noqa: PTH110
             return path, suffix
     return None, ""
 

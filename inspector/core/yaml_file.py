@@ -14,9 +14,11 @@ from typing import Any, TypeAlias, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 from ruamel.yaml import YAML
+from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
+from inspector.core.json_nodes import compose_json
 from inspector.model.errors import InputError, did_you_mean
 from inspector.model.paths import Segment, Segments, format_path
 from inspector.model.text import shorten
@@ -26,11 +28,12 @@ LARGEST_FILE = 2 * 1024 * 1024
 MOST_VALUES = 200_000
 DEEPEST = 64
 MOST_CHARACTERS = 20_000_000
+_LONGEST_MESSAGE = 1000
 
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,300})(\.\d+)?([eE][-+]?\d{1,2})?", re.ASCII)
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
-# JSON takes these in a string as they are. YAML refuses them, or reads them as line ends.
-_ONLY_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+# After any comments, it begins like `steps:`.
+_PLAINLY_YAML = re.compile(r"(?:\s|#.*|---)*+[\w$]+:")
 _STANDARD_TAG = "tag:yaml.org,2002:"
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -52,7 +55,7 @@ class YamlFile:
         return self.lines.get(segments, 1)
 
     def error(self, segments: Segments, message: str) -> InputError:
-        return InputError(f"{self.path}:{self.line_of(segments)}: {message}")
+        return InputError(f"{self.path}:{self.line_of(segments)}: {shorten(message, _LONGEST_MESSAGE)}")
 
     def validate(self, model: type[Model], value: Json, at: Segments = ()) -> Model:
         """`value` is the part of the file that stands at `at`."""
@@ -92,14 +95,15 @@ def read_source(path: Path) -> bytes:
 def parse_yaml(source: bytes | str, path: Path) -> YamlFile:
     if len(source) > LARGEST_FILE:
         raise InputError(f"{path} is larger than {LARGEST_FILE // 2**20} MB.")
-    file = YamlFile(path)
-    is_json = path.suffix.lower() == ".json"
-    text = _decoded(source, path)
-    root = _compose(_ONLY_IN_JSON.sub(_escaped, text) if is_json else text, path)
+    file, text = YamlFile(path), _decoded(source, path)
+    # An exported scenario is YAML under any name.
+    is_json = path.suffix.lower() == ".json" and not _PLAINLY_YAML.match(text)
+    try:
+        root = _compose_json(text, path) if is_json else _compose_yaml(text, path)
+    except RecursionError:
+        raise InputError(f"{path}:1: Values are nested more than {DEEPEST} deep.") from None
     if root is not None:
         file.lines[()] = root.start_mark.line + 1
-        if is_json := is_json and not _is_plainly_yaml(root):
-            _require_json(text, path)
         file.value = _Reader(file, is_json).value_of(root, ())
     return file
 
@@ -112,15 +116,22 @@ def _decoded(source: bytes | str, path: Path) -> str:
     return text.removeprefix("\ufeff")
 
 
-def _escaped(found: re.Match[str]) -> str:
-    return f"\\u{ord(found[0]):04x}"
+def _compose_json(text: str, path: Path) -> Node:
+    try:
+        return compose_json(text)
+    except ValueError as error:
+        line, problem = getattr(error, "lineno", 1), getattr(error, "msg", "a number is too long")
+        raise InputError(f"{path}:{line}: Not valid JSON: {problem}.") from None
 
 
-def _compose(text: str, path: Path) -> Node | None:
+def _compose_yaml(text: str, path: Path) -> Node | None:
     yaml = YAML(typ="safe", pure=True)
+    yaml.max_depth = DEEPEST + 2
     yaml.composer.warn_double_anchors = False
     try:
         root: Node | None = yaml.compose(text)
+    except MaxDepthExceededError:
+        raise RecursionError from None
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         problem = " ".join(filter(None, (error.context, error.problem)))
@@ -131,23 +142,7 @@ def _compose(text: str, path: Path) -> Node | None:
     except (YAMLError, ValueError, OverflowError, AssertionError) as error:
         first_line = str(error).partition("\n")[0]
         raise InputError(f"{path} is not UTF-8 text in YAML or JSON: {first_line}") from None
-    except RecursionError:
-        raise InputError(f"{path}:1: Values are nested more than {DEEPEST} deep.") from None
     return root
-
-
-def _is_plainly_yaml(root: Node) -> bool:
-    """It begins like `steps:`, as an exported scenario does under any name."""
-    return isinstance(root, MappingNode) and not root.flow_style and not root.value[0][0].style
-
-
-def _require_json(text: str, path: Path) -> None:
-    """YAML knows the lines, but would take a slip such as `1O` or `1 "b"` for text."""
-    try:
-        json.loads(text)
-    except ValueError as error:
-        line, problem = getattr(error, "lineno", 1), getattr(error, "msg", error)
-        raise InputError(f"{path}:{line}: Not valid JSON: {problem}.") from None
 
 
 class _Reader:

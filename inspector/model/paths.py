@@ -63,7 +63,7 @@ def compile_path(path: str) -> "JSONPathQuery":
         query = f"${query}" if query.startswith(("[", "..")) else f"$.{query}"
     try:
         return jsonpath_rfc9535.compile(query)
-    except jsonpath_rfc9535.JSONPathError as error:
+    except (jsonpath_rfc9535.JSONPathError, OverflowError, RecursionError) as error:
         raise InputError(
             f"{path!r} is not a valid path ({error.args[0]}). "
             'Write it like app.cart.items[0].name, app.users[*].email or ui["order-total"].'

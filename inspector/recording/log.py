@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from inspector.model.errors import InputError, SetupError
-from inspector.model.events import Event, Note
+from inspector.model.events import Event, Note, Transition
 from inspector.model.steps import Actor, Step, StepFilter
 from inspector.model.values import Json
 from inspector.recording import database
@@ -19,6 +19,12 @@ from inspector.recording.snapshot import Snapshot
 EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 _STEP_FIELDS = list(Step.model_fields)
 _END = 2**62
+_LONGEST_SECONDS = 1e9
+_DEEPEST_CHANGE = 200
+# SQLite keeps any value in any column, so a file's rows are checked as they are read.
+_Seconds = Annotated[float, Field(ge=0, le=_LONGEST_SECONDS)]
+_SECONDS: TypeAdapter[float] = TypeAdapter(_Seconds)
+_PLACE_IN_LOG: TypeAdapter[tuple[int, float]] = TypeAdapter(tuple[Annotated[int, Field(gt=0)], _Seconds])
 
 
 class RecordingInfo(BaseModel):
@@ -43,6 +49,9 @@ class Activity(NamedTuple):
     second: int
     actor: Actor
     steps: int
+
+
+_ACTIVITY = TypeAdapter(list[Activity])
 
 
 class Recording:
@@ -75,7 +84,10 @@ class Recording:
 
     @property
     def duration(self) -> float:
-        return self._value("SELECT time FROM events ORDER BY position DESC LIMIT 1") or 0.0
+        with self._reading():
+            return _SECONDS.validate_python(
+                self._value("SELECT time FROM events ORDER BY position DESC LIMIT 1") or 0
+            )
 
     def step(self, number: int) -> Step:
         for step in self.steps(number, 1):
@@ -119,7 +131,8 @@ class Recording:
 
     def activity(self) -> list[Activity]:
         """How many steps each actor began in each second: an overview that costs no scan."""
-        return [Activity(*row) for row in self._rows("SELECT second, actor, steps FROM activity")]
+        with self._reading():
+            return _ACTIVITY.validate_python(list(self._rows("SELECT second, actor, steps FROM activity")))
 
     def events_of(self, step: int) -> list[Event]:
         return [entry.event for entry in self._entries("step = ? ORDER BY position", step)]
@@ -158,7 +171,7 @@ class Recording:
                 start,
                 position,
             ):
-                snapshot.apply(EVENT.validate_json(body), opened_by)
+                snapshot.apply(self._event(body), opened_by)
         return snapshot
 
     def picture(self, step: int) -> bytes | None:
@@ -221,10 +234,20 @@ class Recording:
     def _steps(self, condition: str, *values: object) -> Iterator[Step]:
         with self._reading():
             for row in self._rows(f"SELECT * FROM steps WHERE {condition}", *values):
-                yield Step(**dict(zip(_STEP_FIELDS, row, strict=False)))
+                step = Step(**dict(zip(_STEP_FIELDS, row, strict=False)))
+                if not (0 <= step.start <= _LONGEST_SECONDS and 0 <= step.end <= _LONGEST_SECONDS):
+                    raise database.damaged(self.path, f"step {step.number} has an impossible time")
+                yield step
 
     def _entries(self, condition: str, *values: object) -> Iterator[Entry]:
         with self._reading():
             query = f"SELECT position, step, time, body FROM events WHERE {condition}"
             for position, step, time, body in self._rows(query, *values):
-                yield Entry(position, step, time, EVENT.validate_json(body))
+                yield Entry(position, *_PLACE_IN_LOG.validate_python((step, time)), self._event(body))
+
+    def _event(self, body: str) -> Event:
+        event = EVENT.validate_json(body)
+        for change in event.changes if isinstance(event, Transition) else ():
+            if not (0 < len(change.segments) <= _DEEPEST_CHANGE and isinstance(change.segments[0], str)):
+                raise database.damaged(self.path, "a change has an impossible path")
+        return event

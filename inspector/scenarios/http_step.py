@@ -3,11 +3,11 @@
 import json
 import re
 from contextlib import suppress
-from urllib.parse import urljoin
 
 from inspector.core.inspector import Inspector
 from inspector.model.errors import InputError
 from inspector.model.text import parse_json_text
+from inspector.model.urls import resolved
 from inspector.model.values import MISSING, Json
 from inspector.scenarios.format import HttpRequest
 from inspector.scenarios.references import Scope
@@ -20,7 +20,7 @@ async def send(inspector: Inspector, request: HttpRequest | str, scope: Scope) -
     if isinstance(request, str):
         parts = _METHOD_AND_URL.fullmatch(request)
         request = HttpRequest(method=parts[1], url=parts[2]) if parts else HttpRequest(url=request)
-    url = urljoin(inspector.url, scope.resolve_text(request.url))
+    url = resolved(scope.resolve_text(request.url), inspector.url)
     if not url.lower().startswith(("http://", "https://")):
         raise InputError(f"{request.url} is not an http or https URL.")
     headers = {name.lower(): scope.resolve_text(text) for name, text in request.headers.items()}

@@ -29,6 +29,7 @@ def test_aliases_and_merges():
 
 
 BOMB = "a0: &a0 [x, x, x, x, x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 12))
+MERGES = "m0: &m0 {x: 1}\n" + "".join(f"m{n}: &m{n} {{<<: [{f'*m{n - 1}, ' * 60}]}}\n" for n in range(1, 5))
 
 
 @pytest.mark.parametrize(
@@ -36,6 +37,9 @@ BOMB = "a0: &a0 [x, x, x, x, x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' *
     [
         ("a: 1\nb: 2\na: 3", r"f.yaml:3: The key 'a' is given twice; it is also on line 1"),
         (BOMB, r"f.yaml:\d+: With its aliases spelled out"),
+        (f"a: &a {'x' * 50_000}\nb: [{'*a, ' * 500}]", r"f.yaml:2: .*20,000,000 characters"),
+        (MERGES, r"f.yaml:\d+: With its aliases spelled out"),
+        ('a: "\\UFFFFFFFF"', r"not UTF-8"),
         ("a: &a [*a]", r"f.yaml:1: Values are nested"),
         ("a: &a {<<: *a}", r"f.yaml:1: `<<`"),
         ("[" * 600, r"f.yaml:1: "),
@@ -61,3 +65,16 @@ def test_a_slip_in_a_json_file_is_not_taken_for_text(text):
 @pytest.mark.parametrize("source", ['\ufeff{"a": 1}', '{"a": 1}\r\n'.encode("utf-16"), "a: 1"])
 def test_a_json_file_may_be_saved_in_any_way(source):
     assert parse_yaml(source, Path("f.json")).value == {"a": 1}
+
+
+@pytest.mark.parametrize(
+    "number", ["NaN", "Infinity", "-Infinity", "1e999", "9" * 400], ids=lambda text: text[:9]
+)
+def test_a_number_that_json_cannot_hold_is_not_taken_for_text(number):
+    with pytest.raises(InputError, match=r"f\.json:2: .* is not a number that JSON can hold"):
+        parse_yaml(f'{{"a": "NaN",\r\n"b": {number}}}', Path("f.json"))
+
+
+def test_json_that_yaml_would_refuse_or_alter():
+    text = f'{{"{"k" * 2000}": 1e100, "a"\n: "\u2028\x85\x7f", "<<": {{}}}}'
+    assert parse_yaml(text, Path("f.json")).value == {"k" * 2000: 1e100, "a": "\u2028\x85\x7f", "<<": {}}

@@ -7,8 +7,10 @@ import httpx
 import pytest
 
 from inspector import InputError, Inspector, Recording, SetupError
+from inspector.manifest.hub import LARGEST_REPORT
 from inspector.manifest.keys import hub_key
 from inspector.scenarios.discovery import Planned
+from inspector.scenarios.from_recording.writing import scenario_text
 from inspector.scenarios.loading import parse_scenario
 from inspector.scenarios.runner import run_scenario
 from inspector.scenarios.suite import run_suite
@@ -142,3 +144,39 @@ async def test_the_wire_loses_and_repeats_nothing_and_is_guarded():
             ({"Host": "elsewhere.test"}, 421),
         ):
             assert (await http.get("events?instance=x", headers=header)).status_code == status
+
+
+async def test_an_app_that_leaves_sends_what_it_still_has():
+    counter = Counter()
+
+    def play_and_leave():
+        for _ in range(20):
+            counter.app.perform("add", {"amount": 2})
+        counter.app.__exit__()
+
+    with counter.app:
+        async with Inspector(SAMPLE, **PATIENT) as inspector:
+            await asyncio.to_thread(play_and_leave)
+            assert inspector.read("app.count") == 40
+            assert inspector.recording.step(2).label == "perform add"
+            moved = parse_scenario(scenario_text(inspector.recording, 2, 2)).steps[0].step
+            assert (moved.call, moved.args) == ("add", {"amount": 2})
+
+
+async def test_what_no_json_file_can_hold_is_mended_and_a_refusal_is_explained():
+    port, token = hub_key()
+    base, headers = f"http://127.0.0.1:{port}/apps/counter/", {"Authorization": f"Bearer {token}"}
+    async with (
+        Inspector(SAMPLE, timeout=0.01) as inspector,
+        httpx.AsyncClient(base_url=base, headers=headers, trust_env=False, timeout=60) as http,
+        stream(http, "one") as (session, _),
+    ):
+        state = {"half": "\ud83d", "nan": float("nan"), "deep": json.loads("[" * 300 + "]" * 300)}
+        body = json.dumps({"session": session, "sequence": 1, "state": state})
+        assert (await http.post("reports", content=body)).status_code == 204
+        read = inspector.recording.snapshot().state["app"]
+        assert (read["half"], read["nan"]) == ("\ufffd", None) and "[cut: nested too deep]" in str(
+            read["deep"]
+        )
+        assert (await http.post("reports", content=" " * (LARGEST_REPORT + 1))).status_code == 413
+        assert inspector.diagnostics[-1].message.endswith("A report is at most 8 MB.")

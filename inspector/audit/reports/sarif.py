@@ -4,10 +4,11 @@ import json
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import quote, unquote
 
 from inspector.audit.findings import Finding, Report
 from inspector.audit.rules import RULES, Rule
+from inspector.model.urls import url_parts
 from inspector.model.values import Json
 from inspector.scenarios.replay.places import origin_of
 
@@ -68,7 +69,7 @@ def _uri(url: str, report: Report, root: Path) -> str:
     target = Path(report.target.partition("?")[0])
     if target.is_absolute() and origin_of(url) == origin_of(report.url):
         folder = target.parent if target.suffix.lower() in (".html", ".htm", ".xhtml") else target
-        path = unquote(urlsplit(url).path).lstrip("/")
+        path = unquote(url_parts(url).path).lstrip("/")
         file = folder / (f"{path}index.html" if not path or path.endswith("/") else path)
         return quote(file.relative_to(root).as_posix()) if file.is_relative_to(root) else file.as_uri()
     return quote(url or report.target, safe=_URI_PUNCTUATION)

@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from inspector.analysis.results import unwrap
 from inspector.model import events
@@ -13,6 +12,7 @@ from inspector.model.errors import InputError
 from inspector.model.paths import format_path, value_at
 from inspector.model.schemas import SchemaCheck
 from inspector.model.settings import Settings
+from inspector.model.urls import url_parts
 from inspector.model.values import MISSING, REDACTED, Json
 from inspector.recording.log import Recording
 from inspector.scenarios.from_recording.suggestions import Suggester
@@ -160,8 +160,8 @@ class _Drafter:
         namesakes = [tool for tool in self._head.page.tools.values() if tool.name == event.tool]
         tool = self._head.page.tools.get(event.tool_id)
         violations = SchemaCheck(tool and tool.input_schema).violations(event.args)
-        frame = urlsplit(tool.frame if tool else event.frame).path
-        if event.frame_name and [urlsplit(each.frame).path for each in namesakes].count(frame) > 1:
+        frame = url_parts(tool.frame if tool else event.frame).path
+        if event.frame_name and [url_parts(each.frame).path for each in namesakes].count(frame) > 1:
             frame = event.frame_name
         seconds = move.ended.ms / 1000 if move.ended and move.ended.outcome == "timeout" else 0
         keys = {

@@ -1,9 +1,9 @@
 """Carries URLs over from where a recording was made to where it runs now."""
 
 import re
-from urllib.parse import urljoin, urlsplit
 
 from inspector.model.events import Navigated
+from inspector.model.urls import resolved, url_parts
 from inspector.recording.log import Recording
 
 _LOCAL_PORT = re.compile(r"\b(localhost|127\.0\.0\.1):\d+")
@@ -34,7 +34,7 @@ class Relocation:
                 (re.compile(re.escape(old) + ends), new)
                 for (old, ends), (new, _) in zip(_prefixes(recorded), _prefixes(actual), strict=True)
             ]
-            self._queries = [f"?{query}" for url in (recorded, actual) if (query := urlsplit(url).query)]
+            self._queries = [f"?{query}" for url in (recorded, actual) if (query := url_parts(url).query)]
 
     def move(self, text: str) -> str:
         """By the longest prefix that applies: the page, its folder or its origin."""
@@ -62,6 +62,6 @@ def _prefixes(url: str) -> list[tuple[str, str]]:
     return [
         (page, r"(?![^\s#\"'])"),
         (page.partition("?")[0], r"(?![^\s?#\"'])"),
-        (urljoin(page, "."), ""),
+        (resolved(".", page), ""),
         (origin_of(page), _URL_ENDS),
     ]
