@@ -9,13 +9,12 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QAbstractButton
 
-from inspector.gui import extensions, theme, user_data
+from inspector.gui import extensions, focus, theme, user_data
 from inspector.gui.audit.view import AuditView
 from inspector.gui.command import Command
 from inspector.gui.dialogs.palette import Key, show_palette, show_shortcuts
 from inspector.gui.dialogs.project import edit_project, save_login
 from inspector.gui.dialogs.recordings import edit_note, open_recording, save_recording
-from inspector.gui.focus import move_focus
 from inspector.gui.header import Header
 from inspector.gui.inspect_view import InspectView
 from inspector.gui.model.view import ModelView
@@ -168,9 +167,6 @@ MENUS: dict[str, list[list[Command]]] = {
                 "alert-circle-outline", "F8", _has_steps, place="Changes"),
         Command("live", "Follow the live page", lambda b: b.selection.follow(),
                 "access-point", "Ctrl+G", lambda b: b.selection.inspector, lambda b: b.selection.following),
-    ], [
-        Command("filter", "Filter steps", _on(TimelinePanel, lambda timeline: timeline.search.setFocus()),
-                "filter-outline", "Ctrl+F", _has_steps, place="Timeline"),
         Command("fit", "Fit the whole timeline", _on(TimelinePanel, lambda timeline: timeline.lanes.fit()),
                 "arrow-expand-horizontal", "Ctrl+Shift+F", _has_steps),
     ], STEP_COMMANDS],
@@ -212,8 +208,12 @@ MENUS: dict[str, list[list[Command]]] = {
         _reveal_all(list(extensions.VIEWS), "Ctrl"),
         _reveal_all([*extensions.CENTRE_TABS, *extensions.DETAIL_TABS], "Alt"),
     [
-        Command("next panel", "Go to the next panel", partial(move_focus, 1), shortcut="F6"),
-        Command("previous panel", "Go to the previous panel", partial(move_focus, -1), shortcut="Shift+F6"),
+        Command("next panel", "Go to the next panel", lambda b: focus.to_next_panel(b.window, 1),
+                shortcut="F6"),
+        Command("previous panel", "Go to the previous panel", lambda b: focus.to_next_panel(b.window, -1),
+                shortcut="Shift+F6"),
+        Command("find", "Search in this panel", lambda b: focus.to_nearest_search(b.window),
+                "magnify", "Ctrl+F"),
         Command("enlarge", "Enlarge the page or map", lambda b: b.part(InspectView).toggle_enlarged(),
                 "arrow-expand", "Ctrl+Shift+M", checked=lambda b: b.part(InspectView).enlarged,
                 place="Inspect"),
@@ -250,6 +250,7 @@ COMMANDS = [command for groups in MENUS.values() for group in groups for command
 # What the widget with the focus handles itself. They are only listed here.
 KEYS: list[Key] = [
     Key("Copy the row", "Any list", "Ctrl+C"),
+    Key("Read a long row in full", "Changes, State", "Return"),
     Key("Open the row's menu", "Any list", "Menu"),
     Key("Select several steps", "Timeline", "Shift+Down"),
     Key("Choose a screen", "Map", "Right"),

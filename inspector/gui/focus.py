@@ -1,28 +1,59 @@
-"""Moves the keyboard between the large parts of a view, some of which keep Tab for themselves."""
+"""Moves the keyboard in reading order. Qt's own order is that in which widgets were made."""
 
-from PySide6.QtCore import QPoint, Qt
+from collections.abc import Iterator
+from functools import cmp_to_key
+
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractScrollArea, QWidget
 
 from inspector.gui.page.canvas import Canvas
-from inspector.gui.workbench import Workbench
 
 
-def move_focus(direction: int, bench: Workbench) -> None:
-    """From left to right, going round."""
-    focused = bench.window.focusWidget()
-    parts = [
-        widget
-        for widget in bench.window.findChildren(QWidget)
-        if isinstance(widget, QAbstractScrollArea | Canvas)
-        and widget.isVisible()
-        and widget.focusPolicy() & Qt.FocusPolicy.TabFocus
+def to_next_control(window: QWidget, direction: int) -> bool:
+    return _move(window, direction, QWidget)
+
+
+def to_next_panel(window: QWidget, direction: int) -> bool:
+    """Among the large parts of a view, some of which keep Tab for themselves."""
+    return _move(window, direction, QAbstractScrollArea, Canvas)
+
+
+def to_nearest_search(window: QWidget) -> bool:
+    around = window.focusWidget() or window
+    while True:
+        for stop in _stops(around):
+            if stop.property("role") == "search":
+                stop.setFocus(Qt.FocusReason.ShortcutFocusReason)
+                return True
+        if (parent := around.parentWidget()) is None:
+            return False
+        around = parent
+
+
+def _move(window: QWidget, direction: int, *kinds: type[QWidget]) -> bool:
+    stops, focused = list(_stops(window))[::direction], window.focusWidget()
+    after = stops.index(focused) + 1 if focused in stops else 0
+    wanted = next((stop for stop in stops[after:] + stops[:after] if isinstance(stop, kinds)), None)
+    if wanted is not None:
+        reasons = Qt.FocusReason
+        wanted.setFocus(reasons.TabFocusReason if direction > 0 else reasons.BacktabFocusReason)
+    return wanted is not None
+
+
+def _stops(widget: QWidget) -> Iterator[QWidget]:
+    if widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
+        yield widget
+        return
+    children = [
+        child
+        for child in widget.children()
+        if isinstance(child, QWidget) and child.isVisible() and child.isEnabled() and not child.isWindow()
     ]
-    if parts:
-        stops = sorted({*parts, focused or parts[0]}, key=_place)
-        at = stops.index(focused) + direction if focused else 0
-        stops[at % len(stops)].setFocus(Qt.FocusReason.TabFocusReason)
+    for child in sorted(children, key=cmp_to_key(_reading_order)):
+        yield from _stops(child)
 
 
-def _place(widget: QWidget) -> tuple[int, int]:
-    corner = widget.mapToGlobal(QPoint())
-    return corner.x(), corner.y()
+def _reading_order(first: QWidget, second: QWidget) -> int:
+    one, other = first.geometry(), second.geometry()
+    side_by_side = one.top() <= other.bottom() and other.top() <= one.bottom()
+    return one.x() - other.x() if side_by_side else one.y() - other.y()

@@ -88,7 +88,7 @@ class InspectView(QMainWindow):
         )
 
     def _reveal(self, title: str) -> None:
-        is_docked = self._details.reveal(title) or title in ("Tools", "Timeline")
+        is_docked = self._details.reveal(title) or title == "Tools"
         if is_docked and self.enlarged:
             self.toggle_enlarged()
         if is_docked or self._centre.reveal(title):

@@ -128,6 +128,12 @@ class Selection:
             self._snapshot = key, self.recording.snapshot(self.moment)
         return self._snapshot[1]
 
+    @property
+    def is_manifest_app(self) -> bool:
+        """Whether what is open has no page."""
+        snapshot = self.snapshot
+        return bool(snapshot.app_name) and snapshot.url.startswith("file:") and "ui" not in snapshot.state
+
     def select(self, number: int, anchor: int | None = None) -> None:
         """With an anchor, selects every step from there to here."""
         self._stop_playing()

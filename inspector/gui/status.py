@@ -43,7 +43,8 @@ class Status(Panel):
             self.facts.say("Nothing is open")
             return
         roots = ", ".join(sorted(snapshot.state, key=root_rank))
-        facts = [recording.info.browser.partition(".")[0], _APIS.get(snapshot.api or "", "")]
+        api = "manifest app" if self.selection.is_manifest_app else _APIS.get(snapshot.api or "", "")
+        facts = [recording.info.browser.partition(".")[0], api]
         facts += [
             f"state: {roots}" if roots else "",
             counted(len(snapshot.tools), "tool") * bool(snapshot.url),

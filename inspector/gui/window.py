@@ -9,7 +9,7 @@ from PySide6.QtCore import QByteArray, QMimeData
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow
 
-from inspector.gui import commands, extensions, theme, user_data
+from inspector.gui import commands, extensions, focus, theme, user_data
 from inspector.gui.banners import Banners
 from inspector.gui.header import Header
 from inspector.gui.panel import Panel
@@ -60,6 +60,9 @@ class MainWindow(QMainWindow):
         """Brings every visible panel up to date at once."""
         for panel in self.findChildren(Panel):
             panel.catch_up()
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        return focus.to_next_control(self, 1 if next else -1)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.bench.has_unsaved and not self._discarding:

@@ -48,6 +48,10 @@ class Driver:
                 await self._stirred.wait()
                 timer.cancel()
 
+    def stop_painting(self):
+        """For a long test of panels that shorter ones paint."""
+        self.window.setUpdatesEnabled(False)
+
     def panel(self, kind):
         """Brings a tab or a view forward."""
         self.bench.reveal.emit(kind.__name__.removesuffix("Panel").removesuffix("View"))

@@ -1,11 +1,8 @@
-from contextlib import suppress
-
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QWidget
 
-from inspector import InspectorError
 from inspector.core.project import PROJECT_FILE, load_project
 from inspector.gui.details.changes import ChangesPanel
 from inspector.gui.details.parity import ParityPanel
@@ -103,8 +100,12 @@ async def test_bindings_mutes_and_secrets_are_remembered_for_the_site(gui, write
     assert dialog.path.text() == "storage.local.seats"
     dialog.accept()
     await gui.until(lambda: "agrees" in gui.panel(ParityPanel).verdict.message.text())
-    await gui.call("book")
+    booked = await gui.call("book")
     await gui.until(lambda: "disagrees" in gui.panel(ParityPanel).verdict.message.text())
+    # What the page does by itself does not push the call out of view.
+    await gui.inspector.view.viewport.tab.page.evaluate("localStorage.unprompted = 1")
+    await gui.until(lambda: "unprompted" in gui.selection.snapshot.state["storage"]["local"])
+    assert gui.selection.number == booked.number
 
     gui.choose(gui.panel(ChangesPanel).tree, "local.visits", "Mute this path")
     assert "Muted 1 change" in rows(gui.panel(ChangesPanel).tree)
@@ -123,33 +124,7 @@ async def test_bindings_mutes_and_secrets_are_remembered_for_the_site(gui, write
     assert gui.tools.body.title.text() == "The page offers no tools"
 
 
-async def test_the_window_carries_on_after_a_crash(gui, write_page):
-    await gui.bench.open(str(write_page("", "tool('ping', () => 'pong')")))
-    ping = await gui.call("ping")
-    await gui.inspector.view.viewport.tab.page.evaluate("localStorage.unprompted = 1")
-    await gui.until(lambda: gui.selection.snapshot.state["storage"]["local"])
-    assert gui.selection.number == ping.number
-    with suppress(InspectorError):
-        await gui.inspector.view.viewport.tab.send("Page.crash")
-    banners = gui.window.banners
-    await gui.until(banners.lost.isVisible)
-    assert "crashed" in banners.lost.message.text()
-    assert not gui.caller.call_button.isEnabled()
-    QTest.mouseClick(banners.reconnect, LEFT)
-    await gui.until(lambda: gui.selection.live and not gui.bench.connecting and gui.inspector.tools)
-    await gui.call("ping")
-    assert gui.table().count("agent | ping | completed") == 2
-    assert not banners.lost.isVisible()
-
-
-async def test_no_browser_is_one_message_and_a_way_to_try_again(offline):
-    await offline.bench.open("demo:store")
-    await offline.until(offline.window.banners.lost.isVisible)
-    assert "no-browser" in offline.window.banners.lost.message.text()
-    assert offline.window.banners.reconnect.text() == "Try again"
-
-
-async def test_the_project_dialog_checks_and_writes_only_what_was_edited(offline, tmp_path):
+async def test_the_project_dialog_and_a_missing_browser(offline, tmp_path):
     (tmp_path / PROJECT_FILE).write_text("# ours\nseed: 7\n")
     offline.command("project")
     dialog = await offline.dialog(ProjectDialog)
@@ -174,3 +149,8 @@ async def test_the_project_dialog_checks_and_writes_only_what_was_edited(offline
             lambda a=answer: ("dialogs" in offline.bench.settings.model_fields_set) == bool(a)
         )
         assert ("dialogs: dismiss" in (tmp_path / PROJECT_FILE).read_text()) == bool(answer)
+
+    await offline.bench.open("demo:store")
+    await offline.until(offline.window.banners.lost.isVisible)
+    assert "no-browser" in offline.window.banners.lost.message.text()
+    assert offline.window.banners.reconnect.text() == "Try again"

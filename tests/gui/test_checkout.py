@@ -13,6 +13,7 @@ EMAIL = "ada.lovelace@example.test"
 
 
 async def test_a_checkout_shared_between_tools_and_a_person(gui, tmp_path):
+    gui.stop_painting()
     await gui.bench.open("demo:store")
     selection, recording = gui.selection, gui.selection.recording
 

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QAction, QDropEvent, QShortcut
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
 from inspector import Recording
 from inspector.gui import commands, extensions, selection, user_data
@@ -21,21 +21,24 @@ from inspector.recording.log import RecordingInfo
 from inspector.recording.recorder import Recorder
 from tests.gui.driver import LEFT, rows
 
+SCHEMA = {"type": "object", "properties": {"by": {"type": "integer"}, "label": {"type": "string"}}}
+
 
 def set_to(root, key, before, after):
     return events.Transition(changes=[Change(segments=(root, key), before=before, after=after)])
 
 
-@pytest.fixture
-def saved(tmp_path):
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
     """A load, three calls, then a clock that ticks 600 times."""
-    with Recorder(path := tmp_path / "run.wmcp", RecordingInfo(target="localhost:1")) as recorder:
+    path = tmp_path_factory.mktemp("saved") / "run.wmcp"
+    with Recorder(path, RecordingInfo(target="localhost:1")) as recorder:
         load = recorder.append(events.Navigated(url="http://localhost:1/", api="native"))
         roots = {"app": {"n": 0, "clock": 0, "rows": list(range(20_000))}, "ui": {"heading": "Count 0"}}
         recorder.append(
             events.Transition(changes=[Change(segments=(k,), after=v) for k, v in roots.items()]), load
         )
-        recorder.append(events.ToolsChanged(added=[Tool(id=1, name="add")]), load)
+        recorder.append(events.ToolsChanged(added=[Tool(id=1, name="add", input_schema=SCHEMA)]), load)
         for n in (1, 2, 3):
             call = recorder.append(events.CallStarted(tool="add", args={}))
             recorder.append(set_to("app", "n", n - 1, n), call)
@@ -114,16 +117,14 @@ async def test_notes_go_into_a_copy_and_never_into_the_opened_file(offline, save
     with Recording.open(tmp_path / "copy.wmcp") as copy:
         assert copy.step(3).note == "Why refused?"
 
-
-async def test_a_wrong_file_or_address_leaves_what_is_open_alone(offline, saved, tmp_path):
-    await offline.bench.open(str(saved))
+    # A wrong file or address leaves what is open alone.
     (tmp_path / "other.wmcp").write_text("not a database")
     for subject, words in ((tmp_path / "other.wmcp", "not a WebMCP"), ("demo:stor", "Did you mean store")):
         offline.window.header.open(str(subject))
         await offline.until(lambda: offline.failures)
         assert words in offline.failures.pop()
         assert offline.window.banners.failure.isVisible()
-        assert offline.selection.recording.path == saved
+        assert offline.selection.recording.path == tmp_path / "copy.wmcp"
 
 
 async def test_the_keyboard_reaches_every_view(offline, saved):
@@ -152,11 +153,24 @@ async def test_the_keyboard_reaches_every_view(offline, saved):
         await press("F8")
         assert (gui.selection.number, gui.selection.step.status) == (3, "rejected")
 
-    visited = set()
-    for _ in range(4):
-        await press("F6")
-        visited.add(window.focusWidget().accessibleName())
-    assert visited == {"Tools", "What the screen said", "Steps", "Changes"}
+    async def visit(*keys):
+        return [await press(each) or window.focusWidget().accessibleName() for each in keys]
+
+    gui.fill("add")
+    await gui.until(gui.caller.editor.form.fields["by",].isVisible)
+    assert await visit("Tab", "Shift+Tab", "Shift+Tab") == ["label", "by", "Back to the defaults"]
+    assert await visit("F6", "F6", "F6", "Ctrl+F") == [
+        "What the screen said",
+        "Changes",
+        "Steps",
+        "Filter steps",
+    ]
+    changes = gui.panel(ChangesPanel).tree
+    changes.setCurrentIndex(changes.nodes.index_of(list(changes.shown_rows())[1]))
+    QTest.keyClick(changes, Qt.Key.Key_Return)
+    whole = await gui.dialog()
+    assert '"path": "app.n"' in whole.findChild(QPlainTextEdit).toPlainText()
+    whole.close()
 
     page = gui.panel(PagePanel)
     usual = page.size()

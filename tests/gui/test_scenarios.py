@@ -56,6 +56,7 @@ async def test_a_recorded_checkout_passes_and_then_finds_the_planted_bug(
     gui, browsers, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(session, "inspector_for", partial(inspector_for, shared_browser=await browsers()))
+    gui.stop_painting()
     await gui.bench.open("demo:store")
     recording = gui.selection.recording
 

@@ -16,8 +16,11 @@ async def test_from_the_timeline_to_a_verified_repair(gui, browsers, tmp_path): 
     await page.call("approve_reviewed_expense", {"token": review.result["token"]})
 
     await view.analyse(["approve_reviewed_expense"])
+    await gui.until(view.verdict.isVisible)
     assert view.report.passed
-    await view.find_in()
+    searching = view.find_in()
+    await gui.until(lambda: view.body.title.text() == "Searching…" and not view.verdict.isVisible())
+    await searching
     assert view.finding.kind == "stale-commit"
     await gui.until(lambda: "overwrites it" in gui.all_text())
 

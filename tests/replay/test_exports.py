@@ -42,7 +42,7 @@ def hostile(tmp_path):
         step = recorder.append(events.CallStarted(tool=MARKUP, args={MARKUP: MARKUP}))
         changes = [Change(segments=(root,), after={MARKUP: MARKUP}) for root in ("app", "ui")]
         changes.append(Change(segments=("app", "__proto__"), after={"polluted": 1}))
-        ended = events.CallEnded(outcome="completed", result=MARKUP, ms=1)
+        ended = events.CallEnded(outcome="rejected", result=MARKUP, ms=1)
         for event in (events.Transition(changes=changes), ended, events.Note(text=MARKUP)):
             recorder.append(event, step)
     return path
@@ -93,6 +93,9 @@ async def test_page_text_stays_text_in_the_html(hostile, tmp_path, viewer):
         assert shown in await page.inner_text(".panel")
         assert await page.locator("img").count() == 0
     assert await page.title() != "ran"
+    await page.keyboard.press("Home")
+    await page.keyboard.press("n")
+    assert await page.inner_text(".title .status") == "rejected"
 
 
 async def test_a_long_recording_makes_a_small_page_that_seeks(tmp_path, viewer):

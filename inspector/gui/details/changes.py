@@ -34,6 +34,7 @@ class ChangesPanel(Panel):
         self.error, self.mismatch, self._caveat, self._note = (Callout() for _ in range(4))
         self.tree = NodeTree("Changes")
         self.tree.extend_menu = partial(add_path_items, bench)
+        self.tree.entered_node.connect(self.tree.show_in_full)
         callouts = self.error, self.mismatch, self._caveat, self._note
         content = column(row(heading, role="bar"), *callouts, self.tree, grow=self.tree)
         self.body = Explained(content, "swap-horizontal")

@@ -64,6 +64,7 @@ class StatePanel(Panel):
         parts = splitter((self.body, 3), (self._history_part, 2))
         lay_out(self, row(self.search, raw, role="bar"), parts, grow=parts)
         self.tree.chosen.connect(lambda node: self._watch(node.segments))
+        self.tree.entered_node.connect(self.tree.show_in_full)
         self.history.chosen.connect(lambda node: self.selection.select(node.subject or self.selection.number))
         bench.path_wanted.connect(self._reveal)
 

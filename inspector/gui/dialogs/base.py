@@ -4,7 +4,7 @@ import asyncio
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QPlainTextEdit, QToolButton, QWidget
 
 from inspector.gui import theme
 from inspector.gui.widgets.basic import STRETCH, Label, button, lay_out, row
@@ -12,6 +12,7 @@ from inspector.model.text import shorten
 
 LONGEST_SHOWN = 200_000
 _USUAL_COLUMNS = 60
+_CHOOSER_ICONS = {"backButton": "arrow-left", "forwardButton": "arrow-right", "toParentButton": "arrow-up"}
 
 
 async def answer_of(dialog: QDialog) -> bool:
@@ -52,6 +53,20 @@ async def choose_file(
         dialog.selectFile(start.name)
     else:
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    return await _chosen_in(dialog)
+
+
+async def choose_folder(parent: QWidget, title: str, start: Path) -> Path | None:
+    dialog = QFileDialog(parent.window(), title, str(start))
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    return await _chosen_in(dialog)
+
+
+async def _chosen_in(dialog: QFileDialog) -> Path | None:
+    # Where the desktop offers no dialog, Qt's own has black arrows, which the dark theme would hide.
+    for name, icon in _CHOOSER_ICONS.items():
+        if arrow := dialog.findChild(QToolButton, name):
+            arrow.setIcon(theme.icon(icon))
     return Path(dialog.selectedFiles()[0]) if await answer_of(dialog) else None
 
 

@@ -77,7 +77,7 @@ class PagePanel(Panel):
         if not selection.step_count:
             self._explain()
             return
-        if snapshot.app_name and snapshot.url.startswith("file:") and "ui" not in snapshot.state:
+        if selection.is_manifest_app:
             advice = "It has no page to show. Call its actions, and follow it in Changes and State."
             self.body.explain(f"{snapshot.app_name} is a manifest app", advice)
             return

@@ -6,11 +6,11 @@ from collections import Counter
 from pathlib import Path
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFileDialog, QFrame, QLineEdit, QMenu
+from PySide6.QtWidgets import QFrame, QLineEdit, QMenu
 
 from inspector.core.targets import anchored
 from inspector.gui import theme, user_data
-from inspector.gui.dialogs.base import answer_of
+from inspector.gui.dialogs.base import choose_folder
 from inspector.gui.page.panel import PagePanel
 from inspector.gui.panel import Panel
 from inspector.gui.scenarios.player import Attempt, Player
@@ -243,7 +243,5 @@ class ScenariosView(Panel):
                 self.bench.announced.emit("This scenario reads no ${env.NAME}.")
 
     async def choose_folder(self) -> None:
-        dialog = QFileDialog(self.window(), "Open a folder of scenarios", str(self.shelf.folder))
-        dialog.setFileMode(QFileDialog.FileMode.Directory)
-        if await answer_of(dialog):
-            self.open_folder(Path(dialog.selectedFiles()[0]))
+        if folder := await choose_folder(self, "Open a folder of scenarios", self.shelf.folder):
+            self.open_folder(folder)

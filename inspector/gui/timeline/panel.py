@@ -146,6 +146,7 @@ class TimelinePanel(Panel):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        add_item(menu, "Copy", self.table.copy, "content-copy")
         menu.addActions(self.bench.step_actions)
         menu.popup(event.globalPos())
 

@@ -212,11 +212,14 @@ class StepTable(QTableView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
-            rows, model = self.steps.rows_of(self._selection.steps)[:_MOST_COPIED], self.steps
-            lines = ("\t".join(model.index(row, at).data() for at in range(len(_COLUMNS))) for row in rows)
-            QApplication.clipboard().setText("\n".join(lines))
+            self.copy()
         else:
             super().keyPressEvent(event)
+
+    def copy(self) -> None:
+        rows, model = self.steps.rows_of(self._selection.steps)[:_MOST_COPIED], self.steps
+        lines = ("\t".join(model.index(row, at).data() for at in range(len(_COLUMNS))) for row in rows)
+        QApplication.clipboard().setText("\n".join(lines))
 
     def _size_cells(self) -> None:
         self.horizontalHeader().setFixedHeight(theme.px(22))

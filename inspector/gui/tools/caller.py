@@ -64,6 +64,7 @@ class Caller(QWidget):
         )
         self.outcome, self._summary = Label(role="pill"), LineLabel(role="small", tone="muted")
         self._error, self.result = Label(role="small", wrap=True), NodeTree("Result")
+        self.result.entered_node.connect(self.result.show_in_full)
         self._answer = column(row(self.outcome, self._summary, STRETCH), self._error, self.result, gap=4)
         buttons = row(self.call_button, self.force_button, self.submit_button, self.cancel_button, STRETCH)
         footer = column(self.problem, buttons, self._answer, margin=8, gap=theme.GAP)

@@ -151,6 +151,7 @@ def add_item(menu: QMenu, text: str, on_choice: Callable[[], object], icon: str 
 def search_field(hint: str, on_change: Callable[[], object]) -> QLineEdit:
     field = QLineEdit(placeholderText=hint, clearButtonEnabled=True)
     field.setAccessibleName(hint)
+    field.setProperty("role", "search")
     field.addAction(theme.icon("magnify", "faint"), QLineEdit.ActionPosition.LeadingPosition)
     field.textChanged.connect(lambda _: on_change())
     return field

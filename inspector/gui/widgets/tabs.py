@@ -14,6 +14,7 @@ def tab_bar(titles: Iterable[str], role: str = "") -> QTabBar:
     bar.setIconSize(QSize(13, 13))
     for title in titles:
         bar.addTab(title)
+    bar.setAccessibleName(", ".join(map(bar.tabText, range(bar.count()))))
     if bar.count() == 1:
         bar.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     return bar

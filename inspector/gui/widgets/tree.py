@@ -140,6 +140,11 @@ class NodeTree(QTreeView):
             self.extend_menu(menu, node)
         return menu
 
+    def show_in_full(self, node: Node) -> None:
+        """For a row that is too long for its line. One with rows below it opens instead."""
+        if node.make_children is None:
+            show_text(self, "In full", _text_of(node))
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if self.current is not None and event.size().height() != event.oldSize().height():
