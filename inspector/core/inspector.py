@@ -248,7 +248,10 @@ class Inspector:
         await self._connection.session.answer_dialog(accept=accept, text=text)
 
     async def stay_on_origin(self) -> None:
-        """Until the next `open`, neither the page nor a popup of it navigates to another origin."""
+        """Until the next `open`, neither the page nor a popup of it navigates to another origin.
+
+        Only a redirect of a popup's very first request comes too early to be stopped.
+        """
         await self._connection.session.stay_on_origin(self.url)
 
     async def forms(self) -> list[Form]:
