@@ -46,6 +46,8 @@ def bundle(source: Path, folder: Path, *, production: bool = True) -> None:
     mode = "production" if production else "development"
     options = ["--bundle", "--format=iife", "--target=es2022", "--jsx=automatic", "--log-level=warning"]
     options += [f'--define:process.env.NODE_ENV="{mode}"', *(["--minify"] if production else [])]
+    if (stand_ins := source.with_name("globals.ts")).exists():
+        options.append(f"--inject:{stand_ins}")
     folder.mkdir(parents=True, exist_ok=True)
     # Built aside and then moved, so that a running inspector never reads half a bundle.
     with tempfile.TemporaryDirectory(dir=folder) as aside:

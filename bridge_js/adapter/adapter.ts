@@ -20,7 +20,7 @@ import { followTasks } from "./tasks";
 import { api, watchTools } from "./tools";
 import { watchUi } from "./ui/watch";
 
-const CONTROL = Symbol.for("webmcp-inspector");
+const CONTROL = "__webmcpInspector";
 
 function frameName(): string {
   const element = window.frameElement;

@@ -7,8 +7,10 @@ import { keys, messageOf, parse } from "./natives";
 import type { Plain, PlainObject } from "./protocol";
 
 const DEEPEST = 100;
-const MOST_VALUES = 2_000_000;
+const MOST_VALUES = 1_000_000;
 const LONGEST_TEXT = 16 * 1024 * 1024;
+const MOST_CHARACTERS = 32 * 1024 * 1024;
+const TOO_LARGE = "[cut: too large]";
 const UNSEEN = Symbol();
 
 /** Sees each object first, and returns it or what to capture in its place. */
@@ -20,6 +22,7 @@ export class Capturer {
   private plain: Plain | undefined;
   private ancestors: object[] = [];
   private budget = 0;
+  private characters = 0;
 
   constructor(
     private readonly immutable: boolean,
@@ -29,17 +32,19 @@ export class Capturer {
   capture(raw: unknown): Plain | undefined {
     this.ancestors = [];
     this.budget = MOST_VALUES;
+    this.characters = MOST_CHARACTERS;
     this.plain = this.value(raw, this.raw, this.plain);
     if (this.immutable) this.raw = raw;
     return this.plain;
   }
 
   private value(raw: unknown, oldRaw: unknown, old: Plain | undefined): Plain | undefined {
+    if (typeof raw === "string") return this.text(raw);
     if (typeof raw !== "object" || raw === null) return scalar(raw);
     if (raw === oldRaw && old !== undefined) return old;
     if (this.ancestors.includes(raw)) return "[circular]";
     if (this.ancestors.length >= DEEPEST) return "[cut: nested too deep]";
-    if (this.budget < 0) return "[cut: too large]";
+    if (this.budget < 0 || this.characters < 0) return TOO_LARGE;
     this.ancestors.push(raw);
     try {
       const substitute = this.substitute ? this.substitute(raw) : raw;
@@ -55,8 +60,14 @@ export class Capturer {
     }
   }
 
+  private text(raw: string): string {
+    if (this.characters < 0) return TOO_LARGE;
+    this.characters -= Math.min(raw.length, LONGEST_TEXT);
+    return raw.length > LONGEST_TEXT ? `${raw.slice(0, LONGEST_TEXT)}[cut: too long]` : raw;
+  }
+
   private items(raw: unknown[], oldRaw: unknown, old: Plain | undefined): Plain[] {
-    if (raw.length > MOST_VALUES) return ["[cut: too large]"];
+    if (raw.length > MOST_VALUES) return [TOO_LARGE];
     const before = Array.isArray(old) ? old : [];
     // V8 indexes a frozen array at half the speed of its copy.
     const items = [...raw];
@@ -89,6 +100,7 @@ export class Capturer {
     let same = true;
     this.budget -= names.length;
     for (const name of names) {
+      this.characters -= name.length;
       const member = this.value(read(raw, name), before && read(oldRaw, name), before?.[name]);
       if (member === undefined) continue;
       result[name] = member;
@@ -130,8 +142,6 @@ function read(owner: unknown, name: string): unknown {
 
 function scalar(raw: unknown): Plain | undefined {
   switch (typeof raw) {
-    case "string":
-      return raw.length > LONGEST_TEXT ? `${raw.slice(0, LONGEST_TEXT)}[cut: too long]` : raw;
     case "number":
       return Number.isFinite(raw) ? raw : String(raw);
     case "boolean":
@@ -164,6 +174,6 @@ function standInFor(raw: object): unknown {
   if (raw instanceof RegExp || raw instanceof URL) return String(raw);
   if (ArrayBuffer.isView(raw) && raw.byteLength <= 4096) return Array.from(raw as Uint8Array);
   const tag = Object.prototype.toString.call(raw).slice(8, -1);
-  if (tag !== "Object" && tag in globalThis) return `[${tag}]`;
+  if (tag !== "Object" && tag in window) return `[${tag}]`;
   return "toJSON" in raw && typeof raw.toJSON === "function" ? raw.toJSON() : raw;
 }

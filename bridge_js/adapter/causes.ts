@@ -3,7 +3,7 @@
  * microtasks that follow. What changed is read whenever the cause changes, so nothing is credited to the next.
  */
 
-import { afterTurn, clearTimer, NativePromise, setTimer } from "./natives";
+import { afterTurn, clearTimer, setTimer } from "./natives";
 import { deliver, post } from "./outbox";
 import { config, type Report } from "./protocol";
 
@@ -126,7 +126,7 @@ export function handOver(heir: Cause): void {
   current = heir;
 }
 
-const turn = () => new NativePromise<void>(afterTurn);
+const turn = () => new Promise<void>(afterTurn);
 
 /** Closes the cause once nothing that it started is pending. A cause that started nothing waits two turns. */
 export function settle(cause: Cause): Promise<void> {
@@ -151,7 +151,7 @@ export async function quiet(cause: Cause): Promise<boolean> {
     cause.wake();
   }, config.settle * 1000);
   for (let quietTurns = 0; quietTurns < 2 && !expired; ) {
-    if (cause.pending > 0) await new NativePromise<void>((resolve) => cause.onIdle.push(resolve));
+    if (cause.pending > 0) await new Promise<void>((resolve) => cause.onIdle.push(resolve));
     cause.stirred = false;
     await turn();
     quietTurns = cause.stirred || cause.pending > 0 ? 0 : quietTurns + 1;

@@ -8,8 +8,9 @@ import { describeForms, formNamed } from "./forms/scan";
 import { fieldsOf, submitButtonOf } from "./forms/schema";
 import { finishGestures } from "./gestures";
 import { parse } from "./natives";
-import { deliver, disconnect } from "./outbox";
+import { deliver, disconnect, heard } from "./outbox";
 import { type BindingReport, config } from "./protocol";
+import { scheduling } from "./scheduling";
 import { readState } from "./state";
 import { olderTools, supplied } from "./tools";
 import { claims, registered } from "./tools/registration";
@@ -31,6 +32,9 @@ export const control = {
   document,
   flush,
   deliver,
+  heard,
+  parse,
+  scheduling,
   pick,
   highlight,
   olderTools,
@@ -64,7 +68,11 @@ export const control = {
     (async () =>
       supplied && claims.has(name) ? supplied.run(name, input, signal) : tool?.observed(input, { signal }))()
       .catch(() => {})
-      .finally(() => running.delete(ticket));
+      .finally(() => {
+        running.delete(ticket);
+        // No browser vouches for this answer if the page falls into a loop next.
+        deliver();
+      });
     return tool !== undefined;
   },
 

@@ -1,12 +1,10 @@
-/** Built-ins as they were before any page script ran, and the way to watch one without changing it. */
+/** Built-in functions as they were before any page script ran, and the way to watch one without changing it. */
 
 export const setTimer = globalThis.setTimeout.bind(globalThis);
 export const clearTimer = globalThis.clearTimeout.bind(globalThis);
 export const microtask = globalThis.queueMicrotask.bind(globalThis);
 export const now = performance.now.bind(performance);
 export const { stringify, parse } = JSON;
-export const NativePromise = Promise;
-export const NativeMessageChannel = MessageChannel;
 export const { apply } = Reflect;
 export const { keys, hasOwn } = Object;
 
@@ -51,6 +49,10 @@ export function intercept<Self extends object>(
 
 export function defineHidden(owner: object, name: PropertyKey, value: unknown): void {
   Object.defineProperty(owner, name, { value, configurable: true, writable: true, enumerable: false });
+}
+
+export function isThenable(value: unknown): value is PromiseLike<unknown> {
+  return typeof value === "object" && value !== null && typeof Reflect.get(value, "then") === "function";
 }
 
 export function messageOf(error: unknown): string {

@@ -97,6 +97,7 @@ export type Report =
   | { type: "screen"; screen: string | null }
   | { type: "threads"; threads: ThreadReport[]; action?: string }
   | { type: "rendered"; bindings: { binding: BindingReport; rendered?: Plain }[] }
+  | { type: "mark"; at: number }
   | { type: "problem"; code: string; detail: string };
 
 /** `cause` numbers a call, a gesture or the load within this document. 0 is the page by itself. */

@@ -5,7 +5,7 @@
 
 import { begin, type Cause, current, enter, openCauses, quiet, settle } from "./causes";
 import { control } from "./control";
-import { apply, defineHidden, intercept, NativePromise } from "./natives";
+import { apply, intercept } from "./natives";
 
 // A longer timer is a toast or a deadline. It stays parked unless a call has nothing else to wait for.
 const PARKED_FROM_MS = 1000;
@@ -76,7 +76,7 @@ function resume(id: number, work: Held): void {
 /** Resolves once only held work is left, or the time for settling has run out. */
 async function idle(): Promise<void> {
   for (let busy = [...openCauses]; busy.length > 0; ) {
-    const finished = await NativePromise.all(busy.map(quiet));
+    const finished = await Promise.all(busy.map(quiet));
     busy = finished.includes(false) ? [] : [...openCauses].filter((cause) => cause.pending > 0);
   }
 }
@@ -85,7 +85,7 @@ function noteCallers(): void {
   for (const cause of openCauses) if (cause.kind === "call" && !callers.has(cause)) callers.set(cause, mover);
 }
 
-const scheduling = {
+export const scheduling = {
   /** What starts from now on is this lane's. With null, nothing is held. */
   move(lane: string | null): void {
     noteCallers();
@@ -132,7 +132,6 @@ const scheduling = {
 };
 
 export function watchScheduling(): void {
-  defineHidden(window, Symbol.for("webmcp-inspector.scheduling"), scheduling);
   intercept(window, "setTimeout", (schedule, args) => {
     const [callback, delay, ...rest] = args;
     if (!holding() || typeof callback !== "function") return schedule(...args);
@@ -144,7 +143,7 @@ export function watchScheduling(): void {
   intercept(window, "fetch", (fetch, args) => {
     if (!holding()) return fetch(...args);
     const hold = claim("a response");
-    return fetch(...args).finally(() => new NativePromise<void>((goOn) => hold(goOn)));
+    return fetch(...args).finally(() => new Promise<void>((goOn) => hold(goOn)));
   });
   holdXmlHttp();
 }

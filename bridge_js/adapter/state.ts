@@ -3,7 +3,7 @@
 import { activeCauses, current, PAGE, report, uncertain } from "./causes";
 import { diff } from "./diff";
 import { clearTimer, messageOf, now, setTimer } from "./natives";
-import { isConnected } from "./outbox";
+import { isBacklogged, isConnected } from "./outbox";
 import type { Edit, Plain } from "./protocol";
 import { countTick, separateNoise } from "./sources/noise";
 
@@ -31,6 +31,7 @@ const afterEachRead: ((thorough: boolean) => void)[] = [];
 let scheduled: number | undefined;
 let lastReadMs = 0;
 let byTimer = false;
+let unlistedActions = 0;
 let paused: { action?: Action } | undefined;
 
 export function addSource(source: Source): void {
@@ -51,9 +52,10 @@ export function stateChanged(): void {
   scheduled ??= setTimer(() => readState(false), Math.max(SOONEST_READ_MS, lastReadMs / TIME_SHARE));
 }
 
-/** Reads one source at once, so that its changes carry the action's name. */
+/** Reads one source at once, so that its changes carry the action's name. In a flood, the next read has them. */
 export function reportAction(source: Source, action: Action): void {
   if (paused) paused.action = action;
+  else if (isBacklogged() || unlistedActions > 0) unlistedActions++;
   else if (isConnected()) publish([source], false, action);
   stateChanged();
 }
@@ -63,7 +65,9 @@ export function readState(thorough: boolean, action?: Action): void {
   scheduled = undefined;
   if (paused || !isConnected()) return;
   const started = now();
-  publish(published.keys(), thorough, action);
+  const flood = unlistedActions > 0 ? { action: `[cut: ${unlistedActions} actions as one]` } : undefined;
+  unlistedActions = 0;
+  publish(published.keys(), thorough, flood ?? action);
   for (const callback of afterEachRead) callback(thorough);
   byTimer = false;
   lastReadMs = now() - started;

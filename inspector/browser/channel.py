@@ -1,9 +1,11 @@
 """A DevTools session with one renderer: a tab, or a frame that runs in a process of its own."""
 
 import asyncio
+import inspect
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any, cast
 
 from playwright import async_api as playwright
@@ -117,7 +119,10 @@ class Channel:
                         self._listener.native_tool_added(document, Tool.model_validate(storable(tool)))
 
     def on(self, event: str, handler: Callable[[cdp.Record], None]) -> None:
-        cast(Any, self._session).on(event, handler)
+        # Playwright works out a handler's signature anew for each event, unless it finds one stated.
+        signed: Any = partial(handler)
+        signed.__signature__ = inspect.signature(handler)
+        cast(Any, self._session).on(event, signed)
 
     async def send(self, method: str, **params: Any) -> cdp.Record:
         """Unlike Playwright's, this does not wait for ever on a renderer that has crashed."""

@@ -15,7 +15,8 @@ from inspector.model.values import Json
 if TYPE_CHECKING:
     from inspector.browser.channel import Channel
 
-CONTROL = "globalThis[Symbol.for('webmcp-inspector')]"
+# A page can replace any global but a few, such as `window`.
+CONTROL = "window.__webmcpInspector"
 
 
 class DocumentGone(SiteError):
@@ -67,7 +68,7 @@ class Document:
     async def ask(self, method: str, *args: Json, timeout: float | None = None) -> Any:
         """Calls a method of bridge_js/adapter/control.ts."""
         return await self.evaluate(
-            f"{CONTROL}.{method}(...JSON.parse({json.dumps(json.dumps(args))}))", timeout
+            f"{CONTROL}.{method}(...{CONTROL}.parse({json.dumps(json.dumps(args))}))", timeout
         )
 
     async def tell(self, method: str, *args: Json, timeout: float) -> bool:

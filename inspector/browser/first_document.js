@@ -14,7 +14,7 @@ function inFirstDocument(start) {
   };
   const apiOwners = isSecureContext ? [Document.prototype, Navigator.prototype] : [];
   const tripwires = [
-    [window, Symbol.for("webmcp-inspector")],
+    [window, "__webmcpInspector"],
     ...apiOwners.map((each) => [each, "modelContext"]),
   ];
   for (const [owner, key] of tripwires) {

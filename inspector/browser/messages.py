@@ -5,7 +5,7 @@ bridge_js/adapter/protocol.ts is the other half.
 
 from typing import Annotated, Literal, TypeAlias
 
-from pydantic import BaseModel, Field, StrictInt, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, FiniteFloat, StrictInt, TypeAdapter, ValidationError
 from pydantic_core import from_json
 
 from inspector.model.appmap import DeclaredMap
@@ -18,8 +18,11 @@ from inspector.model.values import MISSING, Json, Secret
 # The cause that stands for the page acting by itself.
 PAGE = 0
 _SECRET_MARK = "\ue000secret:"
+# The adapter cuts values at 100 levels, and wraps them in a few more.
+_DEEPEST = 110
+_ONLY_BRACKETS = bytes.maketrans(b"{}", b"[]"), bytes(set(range(256)) - set(b'[]{}"'))
 
-_Path: TypeAlias = Annotated[tuple[StrictInt | str, ...], Field(min_length=1)]
+_Path: TypeAlias = Annotated[tuple[StrictInt | str, ...], Field(min_length=1, max_length=_DEEPEST)]
 _Index: TypeAlias = Annotated[int, Field(ge=0)]
 _Name: TypeAlias = Annotated[str, Field(max_length=600)]
 Edit: TypeAlias = (
@@ -63,7 +66,7 @@ class Waiting(_Message):
 
 class Answer(_Message):
     type: Literal["answer"]
-    ms: float
+    ms: FiniteFloat
     result: Json = None
     error: str | None = None
     stack: str | None = None
@@ -164,6 +167,13 @@ class Rendered(_Message):
     bindings: list[Shown]
 
 
+class Mark(_Message):
+    """The adapter wants to hear when we have come this far, to know how far behind we are."""
+
+    type: Literal["mark"]
+    at: int
+
+
 class Problem(_Message):
     type: Literal["problem"]
     code: str
@@ -188,6 +198,7 @@ Message: TypeAlias = Annotated[
     | Screen
     | Threads
     | Rendered
+    | Mark
     | Problem,
     Field(discriminator="type"),
 ]
@@ -197,6 +208,8 @@ _BATCH: TypeAdapter[list[Message]] = TypeAdapter(list[Message])
 
 def parse_batch(text: str) -> list[Message]:
     """A message that is not valid becomes a Problem, and costs the others nothing."""
+    if _is_too_deep(text):
+        return [_malformed(f"nested more than {_DEEPEST} levels deep")]
     try:
         if _SECRET_MARK not in text:
             return _BATCH.validate_json(text)
@@ -218,6 +231,18 @@ def with_secrets(value: Json) -> Json:
     if isinstance(value, str) and value.startswith(_SECRET_MARK):
         return Secret(value.removeprefix(_SECRET_MARK))
     return value
+
+
+def _is_too_deep(text: str) -> bool:
+    """Told from the text, since a walk through the values would cost more than parsing them."""
+    if text.count("[") + text.count("{") <= _DEEPEST:
+        return False
+    unescaped = text.encode(errors="replace").replace(b"\\\\", b"").replace(b'\\"', b"")
+    brackets = b"".join(unescaped.translate(*_ONLY_BRACKETS).split(b'"')[::2])
+    for _ in range(_DEEPEST):
+        # Each pass takes off the innermost level.
+        brackets = brackets.replace(b"[]", b"")
+    return b"[]" in brackets
 
 
 def _parse(message: Json) -> Message:

@@ -5,14 +5,16 @@ settled. The browser sees forms, cancellations and what an agent is told. Neithe
 for the call, so they are paired by tool and arguments, in order.
 """
 
+import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
+from typing import NamedTuple
 
 from inspector.browser import messages
 from inspector.browser.document import Document, DocumentGone, NativeResponse
 from inspector.browser.tasks import BackgroundTasks
-from inspector.core.interrupts import Interrupter
+from inspector.core.interrupts import RESPONSIVE_SECONDS, Interrupter
 from inspector.core.journal import Journal, OpenStep
 from inspector.core.live_call import Ending, LiveCall
 from inspector.core.registry import LiveTool, Registry
@@ -27,6 +29,13 @@ _SUPERSEDED = "A later call to the form took its place."
 
 # Given a call that has settled, returns any further work that has to be done before it ends.
 Epilogue = Callable[[LiveCall], Awaitable[None] | None]
+
+
+class _Announced(NamedTuple):
+    document: Document
+    name: str
+    invocation: str
+    args: Json
 
 
 class Calls:
@@ -50,13 +59,13 @@ class Calls:
         self._interrupter = interrupter
         self._epilogue = epilogue
         # Calls by others that the browser has reported and the adapter has yet to.
-        self._announced: deque[tuple[Document, str, str]] = deque(maxlen=1000)
+        self._announced: deque[_Announced] = deque(maxlen=1000)
 
     def start(self, live: LiveTool, args: Json, timeout: float) -> LiveCall:
         call = self._begin(live.document, live.tool.name, args, "inspector")
         call.timeout = timeout
-        self._restart_clock(call)
         self._tasks.start(self._send(call))
+        self._restart_clock(call)
         return call
 
     async def cancel(self, call: LiveCall) -> None:
@@ -96,11 +105,11 @@ class Calls:
         call = _pair(unentered, document, message.tool, message.args)
         if call is None:
             announced = next((each for each in self._announced if each[:2] == (document, message.tool)), None)
-            caller = self._caller_of(message.tool, natively=announced is not None)
-            call = self._begin(document, message.tool, message.args, caller)
             if announced:
-                self._announced.remove(announced)
-                call.invocation = announced[2]
+                call = self._begin_announced(announced._replace(args=message.args))
+            else:
+                caller = self._caller_of(message.tool, natively=False)
+                call = self._begin(document, message.tool, message.args, caller)
         call.observed, call.cause = True, message.cause
         self._journal.link(call.step, document, message.cause)
 
@@ -109,7 +118,7 @@ class Calls:
         call = _pair(uninvoked, document, name, args)
         live = self._registry.get(document, name)
         if call is None and (live is None or live.observed):
-            self._announced.append((document, name, invocation))
+            self._announced.append(_Announced(document, name, invocation, args))
             return
         call = call or self._begin(document, name, args, self._caller_of(name, natively=True))
         call.invocation = invocation
@@ -125,17 +134,21 @@ class Calls:
 
     def answered_natively(self, invocation: str, response: NativeResponse) -> None:
         call = next((call for call in self.open if call.invocation == invocation), None)
+        announced = next((each for each in self._announced if each.invocation == invocation), None)
+        if announced and response.status == "Completed":
+            # The adapter's account is a moment behind, and no later call may be recorded ahead of this one.
+            call = self._begin_announced(announced)
+            call.timeout = self._settings.timeout
+            self._restart_clock(call)
         # A tool that answers and then navigates gets two responses.
         if call is None or call.response is not None:
             return
-        call.response = response
+        call.response, call.response_ms = response, call.elapsed_ms
         call.responded.set()
         if response.status == "Canceled":
             self.cancelled(call, response.error)
         elif not call.observed and call.ending is None:
-            outcome: Outcome = "completed" if response.status == "Completed" else "failed"
-            error = response.error or (response.stack and response.stack.partition("\n")[0])
-            call.ending = Ending(outcome, call.elapsed_ms, response.output, error, response.stack)
+            call.end_as_browser_says(response)
             self.set_waiting(call, None)
             self._tasks.start(self._settle_unobserved(call))
 
@@ -191,6 +204,13 @@ class Calls:
         # Only the browser's own tools have a door for other clients.
         return "external" if natively else "page"
 
+    def _begin_announced(self, announced: _Announced) -> LiveCall:
+        document, name, invocation, args = announced
+        self._announced.remove(next(each for each in self._announced if each.invocation == invocation))
+        call = self._begin(document, name, args, self._caller_of(name, natively=True))
+        call.invocation = invocation
+        return call
+
     def _begin(self, document: Document, name: str, args: Json, caller: Caller) -> LiveCall:
         live = self._registry.get(document, name)
         native = document.api == "native" if live is None else live.native
@@ -242,11 +262,21 @@ class Calls:
             call.clock.cancel()
         timeout = call.timeout or (self._settings.timeout if call.ending else None)
         if timeout is not None and not call.waiting and not call.ended:
+            last_part = min(timeout, RESPONSIVE_SECONDS)
+            loop = asyncio.get_running_loop()
+            call.clock = loop.call_later(timeout - last_part, self._start_last_part, call, timeout)
+
+    def _start_last_part(self, call: LiveCall, timeout: float) -> None:
+        """A timer serves until now, since a task for each call would slow all of them down."""
+        if call in self.open:
             call.clock = self._tasks.start(self._time_out(call, timeout))
 
     async def _time_out(self, call: LiveCall, timeout: float) -> None:
         stuck = await self._interrupter.run_out(call, timeout)
         call.clock = None
+        if call.response is not None:
+            # The adapter's account never came: the page has fallen into a loop, or has broken the adapter.
+            call.end_as_browser_says(call.response)
         await self._interrupt(call, "timeout", f"No answer within {timeout:g} s.", stuck=stuck)
 
     async def _interrupt(

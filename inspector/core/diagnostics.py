@@ -160,6 +160,16 @@ _TEXTS: dict[str, tuple[Literal["info", "warning", "error"], str, str]] = {
         "The site names a secret path that is not valid, so all of its state is hidden. {detail}",
         "Correct the path in the SDK's `redact` list.",
     ),
+    "adapter-silent": (
+        "warning",
+        "The browser says that {detail} ran, but the page did not report it, so what it changed is unknown.",
+        "The page may have broken methods of built-ins such as Array or Promise, or be flooding the inspector.",
+    ),
+    "too-many-tools": (
+        "warning",
+        "The page offers more than {detail} tools. The list is cut there.",
+        "Register only the tools that the current screen needs.",
+    ),
     "malformed-message": (
         "warning",
         "The page sent the inspector a message that makes no sense ({detail}). It was ignored.",

@@ -48,7 +48,12 @@ class Dialogs:
 
     async def unless_blocked(self, work: Awaitable[object]) -> None:
         """Waits for the work, or leaves it running once a dialog holds it up."""
-        task, blocked = asyncio.ensure_future(work), asyncio.ensure_future(self.blocking.wait())
+
+        async def run() -> None:
+            # A gathering that is cancelled complains unless somebody awaits it.
+            await work
+
+        task, blocked = asyncio.ensure_future(run()), asyncio.ensure_future(self.blocking.wait())
         try:
             await asyncio.wait([task, blocked], return_when=asyncio.FIRST_COMPLETED)
         except asyncio.CancelledError:

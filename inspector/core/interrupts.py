@@ -19,11 +19,10 @@ class Interrupter:
         self._diagnoser = diagnoser
 
     async def run_out(self, call: LiveCall, timeout: float) -> bool:
-        """Waits out the timeout. Returns whether the page was stuck for the last second of it."""
+        """Waits out the last second of a timeout. Returns whether the page was stuck for all of it."""
         if timeout <= RESPONSIVE_SECONDS:
             await asyncio.sleep(timeout)
             return False
-        await asyncio.sleep(timeout - RESPONSIVE_SECONDS)
         responsive, _ = await asyncio.gather(self._responds(call), asyncio.sleep(RESPONSIVE_SECONDS))
         return not responsive
 
@@ -48,6 +47,8 @@ class Interrupter:
                 await asyncio.wait_for(_abort(call), RESPONSIVE_SECONDS)
         for_good = stuck or not call.observed
         await document.tell("setAside", call.cause, for_good, timeout=RESPONSIVE_SECONDS)
+        if call.observed and call.cause is None and call.response and call.response.status == "Completed":
+            self._diagnoser.report("adapter-silent", call.name, document.url, call.step)
 
     async def _responds(self, call: LiveCall) -> bool:
         if self._dialogs.blocking.is_set() or call.document.closed.is_set():

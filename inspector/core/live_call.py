@@ -41,6 +41,7 @@ class LiveCall:
         self.cause: int | None = None
         self.invocation: str | None = None
         self.response: NativeResponse | None = None
+        self.response_ms = 0.0
         self.responded = asyncio.Event()
         # What the adapter's own modelContext says of a failure. None where no browser would have a say.
         self.told: str | None = None
@@ -49,7 +50,7 @@ class LiveCall:
         self.waiting = False
         self.concluding = False
         self.timeout: float | None = None
-        self.clock: asyncio.Task[None] | None = None
+        self.clock: asyncio.TimerHandle | asyncio.Task[None] | None = None
         self.progressed = asyncio.Event()
 
     @property
@@ -63,6 +64,11 @@ class LiveCall:
     def end_as(self, outcome: Outcome, error: str | None = None) -> None:
         """The first account of how it ended stands."""
         self.ending = self.ending or Ending(outcome, self.elapsed_ms, error=error)
+
+    def end_as_browser_says(self, response: NativeResponse) -> None:
+        outcome: Outcome = "completed" if response.status == "Completed" else "failed"
+        error = response.error or (response.stack and response.stack.partition("\n")[0])
+        self.ending = self.ending or Ending(outcome, self.response_ms, response.output, error, response.stack)
 
     def expect_generic_failure(self) -> None:
         self.told = _THREW

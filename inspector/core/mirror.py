@@ -6,9 +6,11 @@ from inspector.analysis.diff import diff, diff_items
 from inspector.browser.messages import Edit
 from inspector.model.changes import Change
 from inspector.model.paths import Segments, value_at
-from inspector.model.values import MISSING, Json
+from inspector.model.values import MISSING, Json, storable
 
 _PAGE_ROOTS = {"app", "redux", "pinia", "react", "storage", "url", "ui"}
+# A deep value at the end of a longer path could nest further than a recording can hold.
+_LONG_PATH = 50
 
 
 class Mirror:
@@ -23,6 +25,8 @@ class Mirror:
             if path[0] not in _PAGE_ROOTS:
                 continue
             segments = self._place(frame, path)
+            if len(path) > _LONG_PATH:
+                operands = [storable(operand, len(path) - 1) for operand in operands]
             if operation == "splice":
                 changes += self._splice(segments, *operands)
             else:

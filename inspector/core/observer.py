@@ -7,13 +7,14 @@ from inspector.browser import messages
 from inspector.browser.document import Document, NativeResponse
 from inspector.browser.tasks import BackgroundTasks
 from inspector.core.calls import Calls, Epilogue
+from inspector.core.console_limit import ConsoleLimit
 from inspector.core.diagnoser import Diagnoser
 from inspector.core.dialogs import Dialogs
 from inspector.core.interrupts import Interrupter
 from inspector.core.journal import Journal, OpenStep
 from inspector.core.mirror import Mirror
 from inspector.core.parity_watch import ParityWatch
-from inspector.core.registry import Registry
+from inspector.core.registry import MOST_TOOLS, Registry
 from inspector.core.threads import MOST_KEPT, Threads
 from inspector.model import events
 from inspector.model.changes import Change
@@ -46,7 +47,9 @@ class Observer:
         self.on_document: Callable[[Document], None] = lambda _: None
         self.on_step_closed: Callable[[int], None] = lambda _: None
         self._recorder = recorder
+        self._tasks = tasks
         self._threads = Threads()
+        self._console = ConsoleLimit()
         self._last_transition: int | None = None
         self._frames: dict[str, Document] = {}
         # For each document that is still loading, the roots that it has reported.
@@ -107,7 +110,7 @@ class Observer:
         # The adapter reports every other tool, with the fields that the browser drops.
         known = self.registry.get(document, tool.name)
         if (tool.kind == "declarative" or document.late) and not (known and known.observed):
-            self._record_tools(self.registry.add(document, tool, observed=False), self.journal.likeliest())
+            self._add_tool(document, tool, self.journal.likeliest(), observed=False)
 
     def native_tool_removed(self, document: Document, name: str) -> None:
         if (known := self.registry.get(document, name)) and not known.observed:
@@ -120,7 +123,8 @@ class Observer:
         self.calls.answered_natively(invocation, response)
 
     def console_error(self, error: events.ConsoleError) -> None:
-        self.journal.record(error, self.journal.likeliest())
+        if recorded := self._console.admit(error):
+            self.journal.record(recorded, self.journal.likeliest())
         # A module may fail long after the load, and then the sign of it is a page with no tools.
         if error.uncaught and (self.main in self._loading or not any(self.registry)):
             place = f" ({error.source})" if error.source else ""
@@ -197,7 +201,7 @@ class Observer:
             case messages.Gesture():
                 self._gesture(document, message)
             case messages.Registered():
-                self._record_tools(self.registry.add(document, message.tool, observed=True), step)
+                self._add_tool(document, message.tool, step, observed=True)
                 self.diagnoser.tool_added(document, message.tool, step)
             case messages.Unregistered():
                 self._record_tools(self.registry.remove(document, message.name), step)
@@ -212,6 +216,8 @@ class Observer:
             case messages.Rendered():
                 self.parity.show(document, message.bindings)
                 self.parity.check_soon(self._recorder.step_count)
+            case messages.Mark():
+                self._tasks.start(document.ask("heard", message.at))
             case messages.Problem():
                 self.diagnoser.page_problem(document, message.code, message.detail, step)
 
@@ -267,6 +273,12 @@ class Observer:
     def _record_changes(self, changes: list[Change], step: OpenStep | None) -> None:
         if changes:
             self.journal.record(events.Transition(changes=changes), step)
+
+    def _add_tool(self, document: Document, tool: Tool, step: OpenStep | None, *, observed: bool) -> None:
+        if self.registry.has_room_for(tool.name):
+            self._record_tools(self.registry.add(document, tool, observed=observed), step)
+        else:
+            self.report_problem("too-many-tools", f"{MOST_TOOLS:,}", step=step)
 
     def _record_tools(self, event: events.ToolsChanged, step: OpenStep | None) -> None:
         if event.added or event.removed:

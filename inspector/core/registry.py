@@ -12,6 +12,7 @@ from inspector.model.events import ToolsChanged
 from inspector.model.schemas import SchemaCheck
 from inspector.model.tools import Tool
 
+MOST_TOOLS = 10_000
 _MOST_NAMES_LISTED = 12
 
 
@@ -59,6 +60,9 @@ class Registry:
 
     def __iter__(self) -> Iterator[LiveTool]:
         return (live for namesakes in self._by_name.values() for live in namesakes.values())
+
+    def has_room_for(self, name: str) -> bool:
+        return len(self._by_name) < MOST_TOOLS or name in self._by_name
 
     def announce_change(self) -> None:
         self._changed.set()

@@ -1,7 +1,6 @@
 """Starts an inspected page afresh, and holds back its timers and responses for the race search."""
 
 import asyncio
-import json
 from typing import Any, NamedTuple
 
 from inspector.browser import rerun
@@ -10,8 +9,6 @@ from inspector.browser.launcher import Browser
 from inspector.core.inspector import Inspector
 from inspector.model.errors import SiteError
 from inspector.model.values import Json
-
-_SCHEDULING = "globalThis[Symbol.for('webmcp-inspector.scheduling')]"
 
 
 class Standing(NamedTuple):
@@ -73,12 +70,13 @@ class Stage:
         return await rerun.obstacle_to(self._connection.session, selector, frame)
 
     async def _ask(self, method: str, *args: Json) -> list[Any]:
-        expression = f"{_SCHEDULING}.{method}(...JSON.parse({json.dumps(json.dumps(args))}))"
         settings = self.inspector.settings
 
         async def ask(document: Document) -> Any:
             try:
-                return await document.evaluate(expression, settings.timeout + settings.settle)
+                return await document.ask(
+                    f"scheduling.{method}", *args, timeout=settings.timeout + settings.settle
+                )
             except DocumentGone:
                 return None
             except TimeoutError:

@@ -44,7 +44,7 @@ def is_number(value: Json) -> bool:
 def storable(value: Json, depth: int = 0) -> Json:
     """A page or an app may send lone surrogates and any depth of nesting; JSON files take neither."""
     if isinstance(value, str):
-        return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return type(value)(value.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
     if isinstance(value, dict | list) and depth >= _DEEPEST:
         return "[cut: nested too deep]"
     if isinstance(value, dict):

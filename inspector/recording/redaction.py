@@ -120,7 +120,7 @@ class Redactor:
             case events.MessagePosted():
                 hidden = self._hide_fields(event)
                 is_secret = event.text in self.known.short
-                hidden["text"] = REDACTED if is_secret else self.known.scrub_shown(hidden["text"])
+                hidden["text"] = REDACTED if is_secret else self.known.scrub_shown(hidden.get("text", ""))
             case events.RequestMade():
                 hidden = {"request": event.request.model_copy(update=self._hide_fields(event.request))}
             case events.ToolsChanged():
@@ -131,8 +131,12 @@ class Redactor:
         return event.model_copy(update=hidden)
 
     def _hide_fields(self, model: BaseModel) -> dict[str, Json]:
-        names = fields_with_page_text(type(model))
-        return {name: self._hide_loose(getattr(model, name), name) for name in names}
+        fields = ((name, getattr(model, name)) for name in fields_with_page_text(type(model)))
+        return {
+            name: self._hide_loose(value, name)
+            for name, value in fields
+            if value and isinstance(value, str | dict | list)
+        }
 
     def _hide_loose(self, value: Json, name: str) -> Json:
         return self._hide(value, (name,), _NO_PATTERNS)

@@ -102,7 +102,7 @@ async def test_connecting_to_a_running_browser(site, plain_browser, tmp_path, se
             assert (page.diagnostics, (await page.call("add")).result) == ([], 1)
         async with Inspector(site.page(script=ACCOUNT), connect=address, timeout=30) as page:
             assert (await page.call("whoami")).result[0] == "user=ada"
-        assert await context.pages[0].evaluate("Symbol.for('webmcp-inspector') in window") is False
+        assert await context.pages[0].evaluate("'__webmcpInspector' in window") is False
         assert [tab.url for tab in context.pages] == [other, url]
         await person.close()
     with pytest.raises(SetupError, match="nothing is listening"):

@@ -1,7 +1,7 @@
 /** Makes tools of `<form toolname>` for a browser that does not. */
 
 import { current } from "../causes";
-import { afterTurn, defineHidden, listen, NativePromise, stringify } from "../natives";
+import { afterTurn, defineHidden, listen, stringify } from "../natives";
 import { waitWith } from "../tools/calls";
 import { CallCancelled, CallRefused } from "../tools/failures";
 import { registerObserved } from "../tools/registration";
@@ -70,7 +70,7 @@ function definitionOf(name: string, form: HTMLFormElement): ToolDefinition {
 }
 
 function call(form: HTMLFormElement, input: object, signal?: AbortSignal): Promise<unknown> {
-  return new NativePromise((resolve, reject) => {
+  return new Promise((resolve, reject) => {
     const automatic = form.hasAttribute("toolautosubmit");
     const button = submitButtonOf(form);
     if (!automatic && !button) throw new CallRefused(NO_BUTTON);
@@ -147,7 +147,7 @@ function extendSubmitEvent(): void {
         "InvalidStateError",
       );
     }
-    submit.response = NativePromise.resolve(response).catch((cause) => {
+    submit.response = Promise.resolve(response).catch((cause) => {
       throw new CallRefused("respondWith promise was rejected", { cause });
     });
     submit.response.catch(() => {});

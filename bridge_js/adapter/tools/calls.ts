@@ -14,8 +14,8 @@ import {
   settle,
   uncertain,
 } from "../causes";
-import { listen, messageOf, NativePromise, now, stringify } from "../natives";
-import { deliver, undelivered } from "../outbox";
+import { isThenable, listen, messageOf, now, stringify } from "../natives";
+import { deliver, reassign } from "../outbox";
 import type { Report } from "../protocol";
 import { readState } from "../state";
 import { CallCancelled, CallRefused } from "./failures";
@@ -51,7 +51,7 @@ export function answering(cause: Cause, run: () => unknown): unknown {
   try {
     const result = run();
     if (isThenable(result)) {
-      const promise = NativePromise.resolve(result);
+      const promise = Promise.resolve(result);
       promise.then(returned, threw);
       return promise;
     }
@@ -105,24 +105,14 @@ function resume(cause: Cause): void {
   enter(cause);
 }
 
-function answer(cause: Cause, message: Report): void {
-  if (current.kind === "gesture" && !uncertain && !cause.abandoned) {
-    // The tool ran on within the gesture's task, where the two cannot be told apart.
-    for (const earlier of undelivered) {
-      if (earlier.type === "transition" && earlier.cause === current.id) {
-        Object.assign(earlier, { cause: cause.id, uncertain: true });
-      }
-    }
-  }
+function answer(cause: Cause, message: Report & { type: "answer" }): void {
+  // The tool ran on within the gesture's task, where the two cannot be told apart.
+  if (current.kind === "gesture" && !uncertain && !cause.abandoned) reassign(current.id, cause.id);
   resume(cause);
   report(message, cause);
-  // Ahead of the browser's own account, and of any loop that the page falls into next.
-  deliver();
+  // A failure goes ahead of the browser's own account. Most successes can leave with their `settled`.
+  if (message.error !== undefined || cause.pending > 0) deliver();
   settle(cause);
-}
-
-function isThenable(value: unknown): value is PromiseLike<unknown> {
-  return typeof value === "object" && value !== null && typeof Reflect.get(value, "then") === "function";
 }
 
 function outcomeOf(result: unknown) {

@@ -1,6 +1,6 @@
 /** How supplied contexts in different frames reach each other. The page's listeners hear none of it. */
 
-import { clearTimer, listen, NativeMessageChannel, NativePromise, setTimer } from "../natives";
+import { clearTimer, listen, setTimer } from "../natives";
 import { findAll } from "../selectors";
 
 const ENVELOPE = "webmcp-inspector";
@@ -38,8 +38,8 @@ export function answerFrames(answer: Answerer): void {
 
 /** Resolves to undefined if the frame stays silent, except for a call, which may take as long as it likes. */
 export function ask<T>(frame: Window, question: Question, signal?: AbortSignal): Promise<T | undefined> {
-  const { port1, port2 } = new NativeMessageChannel();
-  return new NativePromise((resolve, reject) => {
+  const { port1, port2 } = new MessageChannel();
+  return new Promise((resolve, reject) => {
     const timer = question.ask === "execute" ? undefined : setTimer(() => resolve(undefined), PATIENCE_MS);
     port1.onmessage = ({ data }) => {
       clearTimer(timer);

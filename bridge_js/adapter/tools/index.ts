@@ -4,7 +4,7 @@ import { report } from "../causes";
 import { watchNativeForms } from "../forms/native";
 import { scanForms } from "../forms/scan";
 import { supplyForms } from "../forms/supplied";
-import { listen } from "../natives";
+import { listen, parse } from "../natives";
 import { config } from "../protocol";
 import { legacyContext } from "./legacy";
 import { offer, watchPolyfills } from "./polyfills";
@@ -56,7 +56,7 @@ export async function olderTools(): Promise<object[]> {
       name,
       description,
       annotations,
-      inputSchema: typeof inputSchema === "string" ? JSON.parse(inputSchema) : inputSchema,
+      inputSchema: typeof inputSchema === "string" ? parse(inputSchema) : inputSchema,
       kind: document.querySelector(`form[toolname="${CSS.escape(name)}"]`) ? "declarative" : "imperative",
     }));
 }

@@ -2,7 +2,7 @@
 
 import { capture, isPlainObject } from "../capture";
 import { type Cause, current, PAGE, report } from "../causes";
-import { intercept, listen, messageOf, microtask, parse } from "../natives";
+import { intercept, isThenable, listen, messageOf, microtask, parse } from "../natives";
 import { deliver } from "../outbox";
 import type { Plain, Surface, ToolReport } from "../protocol";
 import { follow } from "../tasks";
@@ -114,7 +114,8 @@ export function registerObserved(
   } catch (error) {
     rejected(error);
   }
-  return answer instanceof Promise ? answer.then(accepted, rejected).finally(cause.hold()) : accepted(answer);
+  if (!isThenable(answer)) return accepted(answer);
+  return Promise.resolve(answer).then(accepted, rejected).finally(cause.hold());
 }
 
 export function accept(description: ToolReport, entry: Entry, cause: Cause): void {

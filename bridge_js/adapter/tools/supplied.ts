@@ -1,6 +1,6 @@
 /** `document.modelContext` for a browser that has none. It follows Chromium 156. */
 
-import { afterTurn, listen, NativePromise, parse, stringify } from "../natives";
+import { afterTurn, listen, parse, stringify } from "../natives";
 import type { Execute } from "./calls";
 import { CallCancelled, CallRefused } from "./failures";
 import { answerFrames, ask, isSameOrigin, mayHaveTools, otherFrames, type Question, tell } from "./frames";
@@ -67,7 +67,7 @@ export class SuppliedModelContext extends EventTarget implements ModelContext {
   async getTools(options?: { fromOrigins?: string[] }): Promise<ListedTool[]> {
     const origins = [window.origin, ...(options?.fromOrigins ?? []).map(secureOrigin)];
     const frames = otherFrames().filter((frame) => origins.length > 1 || isSameOrigin(frame));
-    const theirs = await NativePromise.all(
+    const theirs = await Promise.all(
       frames.map(async (frame) =>
         ((await ask<Listing[]>(frame, { ask: "tools" })) ?? []).map((tool) => ({ ...tool, window: frame })),
       ),
@@ -88,7 +88,7 @@ export class SuppliedModelContext extends EventTarget implements ModelContext {
     const signal = options?.signal ?? new AbortController().signal;
     signal.throwIfAborted();
     const question = { ask: "execute", name: tool.name, input: parse(stringify(input)) } as const;
-    return new NativePromise((resolve, reject) => {
+    return new Promise((resolve, reject) => {
       listen(signal, "abort", () => reject(signal.reason));
       afterTurn(() => {
         if (signal.aborted) return;
@@ -144,7 +144,7 @@ export class SuppliedModelContext extends EventTarget implements ModelContext {
       if (isSameOrigin(frame)) tell(frame, { ask: "changed" }, "*");
       else for (const origin of exposedTo) tell(frame, { ask: "changed" }, origin);
     }
-    return new NativePromise((resolve) =>
+    return new Promise((resolve) =>
       afterTurn(() => {
         this.dispatchEvent(new Event("toolchange"));
         resolve();

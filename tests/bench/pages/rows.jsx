@@ -16,7 +16,12 @@ const bumped = (node) => ("n" in node ? { ...node, n: node.n + 1 } : { ...node, 
 const reducers = {
   count: (state) => ({ count: state.count + 1 }),
   tree: (state) => ({ tree: bumped(state.tree) }),
-  list: ({ list }) => ({ list: Object.freeze(list.with(list.length / 2, bumped(list[list.length / 2]))) }),
+  list: ({ list }) => {
+    // On a frozen array, `with` and `slice` cost the page itself a hundred times as much, watched or not.
+    const copy = [...list];
+    copy[copy.length / 2] = bumped(copy[copy.length / 2]);
+    return { list: Object.freeze(copy) };
+  },
   rows: ({ rows }, changed) => ({ rows: rows.map((value, index) => (index < changed ? value + 1 : value)) }),
 };
 const initial = {

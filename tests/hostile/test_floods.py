@@ -1,0 +1,47 @@
+import re
+
+from inspector.core import registry
+
+
+async def test_actions_past_the_backlog_are_recorded_as_one(open_counter, assert_unharmed):
+    inspector = await open_counter(
+        """const flood = (count, padding) => { while (count--) link.send('add' + padding, {n: ++n}); };
+        tool('flood', ({count, length}) => flood(count, ' '.repeat(length)));""",
+        timeout=120,
+    )
+    listed = await inspector.call("flood", {"count": 1000, "length": 0})
+    assert listed.actions == ["add"] * 1000
+
+    call = await inspector.call("flood", {"count": 200_000, "length": 0})
+    *listed, cut = call.actions
+    assert len(listed) + int(re.fullmatch(r"\[cut: (\d+) actions as one\]", cut)[1]) == 200_000
+    assert 15_000 < len(listed) <= 20_000
+    assert [change.as_json() for change in call.changes] == [
+        {"path": "redux.n", "before": 1000, "after": 201_000}
+    ]
+    # Once we have caught up, each action is listed again.
+    await inspector.refresh()
+    await assert_unharmed(inspector)
+
+
+async def test_console_errors_are_cut_at_their_rate(open_counter, assert_unharmed):
+    inspector = await open_counter("tool('log', () => { for (let i = 0; i < 1500; i++) console.error(i); });")
+    await inspector.call("log")
+    *kept, cut = [entry.event.text for entry in inspector.recording.entries(["console"])]
+    assert kept == [str(number) for number in range(1000)]
+    assert cut == "[cut: more than 1,000 errors in a minute]"
+    await assert_unharmed(inspector)
+
+
+async def test_the_list_of_tools_is_cut_at_its_limit(open_counter, assert_unharmed, monkeypatch):
+    monkeypatch.setattr(registry, "MOST_TOOLS", 20)
+    inspector = await open_counter(
+        "tool('more', ({count}) => { while (count--) tool('tool' + ++n, () => 1); });"
+    )
+    await inspector.call("more", {"count": 18})
+    assert inspector.diagnostics == []
+    await inspector.call("more", {"count": 50})
+    assert len(inspector.tools) == 20
+    assert [each.code for each in inspector.diagnostics] == ["too-many-tools"]
+    await inspector.call("bump")
+    await assert_unharmed(inspector)
