@@ -1,6 +1,7 @@
 """Runs the window, with Qt and asyncio on one event loop."""
 
 import asyncio
+import gc
 import signal
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
@@ -31,7 +32,7 @@ def run(subject: str | None, settings: Settings, record: Path | None) -> int:
         Recording.open(Path(subject).expanduser()).close()
     else:
         targets.serve(subject)
-    _run_window(settings, lambda window: window.bench.open(subject, record))
+    run_window(settings, lambda window: window.bench.open(subject, record))
     return 0
 
 
@@ -41,13 +42,13 @@ def present(
     """`usual` is for all else that the window opens. Returns 1 if it was closed on a step that had failed."""
     check(scenario, settings, extensions.TITLES)
     targets.serve(target_of(scenario, settings))
-    window = _run_window(
+    window = run_window(
         usual, lambda window: window.tour_bar.present(scenario, settings, record, autoplay=autoplay)
     )
     return int(window.tour_bar.tour is not None and window.tour_bar.tour.failure is not None)
 
 
-def _run_window(settings: Settings, begin: _Beginning) -> MainWindow:
+def run_window(settings: Settings, begin: _Beginning) -> MainWindow:
     application = start_application()
     with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(application)) as runner:
         return runner.run(_show(settings, begin))
@@ -60,6 +61,8 @@ async def _show(settings: Settings, begin: _Beginning) -> MainWindow:
         with suppress(NotImplementedError):
             asyncio.get_running_loop().add_signal_handler(interruption, window.closed.set)
     window.show()
+    # A full collection would stall the window for 100 ms, on modules and widgets that never go away.
+    gc.freeze()
     window.bench.start(begin(window))
     try:
         await window.closed.wait()

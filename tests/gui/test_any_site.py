@@ -113,7 +113,9 @@ async def test_bindings_mutes_and_secrets_are_remembered_for_the_site(gui, write
     gui.choose(gui.panel(StatePanel).tree, "storage.local.owner", "Redact this path")
     assert "Grace Hopper" not in gui.all_text()
 
+    gui.tools.search.setText("book")
     await gui.bench.open(str(page))
+    await gui.until(lambda: not gui.tools.search.text())
     settings = gui.inspector.settings
     assert settings.parity == {"#seats": "storage.local.seats"}
     assert (settings.mute, settings.redact) == (["storage.local.visits"], ["storage.local.owner"])

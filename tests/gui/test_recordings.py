@@ -192,6 +192,7 @@ async def test_the_keyboard_reaches_every_view(offline, saved):
     assert await search("palette", "new scenario") == ["New scenario Run"]
     assert 'call: "add"' in gui.panel(ScenariosView).sheet.editor.text
     assert gui.bench.actions["run"].isEnabled()
+    assert window.focusWidget() is gui.panel(ScenariosView).sheet.editor
     assert await search("shortcuts", "pgdown") == ["Next chapter of the tour Help PgDown"]
     await press("Ctrl+T")
     assert gui.tools.search.hasFocus()

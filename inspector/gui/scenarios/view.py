@@ -102,6 +102,8 @@ class ScenariosView(Panel):
         """Shows text as a new scenario that is not saved yet."""
         with self.bench.reporting():
             self._open(self.shelf.add(text, stem))
+            self.catch_up()
+            self.sheet.editor.setFocus()
 
     def add_blank(self) -> None:
         """It starts on the open page, with a call to its first tool."""

@@ -85,6 +85,7 @@ class ToolsPanel(Panel):
     def refresh(self) -> None:
         if self._recording is not self.selection.recording:
             self._recording = self.selection.recording
+            self.search.clear()
             self.caller.forget()
             self.caller.hide()
             self.list.clearSelection()
