@@ -28,7 +28,16 @@ function frameName(): string {
     .split("/")
     .findLast(Boolean)
     ?.replace(/\.html?$/, "");
-  return window.name || element?.id || element?.getAttribute("title") || file || location.hostname;
+  const given = window.name || element?.id || element?.getAttribute("title");
+  return given || `${file || location.hostname}${element ? ordinalOf(element) : ""}`;
+}
+
+/** Unnamed frames of one file are numbered as they stand in the page, since they load in any order. */
+function ordinalOf(element: Element): string {
+  const fileOf = (frame: Element) => frame.getAttribute("src")?.split(/[?#]/)[0]?.split("/").at(-1);
+  const unnamed = [...element.ownerDocument.querySelectorAll("iframe:not([name], [id], [title])")];
+  const place = unnamed.filter((frame) => fileOf(frame) === fileOf(element)).indexOf(element);
+  return place > 0 && fileOf(element) ? ` ${place + 1}` : "";
 }
 
 function start(): void {

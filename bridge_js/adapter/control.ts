@@ -12,6 +12,7 @@ import { deliver, disconnect, heard } from "./outbox";
 import { type BindingReport, config } from "./protocol";
 import { scheduling } from "./scheduling";
 import { readState } from "./state";
+import { stay } from "./tasks";
 import { olderTools, supplied } from "./tools";
 import { claims, registered } from "./tools/registration";
 import { isSecret } from "./ui/controls";
@@ -35,6 +36,7 @@ export const control = {
   heard,
   parse,
   scheduling,
+  stay,
   pick,
   highlight,
   olderTools,

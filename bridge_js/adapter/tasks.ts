@@ -144,16 +144,19 @@ function followDialogs(): void {
   }
 }
 
+let releaseNavigation = () => {};
+
+/** A navigation is over, and this document is still here. */
+export function stay(): void {
+  releaseNavigation();
+  deliverEagerly(false);
+}
+
 function followNavigations(): void {
-  let release = () => {};
-  const stay = () => {
-    release();
-    deliverEagerly(false);
-  };
   listen<NavigateEvent>(navigation, "navigate", (event) => {
     if (event.destination.sameDocument || event.downloadRequest !== null) return;
     // Never released if the page does go: the inspector carries the cause over to the next document.
-    release = current.hold();
+    releaseNavigation = current.hold();
     readState(true);
     deliverEagerly(true);
   });

@@ -16,6 +16,7 @@ _HINTS = {
     "consequential": "consequentialHint",
 }
 _LONGEST_CONSOLE_TEXT = 100_000
+_LONGEST_PREVIEWED_TEXT = 100
 
 
 def tool_from(record: Record) -> Tool:
@@ -60,7 +61,21 @@ def _bounded(text: str) -> str:
 
 
 def _text_of(remote: Record) -> str:
+    if "preview" in remote and remote.get("className") in ("Object", "Array"):
+        return _text_of_preview(remote["preview"])
     return str(remote.get("value", remote.get("description", remote["type"])))
+
+
+def _text_of_preview(preview: Record) -> str:
+    """The first few members of an object. Written as JSON, a secret among them is found by its key."""
+    members = {each["name"]: _previewed(each.get("value", each["type"])) for each in preview["properties"]}
+    shown = list(members.values()) if preview.get("subtype") == "array" else members
+    return json.dumps(shown, ensure_ascii=False) + (" [cut: more members]" if preview["overflow"] else "")
+
+
+def _previewed(text: str) -> str:
+    # The browser takes the middle out of a long text, and what is left of a secret would not be recognised.
+    return "[cut: too long]" if len(text) >= _LONGEST_PREVIEWED_TEXT else text
 
 
 def _location(record: Record) -> SourceLocation | None:

@@ -65,6 +65,7 @@ class Channel:
         self._listener = listener
         self._names = names
         self._by_context: dict[int, Document] = {}
+        self._leaving: set[str] = set()
         self._tasks = BackgroundTasks()
         self._requests: set[asyncio.Future[Any]] = set()
 
@@ -80,6 +81,7 @@ class Channel:
                 cdp.uncaught_error_from(record)
             ),
             "Page.frameAttached": self._on_frame_attached,
+            "Page.frameRequestedNavigation": lambda record: self._leaving.add(record["frameId"]),
             "Page.frameNavigated": self._on_frame_navigated,
             "Page.frameStoppedLoading": self._on_frame_loaded,
             "Page.frameDetached": self._on_frame_detached,
@@ -172,12 +174,17 @@ class Channel:
         self._names.parents[record["frameId"]] = record["parentFrameId"]
 
     def _on_frame_navigated(self, record: cdp.Record) -> None:
+        self._leaving.discard(record["frame"]["id"])
         # The browser does not say that the frames of the document before have gone with it.
         for child in self._names.inside(record["frame"]["id"]):
             self._remove_frame(child)
 
     def _on_frame_loaded(self, record: cdp.Record) -> None:
-        """An adapter that waits in a blank window does not hear of its page in every browser."""
+        # Answered with a download or with "no content", a navigation ends without a word to the page.
+        if record["frameId"] in self._leaving and (stayed := self.documents.get(record["frameId"])):
+            self._tasks.start(stayed.ask("stay"))
+        self._leaving.discard(record["frameId"])
+        # An adapter that waits in a blank window does not hear of its page in every browser.
         for document in self._by_context.values():
             if document.frame_id == record["frameId"] and not document.opened:
                 self._tasks.start(document.evaluate(f'void (location.href !== "about:blank" && {CONTROL})'))

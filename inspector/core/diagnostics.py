@@ -163,7 +163,7 @@ _TEXTS: dict[str, tuple[Literal["info", "warning", "error"], str, str]] = {
     "adapter-silent": (
         "warning",
         "The browser says that {detail} ran, but the page did not report it, so what it changed is unknown.",
-        "The page may have broken methods of built-ins such as Array or Promise, or be flooding the inspector.",
+        "The page may have broken a method of a built-in such as Array, or be flooding the inspector.",
     ),
     "too-many-tools": (
         "warning",

@@ -86,3 +86,14 @@ async def test_frames_go_with_the_page_that_held_them(site, visit, seen, until):
     assert (call.outcome, call.settled, sorted(call.tools_removed)) == ("navigated", True, ["deep", "leave"])
     assert "frames" not in page.state
     assert not [key for key in page.state["ui"] if key.startswith("frame ")]
+
+
+async def test_unnamed_frames_of_one_file_are_named_by_their_place(site, visit, until):
+    late, early = (site.page(f"<p id=text>{text}</p>", name="card") for text in ("first", "second"))
+    body = f"<iframe loading=lazy hidden src={late}></iframe><iframe src={early}></iframe>"
+    page = await visit(
+        body, "tool('load', () => { $('iframe').loading = 'eager'; $('iframe').hidden = false; })"
+    )
+    assert page.state["ui"] == {"frame card 2": {"text": "second"}}
+    await page.call("load")
+    await until(page, lambda: page.state["ui"].get("frame card") == {"text": "first"})

@@ -96,7 +96,11 @@ async def test_a_crash_ends_the_call_and_open_reconnects(visit, seen, tmp_path):
 async def test_navigation_in_mid_call(site, visit, native, seen):
     arrival = "sessionStorage.arrivals = Number(sessionStorage.arrivals ?? 0) + 1; tool('next', () => 1)"
     near, far = site.page(script=arrival), site.page(script=arrival, host="localhost")
-    script = """tool("go", ({to, answer}) => { location.href = to; return answer ?? never(); });
+    script = """tool("go", ({to, answer}) => {
+        // The browser stops listening to a document once the next one has come, which here is at once.
+        if (!answer) location.href = to; else setTimeout(() => { location.href = to; });
+        return answer ?? never();
+      });
       tool("route", () => history.pushState(null, "", "#cart")); tool("hang", never);"""
     page = await visit(script=script, native=native)
     await seen.tab(page).evaluate("sessionStorage.clear()")
@@ -148,3 +152,21 @@ async def test_another_clients_call_is_recorded(visit, seen, until):
     # What the page changed just before a call, and has not yet reported, is not the call's doing.
     await seen.tab(page).evaluate("model.pushed = true")
     assert seen.app((await page.call("add", {"n": 4})).changes) == {"n": 4}
+
+
+async def test_a_navigation_that_brings_no_page_settles(site, visit):
+    empty = site.file("", "empty", status=204)
+    download = site.file("a,b", "list.csv", headers={"Content-Disposition": "attachment"})
+    page = await visit(script="tool('go', ({url}) => { location.href = url; return 'going'; })")
+    for url in (empty, download):
+        call = await page.call("go", {"url": url})
+        assert (call.outcome, call.settled) == ("completed", True)
+
+
+async def test_a_logged_object_shows_its_members_without_their_secrets(visit):
+    logged = "{code: 5, password: 'hunter2hunter2', long: 'a'.repeat(200)}"
+    page = await visit(script=f"tool('log', () => console.error('Refused', {logged}, ['x']))")
+    call = await page.call("log")
+    assert [event.text for event in page.recording.events_of(call.step) if event.kind == "console"] == [
+        'Refused {"code": "5", "password": "[redacted]", "long": "[cut: too long]"} ["x"]'
+    ]
