@@ -1,6 +1,8 @@
 """Picks the command, and turns its failures into one message and an exit code."""
 
 import argparse
+import atexit
+import gc
 import inspect
 import os
 import signal
@@ -31,6 +33,8 @@ COMMANDS = {
     "demo": "serve the demos",
 }
 _INTERRUPTED = 130
+# Imports and a page's state are many objects and hardly any garbage, so Python's 700 only costs time.
+_ALLOCATIONS_PER_COLLECTION = 20_000
 
 
 class _Parser(argparse.ArgumentParser):
@@ -43,6 +47,10 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    if argv is None:
+        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+        # Spares the process one last walk through everything that it has imported.
+        atexit.register(gc.freeze)
     try:
         return _dispatch(words)
     except KeyboardInterrupt:

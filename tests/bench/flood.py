@@ -3,7 +3,6 @@
 import asyncio
 import os
 import time
-from pathlib import Path
 
 import psutil
 
@@ -17,19 +16,19 @@ PER_SECOND, SECONDS = 5000, 60
 def flood():
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     os.environ["XDG_DATA_HOME"] = os.environ["XDG_CONFIG_HOME"] = SCRATCH.name
-    import qasync
-    from PySide6.QtWidgets import QApplication
+    from inspector.gui.app import run_window
 
-    application = QApplication.instance() or QApplication([])
-    with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(application)) as runner:
-        runner.run(watch_flood())
+    run_window(Settings(), watch_flood)
 
 
-async def watch_flood():
-    from inspector.gui.window import MainWindow
+async def watch_flood(window):
+    try:
+        await measure_flood(window)
+    finally:
+        window.closed.set()
 
-    window = MainWindow(Settings(), Path(SCRATCH.name))
-    window.show()
+
+async def measure_flood(window):
     await window.bench.open(str(site()))
     inspector, process = window.bench.selection.live, psutil.Process()
     flooding = asyncio.ensure_future(playwright_page(inspector).evaluate(f"flood({PER_SECOND}, {SECONDS})"))
@@ -37,13 +36,12 @@ async def watch_flood():
     while not flooding.done():
         asked = time.perf_counter()
         await asyncio.sleep(0.005)
-        stall = max(stall, time.perf_counter() - asked)
+        stall = max(stall, time.perf_counter() - asked - 0.005)
         if asked - began > len(megabytes) * SECONDS / 4:
             megabytes.append(round(process.memory_info().rss / 1e6))
     await inspector.refresh()
     taken = time.perf_counter() - began
     recorded = sum(entry.event.action == "count" for entry in inspector.recording.entries(["transition"]))
-    await window.bench.close()
     print(
         f"{flooding.result():,} transitions in {taken:.0f} s, window open: {recorded:,} recorded, "
         f"longest stall {stall * 1000:.0f} ms (reach 100), memory by quarter {megabytes} MB (reach 250)"
