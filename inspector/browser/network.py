@@ -1,7 +1,7 @@
 """Requests made beside a page, with its cookies, and the fence that keeps it on its origin."""
 
 import re
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, suppress
 from urllib.parse import urlsplit
 
 from playwright import async_api as playwright
@@ -76,9 +76,11 @@ class Fence:
         self._origin = urlsplit(home)[:2]
         self._tasks = tasks
 
-    async def surround(self, scope: playwright.Page | playwright.BrowserContext) -> None:
+    async def surround(
+        self, scope: playwright.Page | playwright.BrowserContext
+    ) -> AbstractAsyncContextManager[object]:
         """Only a route is there in time for a popup's first request."""
-        await scope.route(self._is_outside, self._hold_back)
+        return await scope.route(self._is_outside, self._hold_back)
 
     async def guard_redirects(self, tab: Channel) -> None:
         """A route is never asked about the address that a server redirects to."""

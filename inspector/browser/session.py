@@ -17,6 +17,8 @@ from inspector.browser.tasks import BackgroundTasks
 from inspector.model.errors import InputError, SetupError, SiteError
 from inspector.model.settings import Settings
 
+# A tab that is stuck never answers.
+_DETACH_SECONDS = 3
 _CLOSED = "The tab or the browser was closed."
 
 
@@ -39,7 +41,8 @@ class Session:
         self._names = FrameNames()
         self._frame_channels: dict[playwright.Frame, Channel] = {}
         self._leftovers = AsyncExitStack()
-        self._closing = False
+        self._listening: dict[playwright.CDPSession, Channel] = {}
+        self._owns_context = self._closing = False
         self._home = ""
         self._fence: network.Fence | None = None
         self._tabs_opened = 0
@@ -106,7 +109,9 @@ class Session:
         if self._fence is None:
             page, self._fence = self.main_tab.page, network.Fence(home, BackgroundTasks())
             try:
-                await self._fence.surround(page if self._browser.is_borrowed else page.context)
+                route = await self._fence.surround(page if self._browser.is_borrowed else page.context)
+                if not self._owns_context:
+                    await self._leftovers.enter_async_context(route)
                 for tab in list(self.tabs):
                     await self._fence.guard_redirects(tab)
             except (playwright.Error, SiteError):
@@ -124,17 +129,21 @@ class Session:
         if self._browser.is_borrowed:
             for document in self.documents:
                 await document.tell("detach", timeout=1)
+        # A context that is not ours lives on, and its tabs would go on reporting to a closed recording.
+        listening = [each for each, channel in self._listening.items() if channel.is_open]
         for channel in [*self.tabs, *self._frame_channels.values()]:
             channel.close()
+        detaching = (asyncio.wait_for(each.detach(), _DETACH_SECONDS) for each in listening)
+        await asyncio.gather(*detaching, return_exceptions=True)
         with suppress(playwright.Error, TimeoutError):
             await asyncio.wait_for(self._leftovers.aclose(), PATIENCE_SECONDS)
 
     async def _take_tab(self, url: str) -> bool:
         """Returns whether it is somebody's tab, which shows the URL already."""
         browser, leftovers = self._browser, self._leftovers
-        context, is_ours = await browser.context(self._settings)
+        context, self._owns_context = await browser.context(self._settings)
         leftovers.callback(browser.on_driver_lost(self._on_driver_lost))
-        if is_ours:
+        if self._owns_context:
             leftovers.push_async_callback(context.close)
         showing = self._tab_showing(url, context) if browser.is_borrowed else None
         blank = (page for page in context.pages if page.url == "about:blank" and not browser.is_borrowed)
@@ -144,7 +153,7 @@ class Session:
         for script in self._scripts.sources(late=False):
             # In somebody's own browser, only our tab gets the adapter.
             added = await (tab if browser.is_borrowed else context).add_init_script(script)
-            if not is_ours:
+            if not self._owns_context:
                 # Or the next session in this context would run this one's adapter.
                 await leftovers.enter_async_context(added)
         await self._watch_tab(tab, running=showing is not None)
@@ -175,7 +184,7 @@ class Session:
         self._tabs_opened += 1
         name = "" if self._tabs_opened == 1 else f"tab {self._tabs_opened}"
         page.on("dialog", self._on_dialog)
-        channel = Channel(await page.context.new_cdp_session(page), page, self._listener, self._names)
+        channel = self._channel_for(await page.context.new_cdp_session(page), page)
         self.tabs.append(channel)
         channel.on("Page.windowOpen", lambda _: self._expect_popup())
         page.on("popup", self._on_popup)
@@ -188,6 +197,13 @@ class Session:
         for frame in page.frames:
             await self._watch_frame(frame)
 
+    def _channel_for(self, session: playwright.CDPSession, page: playwright.Page) -> Channel:
+        channel = Channel(session, page, self._listener, self._names)
+        if not self._owns_context:
+            self._listening = {each: known for each, known in self._listening.items() if known.is_open}
+            self._listening[session] = channel
+        return channel
+
     def _expect_popup(self) -> None:
         """Playwright tells of a popup only once its page has come, and the step must not end before that."""
         self._expected_popups.append(arrived := asyncio.Event())
@@ -195,7 +211,8 @@ class Session:
         waiting.add_done_callback(lambda _: self._expected_popups.remove(arrived))
 
     def _on_popup(self, page: playwright.Page) -> None:
-        self.attaching.start(self._watch_popup(page))
+        if not self._closing:
+            self.attaching.start(self._watch_popup(page))
         if expected := next((each for each in self._expected_popups if not each.is_set()), None):
             expected.set()
 
@@ -207,7 +224,7 @@ class Session:
 
     async def _watch_frame(self, frame: playwright.Frame) -> None:
         known = self._frame_channels.get(frame)
-        if frame.parent_frame is None or (known is not None and known.is_open):
+        if self._closing or frame.parent_frame is None or (known is not None and known.is_open):
             return
         try:
             session = await frame.page.context.new_cdp_session(frame)
@@ -218,12 +235,13 @@ class Session:
             self._frame_channels = {
                 f: channel for f, channel in self._frame_channels.items() if channel.is_open
             }
-            channel = self._frame_channels[frame] = Channel(session, frame.page, self._listener, self._names)
+            channel = self._frame_channels[frame] = self._channel_for(session, frame.page)
             await channel.open(self._scripts, None)
 
     def _on_dialog(self, dialog: playwright.Dialog) -> None:
-        self.dialog = dialog
-        self._listener.dialog_opened(dialog.type, dialog.message)
+        if not self._closing:
+            self.dialog = dialog
+            self._listener.dialog_opened(dialog.type, dialog.message)
 
     def _on_driver_lost(self) -> None:
         for tab in self.tabs[:1]:

@@ -2,12 +2,12 @@ import json
 import re
 import signal
 import subprocess
-from contextlib import contextmanager
+from contextlib import AsyncExitStack, contextmanager
 
 import pytest
 from playwright._impl._driver import compute_driver_executable
 
-from inspector import Inspector
+from inspector import Browser, Inspector, Settings
 from inspector.browser.discovery import find_browser
 from inspector.model.errors import InputError, SetupError
 
@@ -69,7 +69,13 @@ async def test_a_self_signed_certificate_needs_asking_for(secure_site, open_site
         await open_site(secure_site.origin("shop.test"), accept_self_signed=True)
 
 
-async def test_connecting_to_a_running_browser(site, plain_browser, tmp_path, seen, whole_browser):
+@pytest.fixture
+async def stack():
+    async with AsyncExitStack() as stack:
+        yield stack
+
+
+async def test_connecting_to_a_running_browser(site, plain_browser, tmp_path, seen, whole_browser, stack):
     inner = site.page(script="tool('framed', () => 'in a frame')")
     body = f"""<p id=n>0</p><iframe src={inner}></iframe>
       <form toolname=f tooldescription=d><button>Go</button></form>"""
@@ -85,8 +91,10 @@ async def test_connecting_to_a_running_browser(site, plain_browser, tmp_path, se
         await (await context.new_page()).goto(url)
         address = address.split("/")[2]
 
-        for count in (1, 2):
-            async with Inspector(url, connect=address, timeout=30) as page:
+        settings = Settings(connect=address, timeout=30)
+        shared = await stack.enter_async_context(Browser(settings))
+        for count, browser in ((1, None), (2, shared)):
+            async with Inspector(url, settings, shared_browser=browser) as page:
                 assert seen.names(page) == ["add", "f", "fail", "framed"]
                 assert seen.codes(page) == {"late-attach"}
                 call = await page.call("add")
@@ -97,13 +105,15 @@ async def test_connecting_to_a_running_browser(site, plain_browser, tmp_path, se
         cookies = json.loads((tmp_path / "login.json").read_text())["cookies"]
         assert [cookie["name"] for cookie in cookies] == ["user"]
 
-        async with Inspector(url, connect=address, timeout=30) as page:
+        async with Inspector(url, settings, shared_browser=shared) as page:
+            await page.stay_on_origin()
             await page.reload()
             assert (page.diagnostics, (await page.call("add")).result) == ([], 1)
-        async with Inspector(site.page(script=ACCOUNT), connect=address, timeout=30) as page:
+        async with Inspector(site.page(script=ACCOUNT), settings, shared_browser=shared) as page:
             assert (await page.call("whoami")).result[0] == "user=ada"
         assert await context.pages[0].evaluate("'__webmcpInspector' in window") is False
         assert [tab.url for tab in context.pages] == [other, url]
+        await context.pages[1].goto(other)
         await person.close()
     with pytest.raises(SetupError, match="nothing is listening"):
         await Inspector(url, connect=address).__aenter__()
