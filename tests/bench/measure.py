@@ -33,6 +33,6 @@ async def in_turns(*works, rounds=10, each=30):
 def report(work, ours, base, reach, unit="ms"):
     verdict = "met" if ours / base <= reach else "MISSED"
     print(
-        f"{work:<62}{ours:9.2f} /{base:8.2f} {unit} = {ours / base:5.2f}× (reach {reach}×, {verdict})",
+        f"{work:<70}{ours:9.2f} /{base:8.2f} {unit} = {ours / base:5.2f}× (reach {reach}×, {verdict})",
         flush=True,
     )

@@ -91,22 +91,46 @@ async def large_state():
 
 async def large_screen():
     work = "one text among 20,000 elements, against 200"
-    await _large_against_small(work, "text", "elements=20000", "elements=200", 1.25)
+    sizes = "elements=20000", "elements=200"
+    await _large_against_small(f"{work}, contained", "text", *(f"{size}&contain=1" for size in sizes), 1.25)
+    await _large_against_small(f"{work}, not contained", "text", *sizes, 1.25)
+    async with pages() as opened:
+        for size in sizes:
+            watched, plain = await opened.watched(size), await opened.unwatched(size)
+            await profile(f"{size}, a step", playwright_page(watched), scenario_step(watched, "text"))
+            await profile(f"{size}, raw invokeTool, unwatched", plain, await raw_call(plain, "text"))
 
 
-async def cpu_per_frame(page, changed, frames=40):
+async def page_cpu(page, work):
+    """The milliseconds that the page's main thread spends on the work: in all, and in scripts."""
     session = await page.context.new_cdp_session(page)
     await session.send("Performance.enable", {"timeDomain": "threadTicks"})
 
     async def busy():
-        metrics = (await session.send("Performance.getMetrics"))["metrics"]
-        return next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
+        metrics = {
+            each["name"]: each["value"] for each in (await session.send("Performance.getMetrics"))["metrics"]
+        }
+        return metrics["TaskDuration"], metrics["ScriptDuration"]
 
     before = await busy()
-    await page.evaluate(f"animateRows({changed}, {frames})")
-    spent = await busy() - before
+    await work
+    spent = [(now - then) * 1000 for now, then in zip(await busy(), before, strict=True)]
     await session.detach()
-    return spent * 1000 / frames
+    return spent
+
+
+async def profile(name, page, call, times=200):
+    async def repeat():
+        for _ in range(times):
+            await call()
+
+    await repeat()
+    total, scripts = (spent / times for spent in await page_cpu(page, repeat()))
+    print(f"    {name}: {scripts:.2f} ms in scripts, {total - scripts:.2f} ms in the browser's own work")
+
+
+async def cpu_per_frame(page, changed, frames=40):
+    return (await page_cpu(page, page.evaluate(f"animateRows({changed}, {frames})")))[0] / frames
 
 
 async def frames():

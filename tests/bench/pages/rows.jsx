@@ -49,9 +49,10 @@ createRoot(document.getElementById("root")).render(
   </Provider>,
 );
 
-// Cards of four elements in sections of fifty. Containment keeps the browser's own layout out of the figure.
+// Cards of four elements in sections of fifty. With `contain`, the browser lays out only the section that changed.
 const card = "<article><h2>Title</h2><p>Text</p><button>Add</button></article>";
-const section = `<section style="contain: strict; height: 600px">${card.repeat(50)}</section>`;
+const style = size("contain") ? "contain: strict; height: 600px" : "";
+const section = `<section style="${style}">${card.repeat(50)}</section>`;
 document.body.insertAdjacentHTML("beforeend", section.repeat(size("elements") / 200));
 const paragraph = document.querySelector("article p");
 let edits = 0;
