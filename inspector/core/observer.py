@@ -117,7 +117,8 @@ class Observer:
             self._record_tools(self.registry.remove(document, name), self.journal.likeliest())
 
     def native_call_began(self, document: Document, invocation: str, name: str, args: Json) -> None:
-        self.calls.began_natively(document, invocation, name, args)
+        if not self.lost:
+            self.calls.began_natively(document, invocation, name, args)
 
     def native_call_answered(self, invocation: str, response: NativeResponse) -> None:
         self.calls.answered_natively(invocation, response)
