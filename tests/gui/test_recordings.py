@@ -82,6 +82,9 @@ async def test_a_recording_opens_with_no_browser_and_every_panel_follows(
     # The clock is folded away, and playing passes over it.
     assert len(gui.table()) == 7
     assert timeline.lanes.drawn == []
+    timeline.table.scrollToBottom()
+    timeline.table.updateGeometries()
+    assert timeline.table.rowViewportPosition(timeline.table.rowAt(0)) == 0 < timeline.table.rowAt(0)
     monkeypatch.setattr(selection, "_SECONDS_PER_PLAYED_STEP", 0)
     visited = []
     gui.selection.subscribe(lambda: visited.append(gui.selection.number))

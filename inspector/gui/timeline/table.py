@@ -205,6 +205,19 @@ class StepTable(QTableView):
             self._selection.select(self.steps.numbers[cursor], self.steps.numbers[anchor])
             self._shown = self.steps.rows_of(self._selection.steps), self._selection.steps
 
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        super().scrollContentsBy(dx, dy)
+        self._show_whole_first_row()
+
+    def updateGeometries(self) -> None:
+        super().updateGeometries()
+        self._show_whole_first_row()
+
+    def _show_whole_first_row(self) -> None:
+        """At the end Qt aligns the last row, which cuts the first one through its text."""
+        self.verticalHeader().setOffsetToSectionPosition(self.verticalScrollBar().value())
+        self.viewport().update()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if event.size().height() < event.oldSize().height():
