@@ -9,8 +9,9 @@ from urllib.parse import urlsplit
 from playwright import async_api as playwright
 
 from inspector.browser import logins, network
-from inspector.browser.channel import Channel, FrameNames
+from inspector.browser.channel import Channel
 from inspector.browser.document import Document, PageListener
+from inspector.browser.frame_names import FrameNames
 from inspector.browser.launcher import PATIENCE_SECONDS, Browser, summary
 from inspector.browser.scripts import Scripts, state_script
 from inspector.browser.tasks import BackgroundTasks

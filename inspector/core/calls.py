@@ -9,11 +9,11 @@ import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
-from typing import NamedTuple
 
 from inspector.browser import messages
 from inspector.browser.document import Document, DocumentGone, NativeResponse
 from inspector.browser.tasks import BackgroundTasks
+from inspector.core.callers import Announced, Callers
 from inspector.core.interrupts import RESPONSIVE_SECONDS, Interrupter
 from inspector.core.journal import Journal, OpenStep
 from inspector.core.live_call import Ending, LiveCall
@@ -31,13 +31,6 @@ _SUPERSEDED = "A later call to the form took its place."
 Epilogue = Callable[[LiveCall], Awaitable[None] | None]
 
 
-class _Announced(NamedTuple):
-    document: Document
-    name: str
-    invocation: str
-    args: Json
-
-
 class Calls:
     def __init__(
         self,
@@ -49,8 +42,7 @@ class Calls:
         epilogue: Epilogue,
     ) -> None:
         self.open: list[LiveCall] = []
-        # The tools that scripts of the page have asked executeTool for, until those calls begin.
-        self.asked_in_page: dict[tuple[Document, int], str] = {}
+        self.callers = Callers()
         self._recent: deque[LiveCall] = deque(maxlen=_MOST_REMEMBERED_CALLS)
         self._settings = settings
         self._journal = journal
@@ -58,8 +50,6 @@ class Calls:
         self._tasks = tasks
         self._interrupter = interrupter
         self._epilogue = epilogue
-        # Calls by others that the browser has reported and the adapter has yet to.
-        self._announced: deque[_Announced] = deque(maxlen=1000)
 
     def start(self, live: LiveTool, args: Json, timeout: float) -> LiveCall:
         call = self._begin(live.document, live.tool.name, args, "inspector")
@@ -104,11 +94,10 @@ class Calls:
         unentered = (call for call in self.open if call.observed and call.cause is None)
         call = _pair(unentered, document, message.tool, message.args)
         if call is None:
-            announced = next((each for each in self._announced if each[:2] == (document, message.tool)), None)
-            if announced:
+            if announced := self.callers.take_by_name(document, message.tool):
                 call = self._begin_announced(announced._replace(args=message.args))
             else:
-                caller = self._caller_of(message.tool, natively=False)
+                caller = self.callers.caller_of(message.tool, natively=False)
                 call = self._begin(document, message.tool, message.args, caller)
         call.observed, call.cause = True, message.cause
         self._journal.link(call.step, document, message.cause)
@@ -118,9 +107,9 @@ class Calls:
         call = _pair(uninvoked, document, name, args)
         live = self._registry.get(document, name)
         if call is None and (live is None or live.observed):
-            self._announced.append(_Announced(document, name, invocation, args))
+            self.callers.announce(Announced(document, name, invocation, args))
             return
-        call = call or self._begin(document, name, args, self._caller_of(name, natively=True))
+        call = call or self._begin(document, name, args, self.callers.caller_of(name, natively=True))
         call.invocation = invocation
 
     def answered(self, call: LiveCall, message: messages.Answer) -> None:
@@ -134,8 +123,7 @@ class Calls:
 
     def answered_natively(self, invocation: str, response: NativeResponse) -> None:
         call = next((call for call in self.open if call.invocation == invocation), None)
-        announced = next((each for each in self._announced if each.invocation == invocation), None)
-        if announced and response.status == "Completed":
+        if response.status == "Completed" and (announced := self.callers.take_by_invocation(invocation)):
             # The adapter's account is a moment behind, and no later call may be recorded ahead of this one.
             call = self._begin_announced(announced)
             call.timeout = self._settings.timeout
@@ -196,18 +184,9 @@ class Calls:
             if earlier.waiting and earlier.step.number < call.step.number:
                 self.cancelled(earlier, _SUPERSEDED)
 
-    def _caller_of(self, name: str, *, natively: bool) -> Caller:
-        ticket = next((ticket for ticket, asked in self.asked_in_page.items() if asked == name), None)
-        if ticket is not None:
-            del self.asked_in_page[ticket]
-            return "page"
-        # Only the browser's own tools have a door for other clients.
-        return "external" if natively else "page"
-
-    def _begin_announced(self, announced: _Announced) -> LiveCall:
+    def _begin_announced(self, announced: Announced) -> LiveCall:
         document, name, invocation, args = announced
-        self._announced.remove(next(each for each in self._announced if each.invocation == invocation))
-        call = self._begin(document, name, args, self._caller_of(name, natively=True))
+        call = self._begin(document, name, args, self.callers.caller_of(name, natively=True))
         call.invocation = invocation
         return call
 

@@ -181,10 +181,8 @@ class Observer:
                 self._transition(document, message, step)
             case messages.CallEntered():
                 self.calls.entered(document, message)
-            case messages.Asking(tool=str(tool)):
-                self.calls.asked_in_page[document, message.ticket] = tool
             case messages.Asking():
-                self.calls.asked_in_page.pop((document, message.ticket), None)
+                self.calls.callers.asking(document, message.ticket, message.tool)
             case messages.FormActivity():
                 self.calls.form_noticed(document, message.tool, message.cause)
             case messages.Answer() if call := self.calls.by_step(step):
