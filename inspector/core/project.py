@@ -39,7 +39,8 @@ def load_project(folder: Path) -> Settings:
 
 def update_project(folder: Path, changes: Mapping[str, Any]) -> None:
     """Sets some keys, and keeps the others and the comments. None or a default value removes its key."""
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     from inspector.core.yaml_file import read_source
 

@@ -34,6 +34,12 @@ _NUMBER = re.compile(r"-?(0|[1-9]\d{0,300})(\.\d+)?([eE][-+]?\d{1,2})?", re.ASCI
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 # After any comments, it begins like `steps:`.
 _PLAINLY_YAML = re.compile(r"(?:\s|#.*|---)*+[\w$]+:")
+_SLIPS = {
+    "^```": "Take out the lines of backticks.",
+    "\xa0": "There is a no-break space here. Type a plain one.",
+    r",\s*[\]}]": "A last item takes no comma.",
+    r"^\s*//": "JSON has no comments.",
+}
 _STANDARD_TAG = "tag:yaml.org,2002:"
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -121,7 +127,7 @@ def _compose_json(text: str, path: Path) -> Node:
         return compose_json(text)
     except ValueError as error:
         line, problem = getattr(error, "lineno", 1), getattr(error, "msg", "a number is too long")
-        raise InputError(f"{path}:{line}: Not valid JSON: {problem}.") from None
+        raise InputError(f"{path}:{line}: Not valid JSON: {problem}.{_hint(text, line)}") from None
 
 
 def _compose_yaml(text: str, path: Path) -> Node | None:
@@ -135,14 +141,19 @@ def _compose_yaml(text: str, path: Path) -> Node | None:
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         problem = " ".join(filter(None, (error.context, error.problem)))
-        hint = " Indent with spaces, not tabs." if "'\\t'" in problem else ""
-        raise InputError(
-            f"{path}:{mark.line + 1 if mark else 1}: Not valid YAML or JSON: {problem}.{hint}"
-        ) from None
+        line = mark.line + 1 if mark else 1
+        hint = " Indent with spaces, not tabs." if "'\\t'" in problem else _hint(text, line)
+        raise InputError(f"{path}:{line}: Not valid YAML or JSON: {problem}.{hint}") from None
     except (YAMLError, ValueError, OverflowError, AssertionError) as error:
         first_line = str(error).partition("\n")[0]
         raise InputError(f"{path} is not UTF-8 text in YAML or JSON: {first_line}") from None
     return root
+
+
+def _hint(text: str, line: int) -> str:
+    """A parser often stumbles a line after the slip."""
+    near = "\n".join(text.split("\n", line)[max(line - 2, 0) : line])
+    return next((f" {hint}" for sign, hint in _SLIPS.items() if re.search(sign, near, re.MULTILINE)), "")
 
 
 class _Reader:

@@ -51,8 +51,9 @@ class HubClient:
         """Waits for the unsent reports to go out, for as long as the hub keeps taking them."""
         attempts = self._attempts = asyncio.Queue()
         with suppress(TimeoutError):
-            while self._unsent and await asyncio.wait_for(attempts.get(), _LEAVING_SECONDS):
-                pass
+            while self._unsent:
+                if not await asyncio.wait_for(attempts.get(), _LEAVING_SECONDS):
+                    return
 
     async def run(self) -> None:
         """Connects whenever there is a hub, until a newer run of the app takes its place."""

@@ -129,8 +129,10 @@ def _check(connection: sqlite3.Connection, path: Path) -> None:
             for name in ("application_id", "user_version", "page_count", "page_size")
         )
         objects = connection.execute("SELECT type, name, sql FROM sqlite_schema").fetchall()
-    except sqlite3.Error as error:
-        raise (not_ours if error.sqlite_errorname == "SQLITE_NOTADB" else damaged(path, error)) from error
+    except (sqlite3.Error, UnicodeError) as error:
+        # Bytes that are not UTF-8, in the schema or in SQLite's message about it, are Python's own error.
+        is_other_file = getattr(error, "sqlite_errorname", "") == "SQLITE_NOTADB"
+        raise (not_ours if is_other_file else damaged(path, error)) from error
     if application != _APPLICATION_ID:
         raise not_ours
     if version > FORMAT_VERSION:
@@ -142,7 +144,7 @@ def _check(connection: sqlite3.Connection, path: Path) -> None:
     if not Path(f"{path}-wal").exists() and path.stat().st_size < pages * page_size:
         raise damaged(path, "its end is missing")
     # Views, triggers and virtual tables are code, and a recording from a stranger runs none.
-    plain = {name for kind, name, sql in objects if kind == "table" and sql.startswith("CREATE TABLE")}
+    plain = {name for kind, name, sql in objects if kind == "table" and str(sql).startswith("CREATE TABLE")}
     if not plain >= _TABLES or any(kind != "index" and name not in plain for kind, name, _ in objects):
         raise not_ours
     _check_numbering(connection, path, pages * page_size)

@@ -218,7 +218,7 @@ class Recording:
     def _reading(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.DatabaseError, ValidationError) as error:
+        except (sqlite3.DatabaseError, UnicodeError, ValidationError) as error:
             raise database.damaged(self.path, error) from error
 
     def _rows(self, query: str, *values: object) -> Iterator[Any]:

@@ -40,6 +40,8 @@ MERGES = "m0: &m0 {x: 1}\n" + "".join(f"m{n}: &m{n} {{<<: [{f'*m{n - 1}, ' * 60}
         (f"a: &a {'x' * 50_000}\nb: [{'*a, ' * 500}]", r"f.yaml:2: .*20,000,000 characters"),
         (MERGES, r"f.yaml:\d+: With its aliases spelled out"),
         ('a: "\\UFFFFFFFF"', r"not UTF-8"),
+        ("a:\xa01\nb: 2", r"f.yaml:2: .*no-break space"),
+        ("```yaml\na: 1\n```", r"f.yaml:1: .*backticks"),
         ("a: &a [*a]", r"f.yaml:1: Values are nested"),
         ("a: &a {<<: *a}", r"f.yaml:1: `<<`"),
         ("[" * 600, r"f.yaml:1: "),

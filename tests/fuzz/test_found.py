@@ -64,3 +64,13 @@ def test_a_recording_is_read_or_refused(original, tmp_path, statement, name, say
     else:
         with pytest.raises(InputError, match=says):
             use(path, name)
+
+
+@pytest.mark.parametrize(
+    "damage", [b"CREATE \x9dABLE steps (\n    number", b"CREATE TABLE steps (\n    numbe\x9d"]
+)
+def test_a_schema_that_is_not_text(original, tmp_path, damage):  # noqa: F811
+    content = original.read_bytes().replace(b"CREATE TABLE steps (\n    number", damage)
+    (path := tmp_path / "r.wmcp").write_bytes(content)
+    with pytest.raises(InputError, match="is damaged"):
+        use(path, "show")
