@@ -67,12 +67,10 @@ def test_an_install_runs_the_demos_a_scenario_and_the_window(
 
 @pytest.mark.parametrize("installer", ["uv", "pip"])
 def test_building_from_source_says_that_node_is_missing(user, sources, path_without_node, installer):
-    user.environment |= {"PATH": path_without_node, "UV_NO_CACHE": "1"}
-    user.environment |= {"PIP_NO_CACHE_DIR": "1", "PIP_NO_DEPS": "1"}
+    user.environment |= {"PATH": path_without_node, "UV_NO_CACHE": "1", "PIP_NO_CACHE_DIR": "1"}
     done, _ = install(user, installer, sources["sdist"])
-    assert done.returncode and "needs Node.js 20" in done.stderr and "Traceback" not in done.stderr, (
-        done.stderr
-    )
+    assert done.returncode and "needs Node.js 20" in done.stderr
+    assert "Traceback" not in done.stderr
 
 
 def test_the_sdist_holds_the_sources_and_no_stray_file(user, clone, sources):
