@@ -1,6 +1,7 @@
 """The options of every command that opens a target."""
 
-from argparse import SUPPRESS, ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
 from pathlib import Path
 
 from inspector.core.project import PROJECT_FILE, load_project
@@ -9,6 +10,18 @@ from inspector.model.settings import Settings, settings_with
 
 TARGET_HELP = f"a URL, an HTML file, a folder, a manifest or demo:NAME (default: the one in {PROJECT_FILE})"
 _ADDED_TO_THE_PROJECTS = ("redact", "mute", "browser_args")
+
+
+def whole_number(least: int, most: int | None = None) -> Callable[[str], int]:
+    """An option's `type`."""
+
+    def number(text: str) -> int:
+        if text.isdecimal() and least <= int(text) and (most is None or int(text) <= most):
+            return int(text)
+        end = "up" if most is None else f"to {most}"
+        raise ArgumentTypeError(f"{text!r} is not a whole number from {least} {end}")
+
+    return number
 
 
 def add_json_option(parser: ArgumentParser) -> None:

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from inspector.model.errors import SetupError
 from inspector.model.settings import Settings, settings_with
 from inspector.scenarios.loading import load_scenario
+from inspector.scenarios.naming import SUFFIXES
 from inspector.scenarios.scenario import PlacedStep, Scenario
 
 # Each entry is the path of a scenario file.
 _TOUR_GROUP = "webmcp_inspector.tours"
 _ABOUT_THE_MACHINE = {"browser", "browser_args", "native", "connect", "timeout", "settle"}
-_FILE_SUFFIXES = (".yaml", ".yml", ".json")
 
 
 class Chapter(NamedTuple):
@@ -49,4 +49,4 @@ def shown_by(placed: PlacedStep) -> list[str | Path]:
     """The titles of the panels that a step brings forward, and the race files that it searches."""
     show = placed.step.show
     names = [show] if isinstance(show, str) else show
-    return [placed.file.parent / name if name.lower().endswith(_FILE_SUFFIXES) else name for name in names]
+    return [placed.file.parent / name if name.lower().endswith(SUFFIXES) else name for name in names]

@@ -1,7 +1,5 @@
 """Runs one case once: by a model or as written, on a fresh page or on mocked tools."""
 
-import asyncio
-from contextlib import suppress
 from dataclasses import dataclass
 
 from pydantic import BaseModel, Field
@@ -16,6 +14,7 @@ from inspector.agents.loop.noting import Noting
 from inspector.agents.loop.toolbox import PageTools, Toolbox
 from inspector.agents.loop.transcript import Attempt, Exchange
 from inspector.core.inspector import Inspector
+from inspector.core.waiting import comes_true
 from inspector.model.calls import Call
 from inspector.model.diagnostics import Diagnostic
 from inspector.model.errors import InputError, SiteError, did_you_mean
@@ -159,17 +158,12 @@ async def _make_the_calls(case: Case, inspector: Inspector, result: RunResult, *
 
 async def _wait_for_tool(inspector: Inspector, name: str) -> Tool:
     """Of several with that name, the page's own."""
-    committed = asyncio.Event()
-    stop = inspector.recording.subscribe(lambda _: committed.set())
-    try:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(inspector.settings.timeout):
-                while not (found := [tool for tool in inspector.tools if tool.name == name]):
-                    committed.clear()
-                    await committed.wait()
-                return min(found, key=lambda tool: bool(tool.frame_name))
-    finally:
-        stop()
+
+    def namesakes() -> list[Tool]:
+        return [tool for tool in inspector.tools if tool.name == name]
+
+    if await comes_true(namesakes, inspector.recording, inspector.settings.timeout):
+        return min(namesakes(), key=lambda tool: bool(tool.frame_name))
     names = sorted({tool.name for tool in inspector.tools})
     offered = f" It offers: {shorten(', '.join(names), 600) or 'none'}."
     raise SiteError(f"The page has no tool {name!r} at this point.{did_you_mean(name, names) or offered}")

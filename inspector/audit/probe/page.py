@@ -11,6 +11,7 @@ from inspector.audit.behaviour.evidence import is_writing, lasting_writes
 from inspector.audit.probe.inputs import Arguments, Inputs
 from inspector.audit.probe.seen import SeenValues
 from inspector.core.inspector import Inspector
+from inspector.core.waiting import comes_true
 from inspector.model.calls import Call
 from inspector.model.errors import InputError, SetupError
 from inspector.model.forms import Form
@@ -187,17 +188,10 @@ class ProbedPage:
         else:
             await inspector.open()
             await inspector.stay_on_origin()
-        committed = asyncio.Event()
-        stop = inspector.recording.subscribe(lambda _: committed.set())
-        try:
-            async with asyncio.timeout(inspector.settings.timeout):
-                while not self._first_tools <= self.tools.keys():
-                    await committed.wait()
-                    committed.clear()
-        except TimeoutError:
+        if not await comes_true(
+            lambda: self._first_tools <= self.tools.keys(), inspector.recording, inspector.settings.timeout
+        ):
             # What the probe has stored on the server may have changed the first screen for good.
             self._first_tools = self.tools.keys()
-        finally:
-            stop()
         self.route = ()
         await self.look()

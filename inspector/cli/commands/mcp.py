@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from contextlib import AsyncExitStack, suppress
 from typing import TYPE_CHECKING
 
@@ -21,15 +21,14 @@ _INTERRUPTED = 130
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("subjects", nargs="*", metavar="TARGET", help=options.TARGET_HELP)
-    add("--http", metavar="PORT", type=_port, help="serve streamable HTTP in place of stdio; 0 picks a port")
+    add(
+        "--http",
+        metavar="PORT",
+        type=options.whole_number(0, 65535),
+        help="serve streamable HTTP in place of stdio; 0 picks a port",
+    )
     add("--hub-key", action="store_true", help="print the key by which a manifest app finds the hub")
     options.add_target_options(parser)
-
-
-def _port(text: str) -> int:
-    if not text.isdecimal() or int(text) >= 2**16:
-        raise ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
-    return int(text)
 
 
 async def run(args: Namespace) -> int:

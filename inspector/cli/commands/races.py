@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from inspector.cli import options
@@ -25,7 +25,7 @@ _MOST_CHANGES = 3
 
 
 def configure(parser: ArgumentParser) -> None:
-    add = parser.add_argument
+    add, positive = parser.add_argument, options.whole_number(1)
     add(
         "file",
         metavar="FILE",
@@ -34,9 +34,15 @@ def configure(parser: ArgumentParser) -> None:
     )
     add("--target", metavar="T", help="default: the file's own")
     add("--counterexample", metavar="F", type=Path, help="write the shortest failing schedule, for `run`")
-    add("--jobs", metavar="N", type=_positive, default=1, help="pages to play on at once (default: 1)")
-    add("--max-runs", metavar="N", type=_positive, default=Budget.most_runs, help="default: %(default)s")
-    add("--max-states", metavar="N", type=_positive, default=Budget.most_states, help="default: %(default)s")
+    add(
+        "--jobs",
+        metavar="N",
+        type=options.whole_number(1, _MOST_JOBS),
+        default=1,
+        help="pages to play on at once (default: 1)",
+    )
+    add("--max-runs", metavar="N", type=positive, default=Budget.most_runs, help="default: %(default)s")
+    add("--max-states", metavar="N", type=positive, default=Budget.most_states, help="default: %(default)s")
     add("--no-merge", action="store_false", dest="merge", help="do not join states that look the same")
     add(
         "--quick",
@@ -46,12 +52,6 @@ def configure(parser: ArgumentParser) -> None:
     add("--guard", metavar="ACTION", action="append", default=[], help="with --quick: suppose it had a guard")
     options.add_json_option(parser)
     options.add_target_options(parser)
-
-
-def _positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise ArgumentTypeError(f"{text!r} is not a whole number from 1 up")
-    return int(text)
 
 
 async def run(args: Namespace) -> int:
@@ -78,8 +78,6 @@ def _check_flags(args: Namespace) -> None:
         raise InputError("--guard goes with --quick. To check a real guard, search the repaired page.")
     if args.quick and (args.counterexample or args.record):
         raise InputError("--quick opens no page, so it has nothing to write.")
-    if args.jobs > _MOST_JOBS:
-        raise InputError(f"--jobs is at most {_MOST_JOBS}.")
     if args.counterexample and args.record and args.counterexample.resolve() == args.record.resolve():
         raise InputError("--counterexample and --record name the same file.")
     for written in filter(None, (args.counterexample, args.record)):

@@ -34,7 +34,14 @@ def configure(parser: ArgumentParser) -> None:
     )
     add("--target", metavar="TARGET", help="run on this, in place of each file's target")
     add("-k", "--filter", metavar="TEXT", default="", help="only scenarios with this in their name or path")
-    add("-j", "--jobs", metavar="N", type=_jobs, default=1, help="how many run at once (default: 1)")
+    add(
+        "-j",
+        "--jobs",
+        metavar="N",
+        type=options.whole_number(1, MOST_JOBS),
+        default=1,
+        help="how many run at once (default: 1)",
+    )
     add("--shard", metavar="I/N", type=_shard, default=(1, 1), help="run one of N parts, such as 2/3")
     add("--check", action="store_true", help="check the files and list them, without running any")
     add(
@@ -164,12 +171,6 @@ def _write_reports(suite: SuiteResult, args: Namespace) -> None:
         from inspector.scenarios.reports.html import html_report
 
         save_text(args.html, html_report(suite, args.html.parent))
-
-
-def _jobs(text: str) -> int:
-    if not (text.isdecimal() and 1 <= int(text) <= MOST_JOBS):
-        raise ArgumentTypeError(f"give a number from 1 to {MOST_JOBS}")
-    return int(text)
 
 
 def _shard(text: str) -> tuple[int, int]:

@@ -1,11 +1,11 @@
 """A warm page that is put back to its start for each run."""
 
-import asyncio
 from collections.abc import Iterable
 from contextlib import suppress
 
 from inspector.core.inspector import Inspector
 from inspector.core.stage import Stage
+from inspector.core.waiting import comes_true
 from inspector.model.errors import InputError, SetupError
 from inspector.races.live.noise import Noise
 from inspector.races.live.run import Run
@@ -56,16 +56,12 @@ class Table:
             calls = any(placed.step.call for steps in race.lanes.values() for placed in steps.values())
             tools = await inspector.list_tools() if calls and (inspector.tools or not race.steps) else []
             self._first_tools = {tool.name for tool in tools}
-        committed = asyncio.Event()
-        stop = inspector.recording.subscribe(lambda _: committed.set())
-        try:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(inspector.settings.timeout):
-                    while not self._first_tools <= {tool.name for tool in inspector.tools}:
-                        await committed.wait()
-                        committed.clear()
-        finally:
-            stop()
+        wanted = self._first_tools
+        await comes_true(
+            lambda: wanted <= {tool.name for tool in inspector.tools},
+            inspector.recording,
+            inspector.settings.timeout,
+        )
 
 
 async def _prepare(executor: Executor, steps: Iterable[PlacedStep], phase: str) -> None:
