@@ -3,7 +3,7 @@ import pytest
 from demo_site.server import serve
 from inspector.agents.loop.endpoint import KEY_VARIABLE, MODEL_VARIABLE, URL_VARIABLE
 from tests.agents.scripted import ScriptedModel
-from tests.cli.conftest import command  # noqa: F401
+from tests.cli.conftest import here  # noqa: F401
 from tests.gui.conftest import gui, offline  # noqa: F401
 
 NOTES = """

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import subprocess
 import sys
@@ -6,22 +7,10 @@ from argparse import ArgumentParser
 import pytest
 
 from inspector.cli.commands import agent, evals
-from inspector.cli.main import main
 from inspector.model.errors import SetupError
 from tests.agents.scripted import calls, says
 
 KEY = "sk-test-4f9a2c7e"
-
-
-@pytest.fixture
-def inline(capsys, tmp_path, monkeypatch):
-    """Runs a command that needs no event loop in this process."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*words):
-        return main(list(map(str, words))), capsys.readouterr().out
-
-    return run
 
 
 def run_here(module, *words):
@@ -29,7 +18,7 @@ def run_here(module, *words):
     return module.run(parser.parse_args(list(map(str, words))))
 
 
-def test_an_agents_run_becomes_an_eval(model, notes_page, tmp_path, monkeypatch, command, inline):
+async def test_an_agents_run_becomes_an_eval(model, notes_page, tmp_path, monkeypatch, here):
     monkeypatch.setenv("WEBMCP_MODEL_URL", model.url)
     monkeypatch.setenv("WEBMCP_MODEL_KEY", KEY)
     model.play(
@@ -47,7 +36,9 @@ def test_an_agents_run_becomes_an_eval(model, notes_page, tmp_path, monkeypatch,
         "r.wmcp",
     ]
     line = [sys.executable, "-m", "inspector", *words, "--show-sent"]
-    done = subprocess.run(line, cwd=tmp_path, input="Y\r\n\n", capture_output=True, text=True)
+    done = await asyncio.to_thread(
+        subprocess.run, line, cwd=tmp_path, input="Y\r\n\n", capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr
     assert done.stderr.count("[y]es") == 2 and "not called: The user declined" in done.stdout
     assert 'app.notes[0]  + "milk\\u001b[2J"' in done.stdout and done.stdout.endswith("Done, [redacted].\n")
@@ -56,7 +47,7 @@ def test_an_agents_run_becomes_an_eval(model, notes_page, tmp_path, monkeypatch,
     assert KEY.encode() not in (tmp_path / "r.wmcp").read_bytes()
 
     for format in ("evals", "tools"):
-        assert inline("export", "r.wmcp", "--to", format, "-o", f"{format}.json")[0] == 0
+        assert (await here("export", "r.wmcp", "--to", format, "-o", f"{format}.json")).returncode == 0
     tools = json.loads((tmp_path / "tools.json").read_text())["tools"]
     assert tools[0] == {"name": "clear", "description": "clear", "inputSchema": None, "outputSchema": None}
     [case] = json.loads((tmp_path / "evals.json").read_text())
@@ -65,7 +56,7 @@ def test_an_agents_run_becomes_an_eval(model, notes_page, tmp_path, monkeypatch,
     # The second passes only on a fresh page.
     again = case | {"name": "Again", "expect": {"state": {"app.notes": {"$length": 1}}}}
     (tmp_path / "evals.json").write_text(json.dumps([case, again, case | {"expectedCall": None}]))
-    done = command(
+    done = await here(
         "evals", "evals.json", "--smoke", "--target", notes_page, "--state", "app", "--record", "e.wmcp"
     )
     assert done.returncode == 0, done.stdout + done.stderr

@@ -4,6 +4,7 @@ import pytest
 
 from inspector import Settings
 from inspector.audit.run import audit
+from tests.cli.conftest import here  # noqa: F401
 
 PAGES = Path(__file__).with_name("pages")
 

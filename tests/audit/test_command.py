@@ -1,18 +1,12 @@
 import json
-import subprocess
-import sys
-from argparse import ArgumentParser
 
 import jsonschema_rs
 import pytest
 
-from inspector.cli.commands import audit as command
-from inspector.model.errors import InputError
-
 MARKUP = "<img src=x onerror=alert(1)>\x1b[2J"
 
 
-def test_every_output_of_a_run_and_of_its_recording(pages, write_page, tmp_path):
+async def test_every_output_of_a_run_and_of_its_recording(here, pages, write_page, tmp_path):
     script = f"""window.model = {{n: 0}};
     tool('peek', () => model.n = {json.dumps(MARKUP)}, {{annotations: {{readOnlyHint: true}}}})"""
     page = write_page(script=script, name="my page.html")
@@ -21,8 +15,7 @@ def test_every_output_of_a_run_and_of_its_recording(pages, write_page, tmp_path)
     )
     flags = "--probe --state model --json --record r.wmcp --sarif a.sarif"
     flags += " --html a.html --save-contract c.json --save-scenarios found"
-    line = [sys.executable, "-m", "inspector", "audit", page.name, *flags.split()]
-    done = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True)
+    done = await here("audit", page.name, *flags.split())
     assert done.returncode == 1, done.stderr
     (finding,) = json.loads(done.stdout)["findings"]
     assert (finding["rule"], finding["severity"], finding["tool"]) == ("false-read-only", "error", "peek")
@@ -44,17 +37,13 @@ def test_every_output_of_a_run_and_of_its_recording(pages, write_page, tmp_path)
     assert "call: peek" in (tmp_path / "found/false-read-only-peek.yaml").read_text()
 
     (tmp_path / "s.yaml").write_text(f"target: {page.name}\nstate: model\nsteps:\n  - call: peek\n")
-    done = subprocess.run(
-        [*line[:3], "run", "s.yaml", "--audit"], cwd=tmp_path, capture_output=True, text=True
-    )
+    done = await here("run", "s.yaml", "--audit")
     assert done.returncode == 1 and "s.yaml:4: audit false-read-only peek" in done.stdout
 
     contract = json.loads((tmp_path / "c.json").read_text())
     contract["tools"].append({"name": "gone"})
     (tmp_path / "c.json").write_text(json.dumps(contract))
-    done = subprocess.run(
-        [*line[:4], "r.wmcp", "--contract", "c.json"], cwd=tmp_path, capture_output=True, text=True
-    )
+    done = await here("audit", "r.wmcp", "--contract", "c.json")
     assert done.returncode == 1, done.stderr
     assert "gone  It is no longer on offer." in done.stdout and "but changed app.n" in done.stdout
     assert "\x1b" not in done.stdout
@@ -70,8 +59,6 @@ def test_every_output_of_a_run_and_of_its_recording(pages, write_page, tmp_path)
         ("demo:store --contract none.json", "Cannot read none.json"),
     ],
 )
-async def test_wrong_flags_are_refused_before_a_browser_starts(words, complaint, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    command.configure(parser := ArgumentParser())
-    with pytest.raises(InputError, match=complaint):
-        await command.run(parser.parse_args([*words.split(), "--browser", "none"]))
+async def test_wrong_flags_are_refused_before_a_browser_starts(here, words, complaint):
+    done = await here("audit", *words.split(), "--browser", "none")
+    assert done.returncode == 2 and complaint in done.stderr

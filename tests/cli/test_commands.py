@@ -10,7 +10,8 @@ import httpx
 import psutil
 import pytest
 
-from inspector import InputError
+from inspector import InputError, Recording
+from inspector.analysis.effects import calls_in
 
 COUNTER = """
 const model = {count: 0, email: ""};
@@ -33,8 +34,8 @@ def test_tools_lists_what_the_contract_promises(command, page):
     assert listed["diagnostics"] == []
 
 
-def test_a_call_is_printed_recorded_and_shown_again(command, page):
-    done = command(
+async def test_a_call_is_printed_recorded_and_shown_again(here, page):
+    done = await here(
         "call", page, "--state", "model", "add", "--args", '{"by": 2}', "--json", "--record", "a.wmcp"
     )
     call = json.loads(done.stdout)
@@ -49,29 +50,29 @@ def test_a_call_is_printed_recorded_and_shown_again(command, page):
         changes,
     )
 
-    shown = json.loads(command("show", "a.wmcp", "--json").stdout)
+    shown = json.loads((await here("show", "a.wmcp", "--json")).stdout)
     assert shown["calls"][0].items() <= call.items()
     assert (shown["transitions"][-1]["actor"], shown["transitions"][-1]["changes"]) == ("agent", changes)
     assert shown["state"]["app"]["count"] == 2
-    assert "app.count  0 → 2" in command("show", "a.wmcp").stdout
+    assert "app.count  0 → 2" in (await here("show", "a.wmcp")).stdout
 
 
-def test_the_project_file_gives_the_target_and_the_secrets_and_flags_win(command, page, tmp_path):
+async def test_the_project_file_gives_the_target_and_the_secrets_and_flags_win(here, page, tmp_path):
     (tmp_path / "webmcp-inspector.yaml").write_text(
         f"target: {page.name}\nstate: nothing\nredact: [app.email]"
     )
-    done = command(
+    done = await here(
         "call", "sign_up", "--args", '{"email": "ada@example.test"}', "--state", "model", "--record", "a.wmcp"
     )
     assert 'app.email  "" → "[redacted]"' in done.stdout
     assert b"ada@" not in (done.stdout + done.stderr).encode() + (tmp_path / "a.wmcp").read_bytes()
 
 
-def test_a_refusal_exits_1_and_its_escapes_stay_text(command, page):
-    done = command("call", page, "shout")
+async def test_a_refusal_exits_1_and_its_escapes_stay_text(here, page):
+    done = await here("call", page, "shout")
     assert done.returncode == 1
     assert r"Refused: \x1b[2J<b>loud</b>" in done.stdout
-    assert "\x1b" not in done.stdout + command("tools", page).stdout
+    assert "\x1b" not in done.stdout + (await here("tools", page)).stdout
 
 
 def closed_port():
@@ -93,8 +94,8 @@ def closed_port():
         (["show", "PAGE"], 2, "not a WebMCP Inspector recording"),
     ],
 )
-def test_each_failure_is_one_clear_message(command, page, words, code, message):
-    done = command(
+async def test_each_failure_is_one_clear_message(here, page, words, code, message):
+    done = await here(
         *(
             {"PAGE": page, "CLOSED": f"localhost:{closed_port()}/?api_key=4f9a2c7e"}.get(word, word)
             for word in words
@@ -121,7 +122,7 @@ def test_demo_serves_until_it_is_stopped():
     assert server.returncode == 130
 
 
-def test_ctrl_c_in_mid_call_leaves_a_whole_recording_and_no_process(command, write_page, tmp_path):
+def test_ctrl_c_in_mid_call_leaves_a_whole_recording_and_no_process(write_page, tmp_path):
     with HTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler) as bell:
         ring = f"fetch('http://127.0.0.1:{bell.server_port}/', {{mode: 'no-cors'}})"
         page = write_page(script=f"tool('hang', () => new Promise(() => {ring}))")
@@ -144,25 +145,34 @@ def test_ctrl_c_in_mid_call_leaves_a_whole_recording_and_no_process(command, wri
             assert (process.wait(), process.stderr.read()) == (130, b"")
     assert len(children) > 2
     assert [child for child in psutil.wait_procs(children, timeout=20)[1] if child.status() != "zombie"] == []
-    assert json.loads(command("show", "a.wmcp", "--json").stdout)["calls"][0]["outcome"] == "cancelled"
+    with Recording.open(tmp_path / "a.wmcp") as recording:
+        assert [call.outcome for call in calls_in(recording)] == ["cancelled"]
 
 
-def test_a_call_that_leaves_its_page_is_warned_of_that_page(command, write_page):
+async def test_a_call_that_leaves_its_page_is_warned_of_that_page(here, write_page):
     plain = write_page("<p>Thanks</p>")
     go = f"() => {{ location = '{plain.name}'; return new Promise(() => {{}}); }}"
     old = write_page(
         script=f"navigator.modelContext.registerTool({{name: 'go', description: 'd', execute: {go}}})"
     )
-    done = command("call", old, "go", "--json")
+    done = await here("call", old, "go", "--json")
     assert [each["code"] for each in json.loads(done.stdout)["diagnostics"]] == ["legacy-api"]
     assert (done.returncode, "legacy-api" in done.stderr, "no-tools" in done.stderr) == (0, True, False)
 
 
-def test_a_command_with_many_pages_warns_once_that_the_adapter_stood_in(command, write_page):
+async def test_a_command_with_many_pages_warns_once_that_the_adapter_stood_in(here, write_page):
     page = write_page(
         script="navigator.modelContext.registerTool({name: 'a', description: 'a', execute() {}})"
     )
-    assert command("audit", page).stderr.count("warning (legacy-api)") == 1
+    case = {"messages": [{"role": "user", "content": "A"}], "expectedCall": [{"functionName": "a"}]}
+    page.with_name("e.json").write_text(json.dumps([case, case]))
+    page.with_name("r.yaml").write_text("lanes: {one: [{call: a}], two: [{call: a}]}")
+    for words in (
+        ["audit", page],
+        ["evals", "e.json", "--smoke", "--target", page],
+        ["races", "r.yaml", "--target", page, "--max-runs", 1],
+    ):
+        assert (await here(*words)).stderr.count("warning (legacy-api)") == 1
 
 
 async def test_a_refused_argument_for_a_password_field_is_not_repeated(open_page):

@@ -5,6 +5,7 @@ import pytest
 from inspector import Settings
 from inspector.races.live.exploring import search_page
 from inspector.races.loading import load_race
+from tests.cli.conftest import here  # noqa: F401
 
 PATIENT = Settings(timeout=30, settle=10)
 

@@ -9,7 +9,6 @@ from inspector.races.counterexample import counterexample_of, plan_race, write_r
 from inspector.races.from_recording import accesses_in, race_in
 from inspector.races.live.exploring import search_page
 from inspector.races.loading import load_race
-from tests.cli.conftest import command  # noqa: F401
 from tests.races.conftest import PATIENT
 
 RACE = Path(__file__).parents[2] / "demo_site/ledger/approve.race.yaml"
@@ -45,15 +44,15 @@ async def test_a_recorded_session_yields_the_race_and_its_counterexample(open_si
     assert "believed 2399, actual 12.5" in result.explanation
 
 
-def test_the_guard_passes_the_counterexample_and_a_new_search(command, tmp_path):  # noqa: F811
+async def test_the_guard_passes_the_counterexample_and_a_new_search(here, tmp_path):
     finding = "{kind: stale-commit, name: approve_reviewed_expense after inspect_expense}"
     saved = tmp_path / "found.yaml"
     saved.write_text(f"{RACE.read_text()}schedule: [agent, human, human, agent]\nfinding: {finding}\n")
     guarded = ["--target", "demo:ledger?guard", "--timeout", "30", "--json"]
-    played = command("run", saved, *guarded)
+    played = await here("run", saved, *guarded)
     assert played.returncode == 0, played.stderr
     assert json.loads(played.stdout)["scenarios"][0]["steps"][-1]["call"]["result"]["code"] == "STATE_CHANGED"
-    searched = command("races", RACE, *guarded)
+    searched = await here("races", RACE, *guarded)
     report = json.loads(searched.stdout)
     assert (searched.returncode, report["complete"], report["schedules"], report["findings"]) == (
         0,

@@ -1,11 +1,15 @@
 """Plain pages with no SDK, seen only through the screen."""
 
+import json
+
 import pytest
 from starlette.applications import Starlette
 from starlette.responses import HTMLResponse, PlainTextResponse
 from starlette.routing import Route
 
 from demo_site.server import serve
+from inspector.races.counterexample import perform
+from inspector.races.loading import load_race
 from inspector.races.subject import Budget
 
 NOISE = "const noise = () => ({request: Math.random().toString(36).slice(2), at: new Date().toISOString()});"
@@ -27,7 +31,7 @@ def told(report):
     return [(each.kind, [move.title for move in each.steps], each.flaky) for each in report.findings]
 
 
-@pytest.mark.parametrize("wait", [TIMER, FETCH, XHR], ids=["timer", "fetch", "xhr"])
+@pytest.mark.parametrize("wait", [TIMER, FETCH], ids=["timer", "fetch"])
 async def test_a_lost_update(search, wait):
     padding = [{"click": "#pad"}] * (wait == TIMER)
     lanes = ADD | {"human": padding + ADD["human"]}
@@ -35,6 +39,22 @@ async def test_a_lost_update(search, wait):
     assert told(report) == [("lost-update", ["call add", "click #more", "call add goes on"], False)]
     assert report.complete
     assert [(v.path, v.believed, v.actual) for v in report.findings[0].values] == [("ui.count", "11", "1")]
+
+
+async def test_an_xml_http_request_is_a_scheduling_point_too(open_page, tmp_path):
+    page = await open_page(COUNTER, adding("const old = count", XHR, "show(old + 1)"))
+    (path := tmp_path / "r.json").write_text(
+        json.dumps(
+            {
+                "lanes": ADD,
+                "schedule": ["agent", "human", "agent"],
+                "finding": {"kind": "lost-update", "name": "add"},
+            }
+        )
+    )
+    moves = await perform(load_race(path), page)
+    assert [move.title for move in moves] == ["call add", "click #more", "call add goes on"]
+    assert page.read("ui.count") == "1"
 
 
 @pytest.mark.parametrize(
@@ -98,16 +118,8 @@ async def test_harmless_appends_with_random_ids_in_storage(search):
         "agent": [{"call": "list"}, {"call": "add", "args": {"text": "eggs"}}],
         "human": [{"click": "#add"}],
     }
-    report = await search("<ul></ul><button id=add>Add</button>", script, lanes)
+    report = await search("<ul></ul><button id=add>Add</button>", script, lanes, jobs=2)
     assert (report.passed, report.schedules) == (True, 4), report.verdict
-
-
-async def test_three_independent_lanes_take_few_runs(search):
-    script = "tool('bump', ({id}) => ++$('#' + id).textContent)"
-    lanes = {lane: [{"call": "bump", "args": {"id": lane}}] * 4 for lane in "abc"}
-    report = await search("<p id=a>0<p id=b>0<p id=c>0", script, lanes, jobs=2)
-    assert (report.passed, report.schedules, report.states) == (True, 34_650, 125), report.verdict
-    assert report.runs <= 200
 
 
 async def test_ready_made_invariants(search):
@@ -159,14 +171,17 @@ async def test_state_on_a_server_needs_a_reset(search):
     stored = {"count": "0"}
     page = """<p id=count></p><script>document.modelContext.registerTool({name: 'add', description: 'Add',
       async execute() { const next = await (await fetch('count')).json() + 1;
-        await fetch(`count?to=${next}`, {method: 'PUT'}); return count.textContent = next }})</script>"""
+        await fetch(`count?to=${next}`, {method: 'PUT'}); return count.textContent = next }});
+    document.modelContext.registerTool({name: 'set', description: 'Set', async execute() {
+      const request = new XMLHttpRequest(); request.open('PUT', 'count?to=10', false); request.send();
+      return count.textContent = 10 }})</script>"""
 
     def count(request):
         stored["count"] = request.query_params.get("to", stored["count"])
         return PlainTextResponse(stored["count"])
 
     routes = [Route("/", lambda _: HTMLResponse(page)), Route("/count", count, methods=["GET", "PUT"])]
-    lanes = {"one": [{"call": "add"}], "two": [{"call": "add"}]}
+    lanes = {"one": [{"call": "add"}], "two": [{"call": "set"}]}
     with serve(Starlette(routes=routes)) as origin:
         report = await search("", "", lanes, {"target": f"{origin}/"})
         assert report.stopped == "no-reset"

@@ -10,15 +10,15 @@ async def test_from_the_timeline_to_a_verified_repair(gui, browsers, tmp_path): 
     await gui.until(lambda: view.body.title.text() == "No search yet")
     await bench.open("demo:ledger")
     page = bench.require_live()
-    review = await page.call("inspect_expense", {"id": 481})
     await page.fill("#amount", "23999")
+    review = await page.call("inspect_expense", {"id": 481})
     await page.click("#save")
     await page.call("approve_reviewed_expense", {"token": review.result["token"]})
 
     await view.analyse(["approve_reviewed_expense"])
     await gui.until(view.verdict.isVisible)
     assert view.report.passed
-    searching = view.find_in()
+    searching = view.find_in(review.step)
     await gui.until(lambda: view.body.title.text() == "Searching…" and not view.verdict.isVisible())
     await searching
     assert view.finding.kind == "stale-commit"

@@ -8,6 +8,7 @@ import pytest
 from inspector import Settings
 from inspector.scenarios.loading import load_scenario
 from inspector.scenarios.runner import run_scenario
+from tests.cli.conftest import here  # noqa: F401
 
 COUNTER = """
 window.model = {count: 0, items: []};

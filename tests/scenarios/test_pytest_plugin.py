@@ -77,10 +77,22 @@ def test_a_failure_is_explained_and_keeps_its_recording(python, write, counter, 
         """,
         "test_site.py",
     )
-    files = ("s.yaml", "typo.scenario.yaml", "test_site.py")
+    write(
+        """
+        target: page.html
+        timeout: 30
+        lanes: {agent: [{call: add}], other: [{call: add}]}
+        invariants: [{name: only one, state: {ui.count: "1"}}]
+        schedule: [agent, other]
+        finding: {kind: invariant, name: only one}
+        """,
+        "found.yaml",
+    )
+    files = ("s.yaml", "found.yaml", "typo.scenario.yaml", "test_site.py")
     output = python(*PYTEST, *files, "--continue-on-collection-errors", **ALONE).stdout
     assert "s.yaml:4: call add\nresult.count: expected 2, got 1" in output
     assert "app.count: expected 5, got 1" in output and "typo.scenario.yaml:1: Unknown key" in output
+    assert "FAILED found.yaml::found" in output and "invariant: " in output
     kept = list((tmp_path / "webmcp-results").iterdir())
     assert len(kept) == 2
     for path in kept:

@@ -9,19 +9,20 @@ import psutil
 from inspector import Recording
 from inspector.analysis.effects import calls_in
 from inspector.core.targets import serve
+from tests.cli.test_commands import closed_port
 
 HEAD = "target: page.html\nstate: window.model\ntimeout: 30\n"
 MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script>]]>[bold]"
 HOSTILE = f"{MARKUP}\x1b]0;title\x07\x1b[2J"
 
 
-def test_a_suite_runs_in_clean_contexts_and_reports_as_json(python, write, counter, tmp_path):
+async def test_a_suite_runs_in_clean_contexts_and_reports_as_json(here, write, counter, tmp_path):
     counter(script="tool('visit', () => ({visits: localStorage.n = -~localStorage.n, r: Math.random()}))")
     for name in "abc":
         write(f"{HEAD}seed: 1\nsteps: [{{call: visit, expect: {{result: {{visits: 1}}}}}}]", f"{name}.yaml")
     # One address for all three, so that only the context keeps their storage apart.
     with serve(str(tmp_path / "page.html")) as url:
-        done = python("inspector", "run", ".", "--jobs", "2", "--json", "--target", url)
+        done = await here("run", ".", "--jobs", "2", "--json", "--target", url)
     report = json.loads(done.stdout)
     assert (done.returncode, report["passed"]) == (0, True), done.stderr
     assert [scenario["name"] for scenario in report["scenarios"]] == ["a", "b", "c"]
@@ -30,16 +31,27 @@ def test_a_suite_runs_in_clean_contexts_and_reports_as_json(python, write, count
     assert "[3/3]" in done.stderr and not (tmp_path / "webmcp-results").exists()
 
 
-def test_every_file_is_checked_before_a_browser_starts(python, write):
+async def test_a_check_finds_a_target_that_is_not_there(here, write, counter, monkeypatch):
+    monkeypatch.setenv("KEY", "open-sesame")
+    write("target: page.html?key=${env.KEY}\nsteps: [{call: add}]", "a.yaml")
+    write("target: demo:stor\nsteps: [{call: add}]", "b.yaml")
+    done = await here("run", ".", "--check")
+    assert done.returncode == 2 and "a.yaml: target: 'page.html?key=[redacted]' is not" in done.stderr
+    assert "b.yaml: target: There is no demo 'stor'" in done.stderr
+    counter()
+    assert (await here("run", "a.yaml", "--check")).returncode == 0
+
+
+async def test_every_file_is_checked_before_a_browser_starts(here, write):
     write(f"{HEAD}steps: [{{call: add}}]", "a.yaml")
     write(f"{HEAD}steps: [{{cal: add}}]", "b.yaml")
     write('{"steps": [\n{"call": "add", "args": {"n": "${x}"}}]}', "c.json")
-    done = python("inspector", "run", ".", "--browser", "no-such-browser")
+    done = await here("run", ".", "--browser", "no-such-browser")
     assert (done.returncode, done.stdout) == (2, "")
     assert "b.yaml:4: Unknown key 'cal'" in done.stderr and "c.json:2: " in done.stderr
 
 
-async def test_what_a_page_says_stays_text_in_every_report(python, write, counter, tmp_path, plain_browser):
+async def test_what_a_page_says_stays_text_in_every_report(here, write, counter, tmp_path, plain_browser):
     text = json.dumps(HOSTILE).replace("</", "<\\/")
     counter(
         script=f"""tool('fail', () => {{ model[{text}] = {text}; throw new Error({text}); }},
@@ -48,10 +60,10 @@ async def test_what_a_page_says_stays_text_in_every_report(python, write, counte
     )
     steps = [{"call": "say", "caption": HOSTILE}, {"call": "fail"}, {"call": HOSTILE}]
     write(f"{HEAD}name: {json.dumps(HOSTILE)}\nsteps: {json.dumps(steps)}", "a.yaml")
-    write("target: gone.html\nsteps: [{call: add}]", "b.yaml")
+    write(f"target: localhost:{closed_port()}\nsteps: [{{call: add}}]", "b.yaml")
     write("target: demo:store\ntimeout: 30\nsteps: [{call: view_cart}]", "c.yaml")
-    done = python("inspector", "run", ".", "--junit", "out/junit.xml", "--html", "out/report.html")
-    assert done.returncode == 2
+    done = await here("run", ".", "--junit", "out/junit.xml", "--html", "out/report.html")
+    assert done.returncode == 3
     assert f"{MARKUP}\\x1b]0;title\\x07" in done.stdout and "\x1b" not in done.stdout + done.stderr
 
     suites = ElementTree.parse(tmp_path / "out/junit.xml").getroot()
