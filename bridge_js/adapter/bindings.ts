@@ -1,6 +1,7 @@
 /** Reads what bound elements show. The inspector compares that with the state. */
 
 import { report } from "./causes";
+import { exceeds } from "./limits";
 import { stringify } from "./natives";
 import type { BindingReport, Plain } from "./protocol";
 import { cssSelector, elementAt, findAll } from "./selectors";
@@ -54,9 +55,7 @@ function reportRendered(thorough: boolean): void {
   if (attributed.version !== structureVersion)
     attributed = { version: structureVersion, found: findAttributed() };
   const bindings = [
-    ...selected
-      .slice(0, MOST_BINDINGS)
-      .map((binding) => shown(binding, findAll(binding.selector).find(isShown))),
+    ...limited(selected).map((binding) => shown(binding, findAll(binding.selector).find(isShown))),
     ...attributed.found.map(({ binding, element }) => shown(binding, element)),
   ];
   const text = stringify(bindings);
@@ -65,6 +64,12 @@ function reportRendered(thorough: boolean): void {
   // Or a fresh screen would be compared with a mutable object as it was at the last poll.
   if (!thorough) readUnannounced();
   report({ type: "rendered", bindings });
+}
+
+function limited<T>(bindings: T[]): T[] {
+  return exceeds(bindings.length, MOST_BINDINGS, "parity bindings")
+    ? bindings.slice(0, MOST_BINDINGS)
+    : bindings;
 }
 
 function sdkBindings(): BindingReport[] {
@@ -84,7 +89,7 @@ function findAttributed() {
   const elements = findAll("[data-state]").filter((element) => element.matches(ATTRIBUTE_BINDINGS));
   const pathOf = (element: Element) => element.getAttribute("data-state") ?? "";
   const byPath = Map.groupBy(elements, pathOf);
-  return elements.slice(0, MOST_BINDINGS).map((element) => {
+  return limited(elements).map((element) => {
     const path = pathOf(element);
     const id = readableId(element);
     // Searching the page for each of many elements would cost their product.

@@ -23,7 +23,6 @@ _TOOLS_STAND_SECONDS = 0.25
 class RealCall(Protocol):
     """With its secrets."""
 
-    args: Json
     ending: Ending | None
 
 

@@ -27,7 +27,9 @@ class Diagnoser:
     def report(self, problem: str, detail: str = "", frame: str = "", step: OpenStep | None = None) -> None:
         diagnostic, recorder = diagnose(problem, detail, frame), self._journal.recorder
         known = recorder.latest.diagnostics
-        if len(known) < _MOST_DIAGNOSTICS and recorder.redactor.scrub(diagnostic) not in known:
+        if len(known) == _MOST_DIAGNOSTICS and recorder.redactor.scrub(diagnostic) not in known:
+            diagnostic = diagnose("limit-reached", f"{_MOST_DIAGNOSTICS} diagnostics")
+        if len(known) <= _MOST_DIAGNOSTICS and recorder.redactor.scrub(diagnostic) not in known:
             self._journal.record(Diagnosed(diagnostic=diagnostic), step or self._journal.likeliest())
 
     def page_arrived(self, page: Document, step: OpenStep) -> None:

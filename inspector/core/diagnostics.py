@@ -165,10 +165,10 @@ _TEXTS: dict[str, tuple[Literal["info", "warning", "error"], str, str]] = {
         "The browser says that {detail} ran, but the page did not report it, so what it changed is unknown.",
         "The page may have broken a method of a built-in such as Array, or be flooding the inspector.",
     ),
-    "too-many-tools": (
+    "limit-reached": (
         "warning",
-        "The page offers more than {detail} tools. The list is cut there.",
-        "Register only the tools that the current screen needs.",
+        "The page has more than {detail}. The list is cut there.",
+        "What is past the limit is unknown, not sound. Try a screen with fewer of them.",
     ),
     "malformed-message": (
         "warning",

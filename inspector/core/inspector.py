@@ -200,10 +200,6 @@ class Inspector:
         """Presses the submit button of the form that a call has filled in. A confirmation stays waiting."""
         return await self.wait(step, through_waiting=await self._hands.submit(step))
 
-    def real_arguments(self, step: int) -> Json:
-        """A recent call's arguments as they were sent, secrets included."""
-        return self._caller.recent(step).args
-
     def real_result(self, step: int) -> Json:
         """What a recent call returned, secrets included."""
         ending = self._caller.recent(step).ending

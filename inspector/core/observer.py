@@ -277,7 +277,7 @@ class Observer:
         if self.registry.has_room_for(tool.name):
             self._record_tools(self.registry.add(document, tool, observed=observed), step)
         else:
-            self.report_problem("too-many-tools", f"{MOST_TOOLS:,}", step=step)
+            self.report_problem("limit-reached", f"{MOST_TOOLS:,} tools", step=step)
 
     def _record_tools(self, event: events.ToolsChanged, step: OpenStep | None) -> None:
         if event.added or event.removed:

@@ -18,6 +18,10 @@ _CREDENTIAL = re.compile(
     r"|(card|cc)(number|num|no)|creditcard|cvv|cvc)"
     r"(confirm(ation)?|repeat|again|hash|value|field|input|header|\d+)?$"
 )
+# Under any other name, a bare `token` may be a review's or a cursor's, which people need to see.
+_HOLDS_A_LOGIN = re.compile(
+    r"(current_?)?(auth|authentication|user|session|account|login|credentials?)(slice|store|state)?", re.I
+)
 # "show password" is a button or a flag, not a password.
 _ABOUT_A_CREDENTIAL = re.compile(r"(show|hide|toggle|forgot|reset|change|copy|accept|has|is)(?![a-z])")
 
@@ -31,6 +35,8 @@ def names_credential(key: str, in_storage: bool = False) -> bool:
 
 
 def is_among_credentials(parent: str | int, key: str | int, text: str) -> bool:
-    """As in `passwords[0]` or `apiKeys.maps`. A short `apiKeys.status` only says something about them."""
+    """As in `auth.token`, `passwords[0]` or `apiKeys.maps`. Not a short `apiKeys.status`."""
+    if key == "token" and isinstance(parent, str) and _HOLDS_A_LOGIN.fullmatch(parent):
+        return True
     plural = isinstance(parent, str) and parent.lower().endswith("s") and names_credential(parent[:-1])
     return plural and (isinstance(key, int) or (len(text) >= 16 and " " not in text))

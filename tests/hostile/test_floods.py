@@ -42,6 +42,28 @@ async def test_the_list_of_tools_is_cut_at_its_limit(open_counter, assert_unharm
     assert inspector.diagnostics == []
     await inspector.call("more", {"count": 50})
     assert len(inspector.tools) == 20
-    assert [each.code for each in inspector.diagnostics] == ["too-many-tools"]
+    assert [each.code for each in inspector.diagnostics] == ["limit-reached"]
     await inspector.call("bump")
     await assert_unharmed(inspector)
+
+
+async def test_other_lists_say_where_they_are_cut(open_page):
+    inspector = await open_page(
+        script="""tool('grow', ({bindings, stores, faults}) => {
+          document.body.insertAdjacentHTML('beforeend', '<p data-state=url></p>'.repeat(bindings));
+          while (stores--) __REDUX_DEVTOOLS_EXTENSION__.connect().init({});
+          while (faults--) tool(`no good ${faults}`, () => 1).catch(() => {});
+        });"""
+    )
+
+    def cuts():
+        return sorted(each.message for each in inspector.diagnostics if each.code == "limit-reached")
+
+    await inspector.call("grow", {"bindings": 1000, "stores": 100, "faults": 0})
+    assert cuts() == []
+    await inspector.call("grow", {"bindings": 1, "stores": 1, "faults": 0})
+    await inspector.call("grow", {"bindings": 0, "stores": 0, "faults": 150})
+    assert cuts() == [
+        f"The page has more than {what}. The list is cut there."
+        for what in ("1,000 parity bindings", "100 diagnostics", "100 stores")
+    ]

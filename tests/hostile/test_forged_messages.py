@@ -1,4 +1,4 @@
-"""Fuzzes the reader of the adapter's messages, through a real page. FUZZ_SEEDS=100 runs it for longer."""
+"""Fuzzes the reader of the adapter's messages, through a real page. WEBMCP_FUZZ=50 runs it for longer."""
 
 import json
 import os
@@ -100,7 +100,7 @@ def test_the_seeds_of_the_fuzzing_are_sound():
     assert [each.code for each in batch if isinstance(each, Problem)] == ["page-error"]
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("FUZZ_SEEDS", "1"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("WEBMCP_FUZZ", "1"))))
 async def test_forged_messages_break_nothing(open_counter, assert_unharmed, seed):
     chance = random.Random(seed)
     batches = [json.dumps([mutated(chance) for _ in range(10)]) for _ in range(100)]

@@ -54,7 +54,6 @@ async def test_mcp_b_global_1(site, visit, native, seen):
         page, "polyfill"
     )
     await seen.tab(page).evaluate("navigator.modelContextTesting.executeTool('add', '{\"n\": 3}')")
-    await page.refresh()
     assert (await page.call("drop")).tools_removed == ["drop"]
     assert [call.caller for call in seen.calls(page)] == ["inspector", "page", "inspector"]
 

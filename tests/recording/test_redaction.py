@@ -81,6 +81,8 @@ def test_other_secrets_that_nobody_named():
         ({"app": {"headers": [["Authorization", "Bearer sk-4f9a2c"]], "copy": "sk-4f9a2c"}}, "sk-4f9a2c"),
         ({"app": {"error": 'HTTP 401: {"user":"ada","access_token":"4f9a2c7e"}'}}, "4f9a2c7e"),
         ({"app": {"body": '{"user":"ada","password":"abc"}'}}, "abc"),
+        ({"redux": {"auth": {"token": "4f9a2c7e"}, "review": {"token": "review-481"}}}, "4f9a2c7e"),
+        ({"app": {"currentUser": {"token": "4f9a2c7e"}}}, "4f9a2c7e"),
         ({"app": {"oldPasswords": ["hunter2"]}}, "hunter2"),
         ({"app": {"apiKeys": {"maps": "AIzaSyD4f9aQ2w7Lm0x", "status": "loading"}}}, "AIzaSyD4f9aQ2w7Lm0x"),
     ],

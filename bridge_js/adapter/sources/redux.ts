@@ -1,6 +1,7 @@
 /** The `redux` root: every store that speaks to the Redux DevTools. */
 
 import { Capturer, emptyObject } from "../capture";
+import { exceeds } from "../limits";
 import { messageOf } from "../natives";
 import type { Plain } from "../protocol";
 import { addSource, reportAction, type Source, stateChanged } from "../state";
@@ -67,7 +68,7 @@ class WatchedStore implements Listener {
     // A store that comes again under its name, as on a hot reload, takes the old one's place.
     this.name = config.name ? String(config.name) : `store${++unnamed}`;
     stores.set(this.name, this);
-    if (stores.size > MOST_STORES) stores.delete(stores.keys().next().value ?? "");
+    if (exceeds(stores.size, MOST_STORES, "stores")) stores.delete(stores.keys().next().value ?? "");
   }
 
   update(state: unknown, action?: DevtoolsAction): void {
