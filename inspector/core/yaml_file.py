@@ -32,8 +32,8 @@ _LONGEST_MESSAGE = 1000
 
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,300})(\.\d+)?([eE][-+]?\d{1,2})?", re.ASCII)
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
-# After any comments, it begins like `steps:`.
-_PLAINLY_YAML = re.compile(r"(?:\s|#.*|---)*+[\w$]+:")
+# After any comments, it begins like `steps:`, or is empty.
+_PLAINLY_YAML = re.compile(r"(?:\s|#.*|---)*+(?:[\w$]+:|\Z)")
 _SLIPS = {
     "^```": "Take out the lines of backticks.",
     "\xa0": "There is a no-break space here. Type a plain one.",

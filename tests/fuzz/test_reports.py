@@ -4,16 +4,14 @@ import asyncio
 import json
 from itertools import count
 
-import httpx
 from hypothesis import given
 from hypothesis import strategies as st
 
 from inspector import Inspector
-from inspector.manifest.keys import hub_key as key_in_use
 from tests.fuzz.mutation import examples, mutated, mutated_bytes
 from tests.fuzz.recordings import use
 from tests.manifest.conftest import hub_key  # noqa: F401
-from tests.manifest.support import SAMPLE
+from tests.manifest.support import SAMPLE, hub_client
 from tests.manifest.test_hub import stream
 
 STATE = {"count": 1, "grid": [[0, 0]], "password": "open-sesame"}
@@ -39,12 +37,10 @@ def bodies():
 
 
 async def test_a_report_is_taken_or_refused_and_the_recording_stays_sound(tmp_path):
-    port, token = key_in_use()
-    base, headers = f"http://127.0.0.1:{port}/apps/counter/", {"Authorization": f"Bearer {token}"}
     sequence, statuses = count(1), set()
     async with (
         Inspector(SAMPLE, timeout=0.01, record=tmp_path / "r.wmcp") as inspector,
-        httpx.AsyncClient(base_url=base, headers=headers, trust_env=False, timeout=60) as http,
+        hub_client() as http,
         stream(http, "one") as (session, event),
     ):
         inspector.settings.timeout = 60

@@ -1,6 +1,9 @@
 from pathlib import Path
 
+import httpx
+
 from inspector import ManifestApp
+from inspector.manifest.keys import hub_key
 
 SAMPLE = Path(__file__).parents[1] / "samples/manifest-1.yaml"
 
@@ -18,3 +21,10 @@ class Counter:
             return {"ok": False, "error": "Too many."}
         self.state["count"] += amount
         return {"count": self.state["count"]}
+
+
+def hub_client():
+    """For a test that plays the counter's side of the wire."""
+    port, token = hub_key()
+    base, headers = f"http://127.0.0.1:{port}/apps/counter/", {"Authorization": f"Bearer {token}"}
+    return httpx.AsyncClient(base_url=base, headers=headers, trust_env=False, timeout=60)

@@ -3,18 +3,18 @@ import json
 import threading
 from contextlib import asynccontextmanager
 
-import httpx
 import pytest
 
-from inspector import InputError, Inspector, Recording, SetupError
+from inspector import InputError, Inspector, Recording, Settings, SetupError
 from inspector.manifest.hub import LARGEST_REPORT
-from inspector.manifest.keys import hub_key
 from inspector.scenarios.discovery import Planned
 from inspector.scenarios.from_recording.writing import scenario_text
 from inspector.scenarios.loading import parse_scenario
+from inspector.scenarios.replay.plan import plan_replay
+from inspector.scenarios.replay.runner import inspector_for, replay
 from inspector.scenarios.runner import run_scenario
 from inspector.scenarios.suite import run_suite
-from tests.manifest.support import SAMPLE, Counter
+from tests.manifest.support import SAMPLE, Counter, hub_client
 
 PATIENT = {"timeout": 60, "browser": "no-browser"}
 
@@ -107,11 +107,9 @@ async def stream(http, instance, last=""):
 
 
 async def test_the_wire_loses_and_repeats_nothing_and_is_guarded():
-    port, token = hub_key()
-    base, headers = f"http://127.0.0.1:{port}/apps/counter/", {"Authorization": f"Bearer {token}"}
     async with (
         Inspector(SAMPLE, timeout=0.01) as inspector,
-        httpx.AsyncClient(base_url=base, headers=headers, trust_env=False, timeout=60) as http,
+        hub_client() as http,
     ):
         inspector.settings.timeout = 60
 
@@ -137,7 +135,7 @@ async def test_the_wire_loses_and_repeats_nothing_and_is_guarded():
                 assert (await inspector.wait(unanswered)).outcome == "crashed"
         assert (await http.get("events?instance=one")).status_code == await report(4, 9) == 409
         assert (await http.post("reports", content="{")).status_code == 400
-        assert (await http.get(f"{base}../other/events?instance=x")).status_code == 404
+        assert (await http.get(f"{http.base_url}../other/events?instance=x")).status_code == 404
         for header, status in (
             ({"Authorization": "Bearer wrong"}, 401),
             ({"Origin": "https://elsewhere.test"}, 403),
@@ -164,11 +162,9 @@ async def test_an_app_that_leaves_sends_what_it_still_has():
 
 
 async def test_what_no_json_file_can_hold_is_mended_and_a_refusal_is_explained():
-    port, token = hub_key()
-    base, headers = f"http://127.0.0.1:{port}/apps/counter/", {"Authorization": f"Bearer {token}"}
     async with (
         Inspector(SAMPLE, timeout=0.01) as inspector,
-        httpx.AsyncClient(base_url=base, headers=headers, trust_env=False, timeout=60) as http,
+        hub_client() as http,
         stream(http, "one") as (session, _),
     ):
         state = {"half": "\ud83d", "nan": float("nan"), "deep": json.loads("[" * 300 + "]" * 300)}
@@ -180,3 +176,16 @@ async def test_what_no_json_file_can_hold_is_mended_and_a_refusal_is_explained()
         )
         assert (await http.post("reports", content=" " * (LARGEST_REPORT + 1))).status_code == 413
         assert inspector.diagnostics[-1].message.endswith("A report is at most 8 MB.")
+
+
+async def test_a_persons_move_is_replayed_as_its_action(until, tmp_path):
+    with (counter := Counter()).app:
+        async with Inspector(SAMPLE, record=tmp_path / "app.wmcp", **PATIENT) as inspector:
+            counter.app.perform("add", {"amount": 4})
+            await until(inspector, lambda: inspector.state["app"]["count"] == 4)
+        counter.state["count"] = 0
+        with Recording.open(tmp_path / "app.wmcp") as recording:
+            plan = plan_replay(recording, Settings(**PATIENT))
+            async with inspector_for(plan, None) as inspector:
+                assert (await replay(plan, inspector)).same
+    assert counter.state["count"] == 4
