@@ -70,11 +70,7 @@ export const control = {
     (async () =>
       supplied && claims.has(name) ? supplied.run(name, input, signal) : tool?.observed(input, { signal }))()
       .catch(() => {})
-      .finally(() => {
-        running.delete(ticket);
-        // No browser vouches for this answer if the page falls into a loop next.
-        deliver();
-      });
+      .finally(() => running.delete(ticket));
     return tool !== undefined;
   },
 

@@ -170,3 +170,14 @@ async def test_a_logged_object_shows_its_members_without_their_secrets(visit):
     assert [event.text for event in page.recording.events_of(call.step) if event.kind == "console"] == [
         'Refused {"code": "5", "password": "[redacted]", "long": "[cut: too long]"} ["x"]'
     ]
+
+
+async def test_an_answer_stands_when_the_page_falls_into_a_loop_right_after(visit, native, seen):
+    script = """const {port1, port2} = new MessageChannel();
+      port1.onmessage = () => { for (;;); };
+      tool('answer', () => { port2.postMessage(1); return 'in time'; }); tool('echo', () => 'back');"""
+    page = await visit(script=script, native=native)
+    call = await page.call("answer", timeout=2)
+    assert (call.outcome, call.result, call.settled) == ("completed", "in time", False)
+    assert seen.codes(page) == {"script-stopped"}
+    assert (await page.call("echo")).result == "back"
