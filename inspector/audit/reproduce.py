@@ -15,6 +15,7 @@ from inspector.model.changes import Change
 from inspector.model.errors import InputError
 from inspector.model.paths import leaves
 from inspector.model.values import Json
+from inspector.recording.database import damaged
 from inspector.recording.log import Recording
 from inspector.recording.recorder import Recorder
 from inspector.scenarios.from_recording.writing import scenario_text
@@ -103,6 +104,8 @@ def _copy_the_way_to(last: int, recording: Recording, excerpt: Recorder) -> int:
         if entry.step not in dropped:
             known = opening if entry.step < first.number else numbers.get(entry.step)
             numbers[entry.step] = excerpt.append(entry.event, known)
+    if last not in numbers:
+        raise damaged(recording.path, f"step {last} ends before it begins")
     excerpt.commit()
     return numbers[last]
 

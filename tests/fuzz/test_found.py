@@ -48,6 +48,7 @@ def setting(table, where, path, value):
         ("UPDATE events SET step = x'ff' WHERE position = 22", "export scenario", "is damaged"),
         ("UPDATE steps SET start = 9e999", "export redux", "impossible time"),
         ("UPDATE steps SET number = 1 << 40 WHERE number = 6", "show", "misnumbered"),
+        ("UPDATE steps SET last_event = 2 WHERE number = 5", "audit", "ends before it begins"),
         ("UPDATE activity SET steps = 'x'", "open", "is damaged"),
         ("DELETE FROM events WHERE step = 2", "show", "does not begin with a call"),
         (setting("events", "position = 4", "changes[0].segments", "[]"), "show", "impossible path"),
