@@ -9,6 +9,7 @@ import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
+from itertools import chain
 
 from inspector.browser import messages
 from inspector.browser.document import Document, DocumentGone, NativeResponse
@@ -73,9 +74,8 @@ class Calls:
         return next((call for call in self.open if call.step is step), None)
 
     def by_number(self, step: int) -> LiveCall | None:
-        return next(
-            (call for call in (*reversed(self._recent), *self.open) if call.step.number == step), None
-        )
+        known = chain(reversed(self._recent), self.open)
+        return next((call for call in known if call.step.number == step), None)
 
     def filling(self, document: Document, form: str) -> LiveCall | None:
         """The call for which the browser may be filling in that form right now."""
