@@ -13,10 +13,7 @@ function inFirstDocument(start) {
     start();
   };
   const apiOwners = isSecureContext ? [Document.prototype, Navigator.prototype] : [];
-  const tripwires = [
-    [window, "__webmcpInspector"],
-    ...apiOwners.map((each) => [each, "modelContext"]),
-  ];
+  const tripwires = [[window, "__webmcpInspector"], ...apiOwners.map((each) => [each, "modelContext"])];
   for (const [owner, key] of tripwires) {
     const before = Object.getOwnPropertyDescriptor(owner, key);
     undo.push(() => (before ? Object.defineProperty(owner, key, before) : delete owner[key]));
