@@ -4,6 +4,7 @@ export const setTimer = globalThis.setTimeout.bind(globalThis);
 export const clearTimer = globalThis.clearTimeout.bind(globalThis);
 export const microtask = globalThis.queueMicrotask.bind(globalThis);
 export const now = performance.now.bind(performance);
+export const ownOrigin = window.origin;
 export const { stringify, parse } = JSON;
 export const { apply } = Reflect;
 export const { keys, hasOwn } = Object;

@@ -207,7 +207,7 @@ _BATCH: TypeAdapter[list[Message]] = TypeAdapter(list[Message])
 
 
 def parse_batch(text: str) -> list[Message]:
-    """A message that is not valid becomes a Problem, and costs the others nothing."""
+    """A message that is not valid becomes a Problem, and only bad JSON or nesting costs its batch."""
     if _is_too_deep(text):
         return [_malformed(f"nested more than {_DEEPEST} levels deep")]
     try:

@@ -14,7 +14,7 @@ from itertools import chain
 from inspector.browser import messages
 from inspector.browser.document import Document, DocumentGone, NativeResponse
 from inspector.browser.tasks import BackgroundTasks
-from inspector.core.callers import Announced, Callers
+from inspector.core.callers import Callers
 from inspector.core.interrupts import RESPONSIVE_SECONDS, Interrupter
 from inspector.core.journal import Journal, OpenStep
 from inspector.core.live_call import Ending, LiveCall
@@ -94,11 +94,10 @@ class Calls:
         unentered = (call for call in self.open if call.observed and call.cause is None)
         call = _pair(unentered, document, message.tool, message.args)
         if call is None:
-            if announced := self.callers.take_by_name(document, message.tool):
-                call = self._begin_announced(announced._replace(args=message.args))
-            else:
-                caller = self.callers.caller_of(message.tool, natively=False)
-                call = self._begin(document, message.tool, message.args, caller)
+            invocation = self.callers.take_invocation(document, message.tool)
+            caller = self.callers.caller_of(message.tool, natively=invocation is not None)
+            call = self._begin(document, message.tool, message.args, caller)
+            call.invocation = invocation
         call.observed, call.cause = True, message.cause
         self._journal.link(call.step, document, message.cause)
 
@@ -107,7 +106,7 @@ class Calls:
         call = _pair(uninvoked, document, name, args)
         live = self._registry.get(document, name)
         if call is None and (live is None or live.observed):
-            self.callers.announce(Announced(document, name, invocation, args))
+            self.callers.announce(document, name, invocation)
             return
         call = call or self._begin(document, name, args, self.callers.caller_of(name, natively=True))
         call.invocation = invocation
@@ -123,11 +122,6 @@ class Calls:
 
     def answered_natively(self, invocation: str, response: NativeResponse) -> None:
         call = next((call for call in self.open if call.invocation == invocation), None)
-        if response.status == "Completed" and (announced := self.callers.take_by_invocation(invocation)):
-            # The adapter's account is a moment behind, and no later call may be recorded ahead of this one.
-            call = self._begin_announced(announced)
-            call.timeout = self._settings.timeout
-            self._restart_clock(call)
         # A tool that answers and then navigates gets two responses.
         if call is None or call.response is not None:
             return
@@ -183,12 +177,6 @@ class Calls:
         for earlier in self._to_form(call.document, call.name) if call.is_form else []:
             if earlier.waiting and earlier.step.number < call.step.number:
                 self.cancelled(earlier, _SUPERSEDED)
-
-    def _begin_announced(self, announced: Announced) -> LiveCall:
-        document, name, invocation, args = announced
-        call = self._begin(document, name, args, self.callers.caller_of(name, natively=True))
-        call.invocation = invocation
-        return call
 
     def _begin(self, document: Document, name: str, args: Json, caller: Caller) -> LiveCall:
         live = self._registry.get(document, name)
@@ -254,7 +242,7 @@ class Calls:
         stuck = await self._interrupter.run_out(call, timeout)
         call.clock = None
         if call.response is not None:
-            # The adapter's account never came: the page has fallen into a loop, or has broken the adapter.
+            # The adapter's account never came: the page has broken it, or floods us.
             call.end_as_browser_says(call.response)
         await self._interrupt(call, "timeout", f"No answer within {timeout:g} s.", stuck=stuck)
 

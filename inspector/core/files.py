@@ -3,19 +3,25 @@
 import errno
 import os
 import shutil
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from uuid import uuid4
 
 from inspector.model.errors import SetupError
 
+_STANDARD_OUTPUT = ("/dev/stdout", "/dev/fd/1")
+
 
 def save_text(path: Path, text: str | Iterable[str]) -> None:
     """Line ends are written as given. A file that is replaced keeps its permissions, and a link stays one."""
     pieces = [text] if isinstance(text, str) else text
     try:
-        if path.exists() and not path.is_file():
-            # A pipe, or /dev/stdout, cannot be replaced.
+        if path.as_posix() in _STANDARD_OUTPUT:
+            # Even where that is a file, which must be added to and not replaced.
+            sys.stdout.writelines(pieces)
+        elif path.exists() and not path.is_file():
+            # A pipe or a device cannot be replaced.
             _write(path, pieces)
         else:
             _replace(Path(os.path.realpath(path)), pieces)

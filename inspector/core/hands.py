@@ -29,6 +29,7 @@ class Hands:
         call = self._observer.calls.by_number(step)
         if not (call and call.waiting and call.is_form):
             return False
+        self._connection.require_site()
         self._require_unconfined()
         await self._take(person.submit(call.document, call.name, self._settings.timeout))
         return True

@@ -16,7 +16,7 @@ from inspector.core.live_view import LiveView
 from inspector.core.targets import anchored, is_manifest
 from inspector.model.calls import Call
 from inspector.model.diagnostics import Diagnostic
-from inspector.model.errors import InputError
+from inspector.model.errors import InputError, SetupError
 from inspector.model.forms import Form
 from inspector.model.parity import ParityRow, PickedElement
 from inspector.model.paths import PathPatterns, select
@@ -74,12 +74,14 @@ class Inspector:
 
         Without `legacy_alias`, the adapter does not supply `navigator.modelContext`.
         """
+        self._require_unclosed()
         await self._connection.open(legacy_alias=legacy_alias)
         if is_confined():
             await self.stay_on_origin()
 
     async def reconnect(self) -> None:
         """Does the least that mends a `fault`, or raises it. The same recording goes on."""
+        self._require_unclosed()
         await self._connection.reconnect()
         if is_confined():
             await self.stay_on_origin()
@@ -295,6 +297,10 @@ class Inspector:
         self._change_settings(redact=list(dict.fromkeys([*self.settings.redact, *paths])))
         self.recording.add_secret_paths(paths)
         self._observer.journal.commit()
+
+    def _require_unclosed(self) -> None:
+        if self._closed:
+            raise SetupError("The inspector was closed.")
 
     def _unless_confined(self, real: T) -> T:
         return self.recording.redactor.redact_value(real) if is_confined() else real

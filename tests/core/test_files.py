@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from inspector import InputError, SetupError
@@ -19,3 +21,9 @@ def test_a_file_is_replaced_whole_or_not_at_all(tmp_path):
     assert (link.is_symlink(), path.read_text(), path.stat().st_mode & 0o777) == (True, "two", 0o600)
     with pytest.raises(SetupError, match="Cannot write"):
         save_text(path / "below", "")
+
+
+def test_standard_output_is_added_to(capfd):
+    print("before")
+    save_text(Path("/dev/stdout"), "report\n")
+    assert capfd.readouterr().out == "before\nreport\n"

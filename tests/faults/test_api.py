@@ -1,4 +1,5 @@
 import asyncio
+import threading
 
 import pytest
 
@@ -77,9 +78,37 @@ async def test_a_tab_closed_while_idle_under_a_gesture_and_in_a_load(shop, open_
     page = await open_site(shop.url)
     await close_tab()
     assert "was closed" in await until(page, lambda: page.fault)
-    for attempt in (lambda: page.click("#never-there"), page.reload):
+    await page.reconnect()
+    closing = close_tab()
+    with pytest.raises(SetupError, match="was closed"):
+        await page.click("#never-there")
+    await closing
+
+    await page.reconnect()
+    asked, gone = threading.Event(), threading.Event()
+    shop.site.on_request = lambda _: (asked.set(), gone.wait())
+    loading = asyncio.ensure_future(page.goto(f"{shop.url}?again"))
+    await asyncio.to_thread(asked.wait)
+    await close_tab()
+    gone.set()
+    with pytest.raises(SetupError, match="was closed"):
+        await loading
+
+    await page.close()
+    with pytest.raises(SetupError, match="The inspector was closed"):
         await page.reconnect()
-        closing = close_tab()
-        with pytest.raises(SetupError, match="was closed"):
-            await attempt()
-        await closing
+
+
+async def test_a_form_is_not_submitted_while_the_disk_is_full(open_page, tmp_path):
+    form = "<form toolname=send tooldescription=d><input name=a><button>Send</button></form>"
+    script = (
+        "var sent = 0; $('form').onsubmit = (e) => { e.preventDefault(); sent++; }; tool('look', () => 1)"
+    )
+    page = await open_page(form, script, record=(path := tmp_path / "run.wmcp"), state="sent")
+    waiting = await page.call("send", {"a": "x"})
+    with full_disk(path):
+        for attempt in (page.call("look"), page.submit(waiting.step)):
+            with pytest.raises(SetupError, match="disk is full"):
+                await attempt
+    await page.refresh()
+    assert page.read("app") == 0

@@ -9,6 +9,8 @@ from inspector.core.diagnostics import diagnose
 REPLACE_EVERYTHING = """
 const names = Object.getOwnPropertyNames(window).filter((name) => /^[A-Z]/.test(name));
 names.push('setTimeout', 'clearTimeout', 'queueMicrotask', 'getComputedStyle', 'performance', 'globalThis');
+names.push('parent', 'origin', 'self', 'frames', 'navigation');
+length = 5;
 const broken = () => { throw 'a replaced built-in was used'; };
 Array.prototype.toJSON = Object.prototype.toJSON = () => 'not the value';
 JSON.stringify = JSON.parse = Object.keys = Reflect.apply = broken;

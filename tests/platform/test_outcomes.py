@@ -181,3 +181,11 @@ async def test_an_answer_stands_when_the_page_falls_into_a_loop_right_after(visi
     assert (call.outcome, call.result, call.settled) == ("completed", "in time", False)
     assert seen.codes(page) == {"script-stopped"}
     assert (await page.call("echo")).result == "back"
+
+
+async def test_a_refusal_stands_when_the_tool_closes_its_own_tab(site, visit):
+    popup = site.page(script="tool('pay', () => { window.close(); return {ok: false, error: 'declined'}; })")
+    page = await visit(script=f"tool('begin', () => void open('{popup}'))", alone=True)
+    await page.call("begin")
+    call = await page.call("pay")
+    assert (call.outcome, call.error) == ("rejected", "declined")

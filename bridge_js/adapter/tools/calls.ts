@@ -23,15 +23,12 @@ import { CallCancelled, CallRefused } from "./failures";
 export type Execute = (input: unknown, options?: { signal?: AbortSignal }) => unknown;
 
 const toolOf = new WeakMap<Cause, string>();
-/** The calls that the browser reports too. */
-const witnessed = new WeakSet<Cause>();
 
-export function observed(name: string, execute: Execute, isNative = false): Execute {
+export function observed(name: string, execute: Execute): Execute {
   return function (this: unknown, ...args) {
     const [input, options] = args;
     const cause = begin("call");
     toolOf.set(cause, name);
-    if (isNative) witnessed.add(cause);
     report({ type: "call", tool: name, args: capture(input) });
     if (options?.signal) listen(options.signal, "abort", () => cause.settling ?? cancelled(cause));
     return answering(cause, () => execute.apply(this, args));
@@ -108,14 +105,13 @@ function resume(cause: Cause): void {
   enter(cause);
 }
 
-function answer(cause: Cause, message: Report & { type: "answer" }): void {
+function answer(cause: Cause, message: Report): void {
   // The tool ran on within the gesture's task, where the two cannot be told apart.
   if (current.kind === "gesture" && !uncertain && !cause.abandoned) reassign(current.id, cause.id);
   resume(cause);
   report(message, cause);
-  // A quick success that the browser vouches for can leave with its `settled`. Any other answer goes ahead of
-  // the browser's account, and of any loop that the page falls into next.
-  if (message.error !== undefined || cause.pending > 0 || !witnessed.has(cause)) deliver();
+  // One batch with `settled` would be quicker, but the page may close, go back or fall into a loop first.
+  deliver();
   settle(cause);
 }
 

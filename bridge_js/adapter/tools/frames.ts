@@ -1,6 +1,6 @@
 /** How supplied contexts in different frames reach each other. The page's listeners hear none of it. */
 
-import { clearTimer, listen, setTimer } from "../natives";
+import { clearTimer, listen, ownOrigin, setTimer } from "../natives";
 import { findAll } from "../selectors";
 
 const ENVELOPE = "webmcp-inspector";
@@ -57,8 +57,20 @@ export function tell(frame: Window, question: Question, origin: string): void {
 }
 
 export function otherFrames(within: Window = top ?? window): Window[] {
-  const children = Array.from({ length: within.length }, (_, index) => within[index] as Window);
+  const children = Array.from({ length: original(within, "length") }, (_, index) => within[index] as Window);
   return [...(within === window ? [] : [within]), ...children.flatMap((child) => otherFrames(child))];
+}
+
+const getters = { length: getterOf("length"), parent: getterOf("parent") };
+
+function getterOf(name: string): (() => unknown) | undefined {
+  return Object.getOwnPropertyDescriptor(window, name)?.get;
+}
+
+/** A page's `var parent` or `var length` takes the place of the window's own, for all of its origin. */
+function original<Name extends keyof typeof getters>(frame: Window, name: Name): Window[Name] {
+  const getter = getters[name];
+  return getter && isSameOrigin(frame) ? (getter.call(frame) as Window[Name]) : frame[name];
 }
 
 export function isSameOrigin(frame: Window): boolean {
@@ -68,9 +80,12 @@ export function isSameOrigin(frame: Window): boolean {
 /** True where no frame around this one has to be asked, so that registering stays synchronous. */
 export function mayHaveTools(): true | Promise<boolean> {
   let frame: Window = window;
-  while (frame !== frame.parent && isSameOrigin(frame.parent)) frame = frame.parent;
-  if (frame === frame.parent && !/\btools\b/.test(frameElement?.getAttribute("allow") ?? "")) return true;
-  permission ??= ask<boolean>(parent, { ask: "policy" }).then((allowed) => allowed ?? true);
+  // A frame that was taken out of its page has neither a top nor a parent.
+  while (top && frame !== top && isSameOrigin(original(frame, "parent"))) frame = original(frame, "parent");
+  if (frame === top && !/\btools\b/.test(frameElement?.getAttribute("allow") ?? "")) return true;
+  permission ??= ask<boolean>(original(window, "parent"), { ask: "policy" }).then(
+    (allowed) => allowed ?? true,
+  );
   return permission;
 }
 
@@ -79,9 +94,9 @@ async function allows(child: unknown, origin: string): Promise<boolean> {
   const frame = (findAll("iframe") as HTMLIFrameElement[]).find((each) => each.contentWindow === child);
   const directives = (frame?.allow ?? "").split(";").map((directive) => directive.trim().split(/\s+/));
   const [feature, ...listed] = directives.find(([name]) => name === "tools") ?? [];
-  const source = frame?.src ? (URL.parse(frame.src)?.origin ?? "") : window.origin;
+  const source = frame?.src ? (URL.parse(frame.src)?.origin ?? "") : ownOrigin;
   const origins = (feature ? (listed.length ? listed : ["'src'"]) : ["'self'"]).map((entry) =>
-    entry === "'self'" ? window.origin : entry === "'src'" ? source : (URL.parse(entry)?.origin ?? entry),
+    entry === "'self'" ? ownOrigin : entry === "'src'" ? source : (URL.parse(entry)?.origin ?? entry),
   );
   return (origins.includes("*") || origins.includes(origin)) && mayHaveTools();
 }

@@ -35,7 +35,7 @@ export function watchTools(): void {
   watchPolyfills();
   if (api === "none") return;
   const context = native ?? new SuppliedModelContext();
-  observeRegistrations(Object.getPrototypeOf(context), context === native);
+  observeRegistrations(Object.getPrototypeOf(context));
   if (config.legacyAlias) offer(navigator, legacyContext(context));
   if (context instanceof SuppliedModelContext) {
     supplied = context;

@@ -42,11 +42,11 @@ export function through<T>(via: Claim, register: () => T): T {
   }
 }
 
-export function observeRegistrations(context: object, isNative: boolean): void {
+export function observeRegistrations(context: object): void {
   intercept(context, "registerTool", (register, [tool, ...rest], self) => {
     const signal = rest[0]?.signal;
     if (signal instanceof AbortSignal) listen(signal, "abort", () => awaitToolChange(context, self));
-    return registerObserved(tool, rest[0], (copy) => register(copy, ...rest), "imperative", isNative);
+    return registerObserved(tool, rest[0], (copy) => register(copy, ...rest));
   });
   // A page that lists its own tools draws them when this resolves.
   intercept(context, "getTools", (list, args) => follow(list(...args)));
@@ -75,14 +75,13 @@ export function registerObserved(
   tool: ToolDefinition,
   options: RegisterOptions | undefined,
   register: (tool: ToolDefinition) => unknown,
-  kind: ToolReport["kind"],
-  isNative = false,
+  kind: ToolReport["kind"] = "imperative",
 ): unknown {
   const cause = current;
   const name = String(tool?.name);
   const claim = { ...(route ?? { surface: "document" as const }) };
   const signal = options?.signal instanceof AbortSignal ? options.signal : undefined;
-  const entry = { execute: tool?.execute, observed: observed(name, tool?.execute, isNative) };
+  const entry = { execute: tool?.execute, observed: observed(name, tool?.execute) };
   const runnable = typeof entry.execute === "function";
   const description = runnable ? describe(tool, options, kind, claim.surface) : undefined;
 

@@ -1,6 +1,6 @@
 /** `document.modelContext` for a browser that has none. It follows Chromium 156. */
 
-import { afterTurn, listen, parse, stringify } from "../natives";
+import { afterTurn, listen, ownOrigin, parse, stringify } from "../natives";
 import type { Execute } from "./calls";
 import { CallCancelled, CallRefused } from "./failures";
 import { answerFrames, ask, isSameOrigin, mayHaveTools, otherFrames, type Question, tell } from "./frames";
@@ -65,14 +65,14 @@ export class SuppliedModelContext extends EventTarget implements ModelContext {
   }
 
   async getTools(options?: { fromOrigins?: string[] }): Promise<ListedTool[]> {
-    const origins = [window.origin, ...(options?.fromOrigins ?? []).map(secureOrigin)];
+    const origins = [ownOrigin, ...(options?.fromOrigins ?? []).map(secureOrigin)];
     const frames = otherFrames().filter((frame) => origins.length > 1 || isSameOrigin(frame));
     const theirs = await Promise.all(
       frames.map(async (frame) =>
         ((await ask<Listing[]>(frame, { ask: "tools" })) ?? []).map((tool) => ({ ...tool, window: frame })),
       ),
     );
-    const own = this.#listFor(window.origin).map((tool) => ({ ...tool, window: window as Window }));
+    const own = this.#listFor(ownOrigin).map((tool) => ({ ...tool, window: window as Window }));
     return [...own, ...theirs.flat()]
       .filter((tool) => origins.includes(tool.origin))
       .sort((a, b) => Number(a.name > b.name) - Number(a.name < b.name));
@@ -94,7 +94,7 @@ export class SuppliedModelContext extends EventTarget implements ModelContext {
         if (signal.aborted) return;
         const answer =
           tool.window === window
-            ? this.#answer(question, window.origin, signal)
+            ? this.#answer(question, ownOrigin, signal)
             : ask(tool.window, question, signal);
         answer.then((text) => resolve(String(text)), reject);
       });
@@ -135,7 +135,7 @@ export class SuppliedModelContext extends EventTarget implements ModelContext {
 
   #listFor(origin: string): Listing[] {
     return [...this.#tools.values()]
-      .filter(({ exposedTo }) => origin === window.origin || exposedTo.includes(origin))
+      .filter(({ exposedTo }) => origin === ownOrigin || exposedTo.includes(origin))
       .map(({ listing }) => structuredClone(listing));
   }
 
@@ -158,7 +158,7 @@ function listingOf({ name, title, description, inputSchema, annotations }: ToolD
     name: String(name),
     title: String(title ?? ""),
     description: String(description),
-    origin: window.origin,
+    origin: ownOrigin,
     ...(inputSchema ? { inputSchema: parse(stringify(inputSchema)) } : {}),
     ...(annotations && !("autosubmit" in annotations)
       ? { annotations: Object.fromEntries(HINTS.map((hint) => [hint, Boolean(annotations[hint])])) }
