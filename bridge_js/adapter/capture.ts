@@ -13,6 +13,9 @@ const MOST_CHARACTERS = 32 * 1024 * 1024;
 const TOO_LARGE = "[cut: too large]";
 const UNSEEN = Symbol();
 
+/** Counts the values that have been cut, to tell whether a reading was whole. */
+export let cuts = 0;
+
 /** Sees each object first, and returns it or what to capture in its place. */
 export type Substitute = (raw: object) => unknown;
 
@@ -43,8 +46,8 @@ export class Capturer {
     if (typeof raw !== "object" || raw === null) return scalar(raw);
     if (raw === oldRaw && old !== undefined) return old;
     if (this.ancestors.includes(raw)) return "[circular]";
-    if (this.ancestors.length >= DEEPEST) return "[cut: nested too deep]";
-    if (this.budget < 0 || this.characters < 0) return TOO_LARGE;
+    if (this.ancestors.length >= DEEPEST) return cut("[cut: nested too deep]");
+    if (this.budget < 0 || this.characters < 0) return cut(TOO_LARGE);
     this.ancestors.push(raw);
     try {
       const substitute = this.substitute ? this.substitute(raw) : raw;
@@ -61,13 +64,13 @@ export class Capturer {
   }
 
   private text(raw: string): string {
-    if (this.characters < 0) return TOO_LARGE;
+    if (this.characters < 0) return cut(TOO_LARGE);
     this.characters -= Math.min(raw.length, LONGEST_TEXT);
-    return raw.length > LONGEST_TEXT ? `${raw.slice(0, LONGEST_TEXT)}[cut: too long]` : raw;
+    return raw.length > LONGEST_TEXT ? cut(`${raw.slice(0, LONGEST_TEXT)}[cut: too long]`) : raw;
   }
 
   private items(raw: unknown[], oldRaw: unknown, old: Plain | undefined): Plain[] {
-    if (raw.length > MOST_VALUES) return [TOO_LARGE];
+    if (raw.length > MOST_VALUES) return [cut(TOO_LARGE)];
     const before = Array.isArray(old) ? old : [];
     // V8 indexes a frozen array at half the speed of its copy.
     const items = [...raw];
@@ -130,6 +133,11 @@ export function emptyObject(): PlainObject {
 
 export function isPlainObject(value: Plain | undefined): value is PlainObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function cut(standIn: string): string {
+  cuts++;
+  return standIn;
 }
 
 function read(owner: unknown, name: string): unknown {

@@ -99,7 +99,7 @@ export function enterLikeliest(): void {
   switchTo(active.at(-1) ?? PAGE, active.length > 1);
 }
 
-function isActor(cause: Cause): boolean {
+export function isActor(cause: Cause): boolean {
   return cause.kind === "call" || cause.kind === "gesture";
 }
 

@@ -1,5 +1,6 @@
 /** Reads the state's sources and reports what changed, under the current cause. */
 
+import { cuts } from "./capture";
 import { activeCauses, current, PAGE, report, uncertain } from "./causes";
 import { diff } from "./diff";
 import { clearTimer, messageOf, now, setTimer } from "./natives";
@@ -28,6 +29,8 @@ const TIME_SHARE = 1 / 25;
 
 const published = new Map<Source, Plain | undefined>();
 const afterEachRead: ((thorough: boolean) => void)[] = [];
+// Hooks often hold a library's whole object graph, and nobody expects all of that.
+const knownToBeCut = new Set(["react"]);
 let scheduled: number | undefined;
 let lastReadMs = 0;
 let byTimer = false;
@@ -124,9 +127,15 @@ function publish(sources: Iterable<Source>, thorough: boolean, action: Action | 
 }
 
 function readSafely(source: Source, thorough: boolean): Plain | undefined {
+  const cutsBefore = cuts;
   try {
     return source.read(thorough);
   } catch (error) {
     return `[threw: ${messageOf(error)}]`;
+  } finally {
+    if (cuts > cutsBefore && !knownToBeCut.has(source.root)) {
+      knownToBeCut.add(source.root);
+      report({ type: "problem", code: "limit-reached/state", detail: source.root });
+    }
   }
 }

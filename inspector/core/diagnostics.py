@@ -170,6 +170,11 @@ _TEXTS: dict[str, tuple[Literal["info", "warning", "error"], str, str]] = {
         "The page has more than {detail}. The list is cut there.",
         "What is past the limit is unknown, not sound. Try a screen with fewer of them.",
     ),
+    "limit-reached/state": (
+        "warning",
+        "A part of `{detail}` is too deep or too large, and is cut. What changes in that part is unknown.",
+        "Search the state for “[cut:” to find it. --state can watch that part by itself.",
+    ),
     "malformed-message": (
         "warning",
         "The page sent the inspector a message that makes no sense ({detail}). It was ignored.",

@@ -119,7 +119,7 @@ async def test_a_users_scenario_plays_by_itself_and_stops_at_a_failure(
     await gui.bench.save(tmp_path / "other.wmcp", pictures=False)
     await gui.bench.open(str(tmp_path / "other.wmcp"))
     await gui.until(lambda: bar.tour is None and gui.timeline.table.isVisible())
-    assert not gui.bench.actions["next chapter"].isEnabled()
+    await gui.until(lambda: not gui.bench.actions["next chapter"].isEnabled())
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,9 @@
 import json
 
 from inspector.model.paths import leaves
+from inspector.scenarios.executor import Executor
+from inspector.scenarios.format import Step
+from inspector.scenarios.scenario import PlacedStep
 
 TOO_DEEP = "[cut: nested too deep]"
 
@@ -40,3 +43,23 @@ async def test_gigabytes_of_text_are_cut(open_counter):
     endings = [text[-16:] for text in inspector.read("redux.texts")]
     assert endings == ["-[cut: too long]"] * 2 + ["[cut: too large]"] * 998
     assert len(json.dumps(inspector.state)) < 35_000_000
+
+
+async def test_nothing_vouches_for_what_lies_past_a_cut(open_counter):
+    inspector = await open_counter(
+        "var model = {flat: 1}; tool('idle', () => 1); tool('nest', () => { model.deep = nested(200); });",
+        state="model",
+    )
+
+    async def verdict(**expect):
+        step = Step.model_validate({"call": "idle", "expect": expect})
+        result = await Executor(inspector).run(PlacedStep(step))
+        return result.passed or result.message
+
+    assert (await verdict(changes=[], unchanged=["app"]), inspector.diagnostics) == (True, [])
+    await inspector.call("nest")
+    assert [each.code for each in inspector.diagnostics] == ["limit-reached"]
+    for expect in ({"changes": []}, {"unchanged": ["app.deep"]}):
+        assert "there is no verdict, because app.deep.value.value" in await verdict(**expect)
+    inspector.mute(["app.deep"])
+    assert await verdict(changes=[], unchanged=["app.flat"]) is True

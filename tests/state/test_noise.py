@@ -44,3 +44,15 @@ async def test_a_call_that_resets_a_clock_is_credited_with_it(open_scripted, cha
     await until(inspector, lambda: noisy_steps(inspector))
     call = await run("clearInterval(timer); ticks.textContent = 'stopped'")
     assert [(path, after) for path, _, after in changes(call)] == [("ui.ticks", "stopped")]
+
+
+async def test_what_a_timer_assigns_to_storage_during_a_call_is_the_pages(open_page, changes):
+    script = """let asked, written = 0;
+      setInterval(() => { if (asked) localStorage[`key${++written}`] = 1; asked?.(); asked = null; }, 5);
+      tool('wait', async () => {
+        localStorage.own = written;
+        await new Promise((resolve) => { asked = () => setTimeout(resolve); });
+      });"""
+    inspector = await open_page(script=script)
+    assert changes(await inspector.call("wait")) == [("storage.local.own", ..., "0")]
+    assert inspector.read("storage.local.key1") == "1"

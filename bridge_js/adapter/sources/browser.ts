@@ -1,6 +1,7 @@
 /** The `url` and `storage` roots. */
 
 import { emptyObject, parsedIfJson } from "../capture";
+import { activeCauses, isActor } from "../causes";
 import { intercept, keys, listen } from "../natives";
 import type { Plain, PlainObject } from "../protocol";
 import { addSource, stateChanged } from "../state";
@@ -29,8 +30,9 @@ export function watchStorage(): void {
   addSource({
     root: "storage",
     read(thorough) {
-      // `localStorage.key = value` goes through no method.
-      if (written || thorough) value = { local: local.read(), session: session.read() };
+      // `localStorage.key = value` goes through no method. While somebody acts, it must be seen as each cause ends.
+      if (written || thorough || activeCauses().some(isActor))
+        value = { local: local.read(), session: session.read() };
       written = false;
       return value;
     },
