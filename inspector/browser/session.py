@@ -16,11 +16,11 @@ from inspector.browser.launcher import PATIENCE_SECONDS, Browser, summary
 from inspector.browser.scripts import Scripts, state_script
 from inspector.browser.tasks import BackgroundTasks
 from inspector.model.errors import InputError, SetupError, SiteError
+from inspector.model.events import TAB_CLOSED
 from inspector.model.settings import Settings
 
 # A tab that is stuck never answers.
 _DETACH_SECONDS = 3
-_CLOSED = "The tab or the browser was closed."
 
 
 class Response(NamedTuple):
@@ -78,13 +78,16 @@ class Session:
 
     async def goto(self, url: str | None) -> Response:
         """With no URL, reloads. Returns once the new document has begun."""
-        page, timeout = self.main_tab.page, self._settings.timeout * 1000
+        tab = self.main_tab
+        page, timeout = tab.page, self._settings.timeout * 1000
         try:
             if url is None:
                 response = await page.reload(wait_until="commit", timeout=timeout)
             else:
                 response = await page.goto(url, wait_until="commit", timeout=timeout)
         except playwright.Error as error:
+            if "ERR_ABORTED" in error.message and await self._is_closing(tab):
+                raise SetupError(TAB_CLOSED) from error
             url = url or (self._home if page.url.startswith("chrome-error:") else page.url)
             raise SetupError(f"Cannot reach {url}: {network.why_unreachable(error)}") from error
         return Response(response.status, response.headers) if response else Response()
@@ -116,7 +119,7 @@ class Session:
                 for tab in list(self.tabs):
                     await self._fence.guard_redirects(tab)
             except (playwright.Error, SiteError):
-                raise SetupError(_CLOSED) from None
+                raise SetupError(TAB_CLOSED) from None
 
     async def save_login(self, path: Path) -> None:
         only = [document.url for document in self.documents] if self._browser.is_borrowed else None
@@ -159,6 +162,16 @@ class Session:
                 await leftovers.enter_async_context(added)
         await self._watch_tab(tab, running=showing is not None)
         return showing is not None
+
+    @staticmethod
+    async def _is_closing(tab: Channel) -> bool:
+        """A tab's load is aborted before the news comes that it has closed."""
+        try:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(tab.send("Page.getFrameTree"), _DETACH_SECONDS)
+        except SiteError:
+            return True
+        return False
 
     @staticmethod
     def _tab_showing(url: str, context: playwright.BrowserContext) -> playwright.Page | None:
@@ -253,7 +266,7 @@ class Session:
             return
         channels = [tab, *(channel for channel in self._frame_channels.values() if channel.page is tab.page)]
         if tab is self.tabs[0]:
-            self._listener.disconnected("The page crashed." if crashed else _CLOSED)
+            self._listener.disconnected("The page crashed." if crashed else TAB_CLOSED)
             self._closing = True
         else:
             self.tabs.remove(tab)

@@ -1,13 +1,14 @@
 """Keeps one target open in a browser and recorded: starting, navigating, waiting for quiet, ending."""
 
 import asyncio
+import time
 from collections.abc import Awaitable
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 
 from inspector.browser.document import Document
 from inspector.browser.launcher import Browser
-from inspector.browser.network import NOT_LISTENING
+from inspector.browser.network import NOT_LISTENING, is_refused
 from inspector.browser.scripts import Scripts
 from inspector.browser.session import Response, Session
 from inspector.browser.tasks import BackgroundTasks
@@ -90,7 +91,8 @@ class Connection:
         """Raises if it was no fault of the site that the call ended as it did."""
         if call.outcome == "crashed":
             if self._browser is not None and not await self._browser.check_pulse():
-                raise SetupError(f"{call.error} The whole browser went before {call.tool} answered.")
+                self.observer.lost = f"The browser quit before {call.tool} answered."
+                raise SetupError(self.observer.lost)
         elif self._outage.is_suspected_after(call, self.url):
             await self._outage.find_out()
             if self._outage.message:
@@ -122,7 +124,10 @@ class Connection:
             if self._browser is not None:
                 await self._browser.check_pulse()
             await self.open()
-        elif self._outage.message:
+        elif outage := self._outage.message:
+            # A reload would put the browser's error page in the place of the live one.
+            if await is_refused(self.session.main_tab.page, self.url):
+                raise SetupError(outage)
             await self.navigate(None)
 
     async def navigate(self, url: str | None) -> None:
@@ -131,7 +136,7 @@ class Connection:
         session, journal = self.session, self.observer.journal
         await self._free_the_page()
         step = journal.open(events.Gesture(gesture="reload" if url is None else "goto", value=url))
-        self.observer.requested_load = step
+        self.observer.requested_load, began = step, time.perf_counter()
         try:
             if url is not None and self._is_same_document(url):
                 await session.goto(url)
@@ -139,6 +144,8 @@ class Connection:
             else:
                 await self._load(session.goto(url), url or self.url)
         except SetupError as error:
+            ms = round((time.perf_counter() - began) * 1000, 2)
+            journal.record(events.CallEnded(outcome="failed", error=str(error), ms=ms), step)
             if str(error).endswith(NOT_LISTENING):
                 # The browser's error page is on its way, and would interrupt the next navigation.
                 with suppress(TimeoutError):

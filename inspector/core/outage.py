@@ -8,7 +8,7 @@ from inspector.browser.tasks import BackgroundTasks
 from inspector.core.observer import Observer
 from inspector.core.origin_trial import origin_of
 from inspector.model.calls import Call
-from inspector.model.events import Disconnected
+from inspector.model.events import UNREACHABLE, Disconnected
 
 
 class Outage:
@@ -44,7 +44,7 @@ class Outage:
         refused = await network.is_refused(page.channel.page, home)
         if page is not observer.main or observer.lost:
             return
-        self.message = f"Cannot reach {origin_of(home)}: {network.NOT_LISTENING}" if refused else None
+        self.message = f"{UNREACHABLE} {origin_of(home)}: {network.NOT_LISTENING}" if refused else None
         if self.message and not observer.journal.recorder.latest.disconnected:
             observer.journal.record(Disconnected(reason=self.message), None)
             observer.registry.announce_change()

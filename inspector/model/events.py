@@ -14,6 +14,9 @@ from inspector.model.values import Json
 
 Api: TypeAlias = Literal["native", "adapter", "none"]
 GestureKind: TypeAlias = Literal["click", "fill", "select", "check", "press", "goto", "reload"]
+# Recordings tell one kind of fault from another by these words.
+TAB_CLOSED = "The tab or the browser was closed."
+UNREACHABLE = "Cannot reach"
 
 
 class CallStarted(BaseModel):
@@ -33,6 +36,8 @@ class CallWaiting(BaseModel):
 
 
 class CallEnded(BaseModel):
+    """It also ends a person's `goto` or `reload` that failed."""
+
     kind: Literal["ended"] = "ended"
     outcome: Outcome
     result: Json = None
@@ -79,6 +84,10 @@ class Navigated(BaseModel):
     frame_name: str = ""
     # None when the document stayed, as with history.pushState.
     api: Api | None = None
+
+    @property
+    def is_error_page(self) -> bool:
+        return not self.frame_name and self.url.startswith("chrome-error:")
 
 
 class RequestMade(BaseModel):
@@ -147,6 +156,11 @@ class ParityChecked(BaseModel):
 class Disconnected(BaseModel):
     kind: Literal["disconnected"] = "disconnected"
     reason: str
+
+    @property
+    def is_outage(self) -> bool:
+        """The server has stopped, and the page is still there."""
+        return self.reason.startswith(UNREACHABLE)
 
 
 class Note(BaseModel):

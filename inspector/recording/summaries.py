@@ -41,6 +41,8 @@ def absorb(step: Step, event: events.Event, before: Snapshot) -> None:
             step.status = "failed"
         case events.Diagnosed() if step.kind == event.kind and event.diagnostic.severity == "error":
             step.status = "failed"
+        case events.Navigated(is_error_page=True) if step.kind == event.kind:
+            step.status = "failed"
         case events.Note():
             step.note = event.text
     step.noise &= quiet

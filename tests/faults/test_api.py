@@ -14,10 +14,10 @@ async def test_the_death_of_playwrights_own_process(shop, tmp_path):
         driver = next(each for each in browser.parents() if "run-driver" in each.cmdline())
         step = await page.start_call("hang")
         driver.kill()
-        with pytest.raises(SetupError, match="whole browser went before hang answered"):
+        with pytest.raises(SetupError, match=r"^The browser quit before hang answered\.$"):
             await page.wait(step)
         for attempt in (page.call("add"), page.click("button"), page.reload(), page.list_tools()):
-            with pytest.raises(SetupError, match="browser was closed"):
+            with pytest.raises(SetupError, match="The browser quit"):
                 await attempt
     assert outcomes(tmp_path / "run.wmcp") == [("hang", "crashed")]
 
@@ -38,6 +38,24 @@ async def test_a_site_that_stops_under_a_navigation(shop, open_site):
 
     shop.site.on_request = lambda path: None if path == "/" else 1 / 0
     assert ((await page.call("ask")).outcome, page.fault) == ("failed", None), "a server that only fails"
+
+
+async def test_reconnecting_too_early_leaves_the_page_alone(shop, open_site):
+    page = await open_site(shop.url, state="window.model")
+    await page.call("add")
+    shop.stop()
+    with pytest.raises(SetupError, match="Is the server running"):
+        await page.call("ask")
+    fault, count = page.fault, page.recording.step_count
+    with pytest.raises(SetupError) as raised:
+        await page.reconnect()
+    assert (str(raised.value), page.fault, page.recording.step_count) == (fault, fault, count)
+    assert (page.recording.latest.url, page.state["app"]) == (shop.url, {"n": 1})
+
+    for attempt in (page.reload(), page.goto(f"{shop.url}?again")):
+        with pytest.raises(SetupError, match="Is the server running"):
+            await attempt
+    assert [step.status for step in page.recording.steps() if step.actor == "human"] == ["failed"] * 2
 
 
 async def test_a_full_disk(shop, open_site, tmp_path, monkeypatch):
