@@ -9,6 +9,7 @@ from inspector.cli.terminal import say
 from inspector.model.errors import InputError
 from inspector.recording.log import Recording
 from inspector.scenarios.exports.formats import FORMATS, SUFFIXES, Options, export, exported
+from inspector.scenarios.from_recording.draft import draft_scenario
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -36,6 +37,9 @@ def run(args: Namespace) -> int:
         else:
             export(recording, format, options)
             say(f"Wrote {path}.", stderr=True)
+            if format in ("scenario", "pytest"):
+                for omission in draft_scenario(recording, *options.steps).omissions:
+                    say((omission, "yellow"), stderr=True)
         say((f"Hidden: {', '.join(recording.info.hidden_paths) or 'nothing'}", "dim"), stderr=True)
     return 0
 

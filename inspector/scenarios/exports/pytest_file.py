@@ -35,6 +35,7 @@ def pytest_file(
         f"\n# {name}: {' '.join(printable(purpose).split())}" for name, purpose in draft.variables.items()
     )
     header = f"# Secrets come from the environment.{needs}\n" if needs else ""
+    header = "".join(f"# {line}\n" for each in draft.omissions for line in each.splitlines()) + header
     name = re.sub(r"\W+", "_", path.stem.removeprefix("test_"), flags=re.ASCII) if path else "recording"
     return f"{header}{imports}\n\ndef test_{name}(webmcp):\n{body}".lstrip()
 

@@ -43,6 +43,8 @@ class Draft:
     steps: list[DraftStep]
     # Each variable that it reads, with what for.
     variables: dict[str, str]
+    # What a fault has kept out of it.
+    omissions: list[str]
 
 
 def draft_scenario(
@@ -56,11 +58,36 @@ def draft_scenario(
     starts = [(index, move.step) for index, move in enumerate(moves) if move.kind in ("call", "gesture")]
     end = next((index for index, step in starts if step > last), len(moves))
     begin = next((index for index, step in starts if step >= first), end)
-    drafter = _Drafter(recording, moves[:end], moves[0].position - 1 if moves else END_OF_LOG)
-    drafted = [drafter.add(move, expecting=index >= begin) for index, move in enumerate(moves[:end])]
-    steps = drafted[begin:] or [drafter.look()]
+    start, end, omissions = _on_one_page(moves, begin, end, last)
+    loaded_at = moves[start - 1].until if start else moves[0].position - 1 if moves else END_OF_LOG
+    drafter = _Drafter(recording, moves[start:end], loaded_at)
+    setup = [
+        drafter.add(move, expecting=False) for move in moves[start : min(begin, end)] if not move.skipped
+    ]
+    steps = [drafter.add(move, expecting=True) for move in moves[begin:end] if not move.skipped]
     variables = {name: purpose for name, (_, purpose) in drafter.secrets.variables.items()}
-    return Draft(drafter.settings(folder), drafted[:begin], steps, variables)
+    return Draft(drafter.settings(folder), setup, steps or [drafter.look()], variables, omissions)
+
+
+def _on_one_page(moves: list[Move], begin: int, end: int, last: int) -> tuple[int, int, list[str]]:
+    """A scenario has no step that opens a clean page, so it holds the moves between two reconnects."""
+    reopens = [index for index, move in enumerate(moves) if move.kind == "reopen"]
+    start = max((i + 1 for i in reopens if i < begin and moves[i].step <= last), default=0)
+    stop = next((index for index in reopens if start <= index < end), end)
+    omissions = []
+    if start > 1:
+        omissions.append(
+            f"This begins at step {moves[start - 1].step}, where a reconnect opened a clean page."
+        )
+    skipped = dict.fromkeys(move.step for move in moves[start:stop] if move.skipped)
+    omissions += [f"Step {step} is left out, because the site could not be reached." for step in skipped]
+    if any(move.kind != "reopen" for move in moves[stop:end]):
+        step = moves[stop].step
+        omissions.append(
+            f"This ends before step {step}, where the page was lost and a reconnect opened a clean one.\n"
+            f"Export the rest with --steps {step}-."
+        )
+    return start, stop, omissions
 
 
 class _Drafter:

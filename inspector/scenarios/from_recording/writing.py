@@ -34,7 +34,7 @@ def scenario_text(
 ) -> str:
     """YAML for steps `first` to `last`. A local target is written relative to `folder`."""
     draft = draft_scenario(recording, first, last, folder)
-    sections = []
+    sections = [_comment(draft.omissions)] if draft.omissions else []
     if draft.variables:
         width = max(map(len, draft.variables))
         lines = [f"  {variable:<{width}}  {purpose}" for variable, purpose in draft.variables.items()]

@@ -14,13 +14,18 @@ from inspector.recording.snapshot import Snapshot
 END_OF_LOG = 2**62
 # These roots follow from the others, and change with every new layout.
 VIEW_ROOTS = ("ui", "frames", "react")
+_LOADS = ("goto", "reload")
+_UNSUCCESSFUL = ("failed", "rejected", "timeout")
 
 
 @dataclass
 class Move:
-    """A call that others overlapped is two moves: its `call`, and later its `await` or `cancel`."""
+    """A call that others overlapped is two moves: its `call`, and later its `await` or `cancel`.
 
-    kind: Literal["call", "gesture", "await", "cancel"]
+    A `reopen` is a reconnect after the page was lost, which gave a clean one.
+    """
+
+    kind: Literal["call", "gesture", "await", "cancel", "reopen"]
     step: int
     position: int
     event: events.CallStarted | events.Gesture
@@ -35,14 +40,22 @@ class Move:
     until: int = END_OF_LOG
     # Work was under way at that position, so the page was in no state that a second run can find again.
     busy: bool = False
+    # A fault kept it from doing its work, so to make it on a sound site would do more than the recording did.
+    skipped: bool = False
+    # It left the browser showing its error page.
+    on_error_page: bool = False
 
     @property
     def concludes_call(self) -> bool:
-        return self.kind != "gesture" and not self.background
+        return self.kind not in ("gesture", "reopen") and not self.background
+
+    @property
+    def gesture(self) -> str | None:
+        return self.event.gesture if isinstance(self.event, events.Gesture) else None
 
     @property
     def inputs(self) -> dict[str, Json]:
-        if self.kind in ("await", "cancel"):
+        if self.skipped or self.kind in ("await", "cancel", "reopen"):
             return {}
         if isinstance(self.event, events.CallStarted):
             return {"args": self.event.args}
@@ -54,6 +67,7 @@ def moves_of(recording: Recording) -> list[Move]:
     moves: list[Move] = []
     open_calls: dict[int, Move] = {}
     working: set[int] = set()
+    lost_at: int | None = None
 
     def add(move: Move) -> None:
         if moves:
@@ -62,8 +76,19 @@ def moves_of(recording: Recording) -> list[Move]:
             last.waits = last.background and last.step not in working
         moves.append(move)
 
-    for position, step, _, event in recording.entries(["call", "gesture", "waiting", "ended", "dialog"]):
+    kinds = ["call", "gesture", "waiting", "ended", "dialog", "disconnected", "navigation"]
+    for position, step, _, event in recording.entries(kinds):
         match event:
+            case events.Disconnected(is_outage=False):
+                lost_at = lost_at or position
+            case events.Navigated(frame_name="", is_error_page=False) if lost_at and event.api:
+                add(Move("reopen", step, lost_at, events.Gesture(gesture="reload")))
+                lost_at = None
+                open_calls.clear()
+                working.clear()
+            case events.CallEnded(outcome="crashed", error=events.TAB_CLOSED):
+                # As far as the site is concerned, the call never ended.
+                pass
             case events.CallStarted() if event.caller != "page":
                 add(Move("call", step, position, event, background=True))
                 open_calls[step] = moves[-1]
@@ -90,10 +115,51 @@ def moves_of(recording: Recording) -> list[Move]:
             case events.DialogShown(type="confirm" | "prompt", accepted=bool(accepted)) if moves:
                 moves[-1].accepts_dialog = accepted
     if moves:
+        moves[-1].until = lost_at - 1 if lost_at else END_OF_LOG
         moves[-1].busy = bool(working)
         moves[-1].waits = moves[-1].background and moves[-1].step not in working
     _mark_cut_short(recording, moves)
+    _mark_faults(recording, moves)
     return moves
+
+
+def _mark_faults(recording: Recording, moves: list[Move]) -> None:
+    """What a stopped server or the browser's error page did to a step says nothing about the site."""
+    on_error_page, missed_url = False, None
+    unanswered: set[int] = set()
+    loads = {move.step for move in moves if move.kind == "gesture" and move.gesture in _LOADS}
+    # A load has an ending only if it failed.
+    stopped = loads & {entry.step for entry in recording.entries(["ended"])}
+    entries = recording.entries(["navigation", "disconnected", "ended", "request"])
+    entry = next(entries, None)
+    for move in moves:
+        if move.kind == "gesture" and on_error_page:
+            if move.step not in loads:
+                stopped.add(move.step)
+            elif move.gesture == "reload" and missed_url:
+                # It loaded the address that had failed, where a second run has never been.
+                move.event = events.Gesture(gesture="goto", value=missed_url)
+        while entry and entry.position <= move.until:
+            match entry.event:
+                case events.Navigated(is_error_page=True):
+                    on_error_page = True
+                    stopped |= {entry.step} & loads
+                case events.Navigated(frame_name=""):
+                    on_error_page, missed_url = False, None
+                case events.CallEnded(outcome="crashed", error=error) if error != events.TAB_CLOSED:
+                    move.busy = True
+                case events.RequestMade(request=request) if request.status is None and request.error:
+                    unanswered.add(entry.step)
+                case events.Disconnected(is_outage=True) if move.step in unanswered:
+                    if move.ended and move.ended.outcome in _UNSUCCESSFUL:
+                        stopped.add(move.step)
+            entry = next(entries, None)
+        if move.step in stopped and move.gesture == "goto":
+            missed_url = move.inputs["value"]
+        move.on_error_page = on_error_page
+    for move in moves:
+        move.skipped = move.step in stopped
+        move.busy |= move.skipped or move.on_error_page
 
 
 def _mark_cut_short(recording: Recording, moves: list[Move]) -> None:

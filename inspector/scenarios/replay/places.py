@@ -12,7 +12,8 @@ _URL_ENDS = r"(?![\w.:-])"
 
 def first_url(recording: Recording) -> str:
     loads = (entry.event for entry in recording.entries(["navigation"]))
-    return next((load.url for load in loads if isinstance(load, Navigated) and not load.frame_name), "")
+    pages = (load for load in loads if isinstance(load, Navigated) and not load.frame_name)
+    return next((page.url for page in pages if not page.is_error_page), "")
 
 
 def origin_of(url: str) -> str:

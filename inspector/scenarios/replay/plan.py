@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inspector.core.targets import anchored
-from inspector.model import events
 from inspector.model.errors import InputError
 from inspector.model.settings import Settings, settings_with
 from inspector.model.text import counted, shorten
@@ -58,7 +57,7 @@ def plan_replay(
     recorded = watch_settings(info)
     if not made_here(info):
         _check_foreign(info.target if target is None else None, recorded, own)
-    visits = [str(move.inputs["value"]) for move in moves if _is_goto(move)]
+    visits = [str(move.inputs["value"]) for move in moves if move.gesture == "goto" and not move.skipped]
     for url in visits:
         if not (origin_of(url) or url == "about:blank"):
             raise InputError(f"The recording goes to {shorten(url, 200)}. A replay opens only web pages.")
@@ -108,10 +107,6 @@ def _is_on_this_machine(target: str) -> bool:
     return looks_like_path or anchored(target, Path.cwd()) != target
 
 
-def _is_goto(move: Move) -> bool:
-    return isinstance(move.event, events.Gesture) and move.event.gesture == "goto"
-
-
 def _purpose(step: int, purpose: str) -> str:
     return f"{purpose}, in step {step}" if step else purpose
 
@@ -119,6 +114,8 @@ def _purpose(step: int, purpose: str) -> str:
 def _summarise(
     target: str, settings: Settings, moves: list[Move], elsewhere: list[str], variables: list[str]
 ) -> list[str]:
+    skipped = dict.fromkeys(f"step {move.step}" for move in moves if move.skipped)
+    moves = [move for move in moves if not move.skipped]
     calls = [move.event.tool for move in moves if move.kind == "call" and hasattr(move.event, "tool")]
     gestures = sum(move.kind == "gesture" for move in moves)
     lines = {
@@ -128,6 +125,8 @@ def _summarise(
         "Reads state from": settings.state_tool or settings.state_url,
         f"Makes {counted(len(calls), 'call')}": ", ".join(dict.fromkeys(calls)),
         "Acts as a person": counted(gestures, "step") if gestures else "",
+        "Opens a clean page at": ", ".join(f"step {move.step}" for move in moves if move.kind == "reopen"),
+        "Leaves out what a fault stopped": ", ".join(skipped),
         "Sends the values of": ", ".join(variables),
     }
     return [f"{label}: {text}" for label, text in lines.items() if text]

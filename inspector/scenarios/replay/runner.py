@@ -14,6 +14,7 @@ from inspector.core.inspector import Inspector
 from inspector.model import events
 from inspector.model.errors import InputError, SiteError
 from inspector.model.paths import value_at
+from inspector.model.steps import StepFilter
 from inspector.model.values import MISSING, REDACTED, Json
 from inspector.scenarios.replay.judge import Judge
 from inspector.scenarios.replay.moves import END_OF_LOG, Move, map_text
@@ -70,7 +71,9 @@ class _Replay:
         self._note([], None)
         self._report.pairs = [self._refreshed(number) for number in sorted(self._pairs)]
         self._report.new_ids = self._judge.likeness.new_ids
-        self._report.ignored = sorted(self._judge.ignored)
+        # A path can be passed over at one step, and differ at another.
+        differing = {each.path for pair in self._report.pairs for each in pair.differences}
+        self._report.ignored = sorted(self._judge.ignored - differing)
         return self._report
 
     async def _compare_start(self) -> list[Difference]:
@@ -134,8 +137,14 @@ class _Replay:
     async def _make(self, move: Move) -> list[Difference]:
         inspector, event = self._inspector, move.event
         inspector.settings.dialogs = "accept" if move.accepts_dialog else "dismiss"
+        first = inspector.recording.step_count + 1
+        if move.skipped:
+            return []
+        if move.kind == "reopen":
+            await inspector.open()
+            self._repeats(move, inspector.recording.find_steps(StepFilter(kinds=["navigation"]), first)[0])
+            return []
         if isinstance(event, events.Gesture):
-            first = inspector.recording.step_count + 1
             made = await self._act(event, **self._inputs(move))
             self._repeats(move, made[-1] if made else first - 1)
             return []
@@ -152,6 +161,9 @@ class _Replay:
         self._results[move.step] = unwrap(inspector.real_result(step))
         ended = events.CallEnded(outcome="waiting", ms=0) if move.background else move.ended
         assert ended is not None
+        if move.on_error_page and ended.outcome == call.outcome == "navigated":
+            # Such a call's result is read from the page that it led to.
+            return []
         return self._judge.of_call(move.step, ended, call)
 
     async def _act(self, event: events.Gesture, selector: str, value: Any) -> list[int]:
