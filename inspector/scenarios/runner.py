@@ -14,7 +14,7 @@ from inspector.core.diagnostics import distinct, works_only_here
 from inspector.core.inspector import Inspector
 from inspector.core.project import PROJECT_FILE
 from inspector.model.diagnostics import Diagnostic
-from inspector.model.errors import InputError, InspectorError
+from inspector.model.errors import InputError, InspectorError, SetupError
 from inspector.model.events import Note
 from inspector.model.settings import Settings
 from inspector.model.text import printable
@@ -180,17 +180,46 @@ async def run_scenario(
 ) -> ScenarioResult:
     """`record` is written as the scenario runs, and `record_failure` afterwards if it has failed."""
     settings = settings or scenario.settings()
-    inspector = Inspector(target_of(scenario, settings), settings, record=record, shared_browser=browser)
+    target = target_of(scenario, settings)
+    try:
+        inspector = Inspector(target, settings, record=record, shared_browser=browser)
+    except SetupError as error:
+        file = str(scenario.file)
+        return ScenarioResult(
+            name=scenario.name, file=file, passed=False, error=str(error), exit_code=error.exit_code
+        )
     try:
         run = ScenarioRun(scenario, inspector)
         try:
             await inspector.open()
         except InspectorError as error:
-            return run.summary(error)
-        result = await run.finish(on_step)
-        if record_failure and not result.passed:
-            inspector.recording.save(record := record_failure, {} if settings.pictures else None)
-        result.recording = str(record) if record else None
-        return result
-    finally:
+            result = run.summary(error)
+        else:
+            result = await run.finish(on_step)
+            if record_failure and not result.passed:
+                inspector.recording.save(record := record_failure, {} if settings.pictures else None)
+            result.recording = str(record) if record else None
+    except BaseException:
         await inspector.close()
+        raise
+    try:
+        await inspector.close()
+    except SetupError as error:
+        _add_loss(result, error)
+    return result
+
+
+def _add_loss(result: ScenarioResult, error: SetupError) -> None:
+    """The end of the recording could not be written. That replaces the promise that it would be."""
+    result.passed, result.exit_code, loss = False, error.exit_code, printable(str(error))
+    cause = loss.partition(". ")[0]
+    if told := [step for step in result.failures if step.message.startswith(cause)]:
+        for step in told:
+            step.message = loss
+    elif result.steps:
+        last = result.steps[-1]
+        result.steps.append(
+            StepResult(passed=False, label="save the recording", message=loss, file=last.file, line=last.line)
+        )
+    else:
+        result.error = result.error or loss

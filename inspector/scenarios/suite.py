@@ -90,7 +90,9 @@ async def run_suite(
                 judge(result, settings)
             if result.error or (result.passed and not record):
                 if not replaces_one:
-                    path.unlink(missing_ok=True)
+                    # It may be that it could never be made.
+                    with suppress(OSError):
+                        path.unlink()
                 result.recording = None
             on_scenario(result)
 

@@ -8,6 +8,8 @@ import sys
 import psutil
 import pytest
 
+from inspector.scenarios.loading import parse_scenario
+from inspector.scenarios.runner import run_scenario
 from tests.faults.support import full_disk, outcomes
 from tests.mcp.support import ask, serving
 
@@ -26,7 +28,7 @@ def test_a_browser_killed_in_mid_call_is_exit_3(shop, tmp_path):
     shop.site.on_request = kill_its_browser
     command = start(tmp_path, "call", shop.url, "hang", "--record", "run.wmcp")
     _, complaint = command.communicate()
-    assert (command.returncode, "whole browser went before hang answered" in complaint) == (3, True)
+    assert (command.returncode, "The browser quit before hang answered" in complaint) == (3, True)
     assert len(complaint.splitlines()) <= 2
     assert outcomes(tmp_path / "run.wmcp") == [("hang", "crashed")]
 
@@ -41,10 +43,18 @@ def test_a_disk_that_fills_in_a_scenario_is_exit_3(shop, tmp_path):
     shop.site.on_request = fill_disk
     (tmp_path / "s.yaml").write_text("steps: [{call: add}, {call: begin}, {call: add}]")
     command = start(tmp_path, "run", "s.yaml", "--target", shop.url, "--record", "run.wmcp")
-    _, complaint = command.communicate()
+    verdict, complaint = command.communicate()
     assert (command.returncode, "Traceback" in complaint) == (3, False)
-    assert "disk is full" in complaint and "(begin: completed), is lost" in complaint
+    assert "disk is full" in verdict and "(begin: completed), is lost" in verdict
+    assert verdict.startswith("✕ s ") and "1 failed, 0 passed" in verdict and "only in memory" not in verdict
     assert outcomes(tmp_path / "run.wmcp")[0] == ("add", "completed")
+
+
+async def test_a_scenario_that_has_no_room_to_begin_gets_a_verdict(shop, tmp_path):
+    scenario = parse_scenario(f"{{target: '{shop.url}', steps: [{{call: add}}]}}")
+    with full_disk(None, room=1):
+        result = await run_scenario(scenario, record=tmp_path / "run.wmcp")
+    assert (result.passed, result.exit_code, "disk is full" in result.explanation) == (False, 3, True)
 
 
 async def test_an_mcp_client_is_told_and_reconnects(shop, open_site, until, tmp_path):

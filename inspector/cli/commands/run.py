@@ -87,11 +87,14 @@ async def run(args: Namespace) -> int:
     )
     # A failure's explanation has its own.
     warn_of(distinct(each for result in suite.scenarios if result.passed for each in result.diagnostics))
-    _write_reports(suite, args)
-    if args.json:
-        print_json(suite.model_dump(mode="json"))
-    else:
-        _print_summary(suite)
+    try:
+        _write_reports(suite, args)
+    finally:
+        # A full disk has no room for a report either.
+        if args.json:
+            print_json(suite.model_dump(mode="json"))
+        else:
+            _print_summary(suite)
     return suite.exit_code
 
 
