@@ -44,23 +44,25 @@ class Banners(Panel):
             self.dialog.hide()
 
     def _show_fault(self) -> None:
-        inspector = self.selection.inspector
-        unwritten = inspector.recording.failure if inspector else None
+        inspector, unsaved, retried = self.selection.inspector, self.bench.unsaved, self.bench.retried
+        unwritten = unsaved.failure
+        again = f"It still failed when tried again at {retried:%H:%M:%S}. " if retried else ""
         lost = self.bench.unopened or (inspector.recording.latest.disconnected if inspector else None)
         if unwritten:
-            advice = "Make room on that disk, or save a copy on another. Closing now loses the rest."
-            self.lost.say(Mark("harddisk-remove", "bad"), unwritten, advice)
+            remedy = "to go on" if unsaved.is_copied else "or save a copy on another"
+            advice = f"{again}{unsaved.stakes} Make room on the full disk {remedy}."
+            self.lost.say(Mark("harddisk-remove", "warn" if unsaved.is_copied else "bad"), unwritten, advice)
         else:
             kept = "The recording is whole, and goes on when you reconnect." * bool(self.selection.step_count)
             self.lost.say(
-                Mark("power-plug-off-outline", "bad"), None if self.bench.connecting else lost, kept
+                Mark("power-plug-off-outline", "bad"), None if self.bench.connecting else lost, again + kept
             )
         self.save_elsewhere.setVisible(bool(unwritten))
         self.reconnect.setText("Try again" if unwritten or self.bench.unopened else "Reconnect")
 
     def _show_failure(self, message: str) -> None:
         self._forget_old_failure()
-        fault = self.selection.inspector.fault if self.selection.inspector else None
+        fault = self.selection.inspector.fault if self.selection.inspector else self.bench.unopened
         # A fault has its own banner, which goes once it is mended.
         if not (fault and message.startswith(fault)):
             self.failure.say(theme.SEVERITIES["error"], message)

@@ -67,7 +67,7 @@ def _is_open_call(bench: Workbench) -> bool:
 
 
 def _can_reconnect(bench: Workbench) -> bool:
-    return bench.selection.inspector is not None and not bench.connecting
+    return bool(bench.selection.inspector or bench.unbegun) and not bench.connecting
 
 
 def _in_scenarios(bench: Workbench) -> bool:
@@ -141,8 +141,9 @@ MENUS: dict[str, list[list[Command]]] = {
         Command("quit", "Quit", lambda b: b.window.close(), shortcut="Ctrl+Q"),
     ]],
     "&Page": [[
-        Command("reload", "Reload", _reload, "refresh", "Ctrl+R", _is_live),
-        Command("reconnect", "Reconnect", Workbench.connect_page,
+        Command("reload", "Reload", _reload, "refresh", "Ctrl+R",
+                lambda b: _is_live(b) and not b.unsaved.failure),
+        Command("reconnect", "Reconnect", Workbench.try_again,
                 "power-plug-outline", "Ctrl+Shift+R", _can_reconnect),
     ], [
         Command("search", "Search tools", _on(ToolsPanel, ToolsPanel.focus_search),

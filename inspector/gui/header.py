@@ -54,13 +54,14 @@ class Header(Panel):
 
     def refresh(self) -> None:
         recording, inspector = self.selection.recording, self.selection.inspector
-        if not self.is_new(self.bench.connecting):
+        wanted = self.bench.unbegun.subject if self.bench.unbegun else ""
+        if not self.is_new(self.bench.connecting, wanted):
             return
-        subject = "" if recording is None else recording.info.target if inspector else str(recording.path)
+        subject = wanted if recording is None else recording.info.target if inspector else str(recording.path)
         if subject != self._subject:
             self._subject = subject
             self.address.setText(subject)
-            self.window().setWindowTitle(f"{subject} – WebMCP Inspector" if subject else "WebMCP Inspector")
+        self.window().setWindowTitle(f"{subject} – WebMCP Inspector" if recording else "WebMCP Inspector")
         self._suggestions.setStringList(user_data.recent("targets"))
 
     def _open_typed(self) -> None:

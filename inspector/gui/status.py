@@ -27,8 +27,8 @@ class Status(Panel):
             icon_button("close", "Cancel", bench.actions["abandon"].trigger),
         )
         self._progress.setMaximumHeight(theme.px(20))
-        self._glyph, self._mode = Glyph(size=12), LineLabel(role="small", tone="muted")
-        members = self.facts, self._remark, self._progress, row(self._glyph, self._mode, gap=4)
+        self._glyph, self.mode = Glyph(size=12), LineLabel(role="small", tone="muted")
+        members = self.facts, self._remark, self._progress, row(self._glyph, self.mode, gap=4)
         lay_out(self, *members, across=True, margins=(8, 0), gap=14, grow=self.facts)
         self.setMinimumHeight(theme.px(20))
         self._forget = QTimer(self, singleShot=True, interval=_REMARK_MILLISECONDS)
@@ -52,11 +52,14 @@ class Status(Panel):
         self.facts.say("  ·  ".join(filter(None, facts)) or " ")
         if self.selection.inspector is None:
             self._glyph.set_mark(Mark("lock-outline", "muted"))
-            self._mode.say(f"Read-only · recorded {recording.info.started.astimezone():%d %b %Y, %H:%M}")
+            self.mode.say(f"Read-only · recorded {recording.info.started.astimezone():%d %b %Y, %H:%M}")
+        elif self.bench.unsaved.failure:
+            self._glyph.set_mark(Mark("harddisk-remove", "warn"))
+            self.mode.say("Not writing to disk")
         else:
             self._glyph.set_mark(Mark("record", "bad" if self.selection.live else "faint"))
-            self._mode.say("Recording" if self.selection.live else "Not connected")
-        self._mode.setToolTip(tooltip(f"{recording.path}\n{user_data.PRUNING_RULE}"))
+            self.mode.say("Recording" if self.selection.live else "Not connected")
+        self.mode.setToolTip(tooltip(f"{recording.path}\n{user_data.PRUNING_RULE}"))
 
     def _announce(self, text: str) -> None:
         self._remark.say(text)

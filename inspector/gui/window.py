@@ -65,7 +65,7 @@ class MainWindow(QMainWindow):
         return focus.to_next_control(self, 1 if next else -1)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.bench.has_unsaved and not self._discarding:
+        if self.bench.unsaved.exists and not self._discarding:
             event.ignore()
             self.bench.start(self._close_if_confirmed())
             return

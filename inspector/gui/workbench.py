@@ -3,7 +3,8 @@
 import asyncio
 import logging
 from collections.abc import Callable, Coroutine, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -14,9 +15,9 @@ from PySide6.QtWidgets import QWidget
 from inspector.core import targets
 from inspector.core.inspector import Inspector
 from inspector.gui import user_data
-from inspector.gui.dialogs.base import confirm
 from inspector.gui.selection import Selection
-from inspector.model.errors import InputError, InspectorError
+from inspector.gui.unsaved import Unsaved
+from inspector.model.errors import InputError, InspectorError, SetupError
 from inspector.model.settings import Settings, settings_with
 from inspector.recording.log import Recording
 
@@ -27,6 +28,12 @@ W = TypeVar("W", bound=QWidget)
 class Job(NamedTuple):
     text: str
     task: asyncio.Task[Any]
+
+
+class Opening(NamedTuple):
+    subject: str
+    record: Path | None
+    settings: Settings | None
 
 
 def is_recording(subject: str) -> bool:
@@ -55,6 +62,7 @@ class Workbench(QObject):
         # Where the project file is, or would be.
         self.folder = folder
         self.selection = Selection()
+        self.unsaved = Unsaved(self.selection)
         # By command name.
         self.actions: dict[str, QAction] = {}
         # The timeline's context menu.
@@ -63,6 +71,10 @@ class Workbench(QObject):
         self.jobs: list[Job] = []
         # Why the target did not open.
         self.unopened: str | None = None
+        # With nothing open: the target for which not even a recording could be begun.
+        self.unbegun: Opening | None = None
+        # When the person last tried to mend the present fault, in vain.
+        self.retried: datetime | None = None
         # The title of the view in front.
         self.view = ""
         # Whether a tour is on.
@@ -129,13 +141,19 @@ class Workbench(QObject):
             await self._switch_to(Recording.open(path))
             user_data.remember("recordings", str(path))
             return
-        target = targets.anchored(subject, self.folder)
+        opening, target = Opening(subject, record, settings), targets.anchored(subject, self.folder)
         targets.serve(target)
         settings = user_data.with_site_choices(settings or self.settings, target)
         if "dialogs" not in settings.model_fields_set:
             settings = settings_with(settings, {"dialogs": "ask"})
         user_data.prune_recordings()
-        inspector = self.make_inspector(target, settings, record or user_data.new_recording_path(target))
+        try:
+            inspector = self.make_inspector(target, settings, record or user_data.new_recording_path(target))
+        except SetupError as error:
+            if self.selection.recording is None:
+                self.unopened, self.unbegun, self.retried = str(error), opening, None
+                self.selection.notify()
+            raise
         inspector.view.watch(lambda _: self.pictured.emit())
         await self._switch_to(inspector)
         await self.connect_page()
@@ -151,6 +169,13 @@ class Workbench(QObject):
             self.selection.follow()
             await asyncio.wait([self._connecting])
 
+    async def try_again(self) -> None:
+        try:
+            await (self.open(*self.unbegun) if self.unbegun else self.connect_page())
+        finally:
+            self.retried = datetime.now() if self.unopened or self.unsaved.failure else None
+            self.selection.notify()
+
     async def save(self, path: Path, *, pictures: bool) -> None:
         selection, notes = self.selection, dict(self.selection.pending_notes)
         kept = dict(selection.live_pictures) if pictures else None
@@ -159,6 +184,7 @@ class Workbench(QObject):
         if selection.inspector is not None and selection.inspector.recording.failure:
             # Only the recorder has what its file could not take.
             selection.inspector.recording.save(path, kept, notes)
+            self.unsaved.note_copy(selection.inspector.recording, path)
         else:
             await self.read(lambda recording: recording.save(path, kept, notes))
         user_data.remember("recordings", str(path.resolve()))
@@ -177,16 +203,11 @@ class Workbench(QObject):
                 self.settings = settings_with(self.settings, choices)
             self.selection.changed(1)
 
-    @property
-    def has_unsaved(self) -> bool:
-        inspector = self.selection.inspector
-        return bool(self.selection.pending_notes or (inspector and inspector.recording.failure))
-
     async def may_discard(self) -> bool:
-        if (inspector := self.selection.inspector) and (failure := inspector.recording.failure):
-            return await confirm(self.window, f"{failure} Save as writes all of it.", "Discard the rest")
-        question = "Your notes on this recording are not saved. Save as writes them to a copy."
-        return not self.selection.pending_notes or await confirm(self.window, question, "Discard notes")
+        choice = await self.unsaved.ask(self.window) if self.unsaved.exists else "discard"
+        if choice == "save":
+            self.actions["save"].trigger()
+        return choice == "discard"
 
     async def close(self) -> None:
         await self._switch_to(None)
@@ -213,10 +234,12 @@ class Workbench(QObject):
                 self._connecting.cancel()
                 await asyncio.wait([self._connecting])
             inspector, recording = self.selection.inspector, self.selection.recording
-            self.unopened = None
+            # The recorder would report as lost what is safe in a copy.
+            quietly = suppress(SetupError) if self.unsaved.is_copied else nullcontext()
+            self.unopened = self.unbegun = self.retried = None
             self.selection.show(source)
             if inspector is not None:
-                with self.reporting():
+                with self.reporting(), quietly:
                     await inspector.close()
             elif recording is not None:
                 recording.close()
@@ -224,7 +247,7 @@ class Workbench(QObject):
     def _forget_unopened(self) -> None:
         """A page can come back by itself, as when a development server reloads it."""
         if (live := self.selection.live) and not live.fault:
-            self.unopened = None
+            self.unopened = self.retried = None
 
     def _highlight_mismatches(self) -> None:
         live = self.selection.live

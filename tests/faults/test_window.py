@@ -56,6 +56,8 @@ async def test_a_crash_a_closed_tab_and_a_killed_browser(offline, shop):
         for strike, words in ((crash, "crashed"), (close_tab, "was closed"), (kill, "was closed")):
             await begin_hanging(gui)
             await strike()
+            # The call's own failure can come after the banner.
+            await gui.until(lambda: not gui.bench._tasks)
             await notice(gui, words)
             assert not gui.caller.call_button.isEnabled()
             await carry_on(gui)
@@ -90,16 +92,43 @@ async def test_a_full_disk(gui, shop, tmp_path):
     with full_disk(path):
         gui.command("cancel")
         await notice(gui, f"whole up to step {hanging - 1}. The rest, from step {hanging} (hang: cancelled)")
+        assert not gui.caller.call_button.isEnabled() and "Calls are off" in gui.caller.problem.text()
+        assert gui.window.status.mode.text() == "Not writing to disk"
+        assert "still failed" not in gui.all_text()
         await click_reconnect(gui)
+        await gui.until(lambda: "still failed" in gui.all_text())
         await notice(gui, "is only in memory")
         assert "agent | hang | cancelled" in gui.table()
         assert outcomes(path) == [("add", "completed"), ("hang", "running")]
 
-        await gui.bench.save(tmp_path / "copy.wmcp", pictures=False)
-        assert outcomes(tmp_path / "copy.wmcp") == [("add", "completed"), ("hang", "cancelled")]
+        copy = tmp_path / "copy.wmcp"
+        gui.window.close()
+        for verb in ("Save elsewhere…", "Choose a file…"):
+            dialog = await gui.dialog()
+            assert dialog.accept_button.text() == verb
+            dialog.accept()
+        await gui.choose_file(copy)
+        assert outcomes(copy) == [("add", "completed"), ("hang", "cancelled")]
+        await gui.until(lambda: f"All of it is saved in {copy}" in gui.all_text())
+        assert await gui.bench.may_discard()
+
+        with suppress(InspectorError):
+            gui.selection.set_note(1, "after the copy")
+        await gui.until(lambda: f"More has come since the copy in {copy}" in gui.all_text())
         gui.window.close()
         (await gui.dialog()).reject()
         assert not gui.window.closed.is_set()
     await carry_on(gui)
+    assert gui.window.status.mode.text() == "Recording"
     assert (await gui.inspector.wait(gui.selection.number)).result == 2, "the page was not loaded anew"
     assert outcomes(path) == [("add", "completed"), ("hang", "cancelled"), ("add", "completed")]
+
+
+async def test_a_disk_that_is_full_from_the_start(gui, shop):
+    with full_disk(None, room=1024):
+        gui.window.header.open(shop.url)
+        await notice(gui, "Cannot write the recording")
+        assert gui.window.header.address.text() == shop.url
+        await click_reconnect(gui)
+        await gui.until(lambda: "still failed" in gui.all_text())
+    await carry_on(gui)

@@ -28,13 +28,22 @@ async def answer_of(dialog: QDialog) -> bool:
 
 
 class Dialog(QDialog):
-    def __init__(self, parent: QWidget, title: str, verb: str, *members: QWidget, width: int = 480) -> None:
+    def __init__(
+        self,
+        parent: QWidget,
+        title: str,
+        verb: str,
+        *members: QWidget,
+        width: int = 480,
+        other: QWidget | None = None,
+    ) -> None:
+        """`other` is a third choice, set apart from the two."""
         super().__init__(parent.window())
         self.setWindowTitle(title)
         self.problem = Label(tone="bad", wrap=True)
         self.accept_button = button(verb, self.accept, primary=True)
         self.accept_button.setDefault(True)
-        buttons = row(STRETCH, button("Cancel", self.reject), self.accept_button)
+        buttons = row(*filter(None, [other]), STRETCH, button("Cancel", self.reject), self.accept_button)
         lay_out(self, Label(title, "title"), *members, self.problem, buttons, margins=(18, 16), gap=10)
         self.setMinimumWidth(theme.px(width))
 

@@ -111,6 +111,8 @@ class PagePanel(Panel):
         self.canvas.show_picture(b"")
         if self.bench.connecting:
             self.body.explain("Opening the page…", "The browser is starting.")
+        elif self.bench.unbegun:
+            self.body.explain("The page did not open", "Mend what the banner names, then try again.")
         elif self.bench.unopened:
             self.body.explain(
                 "The page did not open", "Check the address and that its server runs, then try again."

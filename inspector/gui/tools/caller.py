@@ -170,6 +170,8 @@ class Caller(QWidget):
         if live is None:
             saved = selection.inspector is None
             self.problem.say("A recording is read-only." if saved else "The page is not connected.", "muted")
+        elif live.recording.failure:
+            self.problem.say("Calls are off until the recording can be written.", "warn")
         elif not on_offer:
             self.problem.say("The page does not offer this tool now.", "warn")
         else:
@@ -177,8 +179,9 @@ class Caller(QWidget):
             unfilled = not unreadable and all("is a required property" in each.message for each in violations)
             self.problem.say(shorten(unreadable or problems, 200), "muted" if unfilled else "bad")
         self.call_button.setText("Call again" if self._last_step else "Call")
-        self.call_button.setEnabled(on_offer and not unreadable and not violations)
-        self.force_button.setEnabled(on_offer and not unreadable and bool(violations))
+        sendable = on_offer and not unreadable and not self._bench.unsaved.failure
+        self.call_button.setEnabled(sendable and not violations)
+        self.force_button.setEnabled(sendable and bool(violations))
         self.force_button.setVisible(self.force_button.isEnabled())
 
     def _submit(self) -> None:
