@@ -24,8 +24,14 @@ async def test_the_window_serves_what_it_has_open_and_asks_before_a_write(offlin
         (entry,) = json.loads(QApplication.clipboard().text())["mcpServers"].values()
         token = entry["headers"]["Authorization"].removeprefix("Bearer ")
         assert token not in gui.all_text()
+        assert panel.visitor.text() == "No client has connected yet"
         async with client_of(entry["url"], token) as client:
             await ask(client, "peek")
+            await gui.until(lambda: panel.traffic.text().startswith("1 call, the last to peek"))
+            assert panel.visitor.text() == "mcp has connected"
+            call = asyncio.ensure_future(client.call_tool("add", {"amount": "two"}))
+            await gui.until(lambda: call.done() or strip.isVisible())
+            assert strip.isHidden() and "break the schema of add" in (await call).content[0].text
             for press, count in ((strip.decline, 0), (strip.allow, 2)):
                 call = asyncio.ensure_future(
                     client.call_tool("invoke_action", {"action": "add", "params": {"amount": 2}})

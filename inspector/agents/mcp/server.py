@@ -94,7 +94,9 @@ class InspectorServer(Server[Any]):
     def _offered(self) -> dict[str, tuple[str, Tool]]:
         return self._desk.offered(self._built_in)
 
-    def _remember(self, context: ServerRequestContext[Any]) -> None:
+    def _remember(self, context: ServerRequestContext[Any], tool: str | None = None) -> None:
+        client = context.session.client_params
+        self._desk.visits.note(client.client_info.name if client else "", tool)
         if context.protocol_version not in MODERN_PROTOCOL_VERSIONS:
             # A session object lasts one request. What the client said of itself lasts the connection.
             key = id(context.session.client_params)
@@ -121,7 +123,7 @@ class InspectorServer(Server[Any]):
     async def _call_tool(
         self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        self._remember(context)
+        self._remember(context, params.name)
         try:
             told = await self._run(params.name, params.arguments or {})
             failed = told.get("outcome", "completed") not in ("completed", "navigated", "waiting")

@@ -5,15 +5,18 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QApplication, QCheckBox, QSpinBox
 
+from inspector.agents.mcp.visits import Visits
 from inspector.core.inspector import Inspector
 from inspector.gui import theme, user_data
 from inspector.gui.banners import Banners
 from inspector.gui.dialogs.base import code_box
 from inspector.gui.panel import Panel
 from inspector.gui.serving.approvals import Approvals
-from inspector.gui.widgets.basic import STRETCH, Label, LineLabel, button, column, lay_out, row
+from inspector.gui.theme import Mark
+from inspector.gui.widgets.basic import STRETCH, Glyph, Label, LineLabel, button, column, lay_out, row
 from inspector.gui.widgets.notices import Explained
 from inspector.gui.workbench import Workbench
+from inspector.model.text import counted, printable, shorten
 from inspector.model.values import Json
 
 if TYPE_CHECKING:
@@ -28,6 +31,7 @@ class ServingPanel(Panel):
         self.endpoint: Endpoint | None = None
         self._served: Inspector | None = None
         self._serving: asyncio.Task[None] | None = None
+        self._visits = Visits()
         self.approvals = Approvals()
         bench.part(Banners).add(self.approvals)
         self._state, self._url = Label(role="pill"), LineLabel(" ", "small", "muted")
@@ -45,7 +49,10 @@ class ServingPanel(Panel):
         self.copy_button = button("Copy configuration", self._copy)
         advice = Label("Paste this into your MCP client. The copy has the token.", tone="muted", wrap=True)
         heading = row(advice, self.copy_button, grow=advice)
-        serving = column(heading, self.configuration, gap=theme.GAP, grow=self.configuration)
+        self._visitor_glyph, self.visitor = Glyph(), LineLabel(role="strong")
+        self.traffic = LineLabel(tone="muted")
+        activity = row(self._visitor_glyph, self.visitor, self.traffic, STRETCH)
+        serving = column(activity, heading, self.configuration, gap=theme.GAP, grow=self.configuration)
         self.body = Explained(serving, "robot-outline", self.start_button)
         bar = row(self._state, self._url, self.port, self.stop_button, role="bar", grow=self._url)
         bar.setMinimumHeight(36)
@@ -66,6 +73,7 @@ class ServingPanel(Panel):
         self.start_button.setEnabled(not busy and self.selection.live is not None)
         if endpoint:
             self.body.show_content()
+            self._show_visits()
             if self.is_new(endpoint):
                 self.configuration.setPlainText(endpoint._replace(token="••••••••").configuration())
         elif self.selection.live is None:
@@ -79,6 +87,22 @@ class ServingPanel(Panel):
                 "You see each call on the timeline.",
             )
 
+    def _show_visits(self) -> None:
+        visits = self._visits
+        self._visitor_glyph.set_mark(Mark("robot-outline", "agent" if visits.last_heard else "faint"))
+        if visits.last_heard is None:
+            self.visitor.say("No client has connected yet", "muted")
+            self.traffic.say("")
+            return
+        self.visitor.say(f"{self._fit_to_show(visits.client) or 'A client'} has connected", "agent")
+        latest = f", the last to {self._fit_to_show(visits.last_tool)}" * bool(visits.calls)
+        self.traffic.say(f"{counted(visits.calls, 'call')}{latest} · heard at {visits.last_heard:%H:%M:%S}")
+
+    def _fit_to_show(self, name: str) -> str:
+        """A client chooses these names."""
+        scrubbed = self._served.recording.redactor.scrub(name) if self._served else ""
+        return printable(shorten(scrubbed, 40))
+
     def _start(self) -> None:
         if self._serving is None and (live := self.selection.live):
             user_data.preferences().setValue("mcp_port", self.port.value())
@@ -91,7 +115,9 @@ class ServingPanel(Panel):
         from inspector.agents.mcp.desk import Desk
         from inspector.agents.mcp.http import serve_http
 
-        async with serve_http(Desk([inspector], self._approve), self.port.value()) as self.endpoint:
+        desk = Desk([inspector], self._approve)
+        self._visits = desk.visits = Visits(self.invalidate)
+        async with serve_http(desk, self.port.value()) as self.endpoint:
             self.invalidate()
             await asyncio.Event().wait()
 
