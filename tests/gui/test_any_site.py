@@ -132,7 +132,14 @@ async def test_the_project_dialog_and_a_missing_browser(offline, tmp_path):
     dialog = await offline.dialog(ProjectDialog)
     dialog.editors["redact"].setPlainText("app.[")
     dialog.accept()
-    assert "not a valid path" in dialog.problem.text()
+    assert dialog.problem.text().startswith("Secret: ") and "not a valid path" in dialog.problem.text()
+    assert dialog.editors["redact"].isVisible()
+    for typed in ("0", "soon"):
+        dialog.editors["timeout"].setText(typed)
+        dialog.accept()
+        assert dialog.problem.text() == "Timeout must be a number of seconds, more than 0 and at most 86,400."
+        assert dialog.focusWidget() is dialog.editors["timeout"] and dialog.focusWidget().isVisible()
+    dialog.editors["timeout"].clear()
     dialog.editors["redact"].setPlainText("app.card\r\n\n")
     dialog.accept()
     await offline.until(lambda: offline.bench.settings.redact == ["app.card"])

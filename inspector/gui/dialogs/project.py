@@ -1,14 +1,15 @@
 """The project file as a form, and the login that it can name."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from inspector.core.project import PROJECT_FILE, load_project, update_project
-from inspector.gui import user_data
+from inspector.gui import theme, user_data
 from inspector.gui.dialogs.base import Dialog, answer_of, choose_file, code_box, confirm
-from inspector.gui.widgets.basic import Label, column
+from inspector.gui.widgets.basic import Label, column, set_tone
 from inspector.gui.widgets.tabs import Tabs
 from inspector.gui.workbench import Workbench
 from inspector.model.errors import InspectorError
@@ -26,6 +27,7 @@ _PAGES = {
     },
     "Browser": {"browser": "Program", "browser_args": "Arguments", "native": "Native WebMCP"},
 }
+_BOUNDS = {"gt": "more than", "ge": "at least", "le": "at most"}
 
 
 class ProjectDialog(Dialog):
@@ -36,7 +38,7 @@ class ProjectDialog(Dialog):
         self._written = _as_form(load_project(bench.folder))
         self.editors: dict[str, QWidget] = {}
         self.changes: dict[str, Any] = {}
-        tabs = Tabs({title: (lambda title=title: self._page(title)) for title in _PAGES})  # type: ignore[misc]
+        self.tabs = tabs = Tabs({title: partial(self._page, title) for title in _PAGES})
         for title in _PAGES:
             tabs.page(title)
         where = f"Kept in {bench.folder / PROJECT_FILE}, which every command reads. Flags win over it."
@@ -48,6 +50,8 @@ class ProjectDialog(Dialog):
 
     def accept(self) -> None:
         values = {name: _value_of(editor) for name, editor in self.editors.items()}
+        if not self._check_each(values):
+            return
         try:
             given = {name: value for name, value in values.items() if value is not None}
             checked = _as_form(settings_with(Settings(), given))
@@ -58,6 +62,20 @@ class ProjectDialog(Dialog):
         else:
             super().accept()
 
+    def _check_each(self, values: dict[str, Any]) -> bool:
+        """Goes to the first field that is wrong, and says why."""
+        for editor in self.editors.values():
+            set_tone(editor, None)
+        for title, captions in _PAGES.items():
+            for name, caption in captions.items():
+                if problem := _problem_with(name, caption, values[name]):
+                    self.problem.say(problem)
+                    self.tabs.reveal(title)
+                    set_tone(self.editors[name], "bad")
+                    self.editors[name].setFocus()
+                    return False
+        return True
+
     def _page(self, title: str) -> QWidget:
         page = QWidget()
         form = QFormLayout(page, horizontalSpacing=14, verticalSpacing=10)
@@ -67,8 +85,29 @@ class ProjectDialog(Dialog):
             editor.setAccessibleName(caption)
             hint = (Settings.model_fields[name].description or "").replace("`", "")
             hint += " One on each line." * isinstance(editor, QPlainTextEdit)
-            form.addRow(caption, column(editor, Label(hint, "small", "muted", wrap=True), gap=3))
+            label = Label(caption)
+            # Both as tall as a text field, so that they share a middle whatever the editor is.
+            label.setFixedHeight(theme.px(18) + 8)
+            editor.setMinimumHeight(max(editor.minimumHeight(), label.height()))
+            form.addRow(label, column(editor, Label(hint, "small", "muted", wrap=True), gap=3))
         return page
+
+
+def _problem_with(name: str, caption: str, value: Any) -> str | None:
+    try:
+        settings_with(Settings(), {} if value is None else {name: value})
+    except InspectorError as error:
+        field = Settings.model_fields[name]
+        if field.annotation is not float:
+            return f"{caption}: {str(error).removeprefix(f'{name}: ')}"
+        bounds = (
+            f"{words} {getattr(bound, key):,}"
+            for bound in field.metadata
+            for key, words in _BOUNDS.items()
+            if hasattr(bound, key)
+        )
+        return f"{caption} must be a number of seconds, {' and '.join(bounds)}."
+    return None
 
 
 def _as_form(settings: Settings) -> dict[str, Any]:
