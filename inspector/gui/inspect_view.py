@@ -5,12 +5,13 @@ from functools import partial
 
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QHideEvent, QIcon, QShowEvent
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
+from PySide6.QtWidgets import QMainWindow, QWidget
 
 from inspector.gui import theme, user_data
 from inspector.gui.timeline.panel import TimelinePanel
 from inspector.gui.tools.panel import ToolsPanel
 from inspector.gui.widgets.basic import action_button, column
+from inspector.gui.widgets.dock import Dock
 from inspector.gui.widgets.tabs import Tabs
 from inspector.gui.workbench import Workbench
 
@@ -35,9 +36,9 @@ class InspectView(QMainWindow):
         enlarge = action_button(bench.actions["enlarge"])
         self.setCentralWidget(column(self._centre.strip(enlarge), self._centre))
         self._docks = {
-            Qt.DockWidgetArea.LeftDockWidgetArea: _dock("Tools", tools, tools.strip()),
-            Qt.DockWidgetArea.RightDockWidgetArea: _dock("Details", self._details, self._details.strip()),
-            Qt.DockWidgetArea.BottomDockWidgetArea: _dock("Timeline", timeline, timeline.controls),
+            Qt.DockWidgetArea.LeftDockWidgetArea: Dock("Tools", tools, tools.strip()),
+            Qt.DockWidgetArea.RightDockWidgetArea: Dock("Details", self._details, self._details.strip()),
+            Qt.DockWidgetArea.BottomDockWidgetArea: Dock("Timeline", timeline, timeline.controls),
         }
         for area, dock in self._docks.items():
             self.addDockWidget(area, dock)
@@ -100,13 +101,3 @@ class InspectView(QMainWindow):
         if bar.tabData(self._parity_tab) != wrong:
             bar.setTabData(self._parity_tab, wrong)
             bar.setTabIcon(self._parity_tab, theme.icon(*theme.MISMATCH) if wrong else QIcon())
-
-
-def _dock(name: str, content: QWidget, title_bar: QWidget) -> QDockWidget:
-    dock = QDockWidget(name)
-    dock.setObjectName(name)
-    features = QDockWidget.DockWidgetFeature
-    dock.setFeatures(features.DockWidgetMovable | features.DockWidgetFloatable)
-    dock.setWidget(content)
-    dock.setTitleBarWidget(title_bar)
-    return dock

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QAction, QDropEvent, QShortcut
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QPushButton
 
 from inspector import Recording
 from inspector.gui import commands, extensions, selection, user_data
@@ -114,6 +114,10 @@ async def test_notes_go_into_a_copy_and_never_into_the_opened_file(offline, save
     gui.window.close()
     (await gui.dialog()).reject()
     assert not gui.window.closed.is_set()
+    asking = gui.bench.start(gui.bench.may_discard())
+    buttons = (await gui.dialog()).findChildren(QPushButton)
+    next(each for each in buttons if each.text() == "Discard notes").click()
+    assert await asking
     await gui.bench.save(tmp_path / "copy.wmcp", pictures=False)
     assert (gui.selection.pending_notes, gui.selection.number) == ({}, 3)
     assert saved.read_bytes() == original
@@ -137,8 +141,10 @@ async def test_the_keyboard_reaches_every_view(offline, saved):
     async def search(command, words):
         gui.command(command)
         palette = await gui.dialog(Palette)
+        full_height = palette.height()
         QTest.keyClicks(palette.search, words)
         found = rows(palette.matches)
+        assert palette.height() < full_height
         QTest.keyClick(palette.search, Qt.Key.Key_Return)
         palette.close()
         await gui.until(lambda: not gui.bench._tasks)

@@ -22,6 +22,7 @@ from inspector.gui.widgets.tree import NodeTree
 from inspector.gui.workbench import Workbench
 
 _Menus = Mapping[str, list[list[Command]]]
+_MARGIN, _GAP = 10, 8
 _LIST_KEYS = {Qt.Key[f"Key_{name}"] for name in ("Up", "Down", "PageUp", "PageDown", "Return", "Enter")}
 
 
@@ -64,8 +65,10 @@ class Palette(QDialog):
         self.matches.entered_node.connect(lambda _: self.accept())
         self.matches.clicked.connect(lambda _: self.accept())
         self._body = Explained(self.matches, "magnify")
-        lay_out(self, self.search, self._body, margins=(10, 10), gap=8)
-        self.resize(QSize(theme.px(540), theme.px(520)).boundedTo(bench.window.size()))
+        lay_out(self, self.search, self._body, margins=(_MARGIN, _MARGIN), gap=_GAP)
+        for part in (self._body, self.matches):
+            part.setMinimumHeight(1)
+        self._fullest = QSize(theme.px(540), theme.px(520)).boundedTo(bench.window.size())
         self._filter()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -89,6 +92,12 @@ class Palette(QDialog):
             self._body.show_content()
         else:
             self._body.explain("Nothing matches", "Try fewer words.")
+        self._fit(len(found) * self.matches.sizeHintForRow(0) if found else theme.px(110))
+
+    def _fit(self, wanted: int) -> None:
+        """Only the bottom edge moves, so the search field stays under the eye."""
+        around = self.search.sizeHint().height() + 2 * _MARGIN + _GAP
+        self.setFixedSize(self._fullest.width(), min(around + wanted, self._fullest.height()))
 
 
 async def _offer(palette: Palette) -> None:
