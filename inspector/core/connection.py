@@ -90,9 +90,13 @@ class Connection:
     async def blame_set_up(self, call: Call) -> None:
         """Raises if it was no fault of the site that the call ended as it did."""
         if call.outcome == "crashed":
+            session = self._session
             if self._browser is not None and not await self._browser.check_pulse():
-                self.observer.lost = f"The browser quit before {call.tool} answered."
-                raise SetupError(self.observer.lost)
+                quit_early = f"The browser quit before {call.tool} answered."
+                # Somebody may have reconnected meanwhile.
+                if self._session is session:
+                    self.observer.lost = quit_early
+                raise SetupError(quit_early)
         elif self._outage.is_suspected_after(call, self.url):
             await self._outage.find_out()
             if self._outage.message:

@@ -24,6 +24,7 @@ def root_rank(root: Segment) -> int:
     return ROOT_ORDER.index(root) if root in ROOT_ORDER else len(ROOT_ORDER)
 
 
+@lru_cache(maxsize=4096)
 def format_path(segments: Segments) -> str:
     return "".join(
         f".{segment}"

@@ -98,9 +98,9 @@ class Recording:
     def steps(self, first: int = 1, count: int = -1) -> Iterator[Step]:
         return self._steps("number >= ? ORDER BY number LIMIT ?", first, count)
 
-    def steps_between(self, start: float, end: float, limit: int) -> Iterator[Step]:
+    def steps_between(self, start: float, end: float, limit: int, skip: int = 0) -> Iterator[Step]:
         """The steps that began in a span of seconds."""
-        return self._steps("start BETWEEN ? AND ? ORDER BY start LIMIT ?", start, end, limit)
+        return self._steps("start BETWEEN ? AND ? ORDER BY start LIMIT ? OFFSET ?", start, end, limit, skip)
 
     def find_steps(self, wanted: StepFilter, first: int = 1, last: int = _END) -> list[int]:
         """The numbers of the steps that pass the filter."""

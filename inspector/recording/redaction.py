@@ -5,6 +5,7 @@ every learned text from everywhere else.
 """
 
 import json
+import operator
 import re
 from collections.abc import Iterable
 from contextlib import suppress
@@ -108,6 +109,8 @@ class Redactor:
         match event:
             case events.Transition():
                 hidden = {"changes": [self._hide_change(change) for change in event.changes]}
+                if all(map(operator.is_, hidden["changes"], event.changes)):
+                    return event
             case events.ParityChecked():
                 hidden = {"rows": self.redact_rows(event.rows)}
             case events.Gesture():
@@ -150,7 +153,10 @@ class Redactor:
                 self._conceal([change.before, change.after], segments[:depth])
                 return Change(segments=segments[:depth], before=REDACTED, after=REDACTED)
         patterns = patterns.enter(segments[-1])
-        before, after = (self._hide(side, segments, patterns) for side in (change.before, change.after))
+        before = self._hide(change.before, segments, patterns)
+        after = self._hide(change.after, segments, patterns)
+        if before is change.before and after is change.after:
+            return change
         return Change(segments=segments, before=before, after=after, position=change.position)
 
     def _is_secret_path(self, path: str) -> bool:

@@ -26,7 +26,8 @@ def written(events):
 async def open_and_seek(path):
     with Recording.open(path) as recording:
         recording.activity()
-        for part in (2, 4, 10):
+        # Each seek lies as far past a checkpoint in the one recording as in the other.
+        for part in (2, 5, 10):
             step = recording.step_count // part + 100
             assert recording.snapshot(step).state["app"]["n"] == step * EVENTS_PER_STEP - 1
             assert len(list(recording.steps(step, 50))) == 50

@@ -102,7 +102,7 @@ async def large_screen():
 
 
 async def page_cpu(page, work):
-    """The milliseconds that the page's main thread spends on the work: in all, and in scripts."""
+    """The main thread's milliseconds for the work, in all and in scripts, and its count of layouts."""
     session = await page.context.new_cdp_session(page)
     await session.send("Performance.enable", {"timeDomain": "threadTicks"})
 
@@ -110,11 +110,11 @@ async def page_cpu(page, work):
         metrics = {
             each["name"]: each["value"] for each in (await session.send("Performance.getMetrics"))["metrics"]
         }
-        return metrics["TaskDuration"], metrics["ScriptDuration"]
+        return metrics["TaskDuration"] * 1000, metrics["ScriptDuration"] * 1000, metrics["LayoutCount"]
 
     before = await busy()
     await work
-    spent = [(now - then) * 1000 for now, then in zip(await busy(), before, strict=True)]
+    spent = [now - then for now, then in zip(await busy(), before, strict=True)]
     await session.detach()
     return spent
 
@@ -125,8 +125,9 @@ async def profile(name, page, call, times=200):
             await call()
 
     await repeat()
-    total, scripts = (spent / times for spent in await page_cpu(page, repeat()))
-    print(f"    {name}: {scripts:.2f} ms in scripts, {total - scripts:.2f} ms in the browser's own work")
+    total, scripts, layouts = (spent / times for spent in await page_cpu(page, repeat()))
+    own = f"{total - scripts:.2f} ms in the browser's own work, {layouts:.2f} layouts"
+    print(f"    {name}: {scripts:.2f} ms in scripts, {own}")
 
 
 async def cpu_per_frame(page, changed, frames=40):

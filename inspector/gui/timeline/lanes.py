@@ -86,10 +86,10 @@ class Lanes(QWidget):
         if wanted != self._drawn_for:
             self._drawn_for = wanted
             self.voices.draw(low, high)
-            steps = list(recording.steps_between(low, high, _MOST_MARKS + 1))
-            if len(steps) > _MOST_MARKS:
+            if any(recording.steps_between(low, high, 1, skip=_MOST_MARKS)):
                 self._draw_counts(recording, low, high)
             else:
+                steps = recording.steps_between(low, high, _MOST_MARKS)
                 self._draw_steps([step for step in steps if not (step.noise and selection.filter.hide_noise)])
 
     def position_of(self, step: Step) -> QPointF:
