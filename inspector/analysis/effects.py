@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from inspector.analysis.compose import net_changes
 from inspector.analysis.diff import diff
@@ -15,6 +16,7 @@ from inspector.model.tools import Tool
 from inspector.recording.log import Recording
 
 _NOTHING_MUTED = PathPatterns.of([])
+_CALL_FIELDS = set(Call.model_fields)
 
 
 def muted_paths(recording: Recording) -> PathPatterns:
@@ -86,17 +88,17 @@ def call_at(recording: Recording, step: int, muted: PathPatterns = _NOTHING_MUTE
     started, followed = next(iter(happened), None), happened[1:]
     if not isinstance(started, events.CallStarted):
         raise InputError(f"Step {step} of the recording does not begin with a call.")
-    state: dict[str, object] = {}
+    state: dict[str, Any] = {}
     late: list[events.Event] = []
     for index, event in enumerate(followed):
         if isinstance(event, events.CallWaiting):
             state = {"outcome": "running" if event.reason is None else "waiting", "error": event.reason}
         elif isinstance(event, events.CallEnded):
-            state = {name: value for name, value in vars(event).items() if name in Call.model_fields}
+            state = {name: value for name, value in vars(event).items() if name in _CALL_FIELDS}
             followed, late = followed[:index], followed[index:]
             break
     effects = effects_of(followed, muted)
-    call = Call(
+    return Call(
         tool=started.tool,
         args=started.args,
         changes=effects.changes,
@@ -110,8 +112,8 @@ def call_at(recording: Recording, step: int, muted: PathPatterns = _NOTHING_MUTE
         step=step,
         frame=started.frame,
         caller=started.caller,
+        **state,
     )
-    return call.model_copy(update=state)
 
 
 def calls_in(recording: Recording) -> Iterator[Call]:

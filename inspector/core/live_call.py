@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from inspector.analysis.results import refusal
 from inspector.browser.document import Document, NativeResponse
@@ -82,7 +82,8 @@ class LiveCall:
     def conclude(self, rule: OutcomeRule | None, *, settled: bool) -> CallEnded:
         """Joins what the adapter and the browser have said of it."""
         assert self.ending is not None
-        ending = self.ending = replace(self.ending, ms=round(self.ending.ms, 2))
+        ending = self.ending
+        ending.ms = round(ending.ms, 2)
         if ending.outcome == "navigated" and self.response is not None:
             ending.result = self.response.output
         if ending.outcome == "completed":

@@ -5,7 +5,6 @@ every learned text from everywhere else.
 """
 
 import json
-import operator
 import re
 from collections.abc import Iterable
 from contextlib import suppress
@@ -109,8 +108,6 @@ class Redactor:
         match event:
             case events.Transition():
                 hidden = {"changes": [self._hide_change(change) for change in event.changes]}
-                if all(map(operator.is_, hidden["changes"], event.changes)):
-                    return event
             case events.ParityChecked():
                 hidden = {"rows": self.redact_rows(event.rows)}
             case events.Gesture():
@@ -131,7 +128,8 @@ class Redactor:
                 return event
             case _:
                 hidden = self._hide_fields(event)
-        return event.model_copy(update=hidden)
+        untouched = all(value == getattr(event, name) for name, value in hidden.items())
+        return event if untouched else event.model_copy(update=hidden)
 
     def _hide_fields(self, model: BaseModel) -> dict[str, Json]:
         fields = ((name, getattr(model, name)) for name in fields_with_page_text(type(model)))

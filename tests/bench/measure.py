@@ -1,9 +1,12 @@
 import runpy
 import tempfile
 import time
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from statistics import median
+
+import psutil
 
 PAGES = Path(__file__).parent / "pages"
 SCRATCH = tempfile.TemporaryDirectory(prefix="bench-")
@@ -28,6 +31,24 @@ async def in_turns(*works, rounds=10, each=30):
                 await work()
                 taken.append((time.perf_counter() - began) * 1000)
     return [median(taken[each:]) for taken in times]
+
+
+async def cpu_by_process(work, times=1000):
+    """The milliseconds that one run costs each of the three kinds of process."""
+
+    def so_far():
+        spent, python = {"Python": 0, "Playwright's driver": 0, "Chromium": 0}, psutil.Process()
+        for process in [python, *python.children(recursive=True)]:
+            with suppress(psutil.Error):
+                is_driver = process.ppid() == python.pid
+                kind = "Python" if process == python else "Playwright's driver" if is_driver else "Chromium"
+                spent[kind] += sum(process.cpu_times()[:2])
+        return spent
+
+    before = so_far()
+    for _ in range(times):
+        await work()
+    return {kind: (seconds - before[kind]) * 1000 / times for kind, seconds in so_far().items()}
 
 
 def report(work, ours, base, reach, unit="ms"):

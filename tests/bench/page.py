@@ -9,7 +9,7 @@ from inspector.core.targets import serve
 from inspector.scenarios.executor import Executor
 from inspector.scenarios.format import Step
 from inspector.scenarios.scenario import PlacedStep
-from tests.bench.measure import in_turns, report, site
+from tests.bench.measure import cpu_by_process, in_turns, report, site
 
 
 class Pages:
@@ -65,13 +65,17 @@ async def raw_call(page, tool):
 async def step():
     async with pages() as opened:
         plain = await opened.unwatched()
-        ours, playwrights, raw = await in_turns(
-            scenario_step(await opened.watched(), "count"),
-            lambda: plain.webmcp.call_tool("count", {}),
-            await raw_call(await opened.unwatched(), "count"),
-        )
+        works = {
+            "a step": scenario_step(await opened.watched(), "count"),
+            "call_tool": lambda: plain.webmcp.call_tool("count", {}),
+            "raw invokeTool": await raw_call(await opened.unwatched(), "count"),
+        }
+        ours, playwrights, raw = await in_turns(*works.values(), rounds=30)
+        spent = {name: await cpu_by_process(work) for name, work in works.items()}
     report("a scenario step, against Playwright's call_tool", ours, playwrights, 1)
     report("a scenario step, against raw invokeTool", ours, raw, 2.5)
+    for name, by_process in spent.items():
+        print(f"    {name}, CPU: {', '.join(f'{ms:.2f} ms in {kind}' for kind, ms in by_process.items())}")
 
 
 async def _large_against_small(work, tool, large, small, reach):
