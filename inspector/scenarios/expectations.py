@@ -12,7 +12,7 @@ from inspector.analysis.effects import effects_of, muted_paths
 from inspector.core.inspector import Inspector
 from inspector.model.errors import did_you_mean
 from inspector.model.parity import ParityRow
-from inspector.model.paths import Segments, leaves, plain_segments, select
+from inspector.model.paths import Segments, format_path, leaves, plain_segments, select
 from inspector.model.steps import StepFilter
 from inspector.model.text import counted, shorten, show_change, show_value
 from inspector.model.values import MISSING, Json, same_value
@@ -146,8 +146,8 @@ class Checker:
             )
         elif not same_value(was, now):
             yield Failure(at, lambda: self._explain_change(path, name, before))
-        elif places := _cut_places(now):
-            yield Failure(at, lambda: f"{name}: there is no verdict, because {self._cut(name, places[0])}")
+        elif _cut_places(now):
+            yield Failure(at, lambda: _no_verdict(name, name))
 
     def _explain_change(self, path: str, name: str, before: Before) -> str:
         was = self._inspector.recording.redactor.scrub(shown_by_path(before.shown, path))
@@ -188,11 +188,8 @@ class Checker:
         watched = {root: value for root, value in before.real.items() if root != "react"}
         muted = muted_paths(recording)
         if places := [place for place in _cut_places(watched) if not muted.covers(place)]:
-            reason = f"{self._cut('', places[0])}. `mute` leaves that part out"
-            yield Failure(("changes",), lambda: f"changes: there is no verdict, because {reason}")
-
-    def _cut(self, name: str, place: Segments) -> str:
-        return f"{shorten(wording.joined(name, place).removeprefix('.'), 80)} is cut at a limit"
+            message = f"{_no_verdict('changes', format_path(places[0][:2]))}. `mute` can leave it out"
+            yield Failure(("changes",), message.strip)
 
     def _tools(self, wanted: ExpectedTools) -> Iterator[Failure]:
         offered = sorted({tool.name for tool in self._inspector.tools})
@@ -253,6 +250,10 @@ _NO_BINDING = "nothing is bound. Add a `parity:` map of selectors to paths, or d
 def _cut_places(value: Json) -> list[Segments]:
     """What lies past a cut may have changed unseen."""
     return [place for place, leaf in leaves(value) if isinstance(leaf, str) and leaf.endswith(_CUT_MARKS)]
+
+
+def _no_verdict(subject: str, path: str) -> str:
+    return f"{subject}: there is no verdict, because a part of {path} is cut at a limit"
 
 
 def _hidden_as_if_at(segments: Segments, expected: Json, redactor: Redactor) -> Json:

@@ -60,6 +60,6 @@ async def test_nothing_vouches_for_what_lies_past_a_cut(open_counter):
     await inspector.call("nest")
     assert [each.code for each in inspector.diagnostics] == ["limit-reached"]
     for expect in ({"changes": []}, {"unchanged": ["app.deep"]}):
-        assert "there is no verdict, because app.deep.value.value" in await verdict(**expect)
+        assert "there is no verdict, because a part of app.deep is cut" in await verdict(**expect)
     inspector.mute(["app.deep"])
     assert await verdict(changes=[], unchanged=["app.flat"]) is True
