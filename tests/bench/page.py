@@ -134,15 +134,15 @@ async def profile(name, page, call, times=200):
     print(f"    {name}: {scripts:.2f} ms in scripts, {own}")
 
 
-async def cpu_per_frame(page, changed, frames=40):
+async def cpu_per_frame(page, changed, frames=20):
     return (await page_cpu(page, page.evaluate(f"animateRows({changed}, {frames})")))[0] / frames
 
 
 async def frames():
     async with pages() as opened:
         both = playwright_page(await opened.watched("rows=1000")), await opened.unwatched("rows=1000")
-        for changed, reach in ((1, 1.15), (1000, 1.35)):
-            rounds = [[await cpu_per_frame(page, changed) for page in both] for _ in range(6)]
+        for changed, reach, turns in ((1, 1.15, 40), (1000, 1.35, 15)):
+            rounds = [[await cpu_per_frame(page, changed) for page in both] for _ in range(turns + 1)]
             watched, unwatched = map(median, zip(*rounds[1:], strict=True))
             report(
                 f"CPU per frame, {changed:,} of 1,000 rows changing, against unwatched",
