@@ -11,10 +11,13 @@ from playwright import async_api as playwright
 from inspector.browser.cdp import Record
 from inspector.browser.channel import Channel
 from inspector.browser.tasks import BackgroundTasks
+from inspector.model.errors import SiteError
 
 MouseButton = Literal["left", "middle", "right"]
 # The next picture is sent only once this one is acknowledged, which sets the rate.
 _SECONDS_PER_PICTURE = 1 / 20
+# While this many are unacknowledged, the browser drops pictures, and never sends them later.
+_MOST_UNACKNOWLEDGED = 3
 
 
 class Picture(NamedTuple):
@@ -29,6 +32,8 @@ class Viewport:
         self.tab = tab
         self.latest: Picture | None = None
         self._tasks = tasks
+        self._unacknowledged = 0
+        self._may_have_missed_one = False
 
     async def stream(self, on_picture: Callable[[Picture], None]) -> None:
         def on_frame(record: Record) -> None:
@@ -37,10 +42,12 @@ class Viewport:
                 base64.b64decode(record["data"]), int(size["deviceWidth"]), int(size["deviceHeight"])
             )
             on_picture(self.latest)
+            self._unacknowledged += 1
+            self._may_have_missed_one |= self._unacknowledged >= _MOST_UNACKNOWLEDGED
             self._tasks.start(self._acknowledge(record["sessionId"]))
 
         self.tab.on("Page.screencastFrame", on_frame)
-        await self.tab.send("Page.startScreencast", format="jpeg", quality=80)
+        await self._start()
 
     async def photograph(self) -> bytes:
         reply = await self.tab.send("Page.captureScreenshot", format="jpeg", quality=80)
@@ -74,9 +81,23 @@ class Viewport:
             await self.tab.page.keyboard.type(text)
 
     async def resize(self, width: int, height: int) -> None:
-        with suppress(playwright.Error):
+        with suppress(playwright.Error, SiteError):
             await self.tab.page.set_viewport_size({"width": width, "height": height})
+            # On a busy machine, the browser may send no picture of a still page at its new size.
+            await self._start_anew()
+
+    async def _start(self) -> None:
+        await self.tab.send("Page.startScreencast", format="jpeg", quality=80)
+
+    async def _start_anew(self) -> None:
+        """Brings a picture of the page as it is now."""
+        await self.tab.send("Page.stopScreencast")
+        await self._start()
 
     async def _acknowledge(self, picture: int) -> None:
         await asyncio.sleep(_SECONDS_PER_PICTURE)
         await self.tab.send("Page.screencastFrameAck", sessionId=picture)
+        self._unacknowledged -= 1
+        if self._may_have_missed_one and not self._unacknowledged:
+            self._may_have_missed_one = False
+            await self._start_anew()
