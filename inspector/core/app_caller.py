@@ -5,6 +5,7 @@ from inspector.core.caller import Caller
 from inspector.core.registry import UnknownTool
 from inspector.model.errors import did_you_mean
 from inspector.model.schemas import SchemaCheck
+from inspector.model.tools import Tool
 from inspector.model.values import Json
 
 
@@ -20,18 +21,16 @@ class AppCaller(Caller):
     async def wait_for_tools(self, timeout: float) -> None:
         self.connection.require_page()
 
+    async def check(self, wanted: str | int, args: Json, frame: str | None, timeout: float) -> None:
+        tool = self._find(wanted)
+        self._check_arguments(tool, SchemaCheck(tool.input_schema), args)
+
     async def start(
         self, wanted: str | int, args: Json, frame: str | None, force: bool, timeout: float
     ) -> int:
-        self.connection.require_page()
-        manifest, tools = self.connection.manifest, self.connection.recorder.latest.tools.values()
-        tool = next((tool for tool in tools if wanted in (tool.name, tool.id)), None)
-        if tool is None:
-            names = list(manifest.actions)
-            advice = did_you_mean(str(wanted), names) or f" It has: {', '.join(names[:12])}."
-            raise UnknownTool(f"The app {manifest.name} has no action {wanted!r}.{advice}")
+        tool = self._find(wanted)
         if not force:
-            self._check_arguments(tool, SchemaCheck(tool.input_schema), args)
+            await self.check(wanted, args, frame, timeout)
         await self.require_app()
         return self.connection.start(tool, args, timeout).step.number
 
@@ -47,3 +46,13 @@ class AppCaller(Caller):
             if call.step.number == step:
                 return call
         raise self._no_such_call(step)
+
+    def _find(self, wanted: str | int) -> Tool:
+        self.connection.require_page()
+        for tool in self.connection.recorder.latest.tools.values():
+            if wanted in (tool.name, tool.id):
+                return tool
+        manifest = self.connection.manifest
+        names = list(manifest.actions)
+        advice = did_you_mean(str(wanted), names) or f" It has: {', '.join(names[:12])}."
+        raise UnknownTool(f"The app {manifest.name} has no action {wanted!r}.{advice}")

@@ -96,6 +96,7 @@ class SyncInspector:
     refresh = _blocking(Inspector.refresh)
     call = _blocking(Inspector.call)
     start_call = _blocking(Inspector.start_call)
+    check_arguments = _blocking(Inspector.check_arguments)
     wait = _blocking(Inspector.wait)
     cancel = _blocking(Inspector.cancel)
     submit = _blocking(Inspector.submit)

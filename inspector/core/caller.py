@@ -20,6 +20,14 @@ if TYPE_CHECKING:
 _TOOLS_STAND_SECONDS = 0.25
 
 
+class BadArguments(InputError):
+    """`problem` is the message without its advice, which is for the command line."""
+
+    def __init__(self, problem: str) -> None:
+        super().__init__(f"{problem} --force sends them.")
+        self.problem = problem
+
+
 class RealCall(Protocol):
     """With its secrets."""
 
@@ -34,6 +42,10 @@ class Caller(ABC):
 
     @abstractmethod
     async def wait_for_tools(self, timeout: float) -> None: ...
+
+    @abstractmethod
+    async def check(self, wanted: str | int, args: Json, frame: str | None, timeout: float) -> None:
+        """Raises what `start` would for these arguments, and calls nothing."""
 
     @abstractmethod
     async def start(
@@ -58,9 +70,7 @@ class Caller(ABC):
             redactor = self.connection.recorder.redactor
             redactor.redact_value(args)
             problems = redactor.scrub("; ".join(map(str, violations[:5])))
-            raise InputError(
-                f"The arguments break the schema of {tool.name}: {problems}. --force sends them."
-            )
+            raise BadArguments(f"The arguments break the schema of {tool.name}: {problems}.")
 
     @staticmethod
     def _no_such_call(step: int) -> InputError:
@@ -80,14 +90,15 @@ class PageCaller(Caller):
                     has_tools = any(True for _ in self._registry)
                     await self._registry.wait_for_change(_TOOLS_STAND_SECONDS if has_tools else None)
 
+    async def check(self, wanted: str | int, args: Json, frame: str | None, timeout: float) -> None:
+        await self._check_for(await self._find(wanted, frame, timeout), args)
+
     async def start(
         self, wanted: str | int, args: Json, frame: str | None, force: bool, timeout: float
     ) -> int:
         live = await self._find(wanted, frame, timeout)
         if not force:
-            if live.tool.kind == "declarative" and live.check.violations(args):
-                await self._calls.learn_secret_arguments(live.document, live.tool.name, args)
-            self._check_arguments(live.tool, live.check, args)
+            await self._check_for(live, args)
         return self._calls.start(live, args, timeout).step.number
 
     async def pause(self, step: int, *, through_waiting: bool) -> None:
@@ -104,6 +115,11 @@ class PageCaller(Caller):
         if (call := self._calls.by_number(step)) is None:
             raise self._no_such_call(step)
         return call
+
+    async def _check_for(self, live: LiveTool, args: Json) -> None:
+        if live.tool.kind == "declarative" and live.check.violations(args):
+            await self._calls.learn_secret_arguments(live.document, live.tool.name, args)
+        self._check_arguments(live.tool, live.check, args)
 
     async def _find(self, wanted: str | int, frame: str | None, timeout: float) -> LiveTool:
         deadline = asyncio.get_running_loop().time() + timeout

@@ -180,11 +180,11 @@ class Inspector:
     ) -> int:
         """Starts a call and returns its step, for `wait`, `submit` and `cancel`."""
         timeout = timeout or self.settings.timeout
-        args = {} if args is None else args
-        if not isinstance(args, dict):
-            raise InputError("A tool's arguments must be a JSON object.")
-        wanted = tool if isinstance(tool, str) else tool.id
-        return await self._caller.start(wanted, args, frame, force, timeout)
+        return await self._caller.start(_key_of(tool), _as_object(args), frame, force, timeout)
+
+    async def check_arguments(self, tool: str | Tool, args: Json = None, *, frame: str | None = None) -> None:
+        """Raises InputError if `call` would refuse them. Nothing is called."""
+        await self._caller.check(_key_of(tool), _as_object(args), frame, self.settings.timeout)
 
     async def wait(self, step: int, *, through_waiting: bool = False) -> Call:
         """With `through_waiting`, a wait for a person is waited out too, for as long as the timeout."""
@@ -311,6 +311,16 @@ class Inspector:
             setattr(self.settings, name, getattr(checked, name))
         self._connection.record_settings()
         self._observer.journal.commit()
+
+
+def _key_of(tool: str | Tool) -> str | int:
+    return tool if isinstance(tool, str) else tool.id
+
+
+def _as_object(args: Json) -> Json:
+    if not isinstance(args, dict | None):
+        raise InputError("A tool's arguments must be a JSON object.")
+    return {} if args is None else args
 
 
 def _caller_for(target: str, settings: Settings, record: Path | None, browser: Browser | None) -> Caller:

@@ -74,9 +74,12 @@ async def test_arguments_that_break_the_schema_can_be_sent_anyway(visit, native,
     script = f"""tool("set", (input) => {{ model.last = JSON.stringify(input); }},
       {{inputSchema: {json.dumps(schema)}}})"""
     page = await visit(script=script, native=native)
+    await page.check_arguments("set", {"n": 1})
+    assert "set" not in [step.label for step in page.recording.steps()]
     for args in ({}, {"n": "one"}, {"n": 1, "size": "xl"}):
-        with pytest.raises(InputError, match="break the schema"):
-            await page.call("set", args)
+        for attempt in (page.check_arguments, page.call):
+            with pytest.raises(InputError, match="break the schema"):
+                await attempt("set", args)
         assert json.loads(seen.app((await page.call("set", args, force=True)).changes)["last"]) == args
 
 

@@ -13,6 +13,7 @@ from inspector.agents.loop.endpoint import Endpoint
 from inspector.agents.loop.noting import Noting
 from inspector.agents.loop.toolbox import PageTools, Toolbox
 from inspector.agents.loop.transcript import Attempt, Exchange
+from inspector.core.caller import BadArguments
 from inspector.core.inspector import Inspector
 from inspector.core.waiting import comes_true
 from inspector.model.calls import Call
@@ -146,8 +147,10 @@ async def _make_the_calls(case: Case, inspector: Inspector, result: RunResult, *
             arguments = example_arguments(expected.arguments or {}, tool, inspector.url)
             # Arguments that are written down go to the tool, as a browser would let them.
             call = await inspector.call(tool, arguments, force=expected.arguments is not None, submit=submit)
+        except BadArguments as error:
+            return result.fail(expected.line, f"{error.problem} Give `arguments`.")
         except (InputError, SiteError) as error:
-            return result.fail(expected.line, str(error).replace("--force sends them.", "Give `arguments`."))
+            return result.fail(expected.line, str(error))
         result.attempts.append(Attempt(name=tool.name, arguments=arguments, call=call))
         if not (call.ok or call.outcome == "waiting"):
             return result.fail(

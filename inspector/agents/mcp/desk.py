@@ -11,7 +11,6 @@ from inspector.agents.offer import ANSWER_LIMIT, answer, name_tools
 from inspector.browser.launcher import Browser
 from inspector.core.inspector import Inspector
 from inspector.model.errors import InputError, did_you_mean
-from inspector.model.schemas import SchemaCheck
 from inspector.model.tools import Tool
 from inspector.model.values import Json
 
@@ -73,7 +72,8 @@ class Desk:
 
     async def call(self, inspector: Inspector, tool: Tool, args: Json, limit: int = ANSWER_LIMIT) -> Json:
         if self._approver and not tool.read_only:
-            _require_valid(inspector, tool, args)
+            # A person is not asked about a call that would then be refused.
+            await inspector.check_arguments(tool, args)
             await self.require_approval(inspector, tool.name, args)
         step = await inspector.start_call(tool, args)
         self._own_calls.add((inspector, step))
@@ -97,15 +97,6 @@ class Desk:
     def _require_own(self, inspector: Inspector, step: int) -> None:
         if (inspector, step) not in self._own_calls:
             raise InputError(f"Step {step} is not a call that was made over MCP.")
-
-
-def _require_valid(inspector: Inspector, tool: Tool, args: Json) -> None:
-    """A person is not asked about a call that would then be refused."""
-    if violations := SchemaCheck(tool.input_schema).violations(args):
-        # So that the answer, which is scrubbed, does not repeat a secret argument.
-        inspector.recording.redactor.redact_value(args)
-        problems = "; ".join(map(str, violations[:5]))
-        raise InputError(f"The arguments break the schema of {tool.name}: {problems}.")
 
 
 def _told(answered: dict[str, Json]) -> Json:

@@ -19,6 +19,7 @@ from inspector.agents.mcp import checking, looking
 from inspector.agents.mcp.builtin import BuiltIn
 from inspector.agents.mcp.desk import Desk
 from inspector.agents.offer import ANSWER_LIMIT, LONGEST_DESCRIPTION, as_text, bounded, object_schema
+from inspector.core.caller import BadArguments
 from inspector.model.errors import InputError, InspectorError, SetupError, did_you_mean
 from inspector.model.text import shorten
 from inspector.model.tools import Tool
@@ -129,8 +130,8 @@ class InspectorServer(Server[Any]):
             failed = told.get("outcome", "completed") not in ("completed", "navigated", "waiting")
             failed &= params.name != looking.Cancel.name
         except InspectorError as error:
-            # The core's advice about a flag is for the command line.
-            told, failed = {"error": shorten(str(error).removesuffix(" --force sends them."), 4000)}, True
+            message = error.problem if isinstance(error, BadArguments) else str(error)
+            told, failed = {"error": shorten(message, 4000)}, True
         if failed and any(each.fault for each in self._desk.targets.values()):
             told = told | {"next": _AFTER_A_FAULT}
         for inspector in self._desk.targets.values():
