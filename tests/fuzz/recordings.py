@@ -124,7 +124,7 @@ def browsed(recording):
 
 
 def export_as(format, recording):
-    return "".join(exported(recording, format, Options(pictures=True))).encode()
+    return "".join(exported(recording, format, Options(pictures=True)).pieces).encode()
 
 
 USES = {

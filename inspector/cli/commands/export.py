@@ -9,7 +9,6 @@ from inspector.cli.terminal import say
 from inspector.model.errors import InputError
 from inspector.recording.log import Recording
 from inspector.scenarios.exports.formats import FORMATS, SUFFIXES, Options, export, exported
-from inspector.scenarios.from_recording.draft import draft_scenario
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -32,14 +31,14 @@ def run(args: Namespace) -> int:
     options = Options(path, _parse_range(args.steps), args.pictures)
     with Recording.open(args.recording) as recording:
         if path is None:
-            sys.stdout.buffer.writelines(piece.encode() for piece in exported(recording, format, options))
+            pieces, omissions = exported(recording, format, options)
+            sys.stdout.buffer.writelines(piece.encode() for piece in pieces)
             sys.stdout.flush()
         else:
-            export(recording, format, options)
+            omissions = export(recording, format, options)
             say(f"Wrote {path}.", stderr=True)
-            if format in ("scenario", "pytest"):
-                for omission in draft_scenario(recording, *options.steps).omissions:
-                    say((omission, "yellow"), stderr=True)
+        for omission in omissions:
+            say((omission, "yellow"), stderr=True)
         say((f"Hidden: {', '.join(recording.info.hidden_paths) or 'nothing'}", "dim"), stderr=True)
     return 0
 

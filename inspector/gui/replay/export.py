@@ -1,5 +1,6 @@
 """Exports the open recording, after showing what is hidden in it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -71,12 +72,12 @@ async def export_recording(bench: Workbench) -> None:
 async def _write(bench: Workbench, chosen: str, options: Options) -> None:
     notes, pictures = dict(bench.selection.pending_notes), dict(bench.selection.live_pictures)
 
-    def write(recording: Recording) -> None:
+    def write(recording: Recording) -> Sequence[str]:
         # New notes and a live page's pictures are only in memory, and a live recording keeps growing.
         with TemporaryDirectory() as folder:
             recording.save(copy := Path(folder, "copy.wmcp"), pictures if options.pictures else None, notes)
             with Recording.open(copy) as whole:
-                export(whole, chosen, options)
+                return export(whole, chosen, options)
 
-    await bench.read(write)
-    bench.announced.emit(f"Wrote {options.path}")
+    caveat = ", without some steps. Its first lines say which." if await bench.read(write) else ""
+    bench.announced.emit(f"Wrote {options.path}{caveat}")

@@ -1,9 +1,10 @@
 """Writes a recording in one of the export formats."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from inspector.core.files import save_text
 from inspector.model.errors import InputError, did_you_mean
@@ -12,7 +13,8 @@ from inspector.scenarios.exports.data import json_lines, redux_state
 from inspector.scenarios.exports.evals import evals_file, tool_list
 from inspector.scenarios.exports.page import html_page
 from inspector.scenarios.exports.pytest_file import pytest_file
-from inspector.scenarios.from_recording.writing import scenario_text
+from inspector.scenarios.from_recording.draft import draft_scenario
+from inspector.scenarios.from_recording.writing import draft_text
 
 LARGEST_EXPORT = 1024**3
 
@@ -27,26 +29,38 @@ class Options:
     pictures: bool = False
 
 
-def _scenario(recording: Recording, options: Options) -> Iterable[str]:
+class Export(NamedTuple):
+    pieces: Iterable[str]
+    # What a fault has kept out of it.
+    omissions: Sequence[str] = ()
+
+
+def _scenario(recording: Recording, options: Options) -> Export:
     path = options.path
     name = path.name.partition(".")[0].replace("_", " ").replace("-", " ").capitalize() if path else ""
-    return [scenario_text(recording, *options.steps, name=name, folder=path.parent if path else Path())]
+    draft = draft_scenario(recording, *options.steps, path.parent if path else Path())
+    return Export([draft_text(draft, name)], draft.omissions)
 
 
-FORMATS: dict[str, Callable[[Recording, Options], Iterable[str]]] = {
+def _pytest(recording: Recording, options: Options) -> Export:
+    path, local_target = options.path, Path(recording.info.target).is_absolute()
+    draft = draft_scenario(recording, *options.steps, path and path.parent)
+    return Export([pytest_file(draft, path, local_target=local_target)], draft.omissions)
+
+
+FORMATS: dict[str, Callable[[Recording, Options], Export]] = {
     "scenario": _scenario,
-    "html": lambda recording, options: html_page(recording, pictures=options.pictures),
-    "jsonl": lambda recording, _: json_lines(recording),
-    "pytest": lambda recording, options: [pytest_file(recording, *options.steps, path=options.path)],
-    "redux": lambda recording, _: redux_state(recording),
-    "evals": lambda recording, options: [evals_file(recording, *options.steps)],
-    "tools": lambda recording, _: [tool_list(recording)],
+    "html": lambda recording, options: Export(html_page(recording, pictures=options.pictures)),
+    "jsonl": lambda recording, _: Export(json_lines(recording)),
+    "pytest": _pytest,
+    "redux": lambda recording, _: Export(redux_state(recording)),
+    "evals": lambda recording, options: Export([evals_file(recording, *options.steps)]),
+    "tools": lambda recording, _: Export([tool_list(recording)]),
 }
 SUFFIXES = {".yaml": "scenario", ".yml": "scenario", ".html": "html", ".jsonl": "jsonl", ".py": "pytest"}
 
 
-def exported(recording: Recording, format: str, options: Options) -> Iterable[str]:
-    """The text, in pieces."""
+def exported(recording: Recording, format: str, options: Options) -> Export:
     if format not in FORMATS:
         known = f"The formats are: {', '.join(FORMATS)}."
         raise InputError(f"There is no format {format!r}.{did_you_mean(format, FORMATS)} {known}")
@@ -55,12 +69,14 @@ def exported(recording: Recording, format: str, options: Options) -> Iterable[st
     return FORMATS[format](recording, options)
 
 
-def export(recording: Recording, format: str, options: Options) -> None:
-    """Writes `options.path` whole or not at all."""
+def export(recording: Recording, format: str, options: Options) -> Sequence[str]:
+    """Writes `options.path` whole or not at all. Returns the omissions."""
     path = options.path
     assert path is not None
     _check_destination(recording, path)
-    save_text(path, _within_limit(exported(recording, format, options), format))
+    pieces, omissions = exported(recording, format, options)
+    save_text(path, _within_limit(pieces, format))
+    return omissions
 
 
 def _within_limit(pieces: Iterable[str], format: str) -> Iterator[str]:

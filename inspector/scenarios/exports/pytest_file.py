@@ -7,9 +7,8 @@ from pathlib import Path
 from inspector.analysis.results import unwrap
 from inspector.model.text import printable
 from inspector.model.values import MISSING, Json
-from inspector.recording.log import Recording
 from inspector.scenarios.exports.python_source import Code, invocation, literal, resolved, source, variable
-from inspector.scenarios.from_recording.draft import DraftStep, draft_scenario
+from inspector.scenarios.from_recording.draft import Draft, DraftStep
 
 _IMPORTS = {
     "json.loads(": "import json",
@@ -20,14 +19,12 @@ _IMPORTS = {
 }
 
 
-def pytest_file(
-    recording: Recording, first: int = 1, last: int | None = None, *, path: Path | None = None
-) -> str:
-    draft = draft_scenario(recording, first, last, path and path.parent)
-    target = resolved(draft.settings.pop("target"))
-    if path and Path(recording.info.target).is_absolute():
+def pytest_file(draft: Draft, path: Path | None, *, local_target: bool) -> str:
+    settings = dict(draft.settings)
+    target = resolved(settings.pop("target"))
+    if path and local_target:
         target = Code(f"Path(__file__).parent / {source(target)}")
-    blocks = [[invocation("page = webmcp", target, **draft.settings)]]
+    blocks = [[invocation("page = webmcp", target, **settings)]]
     blocks += [list(_statements(step)) for step in draft.setup + draft.steps]
     body = "\n".join("".join(f"    {line}\n" for line in block) for block in blocks)
     imports = "".join(dict.fromkeys(f"{line}\n" for sign, line in _IMPORTS.items() if sign in body))

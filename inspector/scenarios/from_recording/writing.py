@@ -13,7 +13,7 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString, SingleQuotedScala
 from inspector.model.text import printable
 from inspector.model.values import Json
 from inspector.recording.log import Recording
-from inspector.scenarios.from_recording.draft import DraftStep, draft_scenario
+from inspector.scenarios.from_recording.draft import Draft, DraftStep, draft_scenario
 
 _WIDTH = 110
 _KEY_ORDER = ("args", "value", "frame", "force", "background", "save", "capture", "timeout", "expect")
@@ -33,7 +33,10 @@ def scenario_text(
     folder: Path | None = None,
 ) -> str:
     """YAML for steps `first` to `last`. A local target is written relative to `folder`."""
-    draft = draft_scenario(recording, first, last, folder)
+    return draft_text(draft_scenario(recording, first, last, folder), name)
+
+
+def draft_text(draft: Draft, name: str = "") -> str:
     sections = [_comment(draft.omissions)] if draft.omissions else []
     if draft.variables:
         width = max(map(len, draft.variables))
