@@ -3,6 +3,7 @@
 import { cuts } from "./capture";
 import { activeCauses, current, PAGE, report, uncertain } from "./causes";
 import { diff } from "./diff";
+import { reportCut } from "./limits";
 import { clearTimer, messageOf, now, setTimer } from "./natives";
 import { isBacklogged, isConnected } from "./outbox";
 import type { Edit, Plain } from "./protocol";
@@ -29,8 +30,6 @@ const TIME_SHARE = 1 / 25;
 
 const published = new Map<Source, Plain | undefined>();
 const afterEachRead: ((thorough: boolean) => void)[] = [];
-// Hooks often hold a library's whole object graph, and nobody expects all of that.
-const knownToBeCut = new Set(["react"]);
 let scheduled: number | undefined;
 let lastReadMs = 0;
 let byTimer = false;
@@ -133,9 +132,7 @@ function readSafely(source: Source, thorough: boolean): Plain | undefined {
   } catch (error) {
     return `[threw: ${messageOf(error)}]`;
   } finally {
-    if (cuts > cutsBefore && !knownToBeCut.has(source.root)) {
-      knownToBeCut.add(source.root);
-      report({ type: "problem", code: "limit-reached/state", detail: source.root });
-    }
+    // Hooks often hold a library's whole object graph, and nobody expects all of that.
+    if (cuts > cutsBefore && source.root !== "react") reportCut("limit-reached/state", source.root);
   }
 }
