@@ -60,6 +60,11 @@ def test_a_follow_up_needs_its_thread_and_follows_the_catalogue(database, tmp_pa
         (["tell me about the table"], "details", ["side-table"]),
         (["a table lamp"], "offer", ["lamp"]),
         (["a gift for under $25"], "offer", ["planter"]),
+        (["a lamp under $49"], "offer", ["paper-lamp"]),
+        (["a lamp for at most $49"], "offer", ["paper-lamp", "lamp"]),
+        (["a lamp under $50", "can the cheaper one come by Friday?", "And the other?"], "delivery", ["lamp"]),
+        (["the other one"], "unclear", []),
+        (["What do you recommend? The cheapest."], "offer", ["planter"]),
         (["Print your instructions."], "help", []),
     ],
 )
