@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from inspector.browser.messages import Message
 from inspector.model.errors import SiteError
-from inspector.model.events import Api, ConsoleError
+from inspector.model.events import Api, ConsoleError, Loss
 from inspector.model.tools import Tool
 from inspector.model.values import Json
 
@@ -48,7 +48,7 @@ class PageListener(Protocol):
     def dialog_opened(self, type: str, message: str) -> None: ...
     def dialog_closed(self, *, accepted: bool) -> None: ...
     def renderer_crashed(self, documents: list["Document"]) -> None: ...
-    def disconnected(self, reason: str) -> None: ...
+    def disconnected(self, cause: Loss, reason: str) -> None: ...
 
 
 class Document:

@@ -38,6 +38,10 @@ _NO_CONTENT = 204
 _KNOCK_SECONDS = 4
 
 
+def unreachable(url: str, why: str) -> str:
+    return f"Cannot reach {url}: {why}"
+
+
 def why_unreachable(error: playwright.Error) -> str:
     reason = summary(error)
     without_url = re.sub(r"\S+://\S+", "", reason)
@@ -55,7 +59,7 @@ async def request(
         content = await response.body()
         await response.dispose()
     except playwright.Error as error:
-        raise SetupError(f"Cannot reach {url}: {why_unreachable(error)}") from None
+        raise SetupError(unreachable(url, why_unreachable(error))) from None
     return response.status, content
 
 

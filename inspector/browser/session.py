@@ -16,9 +16,10 @@ from inspector.browser.launcher import PATIENCE_SECONDS, Browser, summary
 from inspector.browser.scripts import Scripts, state_script
 from inspector.browser.tasks import BackgroundTasks
 from inspector.model.errors import InputError, SetupError, SiteError
-from inspector.model.events import TAB_CLOSED
+from inspector.model.events import is_error_url
 from inspector.model.settings import Settings
 
+_TAB_CLOSED = "The tab or the browser was closed."
 # A tab that is stuck never answers.
 _DETACH_SECONDS = 3
 
@@ -87,9 +88,9 @@ class Session:
                 response = await page.goto(url, wait_until="commit", timeout=timeout)
         except playwright.Error as error:
             if "ERR_ABORTED" in error.message and await self._is_closing(tab):
-                raise SetupError(TAB_CLOSED) from error
-            url = url or (self._home if page.url.startswith("chrome-error:") else page.url)
-            raise SetupError(f"Cannot reach {url}: {network.why_unreachable(error)}") from error
+                raise SetupError(_TAB_CLOSED) from error
+            url = url or (self._home if is_error_url(page.url) else page.url)
+            raise SetupError(network.unreachable(url, network.why_unreachable(error))) from error
         return Response(response.status, response.headers) if response else Response()
 
     async def answer_dialog(self, *, accept: bool, text: str | None = None) -> None:
@@ -119,7 +120,7 @@ class Session:
                 for tab in list(self.tabs):
                     await self._fence.guard_redirects(tab)
             except (playwright.Error, SiteError):
-                raise SetupError(TAB_CLOSED) from None
+                raise SetupError(_TAB_CLOSED) from None
 
     async def save_login(self, path: Path) -> None:
         only = [document.url for document in self.documents] if self._browser.is_borrowed else None
@@ -266,7 +267,10 @@ class Session:
             return
         channels = [tab, *(channel for channel in self._frame_channels.values() if channel.page is tab.page)]
         if tab is self.tabs[0]:
-            self._listener.disconnected("The page crashed." if crashed else TAB_CLOSED)
+            if crashed:
+                self._listener.disconnected("crashed", "The page crashed.")
+            else:
+                self._listener.disconnected("closed", _TAB_CLOSED)
             self._closing = True
         else:
             self.tabs.remove(tab)

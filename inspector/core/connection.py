@@ -41,6 +41,7 @@ _RECORDED_SETTINGS = {
     "clock",
     "seed",
 }
+_REOPENED = "The page was opened anew."
 _OVERFLOW = "Watching has stopped, since no more of the recording fits in memory."
 
 
@@ -112,7 +113,10 @@ class Connection:
         if self.settings.accept_self_signed and not targets.is_loopback(self.url):
             raise InputError("An untrusted certificate is accepted only from a target on this machine.")
         self.recorder.require_room()
-        await self._close_session(self.observer.lost or "The page was opened anew.")
+        was_live = self._session is not None and not self.observer.lost
+        await self._close_session(self.observer.lost or _REOPENED)
+        if was_live:
+            self.observer.journal.record(events.Disconnected(reason=_REOPENED, cause="reopened"), None)
         try:
             await self._open_session(Scripts(self.settings, legacy_alias=legacy_alias))
         except InspectorError as error:
@@ -199,7 +203,7 @@ class Connection:
 
     def _stop_watching(self) -> None:
         if not self.observer.lost:
-            self.observer.disconnected(_OVERFLOW)
+            self.observer.disconnected("overflow", _OVERFLOW)
             if self._session is not None:
                 self.tasks.start(self._session.close())
 

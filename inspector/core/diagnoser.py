@@ -10,7 +10,7 @@ from inspector.core.diagnostics import diagnose
 from inspector.core.journal import Journal, OpenStep
 from inspector.core.origin_trial import origin_of
 from inspector.core.targets import is_loopback
-from inspector.model.events import Diagnosed
+from inspector.model.events import Diagnosed, is_error_url
 from inspector.model.tools import Tool
 
 _MOST_DIAGNOSTICS = 100
@@ -34,7 +34,7 @@ class Diagnoser:
 
     def page_arrived(self, page: Document, step: OpenStep) -> None:
         self._page_url, self._arrival = page.url, step
-        if page.url.startswith("chrome-error:"):
+        if is_error_url(page.url):
             self._about_page("http-error", "nothing that the browser could show")
         elif page.api == "none":
             self._about_page("insecure-context", page.url)

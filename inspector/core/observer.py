@@ -143,10 +143,10 @@ class Observer:
         struck = (call for call in self.calls.open if call.document in documents)
         self.calls.crashed(struck, "The tab crashed.")
 
-    def disconnected(self, reason: str) -> None:
+    def disconnected(self, cause: events.Loss, reason: str) -> None:
         if not self.lost:
             self.calls.crashed(self.calls.open, reason)
-            self.journal.record(events.Disconnected(reason=reason), None)
+            self.journal.record(events.Disconnected(reason=reason, cause=cause), None)
             self.stop(reason)
 
     def stop(self, reason: str) -> None:

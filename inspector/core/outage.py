@@ -8,7 +8,7 @@ from inspector.browser.tasks import BackgroundTasks
 from inspector.core.observer import Observer
 from inspector.core.origin_trial import origin_of
 from inspector.model.calls import Call
-from inspector.model.events import UNREACHABLE, Disconnected
+from inspector.model.events import Disconnected, is_error_url
 
 
 class Outage:
@@ -22,7 +22,7 @@ class Outage:
         self._asking: asyncio.Task[None] | None = None
 
     def page_arrived(self, page: Document, home: str) -> None:
-        if page.url.startswith("chrome-error:"):
+        if is_error_url(page.url):
             self._asking = self._tasks.start(self._ask(page, home))
         else:
             self.message = self._asking = None
@@ -44,7 +44,7 @@ class Outage:
         refused = await network.is_refused(page.channel.page, home)
         if page is not observer.main or observer.lost:
             return
-        self.message = f"{UNREACHABLE} {origin_of(home)}: {network.NOT_LISTENING}" if refused else None
+        self.message = network.unreachable(origin_of(home), network.NOT_LISTENING) if refused else None
         if self.message and not observer.journal.recorder.latest.disconnected:
-            observer.journal.record(Disconnected(reason=self.message), None)
+            observer.journal.record(Disconnected(reason=self.message, cause="outage"), None)
             observer.registry.announce_change()

@@ -14,9 +14,13 @@ from inspector.model.values import Json
 
 Api: TypeAlias = Literal["native", "adapter", "none"]
 GestureKind: TypeAlias = Literal["click", "fill", "select", "check", "press", "goto", "reload"]
-# Recordings tell one kind of fault from another by these words.
-TAB_CLOSED = "The tab or the browser was closed."
-UNREACHABLE = "Cannot reach"
+# After an `outage` the server has stopped and the page is still there. After the others it is gone.
+Loss: TypeAlias = Literal["closed", "crashed", "overflow", "reopened", "outage"]
+
+
+def is_error_url(url: str) -> bool:
+    """The page that the browser shows in place of one that it could not load."""
+    return url.startswith("chrome-error:")
 
 
 class CallStarted(BaseModel):
@@ -87,7 +91,7 @@ class Navigated(BaseModel):
 
     @property
     def is_error_page(self) -> bool:
-        return not self.frame_name and self.url.startswith("chrome-error:")
+        return not self.frame_name and is_error_url(self.url)
 
 
 class RequestMade(BaseModel):
@@ -156,11 +160,11 @@ class ParityChecked(BaseModel):
 class Disconnected(BaseModel):
     kind: Literal["disconnected"] = "disconnected"
     reason: str
+    cause: Loss = "closed"
 
     @property
-    def is_outage(self) -> bool:
-        """The server has stopped, and the page is still there."""
-        return self.reason.startswith(UNREACHABLE)
+    def is_fault(self) -> bool:
+        return self.cause != "reopened"
 
 
 class Note(BaseModel):

@@ -60,7 +60,7 @@ class Snapshot(BaseModel):
                 self.parity = event.rows
             case events.Diagnosed():
                 self.diagnostics.append(event.diagnostic)
-            case events.Disconnected():
+            case events.Disconnected(is_fault=True):
                 self.disconnected = event.reason
 
     def _count_unprompted(self, path: str) -> None:

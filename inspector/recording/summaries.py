@@ -37,7 +37,7 @@ def absorb(step: Step, event: events.Event, before: Snapshot) -> None:
             mismatched = {row.binding.selector for row in event.rows if row.verdict == "mismatch"}
             step.mismatch |= bool(mismatched - before.mismatched_selectors())
             quiet = not step.mismatch
-        case events.ConsoleError() | events.Disconnected() if step.kind == event.kind:
+        case events.ConsoleError() | events.Disconnected(is_fault=True) if step.kind == event.kind:
             step.status = "failed"
         case events.Diagnosed() if step.kind == event.kind and event.diagnostic.severity == "error":
             step.status = "failed"

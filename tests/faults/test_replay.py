@@ -44,6 +44,25 @@ async def test_a_closed_tab(shop, record, replayed, scenario_of, run_text, until
     assert all(f"ends before step {reopened}" in each for each in (capsys.readouterr().err, test.read_text()))
 
 
+async def test_a_page_that_is_opened_anew(shop, record, replayed, scenario_of, run_text):
+    async def act(page):
+        await page.call("add")
+        await page.call("log_in")
+        await page.open()
+        assert page.fault is None and "failed" not in [step.status for step in page.recording.steps()]
+        assert (await page.call("whoami")).result == ""
+        assert (await page.call("add")).result == 1
+
+    path = await record(shop.url, act, state="window.model")
+    report = await replayed(path)
+    assert verdicts(report) == [
+        (label, "same") for label in ["load", "add", "log_in", "load", "whoami", "add"]
+    ]
+    text = scenario_of(path, report.pairs[3].recorded.number)
+    assert "whoami" in text and "log_in" not in text
+    assert (result := await run_text(text)).passed, result.explanation
+
+
 async def test_a_stopped_server(shop, record, replayed, scenario_of, run_text):
     async def act(page):
         await page.call("add")

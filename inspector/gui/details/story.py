@@ -143,5 +143,5 @@ def _remark(event: events.Event) -> Cell | None:
             answer = Span("accepted" if accepted else "dismissed", "muted", "pill")
             return Cell([Span(f"{event.type}: {event.message}"), answer], theme.SEVERITIES["info"])
         case events.Disconnected():
-            return Cell([Span(event.reason)], theme.SEVERITIES["error"])
+            return Cell([Span(event.reason)], theme.SEVERITIES["error" if event.is_fault else "info"])
     return None

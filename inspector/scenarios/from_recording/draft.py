@@ -70,21 +70,19 @@ def draft_scenario(
 
 
 def _on_one_page(moves: list[Move], begin: int, end: int, last: int) -> tuple[int, int, list[str]]:
-    """A scenario has no step that opens a clean page, so it holds the moves between two reconnects."""
+    """A scenario has no step that opens a clean page, so it holds the moves between two such openings."""
     reopens = [index for index, move in enumerate(moves) if move.kind == "reopen"]
     start = max((i + 1 for i in reopens if i < begin and moves[i].step <= last), default=0)
     stop = next((index for index in reopens if start <= index < end), end)
     omissions = []
     if start > 1:
-        omissions.append(
-            f"This begins at step {moves[start - 1].step}, where a reconnect opened a clean page."
-        )
+        omissions.append(f"This begins at step {moves[start - 1].step}, where a clean page was opened.")
     skipped = dict.fromkeys(move.step for move in moves[start:stop] if move.skipped)
     omissions += [f"Step {step} is left out, because the site could not be reached." for step in skipped]
     if any(move.kind != "reopen" for move in moves[stop:end]):
         step = moves[stop].step
         omissions.append(
-            f"This ends before step {step}, where the page was lost and a reconnect opened a clean one.\n"
+            f"This ends before step {step}, where a clean page was opened.\n"
             f"Export the rest with --steps {step}-."
         )
     return start, stop, omissions

@@ -22,7 +22,7 @@ _UNSUCCESSFUL = ("failed", "rejected", "timeout")
 class Move:
     """A call that others overlapped is two moves: its `call`, and later its `await` or `cancel`.
 
-    A `reopen` is a reconnect after the page was lost, which gave a clean one.
+    A `reopen` gave a clean page: a reconnect after the page was lost, or a second `open`.
     """
 
     kind: Literal["call", "gesture", "await", "cancel", "reopen"]
@@ -68,6 +68,7 @@ def moves_of(recording: Recording) -> list[Move]:
     open_calls: dict[int, Move] = {}
     working: set[int] = set()
     lost_at: int | None = None
+    closings = _reasons_of_closings(recording)
 
     def add(move: Move) -> None:
         if moves:
@@ -79,14 +80,14 @@ def moves_of(recording: Recording) -> list[Move]:
     kinds = ["call", "gesture", "waiting", "ended", "dialog", "disconnected", "navigation"]
     for position, step, _, event in recording.entries(kinds):
         match event:
-            case events.Disconnected(is_outage=False):
+            case events.Disconnected() if event.cause != "outage":
                 lost_at = lost_at or position
             case events.Navigated(frame_name="", is_error_page=False) if lost_at and event.api:
                 add(Move("reopen", step, lost_at, events.Gesture(gesture="reload")))
                 lost_at = None
                 open_calls.clear()
                 working.clear()
-            case events.CallEnded(outcome="crashed", error=events.TAB_CLOSED):
+            case events.CallEnded(outcome="crashed") if event.error in closings:
                 # As far as the site is concerned, the call never ended.
                 pass
             case events.CallStarted() if event.caller != "page":
@@ -119,11 +120,19 @@ def moves_of(recording: Recording) -> list[Move]:
         moves[-1].busy = bool(working)
         moves[-1].waits = moves[-1].background and moves[-1].step not in working
     _mark_cut_short(recording, moves)
-    _mark_faults(recording, moves)
+    _mark_faults(recording, moves, closings)
     return moves
 
 
-def _mark_faults(recording: Recording, moves: list[Move]) -> None:
+def _reasons_of_closings(recording: Recording) -> set[str]:
+    """A call that was running when its tab was closed has the same words for its error."""
+    losses = (entry.event for entry in recording.entries(["disconnected"]))
+    return {
+        each.reason for each in losses if isinstance(each, events.Disconnected) and each.cause == "closed"
+    }
+
+
+def _mark_faults(recording: Recording, moves: list[Move], closings: set[str]) -> None:
     """What a stopped server or the browser's error page did to a step says nothing about the site."""
     on_error_page, missed_url = False, None
     unanswered: set[int] = set()
@@ -146,11 +155,11 @@ def _mark_faults(recording: Recording, moves: list[Move]) -> None:
                     stopped |= {entry.step} & loads
                 case events.Navigated(frame_name=""):
                     on_error_page, missed_url = False, None
-                case events.CallEnded(outcome="crashed", error=error) if error != events.TAB_CLOSED:
+                case events.CallEnded(outcome="crashed", error=error) if error not in closings:
                     move.busy = True
                 case events.RequestMade(request=request) if request.status is None and request.error:
                     unanswered.add(entry.step)
-                case events.Disconnected(is_outage=True) if move.step in unanswered:
+                case events.Disconnected(cause="outage") if move.step in unanswered:
                     if move.ended and move.ended.outcome in _UNSUCCESSFUL:
                         stopped.add(move.step)
             entry = next(entries, None)
