@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMainWindow
 
 from inspector.gui import commands, extensions, focus, theme, user_data
 from inspector.gui.banners import Banners
+from inspector.gui.dialogs.recordings import save_recording
 from inspector.gui.header import Header
 from inspector.gui.panel import Panel
 from inspector.gui.status import Status
@@ -36,7 +37,7 @@ class MainWindow(QMainWindow):
         self.closed = asyncio.Event()
         self._discarding = False
         self._restore_preferences()
-        self.bench = bench = Workbench(self, settings, folder)
+        self.bench = bench = Workbench(self, settings, folder, save_recording)
         bench.actions.update((command.name, command.make_action(bench)) for command in commands.COMMANDS)
         bench.step_actions += [bench.actions[command.name] for command in commands.STEP_COMMANDS]
         self.views = Tabs(

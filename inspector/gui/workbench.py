@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from datetime import datetime
 from pathlib import Path
@@ -55,7 +55,13 @@ class Workbench(QObject):
     # Selects a place in the State panel, by its segments.
     path_wanted = Signal(object)
 
-    def __init__(self, window: QWidget, settings: Settings, folder: Path) -> None:
+    def __init__(
+        self,
+        window: QWidget,
+        settings: Settings,
+        folder: Path,
+        offer_to_save: Callable[["Workbench"], Awaitable[None]],
+    ) -> None:
         super().__init__(window)
         self.window = window
         self.settings = settings
@@ -79,6 +85,7 @@ class Workbench(QObject):
         self.view = ""
         # Whether a tour is on.
         self.presenting = False
+        self._offer_to_save = offer_to_save
         self._tasks: set[asyncio.Task[Any]] = set()
         self._switching = asyncio.Lock()
         self._connecting: asyncio.Task[None] | None = None
@@ -206,7 +213,8 @@ class Workbench(QObject):
     async def may_discard(self) -> bool:
         choice = await self.unsaved.ask(self.window) if self.unsaved.exists else "discard"
         if choice == "save":
-            self.actions["save"].trigger()
+            await self._offer_to_save(self)
+            return not self.unsaved.exists
         return choice == "discard"
 
     async def close(self) -> None:

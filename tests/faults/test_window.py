@@ -102,12 +102,13 @@ async def test_a_full_disk(gui, shop, tmp_path):
         assert outcomes(path) == [("add", "completed"), ("hang", "running")]
 
         copy = tmp_path / "copy.wmcp"
-        gui.window.close()
+        asking = gui.bench.start(gui.bench.may_discard())
         for verb in ("Save elsewhere…", "Choose a file…"):
             dialog = await gui.dialog()
             assert dialog.accept_button.text() == verb
             dialog.accept()
         await gui.choose_file(copy)
+        assert await asking
         assert outcomes(copy) == [("add", "completed"), ("hang", "cancelled")]
         await gui.until(lambda: f"All of it is saved in {copy}" in gui.all_text())
         assert await gui.bench.may_discard()

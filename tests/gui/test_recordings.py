@@ -101,6 +101,26 @@ async def test_a_recording_opens_with_no_browser_and_every_panel_follows(
     await gui.until(lambda: list(timeline.table.steps.numbers) == [603])
 
 
+async def test_closing_goes_on_once_the_notes_are_saved(offline, saved, tmp_path):
+    gui = offline
+    await gui.bench.open(str(saved))
+    gui.selection.set_note(3, "Why refused?")
+
+    gui.window.close()
+    (await gui.dialog()).accept()
+    (await gui.dialog()).reject()
+    await gui.until(lambda: not gui.bench._tasks)
+    assert not gui.window.closed.is_set()
+
+    gui.window.close()
+    for _ in ("the question", "the options"):
+        (await gui.dialog()).accept()
+    await gui.choose_file(tmp_path / "copy.wmcp")
+    await gui.until(gui.window.closed.is_set)
+    with Recording.open(tmp_path / "copy.wmcp") as copy:
+        assert copy.step(3).note == "Why refused?"
+
+
 async def test_notes_go_into_a_copy_and_never_into_the_opened_file(offline, saved, tmp_path):
     gui, original = offline, saved.read_bytes()
     await gui.bench.open(str(saved))

@@ -1,5 +1,6 @@
 """Opening and saving recordings, and notes on their steps."""
 
+import asyncio
 from datetime import datetime
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
@@ -51,7 +52,8 @@ async def save_recording(bench: Workbench) -> None:
     with_pictures = pictures.isChecked()
     suggested = bench.folder / f"{user_data.file_stem(info.target)}-{datetime.now():%Y%m%d-%H%M}.wmcp"
     if path := await choose_file(bench.window, "Save the recording", suggested, _RECORDINGS, save=True):
-        bench.start(bench.save(path, pictures=with_pictures), "Saving…")
+        # The job reports its own failure.
+        await asyncio.wait([bench.start(bench.save(path, pictures=with_pictures), "Saving…")])
 
 
 async def edit_note(bench: Workbench) -> None:
