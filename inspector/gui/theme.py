@@ -151,6 +151,8 @@ class Theme(QObject):
         assert isinstance(application, QApplication)
         application.setPalette(_palette())
         application.setFont(font())
+        # Qt takes several times longer to replace a sheet than to drop one and set another.
+        application.setStyleSheet("")
         application.setStyleSheet(self._style_sheet(dark))
         self.changed.emit()
 
