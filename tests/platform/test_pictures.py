@@ -32,3 +32,16 @@ async def test_the_last_picture_of_a_burst_is_not_dropped(open_page, monkeypatch
         while (await shown.get()).width != 500:
             pass
     assert (page.view.latest.width, page.view.latest.height) == (500, 400)
+
+
+async def test_a_resize_brings_a_picture_that_the_browser_would_not_send(open_page):
+    page = await open_page("<h1>Still</h1>", "tool('look', () => 1)")
+    shown = asyncio.Queue()
+    page.view.watch(shown.put_nowait)
+    first = await shown.get()
+    await page.call("look")
+    while not shown.empty():
+        shown.get_nowait()
+    # The size that it has already leaves the browser nothing to draw.
+    await page.view.viewport.resize(first.width, first.height)
+    assert (await asyncio.wait_for(shown.get(), 30)).width == first.width
