@@ -122,7 +122,7 @@ STEP_COMMANDS = [
     Command("scenario", "Save as scenario", _on(ScenariosView, lambda v: v.add_recorded(v.selection.steps)),
             "script-text-outline", "Ctrl+Shift+S", _has_steps, place="Scenarios"),
     Command("replay", "Replay…", _on(ReplayView, ReplayView.begin), "replay", "", _has_steps, place="Replay"),
-    Command("export", "Export…", export_recording, "export-variant", "Ctrl+E", _has_steps),
+    Command("export", "Export…", export_recording, "export-variant", "Ctrl+Shift+E", _has_steps),
     Command("find races", "Find races", _on(RacesView, RacesView.find_in_selection),
             "source-branch", "", _has_steps, place="Races"),
 ]

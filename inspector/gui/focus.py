@@ -10,7 +10,14 @@ from inspector.gui.page.canvas import Canvas
 
 
 def to_next_control(window: QWidget, direction: int) -> bool:
-    return _move(window, direction, QWidget)
+    if (leaving := window.focusWidget()) is None or _is_usable(leaving):
+        return _move(window, direction, QWidget)
+    # Qt also asks when the focused control goes away. Keys that were meant for it must not press another.
+    around: QWidget | None = leaving
+    while around is not None and not (_is_usable(around) and any(_stops(around))):
+        around = around.parentWidget()
+    (around or window).setFocus()
+    return True
 
 
 def to_next_panel(window: QWidget, direction: int) -> bool:
@@ -32,7 +39,8 @@ def to_nearest_search(window: QWidget) -> bool:
 
 def _move(window: QWidget, direction: int, *kinds: type[QWidget]) -> bool:
     stops, focused = list(_stops(window))[::direction], window.focusWidget()
-    after = stops.index(focused) + 1 if focused in stops else 0
+    inside = (at for at, stop in enumerate(stops) if focused is not None and focused.isAncestorOf(stop))
+    after = stops.index(focused) + 1 if focused in stops else next(inside, 0)
     wanted = next((stop for stop in stops[after:] + stops[:after] if isinstance(stop, kinds)), None)
     if wanted is not None:
         reasons = Qt.FocusReason
@@ -47,10 +55,14 @@ def _stops(widget: QWidget) -> Iterator[QWidget]:
     children = [
         child
         for child in widget.children()
-        if isinstance(child, QWidget) and child.isVisible() and child.isEnabled() and not child.isWindow()
+        if isinstance(child, QWidget) and _is_usable(child) and not child.isWindow()
     ]
     for child in sorted(children, key=cmp_to_key(_reading_order)):
         yield from _stops(child)
+
+
+def _is_usable(widget: QWidget) -> bool:
+    return widget.isVisible() and widget.isEnabled()
 
 
 def _reading_order(first: QWidget, second: QWidget) -> int:

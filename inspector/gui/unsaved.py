@@ -60,6 +60,7 @@ class Unsaved:
             lines = ["Your notes on this recording are not saved. The opened file is never changed."]
         other = button(discard, lambda: dialog.done(_DISCARDED))
         dialog: Dialog = Dialog(window, title, save, *(Label(line, wrap=True) for line in lines), other=other)
+        dialog.accept_button.setFocus()
         if await answer_of(dialog):
             return "save"
         return "discard" if dialog.result() == _DISCARDED else "cancel"

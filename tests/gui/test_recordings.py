@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QAction, QDropEvent, QShortcut
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QPushButton
+from PySide6.QtWidgets import QAbstractButton, QLineEdit, QPlainTextEdit, QPushButton
 
 from inspector import Recording
 from inspector.gui import commands, extensions, selection, user_data
@@ -152,6 +152,29 @@ async def test_notes_go_into_a_copy_and_never_into_the_opened_file(offline, save
         assert words in offline.failures.pop()
         assert offline.window.banners.failure.isVisible()
         assert offline.selection.recording.path == tmp_path / "copy.wmcp"
+
+
+async def test_keys_that_are_meant_for_one_control_never_press_another(offline, saved):
+    gui, window = offline, offline.window
+    await gui.bench.open(str(saved))
+    window.activateWindow()
+    await gui.until(window.isActiveWindow)
+    gui.bench.tool_wanted.emit("add")
+    field = gui.caller.editor.form.fields["by",]
+    # A desktop gives the window its focus back right after the palette has closed.
+    assert field.isVisible() and field.hasFocus()
+
+    field.hide()
+    assert window.focusWidget().isAncestorOf(field)
+    QTest.keyClick(window.focusWidget(), Qt.Key.Key_Tab)
+    assert gui.caller.isAncestorOf(window.focusWidget())
+
+    gui.bench.failed.emit("Something failed.")
+    gui.failures.clear()
+    dismiss = window.banners.failure.findChild(QAbstractButton)
+    dismiss.setFocus()
+    dismiss.click()
+    assert not isinstance(window.focusWidget(), QAbstractButton | QLineEdit)
 
 
 async def test_the_keyboard_reaches_every_view(offline, saved):

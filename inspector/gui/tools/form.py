@@ -64,7 +64,9 @@ class SchemaForm(QWidget):
             members = [self._json_field(())]
         else:
             members = [Label("This tool takes no arguments.", tone="muted", wrap=True)]
-        self._layout.addWidget(column(*members, STRETCH, gap=8))
+        self._layout.addWidget(fields := column(*members, STRETCH, gap=8))
+        # Qt would show them later, and a window that becomes active takes the focus from a hidden field.
+        fields.show()
 
     def mark_problems(self, places: set[Segments]) -> None:
         for place, field in self.fields.items():
