@@ -196,8 +196,9 @@ def diagnose(code: str, detail: str, frame: str = "") -> Diagnostic:
 
 
 def explain(page: Snapshot) -> list[Diagnostic]:
-    """The page's diagnostics. If it has no tools, one of them always says so or says why."""
-    explained = page.tools or page.api is None or any(each.severity == "error" for each in page.diagnostics)
+    """The page's diagnostics. If it is there and has no tools, one of them says so or says why."""
+    absent = page.api is None or page.disconnected
+    explained = page.tools or absent or any(each.severity == "error" for each in page.diagnostics)
     return [*page.diagnostics, *([] if explained else [diagnose("no-tools", "")])]
 
 

@@ -8,7 +8,20 @@ from inspector.gui.theme import Mark
 from inspector.gui.widgets.basic import button, icon_button, lay_out
 from inspector.gui.widgets.notices import Callout
 from inspector.gui.workbench import Workbench
-from inspector.model.events import DialogShown
+from inspector.model.events import DialogShown, Disconnected
+from inspector.recording.log import Recording
+
+
+def _open_dialog(recording: Recording) -> DialogShown | None:
+    """One that was open when its page was lost never gets an answer."""
+    for entry in recording.entries(["dialog", "disconnected"], backwards=True):
+        match entry.event:
+            case DialogShown(accepted=None) as shown:
+                return shown
+            case Disconnected(cause="outage"):
+                continue
+        break
+    return None
 
 
 class Banners(Panel):
@@ -34,8 +47,7 @@ class Banners(Panel):
         live = self.selection.live
         self._forget_old_failure()
         self._show_fault()
-        newest = next(live.recording.entries(["dialog"], backwards=True), None) if live else None
-        if newest and isinstance(shown := newest.event, DialogShown) and shown.accepted is None:
+        if live and (shown := _open_dialog(live.recording)):
             waits = f"The page is waiting on its {shown.type} dialog."
             self.dialog.say(Mark("message-question-outline", "warn"), shown.message or shown.type, waits)
             self.answer.setVisible(shown.type == "prompt")

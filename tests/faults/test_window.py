@@ -66,6 +66,22 @@ async def test_a_crash_a_closed_tab_and_a_killed_browser(offline, shop):
     assert outcomes(path) == [("add", "completed"), *[("hang", "crashed"), ("add", "completed")] * 3]
 
 
+async def test_a_lost_page_takes_its_dialog_with_it_and_is_not_blamed_for_having_no_tools(gui, shop):
+    await gui.bench.open(shop.url)
+    tab, banners = gui.inspector.view.viewport.tab.page, gui.window.banners
+    await tab.evaluate("setTimeout(() => confirm('Really?'))")
+    await gui.until(banners.dialog.isVisible)
+    await tab.close()
+    await notice(gui, "was closed")
+    shop.stop()
+    await click_reconnect(gui)
+    await notice(gui, "Is the server running?")
+    assert "Its tools come back" in gui.all_text() and "has registered none" not in gui.all_text()
+    shop.start()
+    await carry_on(gui)
+    assert not banners.dialog.isVisible()
+
+
 async def test_a_stopped_site(gui, shop):
     await gui.bench.open(shop.url)
     await gui.call("log_in")

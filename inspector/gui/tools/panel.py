@@ -112,6 +112,8 @@ class ToolsPanel(Panel):
             return "Opening the page…", "Its tools appear here as it registers them."
         if not self.selection.step_count:
             return "No page is open", "Type an address above, or choose a demo."
+        if self.selection.snapshot.disconnected:
+            return "The page is not connected", "Its tools come back with it."
         return "The page offers no tools", "The likely cause and its repair are above."
 
     def _show_diagnostics(self, found: list[Diagnostic], *, foldable: bool) -> None:
