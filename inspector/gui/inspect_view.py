@@ -18,6 +18,8 @@ from inspector.gui.workbench import Workbench
 _Parts = Mapping[str, Callable[[Workbench], QWidget]]
 # In a shorter window the tools need the full height, so the timeline starts beside them.
 _TALL_WINDOW = 960
+_SIDES = Qt.DockWidgetArea.LeftDockWidgetArea | Qt.DockWidgetArea.RightDockWidgetArea
+_ENDS = Qt.DockWidgetArea.TopDockWidgetArea | Qt.DockWidgetArea.BottomDockWidgetArea
 
 
 class InspectView(QMainWindow):
@@ -41,6 +43,8 @@ class InspectView(QMainWindow):
             Qt.DockWidgetArea.BottomDockWidgetArea: Dock("Timeline", timeline, timeline.controls),
         }
         for area, dock in self._docks.items():
+            # Lying across the window, a tall panel would squeeze all the others flat.
+            dock.setAllowedAreas(_SIDES if area & _SIDES else _ENDS)
             self.addDockWidget(area, dock)
         self._parity_tab = self._details.titles.index("Parity")
         bench.reveal.connect(self._reveal)
@@ -54,11 +58,14 @@ class InspectView(QMainWindow):
             kept = user_data.preferences().value("docks")
             if not (isinstance(kept, QByteArray) and self.restoreState(kept)):
                 self.reset_layout()
+        self._show_floating(not self.enlarged)
 
     def hideEvent(self, event: QHideEvent) -> None:
         # These two are for the moment, and the next window starts without them.
         if not self.enlarged and not self._timeline.folded:
             user_data.preferences().setValue("docks", self.saveState())
+        # They are windows of their own, and would cover the next view.
+        self._show_floating(False)
 
     def toggle_enlarged(self) -> None:
         self.enlarged = not self.enlarged
@@ -83,6 +90,11 @@ class InspectView(QMainWindow):
         self.resizeDocks([tools, details], widths, Qt.Orientation.Horizontal)
         self._resize_timeline(round(size.height() * 0.33))
 
+    def _show_floating(self, visible: bool) -> None:
+        for dock in self._docks.values():
+            if dock.isFloating():
+                dock.setVisible(visible)
+
     def _resize_timeline(self, height: int) -> None:
         self.resizeDocks(
             [self._docks[Qt.DockWidgetArea.BottomDockWidgetArea]], [height], Qt.Orientation.Vertical
@@ -94,6 +106,9 @@ class InspectView(QMainWindow):
             self.toggle_enlarged()
         if is_docked or self._centre.reveal(title):
             self._bench.reveal.emit("Inspect")
+        tools, details, _ = self._docks.values()
+        if is_docked and (dock := tools if title == "Tools" else details).isFloating():
+            dock.activateWindow()
 
     def _flag_parity(self) -> None:
         """The tab warns of a mismatch while another one is in front."""

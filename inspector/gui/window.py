@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import get_args
 
-from PySide6.QtCore import QByteArray, QMimeData
+from PySide6.QtCore import QByteArray, QMimeData, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow
 
@@ -20,6 +20,9 @@ from inspector.gui.widgets.basic import column, lay_out
 from inspector.gui.widgets.tabs import Tabs
 from inspector.gui.workbench import Workbench
 from inspector.model.settings import Settings
+
+# The title bar and the borders, whose size is known only once the window shows.
+_DESKTOP_FRAME = QSize(16, 48)
 
 
 class _Body(Panel):
@@ -101,7 +104,7 @@ class MainWindow(QMainWindow):
         theme.current().apply(appearance, int(percent) / 100 if percent.isdecimal() else None)
         geometry = kept.value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
-            room = self.screen().availableSize()
+            room = self.screen().availableSize() - _DESKTOP_FRAME
             self.resize(min(room.width(), 1560), min(room.height(), 980))
 
     def _fill_menus(self) -> None:
