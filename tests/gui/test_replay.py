@@ -17,6 +17,21 @@ PAGE = f"""<script>document.modelContext.registerTool({{
 }})</script>"""
 
 
+async def test_an_export_says_what_it_does_not_repeat(gui, write_page, tmp_path):
+    await gui.bench.open(str(write_page(script="tool('clear', () => confirm('Sure?'))")))
+    for answer in ("dismiss", "accept"):
+        gui.inspector.settings.dialogs = answer
+        await gui.inspector.call("clear")
+    gui.command("export")
+    dialog = await gui.dialog(ExportDialog)
+    dialog.formats.setCurrentIndex(dialog.formats.findData("scenario"))
+    dialog.accept_button.click()
+    await gui.choose_file(path := tmp_path / "both.yaml")
+    warning = "Step 2 dismissed a dialog that this accepts"
+    await gui.until(lambda: warning in gui.all_text())
+    assert path.read_text().startswith(f"# {warning}")
+
+
 async def test_a_saved_recording_is_replayed_exported_and_made_a_scenario(
     gui, browsers, tmp_path, monkeypatch
 ):

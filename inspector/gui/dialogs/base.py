@@ -89,8 +89,12 @@ def code_box(text: str = "", *, read_only: bool = False, most_lines: int = 0) ->
 
 
 def fit_to_text(box: QPlainTextEdit, most_lines: int) -> None:
+    box.setFixedHeight(_height_of(box, most_lines))
+
+
+def _height_of(box: QPlainTextEdit, most_lines: int) -> int:
     lines = sum(len(line) // _USUAL_COLUMNS + 1 for line in box.toPlainText().splitlines())
-    box.setFixedHeight(min(max(lines, 1), most_lines) * theme.px(15) + theme.px(20))
+    return min(max(lines, 1), most_lines) * theme.px(15) + theme.px(20)
 
 
 def show_text(parent: QWidget, title: str, text: str) -> None:
@@ -100,6 +104,7 @@ def show_text(parent: QWidget, title: str, text: str) -> None:
     cut = Label("Only the start is shown. Copy takes all of it." * (len(text) > LONGEST_SHOWN), tone="muted")
     copy = button("Copy", lambda: QApplication.clipboard().setText(text))
     buttons = row(cut, STRETCH, copy, button("Close", dialog.accept, primary=True))
-    lay_out(dialog, code_box(shorten(text, LONGEST_SHOWN), read_only=True), buttons, margins=(14, 14), gap=10)
-    dialog.resize(640, 480)
+    box = code_box(shorten(text, LONGEST_SHOWN), read_only=True)
+    lay_out(dialog, box, buttons, margins=(14, 14), gap=10)
+    dialog.resize(640, min(_height_of(box, 26) + theme.px(70), 480))
     dialog.open()

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from PySide6.QtWidgets import QCheckBox, QComboBox
 
 from inspector.gui import user_data
-from inspector.gui.dialogs.base import Dialog, answer_of, choose_file
+from inspector.gui.dialogs.base import Dialog, answer_of, choose_file, show_text
 from inspector.gui.dialogs.recordings import HiddenPaths
 from inspector.gui.workbench import Workbench
 from inspector.recording.log import Recording
@@ -79,5 +79,7 @@ async def _write(bench: Workbench, chosen: str, options: Options) -> None:
             with Recording.open(copy) as whole:
                 return export(whole, chosen, options)
 
-    caveat = ", without some steps. Its first lines say which." if await bench.read(write) else ""
-    bench.announced.emit(f"Wrote {options.path}{caveat}")
+    omissions = await bench.read(write)
+    bench.announced.emit(f"Wrote {options.path}")
+    if omissions:
+        show_text(bench.window, "What the export does not repeat", "\n".join(omissions))

@@ -31,7 +31,7 @@ class Options:
 
 class Export(NamedTuple):
     pieces: Iterable[str]
-    # What a fault has kept out of it.
+    # What of the recording it does not repeat.
     omissions: Sequence[str] = ()
 
 

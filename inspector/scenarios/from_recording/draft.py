@@ -43,7 +43,7 @@ class Draft:
     steps: list[DraftStep]
     # Each variable that it reads, with what for.
     variables: dict[str, str]
-    # What a fault has kept out of it.
+    # What of the recording it does not repeat.
     omissions: list[str]
 
 
@@ -65,6 +65,10 @@ def draft_scenario(
         drafter.add(move, expecting=False) for move in moves[start : min(begin, end)] if not move.skipped
     ]
     steps = [drafter.add(move, expecting=True) for move in moves[begin:end] if not move.skipped]
+    omissions += [
+        f"Step {step} dismissed a dialog that this accepts, since a scenario gives all of them one answer."
+        for step in drafter.dismissals
+    ]
     variables = {name: purpose for name, (_, purpose) in drafter.secrets.variables.items()}
     return Draft(drafter.settings(folder), setup, steps or [drafter.look()], variables, omissions)
 
@@ -94,6 +98,8 @@ class _Drafter:
         self._watched = watch_settings(recording.info)
         self._home = origin_of(first_url(recording))
         self._dialogs = {move.accepts_dialog for move in moves}
+        # The steps whose dialog gets another answer than in the recording.
+        self.dismissals: list[int] = []
         self._called = {move.event.tool for move in moves if isinstance(move.event, events.CallStarted)}
         self.secrets = SecretInputs(recording.info.target, moves)
         self._speller = Speller(self._supply, self._home)
@@ -130,6 +136,7 @@ class _Drafter:
         self._speller.unsourced.clear()
         if move.accepts_dialog is False and True in self._dialogs:
             step.remarks.append("A dialog was dismissed here, but a scenario gives all of them one answer.")
+            self.dismissals.append(move.step)
 
         known = len(self._stretch.changes)
         self._head.advance(move.until, self._stretch)
