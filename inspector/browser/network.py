@@ -2,7 +2,6 @@
 
 import re
 from contextlib import AbstractAsyncContextManager, suppress
-from urllib.parse import urlsplit
 
 from playwright import async_api as playwright
 
@@ -11,6 +10,7 @@ from inspector.browser.channel import Channel
 from inspector.browser.launcher import summary
 from inspector.browser.tasks import BackgroundTasks
 from inspector.model.errors import SetupError, SiteError
+from inspector.model.urls import origin_of
 
 NOT_LISTENING = "nothing is listening there. Is the server running?"
 # The browser's names for each cause, and those of Node.js, which makes the requests beside the page.
@@ -77,7 +77,7 @@ class Fence:
     """Keeps tabs from navigating to another origin. Their frames may."""
 
     def __init__(self, home: str, tasks: BackgroundTasks) -> None:
-        self._origin = urlsplit(home)[:2]
+        self._origin = origin_of(home)
         self._tasks = tasks
 
     async def surround(
@@ -104,7 +104,7 @@ class Fence:
         await tab.send("Fetch.enable", patterns=[{"resourceType": "Document"}])
 
     def _is_outside(self, url: str) -> bool:
-        return urlsplit(url)[:2] != self._origin
+        return origin_of(url) != self._origin
 
     @staticmethod
     async def _hold_back(route: playwright.Route) -> None:

@@ -10,10 +10,10 @@ from inspector.browser.viewport import Viewport
 from inspector.core.interrupts import RESPONSIVE_SECONDS
 from inspector.core.live_call import LiveCall
 from inspector.core.observer import Observer
-from inspector.core.origin_trial import origin_of
 from inspector.core.server_state import ServerState
 from inspector.model.errors import SiteError
 from inspector.model.settings import Settings
+from inspector.model.urls import origin_of
 from inspector.model.values import storable
 
 

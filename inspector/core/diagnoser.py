@@ -8,10 +8,10 @@ from inspector.browser.document import Document
 from inspector.core import origin_trial
 from inspector.core.diagnostics import diagnose
 from inspector.core.journal import Journal, OpenStep
-from inspector.core.origin_trial import origin_of
 from inspector.core.targets import is_loopback
 from inspector.model.events import Diagnosed, is_error_url
 from inspector.model.tools import Tool
+from inspector.model.urls import origin_of
 
 _MOST_DIAGNOSTICS = 100
 _TOOLS_POLICY = re.compile(r"(?:^|[,\n])\s*tools=(\([^)]*\)|[^,\s]*)")

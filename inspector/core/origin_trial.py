@@ -6,9 +6,10 @@ from urllib.parse import urlsplit
 
 from pydantic import AwareDatetime, BaseModel, Field
 
+from inspector.model.urls import DEFAULT_PORTS, origin_of
+
 # A version byte, an Ed25519 signature and the payload's length come first. The signature is not checked.
 _PAYLOAD_START = 1 + 64 + 4
-_DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
 class Token(BaseModel):
@@ -48,9 +49,4 @@ def decode(text: str) -> Token | None:
 
 def origin_parts(url: str) -> tuple[str, str, int | None]:
     parts = urlsplit(url)
-    return parts.scheme, parts.hostname or "", parts.port or _DEFAULT_PORTS.get(parts.scheme)
-
-
-def origin_of(url: str) -> str:
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
+    return parts.scheme, parts.hostname or "", parts.port or DEFAULT_PORTS.get(parts.scheme)

@@ -6,9 +6,9 @@ from inspector.browser import network
 from inspector.browser.document import Document
 from inspector.browser.tasks import BackgroundTasks
 from inspector.core.observer import Observer
-from inspector.core.origin_trial import origin_of
 from inspector.model.calls import Call
 from inspector.model.events import Disconnected, is_error_url
+from inspector.model.urls import origin_of
 
 
 class Outage:

@@ -1,9 +1,11 @@
-"""URLs from a file, which may be no URLs at all."""
+"""URLs from a file or a page, which may be no URLs at all."""
 
 from urllib.parse import SplitResult, urljoin, urlsplit
 
 from inspector.model.errors import InputError
 from inspector.model.text import shorten
+
+DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
 def url_parts(url: str) -> SplitResult:
@@ -12,6 +14,13 @@ def url_parts(url: str) -> SplitResult:
         return urlsplit(url)
     except ValueError:
         return SplitResult("", "", url, "", "")
+
+
+def origin_of(url: str) -> str:
+    """As a browser spells it: in lower case, without a login or the default port."""
+    parts = url_parts(url)
+    host = parts.netloc.rpartition("@")[2].lower()
+    return f"{parts.scheme}://{host.removesuffix(f':{DEFAULT_PORTS.get(parts.scheme)}')}"
 
 
 def resolved(url: str, base: str) -> str:

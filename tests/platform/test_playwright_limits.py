@@ -24,6 +24,14 @@ async def test_a_redirect_does_not_lead_off_the_origin(site, visit, seen, monkey
     assert seen.names(page) == ["near"]
 
 
+async def test_the_origin_is_known_however_it_was_typed(site, open_site):
+    url = site.page(script="tool('near', () => 1)", host="localhost")
+    page = await open_site(url.replace("localhost", "ada:pw@LocalHost"))
+    await page.stay_on_origin()
+    await page.reload()
+    assert (await page.call("near")).result == 1
+
+
 async def test_a_stuck_page_holds_up_no_gesture_and_no_login(visit, tmp_path):
     page = await visit("<iframe></iframe>", "onkeydown = () => { for (;;); }", alone=True)
     page.settings.timeout = 0.2

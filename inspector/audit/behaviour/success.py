@@ -21,8 +21,8 @@ from inspector.audit.schemas import choices, flatten
 from inspector.audit.words import intent_of, nouns_of, words
 from inspector.model.paths import Segments, leaves
 from inspector.model.text import show_value
+from inspector.model.urls import origin_of
 from inspector.model.values import REDACTED, Json
-from inspector.scenarios.replay.places import origin_of
 
 _SAYS_NOTHING_HAPPENED = re.compile(
     r"\b(already|nothing|unchanged|no[ -]?op|no (changes?|such|match\w*)|not|cannot|can't|couldn't|unable"

@@ -23,7 +23,7 @@ from inspector.core.inspector import Inspector
 from inspector.model.calls import Call
 from inspector.model.text import shorten
 from inspector.model.tools import Tool
-from inspector.scenarios.replay.places import origin_of
+from inspector.model.urls import origin_of
 
 _FIRST_TRIES = 6
 _LATER_TRIES = 3

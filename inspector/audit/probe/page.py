@@ -17,8 +17,8 @@ from inspector.model.errors import InputError, SetupError
 from inspector.model.forms import Form
 from inspector.model.paths import leaves, value_at
 from inspector.model.tools import Tool
+from inspector.model.urls import origin_of
 from inspector.model.values import Json
-from inspector.scenarios.replay.places import origin_of
 
 # What `list_tools` waits out by itself.
 _USUAL_GAP_SECONDS = 0.25

@@ -8,9 +8,8 @@ from urllib.parse import quote, unquote
 
 from inspector.audit.findings import Finding, Report
 from inspector.audit.rules import RULES, Rule
-from inspector.model.urls import url_parts
+from inspector.model.urls import origin_of, url_parts
 from inspector.model.values import Json
-from inspector.scenarios.replay.places import origin_of
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = {"error": "error", "warning": "warning", "info": "note"}

@@ -11,7 +11,7 @@ from inspector.audit.words import intent_of, words
 from inspector.model.schemas import SchemaCheck
 from inspector.model.text import counted, show_value
 from inspector.model.tools import Tool
-from inspector.scenarios.replay.places import origin_of
+from inspector.model.urls import origin_of
 
 
 def check_definition(tool: Tool) -> Iterator[Finding]:

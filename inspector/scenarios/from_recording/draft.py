@@ -20,7 +20,7 @@ from inspector.scenarios.from_recording.values import Capture, Speller
 from inspector.scenarios.references import escape
 from inspector.scenarios.replay.ids import words_of
 from inspector.scenarios.replay.moves import END_OF_LOG, Move, Playhead, Stretch, moves_of
-from inspector.scenarios.replay.places import first_url, origin_of
+from inspector.scenarios.replay.places import first_url, origin_prefix
 from inspector.scenarios.replay.plan import WATCH_SETTINGS, watch_settings
 from inspector.scenarios.replay.secret_inputs import FromEnvironment, SecretInputs, Source
 
@@ -96,7 +96,7 @@ class _Drafter:
     def __init__(self, recording: Recording, moves: list[Move], loaded_at: int) -> None:
         self._recording = recording
         self._watched = watch_settings(recording.info)
-        self._home = origin_of(first_url(recording))
+        self._home = origin_prefix(first_url(recording))
         self._dialogs = {move.accepts_dialog for move in moves}
         # The steps whose dialog gets another answer than in the recording.
         self.dismissals: list[int] = []
@@ -234,7 +234,7 @@ class _Drafter:
         return ({"changes": []} if did_nothing else {}) | {k: v for k, v in expect.items() if v}
 
     def _relative_url(self, url: str) -> str:
-        at_home = self._home and origin_of(url) == origin_of(self._head.page.url) == self._home
+        at_home = self._home and origin_prefix(url) == origin_prefix(self._head.page.url) == self._home
         path = url.removeprefix(self._home) or "/"
         return path if at_home and not path.startswith("//") else url
 

@@ -16,7 +16,8 @@ def first_url(recording: Recording) -> str:
     return next((page.url for page in pages if not page.is_error_page), "")
 
 
-def origin_of(url: str) -> str:
+def origin_prefix(url: str) -> str:
+    """The text before the path, as it is written there."""
     found = re.match(r"https?://[^/?#]+", url, re.IGNORECASE)
     return found[0] if found else ""
 
@@ -30,7 +31,7 @@ class Relocation:
         """Both are the URL of the first page."""
         self._pairs: list[tuple[re.Pattern[str], str]] = []
         self._queries: list[str] = []
-        if origin_of(recorded) and origin_of(actual):
+        if origin_prefix(recorded) and origin_prefix(actual):
             self._pairs = [
                 (re.compile(re.escape(old) + ends), new)
                 for (old, ends), (new, _) in zip(_prefixes(recorded), _prefixes(actual), strict=True)
@@ -64,5 +65,5 @@ def _prefixes(url: str) -> list[tuple[str, str]]:
         (page, r"(?![^\s#\"'])"),
         (page.partition("?")[0], r"(?![^\s?#\"'])"),
         (resolved(".", page), ""),
-        (origin_of(page), _URL_ENDS),
+        (origin_prefix(page), _URL_ENDS),
     ]

@@ -16,7 +16,7 @@ from inspector.model.text import counted, shorten
 from inspector.recording.log import Recording, RecordingInfo
 from inspector.recording.seal import made_here
 from inspector.scenarios.replay.moves import Move, moves_of
-from inspector.scenarios.replay.places import first_url, origin_of
+from inspector.scenarios.replay.places import first_url, origin_prefix
 from inspector.scenarios.replay.secret_inputs import FromEnvironment, SecretInputs, Source
 
 # In the order in which a scenario lists them.
@@ -59,7 +59,7 @@ def plan_replay(
         _check_foreign(info.target if target is None else None, recorded, own)
     visits = [str(move.inputs["value"]) for move in moves if move.gesture == "goto" and not move.skipped]
     for url in visits:
-        if not (origin_of(url) or url == "about:blank"):
+        if not (origin_prefix(url) or url == "about:blank"):
             raise InputError(f"The recording goes to {shorten(url, 200)}. A replay opens only web pages.")
 
     secrets = SecretInputs("" if target else info.target, moves)
@@ -78,8 +78,8 @@ def plan_replay(
         "parity": recorded.parity | own.parity,
     }
     settings = settings_with(recorded, merged)
-    home = origin_of(first_url(recording))
-    elsewhere = sorted({origin_of(url) for url in visits} - {home, ""})
+    home = origin_prefix(first_url(recording))
+    elsewhere = sorted({origin_prefix(url) for url in visits} - {home, ""})
     summary = _summarise(target or info.target, settings, moves, elsewhere, list(supplied))
     target = target or secrets.fill(0, info.target, supply)
     return Plan(recording, target, settings, moves, secrets, supplied, summary)
@@ -100,7 +100,7 @@ def _check_foreign(target: str | None, recorded: Settings, own: Settings) -> Non
 
 
 def _is_on_this_machine(target: str) -> bool:
-    if origin_of(target) or target.lower().startswith("demo:"):
+    if origin_prefix(target) or target.lower().startswith("demo:"):
         return False
     # What is left is a bare host such as localhost:3000, unless it has a scheme or is a path.
     looks_like_path = not re.match(r"[\w\[]", target) or _HAS_SCHEME.match(target) is not None
