@@ -17,6 +17,7 @@ from inspector.browser.discovery import find_browser
 from inspector.browser.logins import read_login
 from inspector.model.errors import InputError, SetupError
 from inspector.model.settings import Settings
+from inspector.model.urls import origin_of
 
 # For what a sound browser does at once, and Playwright would wait for without end.
 PATIENCE_SECONDS = 20
@@ -217,9 +218,9 @@ class Browser:
                 )
         except playwright.Error as error:
             reason = next((why for sign, why in _CONNECT_FAILURES.items() if sign in error.message), None)
-            raise SetupError(
-                f"Cannot connect to the browser at {address}: {reason or summary(error)}"
-            ) from error
+            message = f"Cannot connect to the browser at {address}: {reason or summary(error)}"
+            # A hosted browser's key is in the path or the query, under any name.
+            raise SetupError(re.sub(r"\w+://\S*[^\s:]", lambda url: origin_of(url[0]), message)) from None
 
 
 def _launch_failure(error: playwright.Error) -> str:

@@ -67,9 +67,9 @@ class Caller(ABC):
 
     def _check_arguments(self, tool: Tool, check: SchemaCheck, args: Json) -> None:
         if violations := check.violations(args):
-            redactor = self.connection.recorder.redactor
-            redactor.redact_value(args)
-            problems = redactor.scrub("; ".join(map(str, violations[:5])))
+            problems = self.connection.recorder.redactor.redact_remark(
+                "; ".join(map(str, violations[:5])), args
+            )
             raise BadArguments(f"The arguments break the schema of {tool.name}: {problems}.")
 
     @staticmethod
@@ -91,14 +91,14 @@ class PageCaller(Caller):
                     await self._registry.wait_for_change(_TOOLS_STAND_SECONDS if has_tools else None)
 
     async def check(self, wanted: str | int, args: Json, frame: str | None, timeout: float) -> None:
-        await self._check_for(await self._find(wanted, frame, timeout), args)
+        await self._check_for(await self._find(wanted, frame, timeout), args, timeout)
 
     async def start(
         self, wanted: str | int, args: Json, frame: str | None, force: bool, timeout: float
     ) -> int:
         live = await self._find(wanted, frame, timeout)
         if not force:
-            await self._check_for(live, args)
+            await self._check_for(live, args, timeout)
         return self._calls.start(live, args, timeout).step.number
 
     async def pause(self, step: int, *, through_waiting: bool) -> None:
@@ -116,9 +116,14 @@ class PageCaller(Caller):
             raise self._no_such_call(step)
         return call
 
-    async def _check_for(self, live: LiveTool, args: Json) -> None:
+    async def _check_for(self, live: LiveTool, args: Json, timeout: float) -> None:
         if live.tool.kind == "declarative" and live.check.violations(args):
-            await self._calls.learn_secret_arguments(live.document, live.tool.name, args)
+            try:
+                async with asyncio.timeout(timeout):
+                    await self._calls.learn_secret_arguments(live.document, live.tool.name, args)
+            except TimeoutError:
+                # Only the page can say which of them may be quoted.
+                raise BadArguments(f"The arguments break the schema of {live.tool.name}.") from None
         self._check_arguments(live.tool, live.check, args)
 
     async def _find(self, wanted: str | int, frame: str | None, timeout: float) -> LiveTool:

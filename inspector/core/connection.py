@@ -123,6 +123,9 @@ class Connection:
             await self._close_session(str(error))
             # The browser's error page may have come meanwhile, and counted as a page.
             self.observer.lost = str(error)
+            if was_live:
+                self.observer.journal.record(events.Disconnected(reason=str(error)), None)
+                self.observer.journal.commit()
             raise
         self.observer.journal.commit()
 
@@ -240,7 +243,7 @@ class Connection:
             response = await navigation
             await asyncio.wait_for(observer.main_opened.wait(), self.settings.timeout)
         except SetupError as error:
-            raise SetupError(self.recorder.redactor.scrub(str(error))) from None
+            raise SetupError(redacted(str(error))) from None
         except TimeoutError:
             raise SetupError(f"{redacted(url)} is not a web page, or never began to load.") from None
         await self.wait_until_quiet(self.settings.timeout)

@@ -237,7 +237,7 @@ class Workbench(QObject):
     async def _connect(self, inspector: Inspector) -> None:
         try:
             await (inspector.reconnect() if inspector.fault else inspector.open())
-            if inspector.recording.redactor.scrub(inspector.target) == inspector.target:
+            if inspector.recording.redactor.redact_value(inspector.target) == inspector.target:
                 user_data.remember("targets", inspector.target)
         except InspectorError as error:
             # A full disk is the recording's own news, and stale as soon as there is room.

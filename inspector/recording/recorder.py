@@ -47,7 +47,7 @@ class Recorder(Recording):
         self.on_overflow: Callable[[], None] = lambda: None
         self._next_attempt = 0.0
         self.redactor = redactor or Redactor()
-        self._info = info
+        self._info = info.model_copy(update={"target": self.redactor.redact_value(info.target)})
         self._written_info: RecordingInfo | None = None
         self._began = time.monotonic()
         self._latest = Snapshot()
@@ -58,7 +58,6 @@ class Recorder(Recording):
         self._journal_holds_secrets = False
         self._checkpoint_position = self._bytes_until_checkpoint = 0
         self._listeners: list[Listener] = []
-        self.describe()
         self._try_to_commit()
         if self.failure:
             self.close()
@@ -82,7 +81,6 @@ class Recorder(Recording):
     def describe(self, **details: Any) -> None:
         """Updates fields of `info`."""
         self._info = self._info.model_copy(update=details)
-        self.redactor.redact_value(self._info.target)
 
     def append(self, event: Event, number: int | None = None) -> int:
         """Adds an event to a step, or opens a new step with it. Returns the step's number."""

@@ -22,6 +22,7 @@ from inspector.model.paths import (
     format_path,
     leaves,
     plain_segments,
+    value_at,
 )
 from inspector.model.text import parse_json_text
 from inspector.model.values import MISSING, REDACTED, Json, Secret, is_number
@@ -98,6 +99,15 @@ class Redactor:
     def redact_value(self, value: Json) -> Json:
         """For a value from outside the state, such as arguments or a message."""
         return self.scrub(self._hide_loose(value, _OUTSIDE))
+
+    def redact_remark(self, remark: str, subject: Json) -> str:
+        """For words about a value that may quote it as JSON. Short secrets and numbers go too."""
+        hidden = self.redact_value(subject)
+        for at, leaf in leaves(subject):
+            if value_at(hidden, at) != leaf or str(leaf) in self.known.short:
+                quoted = re.escape(json.dumps(leaf, ensure_ascii=False))
+                remark = re.sub(rf"(?<!\w){quoted}(?!\w)", REDACTED, remark)
+        return self.scrub(remark)
 
     def scrub(self, value: T) -> T:
         """A copy of a text, a JSON value or a model, without the secrets known so far."""
@@ -222,6 +232,9 @@ class Redactor:
         return text[found.start() : found.start(last)] + REDACTED + text[found.end(last) : found.end()]
 
     def _conceal(self, value: Json, segments: Segments) -> str:
+        # Not the numbers inside a larger secret, which are mostly counts and times.
+        if isinstance(value, int) and len(str(value)) >= SHORTEST_TRACKED:
+            self.learn(str(value))
         for _, leaf in leaves(value):
             if isinstance(leaf, str):
                 self.learn(leaf)

@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from inspector import Inspector, Recording, SetupError
+from inspector import Browser, InputError, Inspector, Recording, Settings, SetupError
 from inspector.recording import recorder
 from tests.faults.support import full_disk, outcomes, process_of
 
@@ -130,3 +130,24 @@ async def test_a_form_is_not_submitted_while_the_disk_is_full(open_page, tmp_pat
                 await attempt
     await page.refresh()
     assert page.read("app") == 0
+
+
+async def test_no_key_in_an_address_is_kept_or_printed(shop, open_site):
+    page = await open_site(shop.url.replace("://", "://admin:adm1n@"))
+    assert "admin:[redacted]@" in page.recording.info.target
+    shop.stop()
+    with pytest.raises(SetupError, match=r"admin:\[redacted\]@"):
+        await page.open()
+    assert page.recording.latest.disconnected == page.fault
+
+    address = shop.site.origin().replace("http", "ws")
+    with pytest.raises(SetupError, match=f"browser at {address}: nothing is listening"):
+        await Browser(Settings(connect=f"{address}/key-1?k=key-2")).start()
+
+
+async def test_bad_arguments_are_refused_while_the_page_cannot_answer(open_page):
+    form = "<form toolname=order tooldescription=Order><input name=n type=number></form>"
+    page = await open_page(form, "tool('ask', () => confirm('Sure?'))", dialogs="ask")
+    assert (await page.call("ask")).outcome == "waiting"
+    with pytest.raises(InputError, match=r"schema of order\. "):
+        await page.call("order", {"n": "x"}, timeout=0.1)

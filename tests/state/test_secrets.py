@@ -1,3 +1,8 @@
+import pytest
+
+from inspector import InputError
+
+
 def recorded_text(inspector):
     steps = list(inspector.recording.steps(1))
     events = [event for step in steps for event in inspector.recording.events_of(step.number)]
@@ -43,3 +48,18 @@ async def test_a_secret_does_not_leak_through_a_copy_in_hook_state(open_app, cha
     assert changes(await inspector.call("edit"), "react") == [("react.dollars.state2", None, draft)]
     assert "Leeds" not in recorded_text(inspector)
     assert "52000" not in recorded_text(inspector)
+
+
+async def test_a_secret_that_is_a_number_or_short_is_not_quoted(open_page):
+    schema = (
+        "{properties: {cvv: {type: 'string', pattern: '^...$'}, password: {type: 'string'}, n: {maximum: 3}}}"
+    )
+    script = f"tool('pay', ({{cardNumber}}) => {{ throw `Card ${{cardNumber}} declined`; }}, {{inputSchema: {schema}}})"
+    inspector = await open_page("", script)
+    assert (await inspector.call("pay", {"cardNumber": 4111111111111111})).error == "Card [redacted] declined"
+    assert "4111111111111111" not in recorded_text(inspector)
+    with pytest.raises(InputError) as refusal:
+        await inspector.call("pay", {"cvv": "98765", "password": 4321, "n": 7})
+    message = str(refusal.value)
+    assert (message.count("[redacted]"), "98765" in message, "4321" in message) == (2, False, False)
+    assert "n: 7 is greater" in message

@@ -109,7 +109,8 @@ def _label_of(inspector: Inspector) -> str:
     if inspector.manifest:
         return inspector.manifest.name
     target = inspector.target.partition("?")[0].partition("#")[0]
-    return inspector.recording.redactor.scrub(Path(target).name if Path(target).is_absolute() else target)
+    label = Path(target).name if Path(target).is_absolute() else target
+    return str(inspector.recording.redactor.redact_value(label))
 
 
 def _choose(wanted: str | None, known: list[str], noun: str) -> str:
