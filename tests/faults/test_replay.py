@@ -34,7 +34,7 @@ async def test_a_closed_tab(shop, record, replayed, scenario_of, run_text, until
 
     reopened = report.pairs[4].recorded.number
     before, after = scenario_of(path), scenario_of(path, reopened)
-    assert f"# Export the rest with --steps {reopened}-." in before
+    assert f"export from that step on (--steps {reopened}-)" in before
     assert "app.n: 1" in before and "crashed" not in before and "whoami" not in before
     assert "app.n: 1" in after and "log_in" not in after
     assert "reload" not in scenario_of(path, reopened - 1, reopened - 1)
@@ -99,3 +99,13 @@ async def test_a_path_that_differs_is_not_listed_as_not_compared(shop, record, r
 
     report = await replayed(await record(shop.url, act, state="window.model"))
     assert (report.first_difference.path, report.ignored) == ("app.n", [])
+
+
+async def test_a_call_is_not_blamed_when_watching_stops(shop, record, scenario_of, until):
+    async def act(page):
+        await page.start_call("hang")
+        await until(page, lambda: page.state["app"].get("began"))
+        page.recording.on_overflow()
+
+    text = scenario_of(await record(shop.url, act, state="window.model"))
+    assert "call: hang" in text and "crashed" not in text

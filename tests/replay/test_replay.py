@@ -106,3 +106,14 @@ async def test_a_form_that_waits_for_a_person(record, replayed, write_page, scen
     assert 'result: "12:30 B on"' in text
     result = await run_text(text)
     assert result.passed, result.explanation
+
+
+async def test_a_dismissal_is_listed_though_its_step_goes_on_to_accept(record, write_page, scenario_of):
+    async def act(page):
+        step = (await page.call("twice")).step
+        page.settings.dialogs = "accept"
+        await page.answer_dialog(accept=False)
+        assert (await page.wait(step, through_waiting=True)).result == [False, True]
+
+    page = write_page(script="tool('twice', () => [confirm('One?'), confirm('Two?')])")
+    assert scenario_of(await record(page, act, dialogs="ask")).startswith("# Step 2 dismissed a dialog")

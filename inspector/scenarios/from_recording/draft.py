@@ -87,7 +87,7 @@ def _on_one_page(moves: list[Move], begin: int, end: int, last: int) -> tuple[in
         step = moves[stop].step
         omissions.append(
             f"This ends before step {step}, where a clean page was opened.\n"
-            f"Export the rest with --steps {step}-."
+            f"For the rest, export from that step on (--steps {step}-)."
         )
     return start, stop, omissions
 
@@ -97,7 +97,7 @@ class _Drafter:
         self._recording = recording
         self._watched = watch_settings(recording.info)
         self._home = origin_prefix(first_url(recording))
-        self._dialogs = {move.accepts_dialog for move in moves}
+        self._accepts_dialogs = any(True in move.dialog_answers for move in moves)
         # The steps whose dialog gets another answer than in the recording.
         self.dismissals: list[int] = []
         self._called = {move.event.tool for move in moves if isinstance(move.event, events.CallStarted)}
@@ -122,7 +122,7 @@ class _Drafter:
         return {
             "target": self.secrets.fill(0, escape(target), self._supply),
             **{name: watched[name] for name in WATCH_SETTINGS if name in watched},
-            **({"dialogs": "accept"} if True in self._dialogs else {}),
+            **({"dialogs": "accept"} if self._accepts_dialogs else {}),
         }
 
     def add(self, move: Move, *, expecting: bool) -> DraftStep:
@@ -134,7 +134,7 @@ class _Drafter:
             for each in dict.fromkeys(self._speller.unsourced)
         ]
         self._speller.unsourced.clear()
-        if move.accepts_dialog is False and True in self._dialogs:
+        if False in move.dialog_answers and self._accepts_dialogs:
             step.remarks.append("A dialog was dismissed here, but a scenario gives all of them one answer.")
             self.dismissals.append(move.step)
 

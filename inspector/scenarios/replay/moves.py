@@ -15,6 +15,7 @@ END_OF_LOG = 2**62
 # These roots follow from the others, and change with every new layout.
 VIEW_ROOTS = ("ui", "frames", "react")
 _LOADS = ("goto", "reload")
+_NOT_THE_SITES = ("closed", "overflow")
 _UNSUCCESSFUL = ("failed", "rejected", "timeout")
 
 
@@ -34,8 +35,8 @@ class Move:
     background: bool = False
     # The call was waiting for a person when the next move was made.
     waits: bool = False
-    # The answer that was given to a confirm() or prompt() during this move.
-    accepts_dialog: bool | None = None
+    # The answers that were given to confirm() and prompt() during this move.
+    dialog_answers: set[bool] = field(default_factory=set)
     # The last log position before the next move.
     until: int = END_OF_LOG
     # Work was under way at that position, so the page was in no state that a second run can find again.
@@ -114,7 +115,7 @@ def moves_of(recording: Recording) -> list[Move]:
                     add(Move("await", step, position, call.event, event))
                 working.discard(step)
             case events.DialogShown(type="confirm" | "prompt", accepted=bool(accepted)) if moves:
-                moves[-1].accepts_dialog = accepted
+                moves[-1].dialog_answers.add(accepted)
     if moves:
         moves[-1].until = lost_at - 1 if lost_at else END_OF_LOG
         moves[-1].busy = bool(working)
@@ -125,10 +126,12 @@ def moves_of(recording: Recording) -> list[Move]:
 
 
 def _reasons_of_closings(recording: Recording) -> set[str]:
-    """A call that was running when its tab was closed has the same words for its error."""
+    """A call that was running when its tab was closed, or watching stopped, has the same words for its error."""
     losses = (entry.event for entry in recording.entries(["disconnected"]))
     return {
-        each.reason for each in losses if isinstance(each, events.Disconnected) and each.cause == "closed"
+        each.reason
+        for each in losses
+        if isinstance(each, events.Disconnected) and each.cause in _NOT_THE_SITES
     }
 
 

@@ -136,7 +136,7 @@ class _Replay:
 
     async def _make(self, move: Move) -> list[Difference]:
         inspector, event = self._inspector, move.event
-        inspector.settings.dialogs = "accept" if move.accepts_dialog else "dismiss"
+        inspector.settings.dialogs = "accept" if any(move.dialog_answers) else "dismiss"
         first = inspector.recording.step_count + 1
         if move.skipped:
             return []
