@@ -126,7 +126,7 @@ class Inspector:
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
-        """Never empty for a page that has no tools."""
+        """Never empty for a page that is connected and has no tools."""
         return explain(self.recording.latest)
 
     def read(self, path: str) -> Json:

@@ -19,6 +19,8 @@ class LiveView:
         # By step, the oldest first.
         self.pictures: dict[int, bytes] = {}
         self.viewport: Viewport | None = None
+        # Goes up with each clean page, which in a headed browser is a new window.
+        self.openings = 0
         self._recorder = recorder
         self._tasks = tasks
         self._on_picture: Callable[[Picture], None] | None = None
@@ -37,6 +39,7 @@ class LiveView:
 
     def follow(self, session: Session) -> None:
         """Shows the newest tab that is still open."""
+        self.openings += session is not self._session
         self._session = session
         self._streaming = [viewport for viewport in self._streaming if viewport.tab.is_open]
         if self._on_picture is None or not session.tabs or not session.tabs[-1].is_open:

@@ -8,20 +8,16 @@ from inspector.gui.theme import Mark
 from inspector.gui.widgets.basic import button, icon_button, lay_out
 from inspector.gui.widgets.notices import Callout
 from inspector.gui.workbench import Workbench
-from inspector.model.events import DialogShown, Disconnected
+from inspector.model.events import DialogShown
 from inspector.recording.log import Recording
 
 
 def _open_dialog(recording: Recording) -> DialogShown | None:
     """One that was open when its page was lost never gets an answer."""
-    for entry in recording.entries(["dialog", "disconnected"], backwards=True):
-        match entry.event:
-            case DialogShown(accepted=None) as shown:
-                return shown
-            case Disconnected(cause="outage"):
-                continue
-        break
-    return None
+    newest = next(
+        (entry.event for entry in recording.entries(["dialog", "disconnected"], backwards=True)), None
+    )
+    return newest if isinstance(newest, DialogShown) and newest.accepted is None else None
 
 
 class Banners(Panel):

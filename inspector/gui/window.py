@@ -39,6 +39,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.closed = asyncio.Event()
         self._discarding = False
+        self._browser_window: object = None
         self._restore_preferences()
         self.bench = bench = Workbench(self, settings, folder, save_recording)
         bench.actions.update((command.name, command.make_action(bench)) for command in commands.COMMANDS)
@@ -57,6 +58,7 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.views.setFocus()
         bench.reveal.connect(self.views.reveal)
+        bench.pictured.connect(self._come_before_a_new_browser)
         self.views.bar.currentChanged.connect(self._note_view)
         self._note_view(0)
 
@@ -89,6 +91,16 @@ class MainWindow(QMainWindow):
     def _note_view(self, index: int) -> None:
         self.bench.view = self.views.titles[index]
         self.bench.selection.notify()
+
+    def _come_before_a_new_browser(self) -> None:
+        """Its window opens on top of this one, and takes the keyboard."""
+        inspector = self.bench.selection.inspector
+        if inspector is None or inspector.settings.headless or inspector.settings.connect:
+            return
+        if self._browser_window != (newest := (inspector.recording.path, inspector.view.openings)):
+            self._browser_window = newest
+            self.raise_()
+            self.activateWindow()
 
     async def _close_if_confirmed(self) -> None:
         if await self.bench.may_discard():

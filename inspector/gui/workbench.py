@@ -89,7 +89,6 @@ class Workbench(QObject):
         self._tasks: set[asyncio.Task[Any]] = set()
         self._switching = asyncio.Lock()
         self._connecting: asyncio.Task[None] | None = None
-        self._is_covered = False
         self._highlighted: set[str] = set()
         self.selection.subscribe(self._highlight_mismatches)
         self.selection.subscribe(self._forget_unopened)
@@ -162,7 +161,7 @@ class Workbench(QObject):
                 self.unopened, self.unbegun, self.retried = str(error), opening, None
                 self.selection.notify()
             raise
-        inspector.view.watch(lambda _: self._on_picture())
+        inspector.view.watch(lambda _: self.pictured.emit())
         await self._switch_to(inspector)
         await self.connect_page()
 
@@ -173,7 +172,6 @@ class Workbench(QObject):
         """Also after the page was lost: the same recording goes on."""
         if (inspector := self.selection.inspector) is not None and not self.connecting:
             self.unopened, self._highlighted = None, set()
-            self._is_covered = not (inspector.settings.headless or inspector.settings.connect)
             self._connecting = self.start(self._connect(inspector), "Opening the page…")
             self.selection.follow()
             await asyncio.wait([self._connecting])
@@ -225,14 +223,6 @@ class Workbench(QObject):
         for task in others:
             task.cancel()
         await asyncio.gather(*others, return_exceptions=True)
-
-    def _on_picture(self) -> None:
-        if self._is_covered:
-            # The browser's window has just opened on top of this one, and taken the keyboard.
-            self._is_covered = False
-            self.window.raise_()
-            self.window.activateWindow()
-        self.pictured.emit()
 
     async def _connect(self, inspector: Inspector) -> None:
         try:
