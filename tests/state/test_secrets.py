@@ -54,8 +54,8 @@ async def test_a_secret_that_is_a_number_or_short_is_not_quoted(open_page):
     schema = (
         "{properties: {cvv: {type: 'string', pattern: '^...$'}, password: {type: 'string'}, n: {maximum: 3}}}"
     )
-    script = f"tool('pay', ({{cardNumber}}) => {{ throw `Card ${{cardNumber}} declined`; }}, {{inputSchema: {schema}}})"
-    inspector = await open_page("", script)
+    pay = "({cardNumber}) => { throw `Card ${cardNumber} declined`; }"
+    inspector = await open_page("", f"tool('pay', {pay}, {{inputSchema: {schema}}})")
     assert (await inspector.call("pay", {"cardNumber": 4111111111111111})).error == "Card [redacted] declined"
     assert "4111111111111111" not in recorded_text(inspector)
     with pytest.raises(InputError) as refusal:

@@ -126,7 +126,7 @@ def moves_of(recording: Recording) -> list[Move]:
 
 
 def _reasons_of_closings(recording: Recording) -> set[str]:
-    """A call that was running when its tab was closed, or watching stopped, has the same words for its error."""
+    """A call that one of these cut off has the same words for its error."""
     losses = (entry.event for entry in recording.entries(["disconnected"]))
     return {
         each.reason
