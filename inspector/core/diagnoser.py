@@ -25,11 +25,13 @@ class Diagnoser:
         self._arrival: OpenStep | None = None
 
     def report(self, problem: str, detail: str = "", frame: str = "", step: OpenStep | None = None) -> None:
-        diagnostic, recorder = diagnose(problem, detail, frame), self._journal.recorder
+        recorder = self._journal.recorder
         known = recorder.latest.diagnostics
-        if len(known) == _MOST_DIAGNOSTICS and recorder.redactor.scrub(diagnostic) not in known:
+        # As the known ones are, or one that holds a secret would count as new each time.
+        diagnostic = recorder.redactor.redact_diagnostic(diagnose(problem, detail, frame))
+        if len(known) == _MOST_DIAGNOSTICS and diagnostic not in known:
             diagnostic = diagnose("limit-reached", f"{_MOST_DIAGNOSTICS} diagnostics")
-        if len(known) <= _MOST_DIAGNOSTICS and recorder.redactor.scrub(diagnostic) not in known:
+        if len(known) <= _MOST_DIAGNOSTICS and diagnostic not in known:
             self._journal.record(Diagnosed(diagnostic=diagnostic), step or self._journal.likeliest())
 
     def page_arrived(self, page: Document, step: OpenStep) -> None:

@@ -14,7 +14,9 @@ from urllib.parse import unquote, unquote_plus
 from pydantic import BaseModel
 
 from inspector.model import events
+from inspector.model.calls import Request
 from inspector.model.changes import Change
+from inspector.model.diagnostics import Diagnostic
 from inspector.model.parity import ParityRow
 from inspector.model.paths import (
     PathPatterns,
@@ -25,6 +27,7 @@ from inspector.model.paths import (
     value_at,
 )
 from inspector.model.text import parse_json_text
+from inspector.model.tools import SourceLocation, Tool
 from inspector.model.values import MISSING, REDACTED, Json, Secret, is_number
 from inspector.recording.scrubbing import SHORTEST_TRACKED, KnownSecrets, fields_with_page_text
 from inspector.recording.secrets import (
@@ -100,6 +103,9 @@ class Redactor:
         """For a value from outside the state, such as arguments or a message."""
         return self.scrub(self._hide_loose(value, _OUTSIDE))
 
+    def redact_diagnostic(self, diagnostic: Diagnostic) -> Diagnostic:
+        return self.scrub(diagnostic.model_copy(update=self._hide_fields(diagnostic)))
+
     def redact_remark(self, remark: str, subject: Json) -> str:
         """For words about a value that may quote it as JSON. Short secrets and numbers go too."""
         hidden = self.redact_value(subject)
@@ -131,23 +137,28 @@ class Redactor:
                 hidden = self._hide_fields(event)
                 is_secret = event.text in self.known.short
                 hidden["text"] = REDACTED if is_secret else self.known.scrub_shown(hidden.get("text", ""))
-            case events.RequestMade():
-                hidden = {"request": event.request.model_copy(update=self._hide_fields(event.request))}
             case events.ToolsChanged():
-                # A schema's property called "password" describes a secret; it is not one.
-                return event
+                hidden = {
+                    side: [*map(self._hide_tool, getattr(event, side))] for side in ("added", "removed")
+                }
             case _:
                 hidden = self._hide_fields(event)
         untouched = all(value == getattr(event, name) for name, value in hidden.items())
         return event if untouched else event.model_copy(update=hidden)
 
-    def _hide_fields(self, model: BaseModel) -> dict[str, Json]:
-        fields = ((name, getattr(model, name)) for name in fields_with_page_text(type(model)))
-        return {
-            name: self._hide_loose(value, name)
-            for name, value in fields
-            if value and isinstance(value, str | dict | list)
-        }
+    def _hide_tool(self, tool: Tool) -> Tool:
+        # A schema's property called "password" describes a secret; it is not one.
+        return tool.model_copy(update=self._hide_fields(tool, ["frame", "source"]))
+
+    def _hide_fields(self, model: BaseModel, names: Iterable[str] = ()) -> dict[str, Any]:
+        hidden: dict[str, Any] = {}
+        for name in names or fields_with_page_text(type(model)):
+            value = getattr(model, name)
+            if isinstance(value, Request | SourceLocation | Diagnostic):
+                hidden[name] = value.model_copy(update=self._hide_fields(value))
+            elif value and isinstance(value, str | dict | list):
+                hidden[name] = self._hide_loose(value, name)
+        return hidden
 
     def _hide_loose(self, value: Json, name: str) -> Json:
         return self._hide(value, (name,), _NO_PATTERNS)

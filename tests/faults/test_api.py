@@ -139,6 +139,7 @@ async def test_no_key_in_an_address_is_kept_or_printed(shop, open_site):
     with pytest.raises(SetupError, match=r"admin:\[redacted\]@"):
         await page.open()
     assert page.recording.latest.disconnected == page.fault
+    assert "adm1n" not in "".join(entry.event.model_dump_json() for entry in page.recording.entries())
 
     address = shop.site.origin().replace("http", "ws")
     with pytest.raises(SetupError, match=f"browser at {address}: nothing is listening"):
