@@ -17,7 +17,7 @@ from inspector.browser.discovery import find_browser
 from inspector.browser.logins import read_login
 from inspector.model.errors import InputError, SetupError
 from inspector.model.settings import Settings
-from inspector.model.urls import origin_of
+from inspector.model.urls import URL_IN_MESSAGE, origin_of
 
 # For what a sound browser does at once, and Playwright would wait for without end.
 PATIENCE_SECONDS = 20
@@ -220,7 +220,7 @@ class Browser:
             reason = next((why for sign, why in _CONNECT_FAILURES.items() if sign in error.message), None)
             message = f"Cannot connect to the browser at {address}: {reason or summary(error)}"
             # A hosted browser's key is in the path or the query, under any name.
-            raise SetupError(re.sub(r"\w+://\S*[^\s:]", lambda url: origin_of(url[0]), message)) from None
+            raise SetupError(URL_IN_MESSAGE.sub(lambda url: origin_of(url[0]), message)) from None
 
 
 def _launch_failure(error: playwright.Error) -> str:

@@ -25,6 +25,7 @@ from inspector.model import events
 from inspector.model.calls import Call
 from inspector.model.errors import InputError, InspectorError, SetupError, SiteError
 from inspector.model.settings import Settings
+from inspector.model.urls import URL_IN_MESSAGE
 from inspector.recording.log import RecordingInfo
 from inspector.recording.recorder import Recorder
 from inspector.recording.redaction import Redactor
@@ -243,7 +244,8 @@ class Connection:
             response = await navigation
             await asyncio.wait_for(observer.main_opened.wait(), self.settings.timeout)
         except SetupError as error:
-            raise SetupError(redacted(str(error))) from None
+            message = URL_IN_MESSAGE.sub(lambda found: str(redacted(found[0])), str(error))
+            raise SetupError(self.recorder.redactor.scrub(message)) from None
         except TimeoutError:
             raise SetupError(f"{redacted(url)} is not a web page, or never began to load.") from None
         await self.wait_until_quiet(self.settings.timeout)

@@ -1,11 +1,14 @@
 """URLs from a file or a page, which may be no URLs at all."""
 
+import re
 from urllib.parse import SplitResult, urljoin, urlsplit
 
 from inspector.model.errors import InputError
 from inspector.model.text import shorten
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
+# In one of our own sentences, where a colon may follow it.
+URL_IN_MESSAGE = re.compile(r"\w+://\S*[^\s:]")
 
 
 def url_parts(url: str) -> SplitResult:

@@ -112,7 +112,7 @@ class Redactor:
         for at, leaf in leaves(subject):
             if value_at(hidden, at) != leaf or str(leaf) in self.known.short:
                 quoted = re.escape(json.dumps(leaf, ensure_ascii=False))
-                remark = re.sub(rf"(?<!\w){quoted}(?!\w)", REDACTED, remark)
+                remark = re.sub(rf"(?<!\w){quoted}(?!\w)", json.dumps(REDACTED), remark)
         return self.scrub(remark)
 
     def scrub(self, value: T) -> T:
