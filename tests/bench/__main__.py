@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import subprocess
 import sys
 
 from tests.bench import flood, log, page, start
@@ -17,6 +18,10 @@ BENCHMARKS = {
     "tools": page.many_tools,
 }
 
-for name in sys.argv[1:] or BENCHMARKS:
-    if inspect.iscoroutine(work := BENCHMARKS[name]()):
-        asyncio.run(work)
+names = sys.argv[1:] or list(BENCHMARKS)
+if len(names) > 1:
+    # A process for each, or the memory that one has left behind would count against the next.
+    for name in names:
+        subprocess.run([sys.executable, "-m", "tests.bench", name], check=True)
+elif inspect.iscoroutine(work := BENCHMARKS[names[0]]()):
+    asyncio.run(work)
