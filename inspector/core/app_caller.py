@@ -30,7 +30,7 @@ class AppCaller(Caller):
     ) -> int:
         tool = self._find(wanted)
         if not force:
-            await self.check(wanted, args, frame, timeout)
+            self._check_arguments(tool, SchemaCheck(tool.input_schema), args)
         await self.require_app()
         return self.connection.start(tool, args, timeout).step.number
 
