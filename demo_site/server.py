@@ -66,7 +66,7 @@ def _index(_: Request) -> Response:
 
 def _sudoku_manifest(_: Request) -> Response:
     # The YAML reader is slow to import, and no other demo needs it.
-    from inspector.core.manifest_file import load_manifest
+    from inspector.manifest.loading import load_manifest
 
     return JSONResponse(load_manifest(FOLDER / "sudoku/manifest.yaml").as_json())
 

@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from inspector.browser.launcher import Browser
-    from inspector.core.blocking import SyncInspector
     from inspector.core.inspector import Inspector
-    from inspector.core.manifest_app import ManifestApp
+    from inspector.core.sync_inspector import SyncInspector
+    from inspector.manifest.python_app import ManifestApp
     from inspector.model.calls import Call
     from inspector.model.changes import Change
     from inspector.model.errors import InputError, InspectorError, SetupError, SiteError
     from inspector.model.settings import Settings
     from inspector.model.tools import Tool
     from inspector.model.values import MISSING
-    from inspector.recording.log import Recording
+    from inspector.recording.reader import Recording
 
 __all__ = [
     "MISSING",
@@ -36,16 +36,16 @@ __all__ = [
 # Imported on first use, so that `--help` and the pytest plugin load nothing heavy.
 _MODULES = {
     "browser.launcher": ["Browser"],
-    "core.blocking": ["SyncInspector"],
+    "core.sync_inspector": ["SyncInspector"],
     "core.inspector": ["Inspector"],
-    "core.manifest_app": ["ManifestApp"],
+    "manifest.python_app": ["ManifestApp"],
     "model.calls": ["Call"],
     "model.changes": ["Change"],
     "model.errors": ["InputError", "InspectorError", "SetupError", "SiteError"],
     "model.settings": ["Settings"],
     "model.tools": ["Tool"],
     "model.values": ["MISSING"],
-    "recording.log": ["Recording"],
+    "recording.reader": ["Recording"],
 }
 
 

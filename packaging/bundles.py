@@ -14,7 +14,7 @@ OLDEST_NODE = 20
 def entry_points() -> Iterator[tuple[Path, Path]]:
     """Each bundle's source, and the folder that it is built into."""
     yield ROOT / "bridge_js/adapter/adapter.ts", ROOT / "inspector/browser/dist"
-    yield ROOT / "bridge_js/viewer/viewer.ts", ROOT / "inspector/scenarios/exports/dist"
+    yield ROOT / "bridge_js/viewer/viewer.ts", ROOT / "inspector/exports/dist"
     for source in sorted(ROOT.glob("demo_site/*/src/main.ts*")):
         yield source, source.parent.parent / "dist"
 

@@ -30,9 +30,9 @@ PROGRAMS = {
         "desktop-file-validate": "desktop-file-utils",
     },
 }
-_INSTALLED_BROWSER = "from inspector.browser.discovery import find_browser; find_browser()"
+_INSTALLED_BROWSER = "from inspector.browser.find_executable import find_browser; find_browser()"
 _PLAYWRIGHTS_BROWSER = """
-from inspector.browser.discovery import find_browser
+from inspector.browser.find_executable import find_browser
 from playwright.sync_api import sync_playwright
 with sync_playwright() as driver: find_browser(None, driver.chromium.executable_path)
 """
@@ -62,7 +62,7 @@ def has_browser() -> bool:
 def missing_system_packages(purpose: str) -> list[str]:
     if sys.platform != "linux":
         return []
-    packages: list[str] = runpy.run_path(str(ROOT / "inspector/model/system.py"))["missing_qt_packages"]()
+    packages: list[str] = runpy.run_path(str(ROOT / "inspector/qt_libraries.py"))["missing_qt_packages"]()
     present: dict[str, object] = {
         "python3-venv": importlib.util.find_spec("ensurepip"),
         "fonts-dejavu-core": any(Path("/usr/share/fonts").rglob("*.[to]tf")),

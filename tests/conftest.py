@@ -10,7 +10,7 @@ import pytest
 from hypothesis import settings
 
 from inspector import Browser, Inspector, Settings
-from inspector.browser.discovery import BROWSER_VARIABLE, find_browser
+from inspector.browser.find_executable import BROWSER_VARIABLE, find_browser
 
 ROOT = Path(__file__).parent.parent
 SITES = ROOT / "tests/sites"

@@ -1,4 +1,4 @@
-/** What the adapter and the inspector say to each other. inspector/browser/messages.py is the other half. */
+/** What the adapter and the inspector say to each other. inspector/browser/adapter_messages.py is the other half. */
 
 import type { DeclaredMap } from "../sdk/src/hook";
 

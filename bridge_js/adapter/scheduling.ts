@@ -1,6 +1,6 @@
 /**
  * For the race search alone: holds back the timers and responses of the lane that is moving, so that another
- * lane can go first. Until a lane is named, everything passes through. inspector/core/stage.py is the caller.
+ * lane can go first. Until a lane is named, everything passes through. inspector/core/page/scheduling_control.py is the caller.
  */
 
 import { begin, type Cause, current, enter, openCauses, quiet, settle } from "./causes";

@@ -1,4 +1,4 @@
-/** What inspector/scenarios/exports/page.py puts into the page, and the state at any point in it. */
+/** What inspector/exports/html_viewer.py puts into the page, and the state at any point in it. */
 
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 export type Actor = "human" | "agent" | "page";

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 
-from inspector.analysis.results import unwrap
+from inspector.analysis.tool_results import unwrap
 from inspector.model.calls import Call
 from inspector.model.changes import Change
 from inspector.model.schemas import referred_to

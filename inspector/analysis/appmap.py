@@ -9,7 +9,7 @@ from typing import NamedTuple
 from inspector.model import events
 from inspector.model.appmap import DeclaredMap, Workflow
 from inspector.model.urls import url_parts
-from inspector.recording.log import Entry, Recording
+from inspector.recording.reader import Entry, Recording
 
 _KINDS = ("navigation", "screen", "app", "tools", "call", "ended")
 # A number, a UUID, a hash, or a token in which letters and several digits mix.

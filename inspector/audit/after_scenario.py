@@ -2,7 +2,7 @@
 
 from inspector.audit.run import audit_recording
 from inspector.model.settings import Settings
-from inspector.recording.log import Recording
+from inspector.recording.reader import Recording
 from inspector.scenarios.runner import ScenarioResult
 from inspector.scenarios.scenario import StepResult
 

@@ -10,7 +10,7 @@ from inspector.audit.static.registrations import Registrations
 from inspector.model.forms import Form
 from inspector.model.settings import AuditSettings
 from inspector.model.text import counted
-from inspector.recording.log import Recording
+from inspector.recording.reader import Recording
 from inspector.recording.snapshot import Snapshot
 
 _BATCH = 2000

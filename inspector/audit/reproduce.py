@@ -5,21 +5,21 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
-from inspector.analysis.effects import call_at
-from inspector.analysis.results import unwrap
+from inspector.analysis.step_effects import call_at
+from inspector.analysis.tool_results import unwrap
 from inspector.audit.behaviour.evidence import is_writing
 from inspector.audit.findings import Finding
 from inspector.audit.rules import SLOW_SECONDS
+from inspector.exports.scenario.yaml_writer import scenario_text
 from inspector.model import events
 from inspector.model.changes import Change
 from inspector.model.errors import InputError
 from inspector.model.paths import leaves
 from inspector.model.values import Json
 from inspector.recording.database import damaged
-from inspector.recording.log import Recording
+from inspector.recording.reader import Recording
 from inspector.recording.recorder import Recorder
-from inspector.scenarios.from_recording.writing import scenario_text
-from inspector.scenarios.naming import slug
+from inspector.scenarios.file_names import slug
 from inspector.scenarios.references import escape
 
 # A scenario expects a call to complete in time unless it says otherwise.

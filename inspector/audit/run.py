@@ -8,10 +8,10 @@ from inspector.audit.findings import Report, check_settings
 from inspector.audit.probe.explorer import Explorer, ProbeOptions
 from inspector.audit.probe.page import wait_for_all_tools
 from inspector.browser.launcher import Browser
-from inspector.core.diagnostics import works_only_here
+from inspector.core.diagnostics.messages import works_only_here
 from inspector.core.inspector import Inspector
 from inspector.model.settings import AuditSettings, Settings, settings_with
-from inspector.recording.log import Recording
+from inspector.recording.reader import Recording
 
 __all__ = ["ProbeOptions", "audit", "audit_page", "audit_recording"]
 

@@ -6,14 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
-from inspector.browser.messages import Message
+from inspector.browser.adapter_messages import Message
 from inspector.model.errors import SiteError
 from inspector.model.events import Api, ConsoleError, Loss
 from inspector.model.tools import Tool
 from inspector.model.values import Json
 
 if TYPE_CHECKING:
-    from inspector.browser.channel import Channel
+    from inspector.browser.cdp_session import CdpSession
 
 # A page can replace any global but a few, such as `window`.
 CONTROL = "window.__webmcpInspector"
@@ -52,7 +52,7 @@ class PageListener(Protocol):
 
 
 class Document:
-    def __init__(self, channel: "Channel", frame_id: str, context_id: int) -> None:
+    def __init__(self, channel: "CdpSession", frame_id: str, context_id: int) -> None:
         self.channel = channel
         self.frame_id = frame_id
         self.context_id = context_id

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from playwright import async_api as playwright
 from pydantic import TypeAdapter, ValidationError
 
-from inspector.browser.viewport import Viewport
+from inspector.browser.screencast import Viewport
 
 _MOST_OPTIONS = 2000
 # A list that the page styles itself is part of the picture.

@@ -12,9 +12,9 @@ from urllib.parse import urlsplit
 
 from playwright import async_api as playwright
 
-from inspector.browser.arguments import launch_arguments, launch_options_for_server
-from inspector.browser.discovery import find_browser
-from inspector.browser.logins import read_login
+from inspector.browser.find_executable import find_browser
+from inspector.browser.launch_arguments import launch_arguments, launch_options_for_server
+from inspector.browser.saved_logins import read_login
 from inspector.model.errors import InputError, SetupError
 from inspector.model.settings import Settings
 from inspector.model.urls import URL_IN_MESSAGE, origin_of

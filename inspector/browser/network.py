@@ -5,10 +5,10 @@ from contextlib import AbstractAsyncContextManager, suppress
 
 from playwright import async_api as playwright
 
-from inspector.browser.cdp import Record
-from inspector.browser.channel import Channel
+from inspector.browser.background_tasks import BackgroundTasks
+from inspector.browser.cdp_records import Record
+from inspector.browser.cdp_session import CdpSession
 from inspector.browser.launcher import summary
-from inspector.browser.tasks import BackgroundTasks
 from inspector.model.errors import SetupError, SiteError
 from inspector.model.urls import origin_of
 
@@ -86,7 +86,7 @@ class Fence:
         """Only a route is there in time for a popup's first request."""
         return await scope.route(self._is_outside, self._hold_back)
 
-    async def guard_redirects(self, tab: Channel) -> None:
+    async def guard_redirects(self, tab: CdpSession) -> None:
         """A route is never asked about the address that a server redirects to."""
 
         async def decide(paused: Record) -> None:

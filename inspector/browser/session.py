@@ -8,13 +8,13 @@ from urllib.parse import urlsplit
 
 from playwright import async_api as playwright
 
-from inspector.browser import logins, network
-from inspector.browser.channel import Channel
+from inspector.browser import network, saved_logins
+from inspector.browser.background_tasks import BackgroundTasks
+from inspector.browser.cdp_session import CdpSession
 from inspector.browser.document import Document, PageListener
 from inspector.browser.frame_names import FrameNames
+from inspector.browser.init_scripts import Scripts, state_script
 from inspector.browser.launcher import PATIENCE_SECONDS, Browser, summary
-from inspector.browser.scripts import Scripts, state_script
-from inspector.browser.tasks import BackgroundTasks
 from inspector.model.errors import InputError, SetupError, SiteError
 from inspector.model.events import is_error_url
 from inspector.model.settings import Settings
@@ -34,16 +34,16 @@ class Session:
         self, browser: Browser, settings: Settings, listener: PageListener, scripts: Scripts
     ) -> None:
         self.attaching = BackgroundTasks()
-        self.tabs: list[Channel] = []
+        self.tabs: list[CdpSession] = []
         self.dialog: playwright.Dialog | None = None
         self._browser = browser
         self._settings = settings
         self._listener = listener
         self._scripts = scripts
         self._names = FrameNames()
-        self._frame_channels: dict[playwright.Frame, Channel] = {}
+        self._frame_channels: dict[playwright.Frame, CdpSession] = {}
         self._leftovers = AsyncExitStack()
-        self._listening: dict[playwright.CDPSession, Channel] = {}
+        self._listening: dict[playwright.CDPSession, CdpSession] = {}
         self._owns_context = self._closing = False
         self._home = ""
         self._fence: network.Fence | None = None
@@ -58,7 +58,7 @@ class Session:
         ]
 
     @property
-    def main_tab(self) -> Channel:
+    def main_tab(self) -> CdpSession:
         if not self.tabs or not self.tabs[0].is_open:
             raise SetupError("The page is gone. Reconnect to go on.")
         return self.tabs[0]
@@ -124,7 +124,7 @@ class Session:
 
     async def save_login(self, path: Path) -> None:
         only = [document.url for document in self.documents] if self._browser.is_borrowed else None
-        await logins.save_login(self.main_tab.page.context, path, only, self._settings.timeout)
+        await saved_logins.save_login(self.main_tab.page.context, path, only, self._settings.timeout)
 
     async def close(self) -> None:
         self._closing = True
@@ -165,7 +165,7 @@ class Session:
         return showing is not None
 
     @staticmethod
-    async def _is_closing(tab: Channel) -> bool:
+    async def _is_closing(tab: CdpSession) -> bool:
         """A tab's load is aborted before the news comes that it has closed."""
         try:
             with suppress(TimeoutError):
@@ -212,8 +212,8 @@ class Session:
         for frame in page.frames:
             await self._watch_frame(frame)
 
-    def _channel_for(self, session: playwright.CDPSession, page: playwright.Page) -> Channel:
-        channel = Channel(session, page, self._listener, self._names)
+    def _channel_for(self, session: playwright.CDPSession, page: playwright.Page) -> CdpSession:
+        channel = CdpSession(session, page, self._listener, self._names)
         if not self._owns_context:
             self._listening = {each: known for each, known in self._listening.items() if known.is_open}
             self._listening[session] = channel
@@ -262,7 +262,7 @@ class Session:
         for tab in self.tabs[:1]:
             self._on_tab_lost(tab, crashed=False)
 
-    def _on_tab_lost(self, tab: Channel, *, crashed: bool) -> None:
+    def _on_tab_lost(self, tab: CdpSession, *, crashed: bool) -> None:
         if self._closing or tab not in self.tabs:
             return
         channels = [tab, *(channel for channel in self._frame_channels.values() if channel.page is tab.page)]

@@ -4,7 +4,7 @@ from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from pathlib import Path
 
-from inspector.core.project import PROJECT_FILE, load_project
+from inspector.core.project_file import PROJECT_FILE, load_project
 from inspector.model.errors import InputError
 from inspector.model.settings import Settings, settings_with
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from textwrap import indent
 
-from inspector.analysis.results import unwrap
+from inspector.analysis.tool_results import unwrap
 from inspector.cli.terminal import say
 from inspector.model.calls import Call, Outcome
 from inspector.model.changes import Change

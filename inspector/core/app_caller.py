@@ -1,8 +1,8 @@
 """Calls a manifest app's actions, through the hub."""
 
-from inspector.core.app_connection import AppCall, AppConnection
-from inspector.core.caller import Caller
-from inspector.core.registry import UnknownTool
+from inspector.core.calls.tool_registry import UnknownTool
+from inspector.core.connection import Caller
+from inspector.core.manifest_connection import AppCall, ManifestConnection
 from inspector.model.errors import did_you_mean
 from inspector.model.schemas import SchemaCheck
 from inspector.model.tools import Tool
@@ -10,9 +10,9 @@ from inspector.model.values import Json
 
 
 class AppCaller(Caller):
-    connection: AppConnection
+    connection: ManifestConnection
 
-    def __init__(self, connection: AppConnection) -> None:
+    def __init__(self, connection: ManifestConnection) -> None:
         self.connection, self.manifest = connection, connection.manifest
 
     async def require_app(self) -> None:

@@ -4,16 +4,15 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from inspector.analysis.effects import call_at
+from inspector.analysis.step_effects import call_at
 from inspector.browser.launcher import Browser
-from inspector.core import elements
-from inspector.core.caller import Caller, PageCaller
-from inspector.core.confinement import is_confined
-from inspector.core.connection import Connection
-from inspector.core.diagnostics import explain
-from inspector.core.hands import Hands
-from inspector.core.live_view import LiveView
-from inspector.core.targets import anchored, is_manifest
+from inspector.core.agent_restrictions import is_confined
+from inspector.core.connection import Caller, PageCaller
+from inspector.core.diagnostics.messages import explain
+from inspector.core.page import element_queries
+from inspector.core.page.connection import Connection
+from inspector.core.page.gestures import Gestures
+from inspector.core.page.live_screenshots import LiveView
 from inspector.model.calls import Call
 from inspector.model.diagnostics import Diagnostic
 from inspector.model.errors import InputError, SetupError
@@ -24,6 +23,7 @@ from inspector.model.settings import BoundPath, Settings, settings_with
 from inspector.model.tools import Tool
 from inspector.model.values import Json, copy_value
 from inspector.recording.recorder import Recorder
+from inspector.targets.resolve import anchored, is_manifest
 
 if TYPE_CHECKING:
     from inspector.manifest.format import Manifest
@@ -54,7 +54,7 @@ class Inspector:
             self.target, self.settings, Path(record) if record else None, shared_browser
         )
         self._connection = self._caller.connection
-        self._hands = Hands(self._connection)
+        self._gestures = Gestures(self._connection)
         self._observer = self._connection.observer
         self._closed = False
 
@@ -200,7 +200,7 @@ class Inspector:
 
     async def submit(self, step: int) -> Call:
         """Presses the submit button of the form that a call has filled in. A confirmation stays waiting."""
-        return await self.wait(step, through_waiting=await self._hands.submit(step))
+        return await self.wait(step, through_waiting=await self._gestures.submit(step))
 
     def real_result(self, step: int) -> Json:
         """What a recent call returned, secrets included."""
@@ -221,26 +221,26 @@ class Inspector:
 
     async def click(self, selector: str, *, frame: str | None = None) -> list[int]:
         """A person's steps take Playwright selectors, and return the steps that they were recorded as."""
-        return await self._hands.act("click", selector, None, frame)
+        return await self._gestures.act("click", selector, None, frame)
 
     async def fill(self, selector: str, text: str, *, frame: str | None = None) -> list[int]:
-        return await self._hands.act("fill", selector, text, frame)
+        return await self._gestures.act("fill", selector, text, frame)
 
     async def select(self, selector: str, options: str | list[str], *, frame: str | None = None) -> list[int]:
-        return await self._hands.act("select", selector, options, frame)
+        return await self._gestures.act("select", selector, options, frame)
 
     async def check(self, selector: str, checked: bool = True, *, frame: str | None = None) -> list[int]:
-        return await self._hands.act("check", selector, checked, frame)
+        return await self._gestures.act("check", selector, checked, frame)
 
     async def press(self, key: str, selector: str = "", *, frame: str | None = None) -> list[int]:
-        return await self._hands.act("press", selector, key, frame)
+        return await self._gestures.act("press", selector, key, frame)
 
     async def goto(self, url: str) -> list[int]:
         """The URL may be relative to the page's."""
-        return await self._hands.navigate(url)
+        return await self._gestures.navigate(url)
 
     async def reload(self) -> list[int]:
-        return await self._hands.navigate(None)
+        return await self._gestures.navigate(None)
 
     async def answer_dialog(self, *, accept: bool, text: str | None = None) -> None:
         await self._connection.session.answer_dialog(accept=accept, text=text)
@@ -254,7 +254,7 @@ class Inspector:
 
     async def forms(self) -> list[Form]:
         """The forms that have a tool name, in every frame."""
-        return [] if self.manifest else await elements.forms(self._connection)
+        return [] if self.manifest else await element_queries.forms(self._connection)
 
     async def save_login(self, path: str | Path) -> None:
         """Saves cookies and storage for the `storage_state` setting. The file is a credential."""
@@ -279,7 +279,7 @@ class Inspector:
 
     async def pick(self, x: float, y: float) -> PickedElement | None:
         """The element at a point of the page, with the state paths whose values match what it shows."""
-        return await elements.pick(self._connection, x, y)
+        return await element_queries.pick(self._connection, x, y)
 
     async def highlight(self, selectors: Iterable[str]) -> None:
         """Outlines these elements in the page, and no others."""
@@ -328,6 +328,6 @@ def _caller_for(target: str, settings: Settings, record: Path | None, browser: B
         return PageCaller(Connection(target, settings, record, browser))
     # The hub's web server is slow to import, and a page has no use for it.
     from inspector.core.app_caller import AppCaller
-    from inspector.core.app_connection import AppConnection
+    from inspector.core.manifest_connection import ManifestConnection
 
-    return AppCaller(AppConnection(target, settings, record))
+    return AppCaller(ManifestConnection(target, settings, record))

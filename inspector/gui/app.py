@@ -10,18 +10,18 @@ from typing import Any
 
 import qasync
 
-from inspector.core import targets
 from inspector.gui import extensions
 from inspector.gui.application import start_application
 from inspector.gui.tour.presenter import check
 from inspector.gui.window import MainWindow
 from inspector.gui.workbench import is_recording
 from inspector.model.settings import Settings
-from inspector.recording.log import Recording
+from inspector.recording.reader import Recording
 from inspector.scenarios.runner import target_of
 from inspector.scenarios.scenario import Scenario
+from inspector.targets.resolve import DEMO_PREFIX, serve
 
-_FIRST_DEMO = f"{targets.DEMO_PREFIX}store"
+_FIRST_DEMO = f"{DEMO_PREFIX}store"
 _Beginning = Callable[[MainWindow], Coroutine[Any, Any, None]]
 
 
@@ -31,7 +31,7 @@ def run(subject: str | None, settings: Settings, record: Path | None) -> int:
     if is_recording(subject):
         Recording.open(Path(subject).expanduser()).close()
     else:
-        targets.serve(subject)
+        serve(subject)
     run_window(settings, lambda window: window.bench.open(subject, record))
     return 0
 
@@ -41,7 +41,7 @@ def present(
 ) -> int:
     """`usual` is for all else that the window opens. Returns 1 if it was closed on a step that had failed."""
     check(scenario, settings, extensions.TITLES)
-    targets.serve(target_of(scenario, settings))
+    serve(target_of(scenario, settings))
     window = run_window(
         usual, lambda window: window.tour_bar.present(scenario, settings, record, autoplay=autoplay)
     )

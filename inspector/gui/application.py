@@ -9,7 +9,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from inspector.model.errors import SetupError
-from inspector.model.system import why_qt_failed
+from inspector.qt_libraries import why_qt_failed
 
 _NAME = "webmcp-inspector"
 

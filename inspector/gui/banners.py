@@ -9,7 +9,7 @@ from inspector.gui.widgets.basic import button, icon_button, lay_out
 from inspector.gui.widgets.notices import Callout
 from inspector.gui.workbench import Workbench
 from inspector.model.events import DialogShown
-from inspector.recording.log import Recording
+from inspector.recording.reader import Recording
 
 
 def _open_dialog(recording: Recording) -> DialogShown | None:

@@ -5,11 +5,11 @@ from functools import partial
 from PySide6.QtCore import QStringListModel, Qt
 from PySide6.QtWidgets import QCompleter, QLineEdit, QMenu, QTabBar
 
-from inspector.core.targets import DEMO_PREFIX, demo_names
 from inspector.gui import theme, user_data
 from inspector.gui.panel import Panel
 from inspector.gui.widgets.basic import action_button, add_item, button, divider, lay_out, menu_button
 from inspector.gui.workbench import Workbench
+from inspector.targets.resolve import DEMO_PREFIX, demo_names
 
 
 class Header(Panel):

@@ -8,7 +8,7 @@ from inspector.core.inspector import Inspector
 from inspector.model.calls import Outcome
 from inspector.model.events import Note
 from inspector.model.steps import Step, StepFilter
-from inspector.recording.log import Recording
+from inspector.recording.reader import Recording
 from inspector.recording.snapshot import Snapshot
 
 _SECONDS_PER_PLAYED_STEP = 0.8

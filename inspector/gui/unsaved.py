@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from inspector.gui.dialogs.base import Dialog, answer_of
 from inspector.gui.selection import Selection
 from inspector.gui.widgets.basic import Label, button
-from inspector.recording.log import Recording
+from inspector.recording.reader import Recording
 
 _DISCARDED = 2
 

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 import platformdirs
 from PySide6.QtCore import QSettings
 
-from inspector.core.project import PROJECT_FILE, load_project, update_project
+from inspector.core.project_file import PROJECT_FILE, load_project, update_project
 from inspector.model.settings import Settings, settings_with
 from inspector.recording.redaction import Redactor
 

@@ -12,14 +12,14 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from inspector.core import targets
 from inspector.core.inspector import Inspector
 from inspector.gui import user_data
 from inspector.gui.selection import Selection
 from inspector.gui.unsaved import Unsaved
 from inspector.model.errors import InputError, InspectorError, SetupError
 from inspector.model.settings import Settings, settings_with
-from inspector.recording.log import Recording
+from inspector.recording.reader import Recording
+from inspector.targets.resolve import anchored, serve
 
 T = TypeVar("T")
 W = TypeVar("W", bound=QWidget)
@@ -148,8 +148,8 @@ class Workbench(QObject):
             await self._switch_to(Recording.open(path))
             user_data.remember("recordings", str(path))
             return
-        opening, target = Opening(subject, record, settings), targets.anchored(subject, self.folder)
-        targets.serve(target)
+        opening, target = Opening(subject, record, settings), anchored(subject, self.folder)
+        serve(target)
         settings = user_data.with_site_choices(settings or self.settings, target)
         if "dialogs" not in settings.model_fields_set:
             settings = settings_with(settings, {"dialogs": "ask"})

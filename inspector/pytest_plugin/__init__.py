@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from inspector.scenarios.naming import RECORDINGS_FOLDER, SUFFIXES, is_passed_over, may_be_scenario
+from inspector.scenarios.file_names import RECORDINGS_FOLDER, SUFFIXES, is_passed_over, may_be_scenario
 
 if TYPE_CHECKING:
     from inspector.pytest_plugin.pages import AwaitablePage, Page, Pages

@@ -6,7 +6,7 @@ from typing import Any
 
 import pytest
 
-from inspector.core.blocking import block_on
+from inspector.core.sync_inspector import block_on
 from inspector.model.errors import InputError, InspectorError
 from inspector.model.text import printable
 from inspector.pytest_plugin.session import session_of

@@ -11,8 +11,8 @@ from typing import Any
 import pytest
 from pydantic import ValidationError
 
-from inspector.core.blocking import SyncInspector, block_on
-from inspector.core.project import PROJECT_FILE
+from inspector.core.project_file import PROJECT_FILE
+from inspector.core.sync_inspector import SyncInspector, block_on
 from inspector.model.errors import InputError, InspectorError
 from inspector.model.settings import settings_with
 from inspector.model.values import Json

@@ -7,12 +7,12 @@ from typing import Any
 import pytest
 
 from inspector.browser.launcher import Browser
-from inspector.core.blocking import block_on
-from inspector.core.project import PROJECT_FILE, load_project
-from inspector.core.targets import anchored, is_manifest
+from inspector.core.project_file import PROJECT_FILE, load_project
+from inspector.core.sync_inspector import block_on
 from inspector.model.settings import Settings
-from inspector.scenarios.naming import slug
+from inspector.scenarios.file_names import slug
 from inspector.scenarios.suite import SharedBrowser
+from inspector.targets.resolve import anchored, is_manifest
 
 _LAUNCH_SETTINGS = {"browser", "browser_args", "native", "headless", "profile", "connect"}
 

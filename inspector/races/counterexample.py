@@ -11,16 +11,16 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from inspector.browser.launcher import Browser
-from inspector.core.files import save_text
 from inspector.core.inspector import Inspector
+from inspector.files.atomic_write import save_text
 from inspector.model.errors import InspectorError
 from inspector.model.settings import Settings
 from inspector.model.text import show_value
 from inspector.model.values import Json
+from inspector.races.live.calibration import Calibration, Knowledge
 from inspector.races.live.exploring import pages_for
-from inspector.races.live.rehearsal import Knowledge, Rehearsal
+from inspector.races.live.reusable_page import ReusablePage
 from inspector.races.live.subject import Diverged, PageSubject, narrowed
-from inspector.races.live.table import Table
 from inspector.races.loading import KnownFinding, Race, load_race
 from inspector.races.report import Failure, Finding, Move
 from inspector.races.shrinking import Played, follow, with_roles
@@ -86,7 +86,7 @@ async def play_counterexample(
     async with pages_for(race, settings, browser, budget) as pages:
         table = await pages.open()
         budget.activity = "Replaying the counterexample"
-        rehearsal, signature = Rehearsal(race, table, knowledge), (race.finding.kind, race.finding.name)
+        rehearsal, signature = Calibration(race, table, knowledge), (race.finding.kind, race.finding.name)
         await rehearsal.prepare()
 
         async def play() -> Played:
@@ -117,7 +117,7 @@ async def perform(
     race: Race, inspector: Inspector, *, url: str | None = None, clears_storage: bool = True
 ) -> list[Move]:
     """Plays the schedule once on an open page, with nothing asked or judged, for a person to watch."""
-    table = Table(inspector, url or inspector.url, Budget(), clears_storage=clears_storage)
+    table = ReusablePage(inspector, url or inspector.url, Budget(), clears_storage=clears_storage)
     run, entries = await table.fresh(race, Knowledge().noise), iter(race.schedule)
     try:
         while movable := run.movable:

@@ -3,17 +3,17 @@
 import json
 from pathlib import Path
 
-from inspector.analysis.effects import effects_of
-from inspector.core.yaml_file import parse_yaml
+from inspector.analysis.step_effects import effects_of
+from inspector.exports.scenario.draft import DraftStep, draft_scenario
+from inspector.files.yaml_reader import parse_yaml
 from inspector.model import events
 from inspector.model.errors import InputError
 from inspector.model.settings import Settings
 from inspector.model.values import Json
 from inspector.races.access import Access
 from inspector.races.loading import Race, race_from
-from inspector.recording.log import Recording
-from inspector.scenarios.from_recording.draft import DraftStep, draft_scenario
-from inspector.scenarios.replay.plan import plan_replay
+from inspector.recording.reader import Recording
+from inspector.replay.plan import plan_replay
 
 
 def race_in(

@@ -8,7 +8,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from inspector.core.yaml_file import YamlFile, read_yaml
+from inspector.files.yaml_reader import YamlFile, read_yaml
 from inspector.model.errors import did_you_mean
 from inspector.model.settings import StatePath
 from inspector.model.values import Json

@@ -10,11 +10,11 @@ from typing import Any
 from inspector.model.errors import SetupError
 from inspector.model.events import Event, Note
 from inspector.model.steps import Step
-from inspector.recording import database, summaries
-from inspector.recording.log import EVENT, Recording, RecordingInfo
+from inspector.recording import database, step_summaries
+from inspector.recording.known_secrets import TextFinder, as_json_text
+from inspector.recording.reader import EVENT, Recording, RecordingInfo
 from inspector.recording.redaction import Redactor
-from inspector.recording.scrubbing import TextFinder, as_json_text
-from inspector.recording.seal import sealed
+from inspector.recording.signature import sealed
 from inspector.recording.snapshot import Snapshot
 from inspector.recording.transaction import Transaction
 
@@ -90,12 +90,12 @@ class Recorder(Recording):
         if number is None:
             self._earlier.discard()
             number = self._step_count = self._step_count + 1
-            step = summaries.open_step(number, event, now)
+            step = step_summaries.open_step(number, event, now)
             self._transaction.write(_COUNT_ACTIVITY, [(int(step.start), step.actor)])
         else:
             step = self.step(number)
         self._position += 1
-        summaries.absorb(step, event, self._latest)
+        step_summaries.absorb(step, event, self._latest)
         if not isinstance(event, Note):
             step.end, step.last_event = now, self._position
         self._latest.apply(event, step.kind)
@@ -253,7 +253,7 @@ class Recorder(Recording):
         write("UPDATE events SET body = ? WHERE position = ?", [(event.model_dump_json(), position)])
         # A label is cut short, so it may hold a part of a secret that no search would find.
         if position == self._value("SELECT min(position) FROM events WHERE step = ?", step):
-            write("UPDATE steps SET label = ? WHERE number = ?", [(summaries.label_of(event), step)])
+            write("UPDATE steps SET label = ? WHERE number = ?", [(step_summaries.label_of(event), step)])
         elif isinstance(event, Note):
             note = self.redactor.scrub(self.step(step).note)
             write("UPDATE steps SET note = ? WHERE number = ?", [(note, step)])

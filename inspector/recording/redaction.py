@@ -29,7 +29,7 @@ from inspector.model.paths import (
 from inspector.model.text import parse_json_text
 from inspector.model.tools import SourceLocation, Tool
 from inspector.model.values import MISSING, REDACTED, Json, Secret, is_number
-from inspector.recording.scrubbing import SHORTEST_TRACKED, KnownSecrets, fields_with_page_text
+from inspector.recording.known_secrets import SHORTEST_TRACKED, KnownSecrets, fields_with_page_text
 from inspector.recording.secrets import (
     BEARER,
     JWT,

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from inspector.analysis.appmap import Trail, join, read_trail
 from inspector.model.events import CallStarted, ToolsChanged
-from inspector.recording.log import Recording
+from inspector.recording.reader import Recording
 
 
 @dataclass

@@ -5,14 +5,14 @@ from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Se
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from inspector.core import targets
 from inspector.model.errors import InputError
 from inspector.model.settings import Settings
-from inspector.recording.scrubbing import KnownSecrets
+from inspector.recording.known_secrets import KnownSecrets
+from inspector.scenarios.file_names import is_passed_over, may_be_scenario
 from inspector.scenarios.loading import RaceFile, load_scenario, require_variables
-from inspector.scenarios.naming import is_passed_over, may_be_scenario
 from inspector.scenarios.runner import ScenarioResult, run_scenario, target_of
 from inspector.scenarios.scenario import Scenario
+from inspector.targets.resolve import serve
 
 MOST_FILES = 20_000
 _MOST_ERRORS_LISTED = 20
@@ -78,7 +78,7 @@ def _require_target(scenario: Scenario, settings: Settings) -> None:
     target = target_of(scenario, settings)
     try:
         # Nothing is served until the context is entered.
-        targets.serve(target)
+        serve(target)
     except InputError as error:
         secrets = KnownSecrets()
         for name in scenario.secrets_in_target:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from inspector.analysis.results import unwrap
+from inspector.analysis.tool_results import unwrap
 from inspector.core.inspector import Inspector
 from inspector.model.calls import Call
 from inspector.model.errors import InputError, InspectorError, SetupError, SiteError

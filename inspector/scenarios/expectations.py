@@ -8,7 +8,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from inspector.analysis.diff import diff
-from inspector.analysis.effects import effects_of, muted_paths
+from inspector.analysis.step_effects import effects_of, muted_paths
 from inspector.core.inspector import Inspector
 from inspector.model.errors import did_you_mean
 from inspector.model.parity import ParityRow
@@ -17,7 +17,7 @@ from inspector.model.steps import StepFilter
 from inspector.model.text import counted, shorten, show_change, show_value
 from inspector.model.values import MISSING, Json, same_value
 from inspector.recording.redaction import Redactor
-from inspector.scenarios import wording
+from inspector.scenarios import failure_messages
 from inspector.scenarios.format import Expect, ExpectedChange, ExpectedTools
 from inspector.scenarios.matchers import first_mismatch
 from inspector.scenarios.references import Scope, as_text, shown_at, shown_by_path
@@ -112,7 +112,7 @@ class Checker:
             )
             wanted = shown_at(hidden, place)
             found = shown_at(redactor.scrub(shown()), place)
-            contrast = wording.contrast(wording.joined(subject, place), wanted, found)
+            contrast = failure_messages.contrast(failure_messages.joined(subject, place), wanted, found)
             return f"{contrast}\n{self._history(path, place)}".strip() if path else contrast
 
         yield Failure((*at, *place), explain)
@@ -153,7 +153,8 @@ class Checker:
         was = self._inspector.recording.redactor.scrub(shown_by_path(before.shown, path))
         changes = diff({"x": was}, {"x": self._shown(path)})
         listed = [
-            f"  {wording.joined(name, c.segments[1:])}  {show_change(c)}" for c in changes[:_MOST_LISTED]
+            f"  {failure_messages.joined(name, c.segments[1:])}  {show_change(c)}"
+            for c in changes[:_MOST_LISTED]
         ]
         return "\n".join([f"{name}: expected no change, but it changed", *listed])
 
@@ -230,7 +231,9 @@ class Checker:
         if rows[0].verdict == "mismatch" and (
             began := recording.find_steps(StepFilter(only_mismatches=True))
         ):
-            lines.append(f"The screen fell behind at {wording.culprit(recording, began[-1], self.origins)}.")
+            lines.append(
+                f"The screen fell behind at {failure_messages.culprit(recording, began[-1], self.origins)}."
+            )
         return "\n".join(filter(None, lines))
 
     def _path(self, written: str) -> tuple[str, str]:
@@ -241,7 +244,7 @@ class Checker:
         return shown_by_path(self._inspector.recording.latest.state, path)
 
     def _history(self, path: str, below: Segments = ()) -> str:
-        return wording.last_touch(self._inspector.recording, path, below, self.origins)
+        return failure_messages.last_touch(self._inspector.recording, path, below, self.origins)
 
 
 _NO_BINDING = "nothing is bound. Add a `parity:` map of selectors to paths, or data-state attributes"

@@ -7,8 +7,7 @@ from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
 
-from inspector.core.targets import anchored
-from inspector.core.yaml_file import YamlFile, parse_yaml, read_yaml
+from inspector.files.yaml_reader import YamlFile, parse_yaml, read_yaml
 from inspector.model.errors import InputError, did_you_mean
 from inspector.model.paths import Segments, compile_path, leaves, value_at
 from inspector.model.values import Json
@@ -16,6 +15,7 @@ from inspector.scenarios.format import ACTIONS, FORMAT_VERSION, Expect, Scenario
 from inspector.scenarios.matchers import problems
 from inspector.scenarios.references import Scope, is_unclosed, references_in
 from inspector.scenarios.scenario import Phase, PlacedStep, Scenario
+from inspector.targets.resolve import anchored
 
 MOST_STEPS = 20_000
 DEEPEST_INCLUDE = 16

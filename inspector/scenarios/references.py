@@ -10,7 +10,7 @@ from inspector.model.errors import InputError, did_you_mean
 from inspector.model.paths import Segments, plain_segments, select, value_at
 from inspector.model.text import show_value
 from inspector.model.values import MISSING, REDACTED, Json, Secret
-from inspector.recording.scrubbing import SHORTEST_TRACKED
+from inspector.recording.known_secrets import SHORTEST_TRACKED
 from inspector.scenarios.matchers import Exactly
 
 # `$${` stands for the two characters themselves.

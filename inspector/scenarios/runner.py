@@ -8,11 +8,11 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, SkipValidation
 
-from inspector.analysis.effects import call_at, effects_of, muted_paths
+from inspector.analysis.step_effects import call_at, effects_of, muted_paths
 from inspector.browser.launcher import Browser
-from inspector.core.diagnostics import distinct, works_only_here
+from inspector.core.diagnostics.messages import distinct, works_only_here
 from inspector.core.inspector import Inspector
-from inspector.core.project import PROJECT_FILE
+from inspector.core.project_file import PROJECT_FILE
 from inspector.model.diagnostics import Diagnostic
 from inspector.model.errors import InputError, InspectorError, SetupError
 from inspector.model.events import Note

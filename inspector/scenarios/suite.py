@@ -11,14 +11,14 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from inspector.browser.launcher import Browser
-from inspector.core.targets import is_manifest
 from inspector.model.errors import InputError
 from inspector.model.settings import Settings
 from inspector.scenarios.coverage import Coverage, coverage_of
 from inspector.scenarios.discovery import Planned
-from inspector.scenarios.naming import RECORDINGS_FOLDER, slug
+from inspector.scenarios.file_names import RECORDINGS_FOLDER, slug
 from inspector.scenarios.runner import ScenarioResult
 from inspector.scenarios.scenario import Scenario, StepResult
+from inspector.targets.resolve import is_manifest
 
 
 class SuiteResult(BaseModel):

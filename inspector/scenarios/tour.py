@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from inspector.model.errors import SetupError
 from inspector.model.settings import Settings, settings_with
+from inspector.scenarios.file_names import SUFFIXES
 from inspector.scenarios.loading import load_scenario
-from inspector.scenarios.naming import SUFFIXES
 from inspector.scenarios.scenario import PlacedStep, Scenario
 
 # Each entry is the path of a scenario file.

@@ -3,7 +3,7 @@ import json
 from inspector.agents.evals.reading import load_evals
 from inspector.agents.evals.runner import Model, run_on_page
 from inspector.agents.loop.agent import Options
-from inspector.scenarios.exports.evals import evals_file
+from inspector.exports.evals import evals_file
 from tests.agents.scripted import calls, says
 
 

@@ -4,7 +4,7 @@ from inspector.analysis.appmap import Trail, app_map, join, route_of
 from inspector.model import events
 from inspector.model.appmap import DeclaredMap
 from inspector.model.tools import Tool
-from inspector.recording.log import RecordingInfo
+from inspector.recording.reader import RecordingInfo
 from inspector.recording.recorder import Recorder
 
 DECLARED = DeclaredMap.model_validate(

@@ -3,8 +3,8 @@ from itertools import pairwise
 import pytest
 from hypothesis import given, settings
 
-from inspector.analysis.compose import net_changes
 from inspector.analysis.diff import diff
+from inspector.analysis.net_changes import net_changes
 from inspector.model.changes import Change
 from inspector.model.paths import value_at
 from inspector.model.values import REDACTED, copy_value, same_value

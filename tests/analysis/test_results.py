@@ -1,6 +1,6 @@
 import pytest
 
-from inspector.analysis.results import refusal, unwrap
+from inspector.analysis.tool_results import refusal, unwrap
 from inspector.model.settings import OutcomeRule
 
 

@@ -9,7 +9,7 @@ from inspector.audit.reproduce import reproduction
 from inspector.audit.rules import GROUPS
 from inspector.audit.run import audit_page, audit_recording
 from inspector.model.settings import AuditSettings
-from inspector.recording.log import Recording
+from inspector.recording.reader import Recording
 from inspector.scenarios.loading import parse_scenario
 
 EXPECTED = {

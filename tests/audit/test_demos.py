@@ -3,7 +3,7 @@
 import pytest
 
 from inspector.audit.run import ProbeOptions
-from inspector.core.targets import demo_names
+from inspector.targets.resolve import demo_names
 
 # Enough to reach every tool. What a larger budget buys is the rest of the map.
 BUDGET = 130

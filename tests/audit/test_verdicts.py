@@ -6,7 +6,7 @@ from inspector.audit.run import audit_recording
 from inspector.model import events
 from inspector.model.changes import Change
 from inspector.model.tools import Tool
-from inspector.recording.log import RecordingInfo
+from inspector.recording.reader import RecordingInfo
 from inspector.recording.recorder import Recorder
 
 TODOS = {"app": {"todos": [{"id": "a", "done": False}], "rooms": ["101"], "cart": [], "dark": False}}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from inspector import Change, Recording
 from inspector.model.events import Transition
-from inspector.recording.log import RecordingInfo
+from inspector.recording.reader import RecordingInfo
 from inspector.recording.recorder import Recorder
 from tests.bench.measure import SCRATCH, in_turns, report
 

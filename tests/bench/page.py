@@ -5,10 +5,10 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from statistics import median
 
 from inspector import Browser, Inspector, Settings
-from inspector.core.targets import serve
 from inspector.scenarios.executor import Executor
 from inspector.scenarios.format import Step
 from inspector.scenarios.scenario import PlacedStep
+from inspector.targets.resolve import serve
 from tests.bench.measure import cpu_by_process, in_turns, report, site
 
 

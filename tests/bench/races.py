@@ -11,9 +11,9 @@ from pathlib import Path
 
 from playwright.async_api import async_playwright
 
-from inspector.browser.discovery import find_browser
+from inspector.browser.find_executable import find_browser
+from inspector.races.live.calibration import Knowledge
 from inspector.races.live.exploring import pages_for
-from inspector.races.live.rehearsal import Knowledge
 from inspector.races.live.subject import PageSubject
 from inspector.races.loading import load_race
 from inspector.races.subject import Budget

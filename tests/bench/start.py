@@ -3,8 +3,8 @@
 import asyncio
 import sys
 
-from inspector.browser.discovery import find_browser
-from inspector.core.targets import serve
+from inspector.browser.find_executable import find_browser
+from inspector.targets.resolve import serve
 from tests.bench.measure import in_turns, report, site
 
 BARE = """

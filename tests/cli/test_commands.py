@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from inspector import InputError, Recording
-from inspector.analysis.effects import calls_in
+from inspector.analysis.step_effects import calls_in
 
 COUNTER = """
 const model = {count: 0, email: ""};

@@ -5,7 +5,7 @@ from starlette.responses import HTMLResponse
 
 from demo_site.server import serve
 from inspector import InputError
-from inspector.core.confinement import confined, is_confined
+from inspector.core.agent_restrictions import confined, is_confined
 
 BODY = "<form toolname=send tooldescription=Send><button id=go>Go</button></form>"
 SCRIPT = """window.model = {password: 'open-sesame'};

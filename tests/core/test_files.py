@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from inspector import InputError, SetupError
-from inspector.core.files import save_text
+from inspector.files.atomic_write import save_text
 
 
 def test_a_file_is_replaced_whole_or_not_at_all(tmp_path):

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from inspector import InputError, Settings
-from inspector.core.project import PROJECT_FILE, load_project, update_project
+from inspector.core.project_file import PROJECT_FILE, load_project, update_project
 
 
 def test_no_file_or_an_empty_one_gives_the_defaults(tmp_path):

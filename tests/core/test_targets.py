@@ -2,7 +2,7 @@ import httpx
 import pytest
 
 from inspector import InputError
-from inspector.core.targets import serve
+from inspector.targets.resolve import serve
 
 
 @pytest.mark.parametrize(

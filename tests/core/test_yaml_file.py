@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from inspector import InputError
-from inspector.core.yaml_file import parse_yaml
+from inspector.files.yaml_reader import parse_yaml
 
 
 def parse(text):

@@ -6,7 +6,7 @@ from pathlib import Path
 import psutil
 
 from inspector import Recording
-from inspector.analysis.effects import calls_in
+from inspector.analysis.step_effects import calls_in
 
 
 def outcomes(path):

@@ -2,7 +2,7 @@ import pytest
 
 from inspector import Recording, SetupError
 from inspector.model import events
-from inspector.recording.log import RecordingInfo
+from inspector.recording.reader import RecordingInfo
 from inspector.recording.recorder import Recorder
 from tests.faults.support import full_disk
 

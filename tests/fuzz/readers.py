@@ -8,8 +8,8 @@ from inspector.agents.evals.ordering import Made, judge
 from inspector.agents.evals.reading import load_evals, load_tools
 from inspector.agents.offer import object_schema
 from inspector.audit.contract import load_contract
-from inspector.core.manifest_file import load_manifest
-from inspector.core.project import PROJECT_FILE, load_project, update_project
+from inspector.core.project_file import PROJECT_FILE, load_project, update_project
+from inspector.manifest.loading import load_manifest
 from inspector.model.schemas import SchemaCheck
 from inspector.model.tools import Tool
 from inspector.races.counterexample import plan_race, write_race

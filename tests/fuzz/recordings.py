@@ -10,20 +10,20 @@ from functools import partial
 
 from inspector import Recording, Settings
 from inspector.analysis.appmap import app_map
-from inspector.analysis.history import history_of
+from inspector.analysis.value_history import history_of
 from inspector.audit.contract import contract_text
 from inspector.audit.reports.html import html_text
 from inspector.audit.reports.sarif import sarif_text
 from inspector.audit.reproduce import reproduction
 from inspector.audit.run import audit_recording
 from inspector.cli.commands import show
+from inspector.exports.formats import FORMATS, Options, exported
 from inspector.model.steps import StepFilter
 from inspector.races import explore, from_access
 from inspector.races.from_recording import accesses_in, race_in
-from inspector.recording.log import EVENT, RecordingInfo
+from inspector.recording.reader import EVENT, RecordingInfo
 from inspector.recording.recorder import Recorder
-from inspector.scenarios.exports.formats import FORMATS, Options, exported
-from inspector.scenarios.replay.plan import plan_replay
+from inspector.replay.plan import plan_replay
 
 URL = "http://localhost:3000/"
 SCHEMA = {"type": "object", "properties": {"id": {"type": "string"}}, "required": ["id"]}

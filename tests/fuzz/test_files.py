@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inspector.core.yaml_file import parse_yaml
+from inspector.files.yaml_reader import parse_yaml
 from tests.fuzz.mutation import examples, mutated, mutated_bytes, result_or_our_error
 from tests.fuzz.readers import READERS, ROOT
 

@@ -3,7 +3,7 @@ from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QWidget
 
-from inspector.core.project import PROJECT_FILE, load_project
+from inspector.core.project_file import PROJECT_FILE, load_project
 from inspector.gui.details.changes import ChangesPanel
 from inspector.gui.details.parity import ParityPanel
 from inspector.gui.details.state import StatePanel

@@ -5,9 +5,9 @@ from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QCheckBox, QMenu
 
-from inspector.core.project import load_project
+from inspector.core.project_file import load_project
 from inspector.gui.page.panel import PagePanel
-from inspector.recording.log import Recording
+from inspector.recording.reader import Recording
 from tests.gui.driver import LEFT
 
 BODY = """<h1>Count 0</h1><input id=secret type=password>

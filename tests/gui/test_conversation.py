@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QImage
 from PySide6.QtTest import QTest
 
-from inspector.analysis.threads import threads_in
+from inspector.analysis.chat_threads import threads_in
 from inspector.cli.main import main
 from inspector.gui.conversation.panel import ConversationPanel
 from inspector.gui.timeline.table import StepTable

@@ -17,7 +17,7 @@ from inspector.gui.scenarios.view import ScenariosView
 from inspector.model import events
 from inspector.model.changes import Change
 from inspector.model.tools import Tool
-from inspector.recording.log import RecordingInfo
+from inspector.recording.reader import RecordingInfo
 from inspector.recording.recorder import Recorder
 from tests.gui.driver import LEFT, rows
 

@@ -2,12 +2,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QFileDialog
 
+from inspector.exports.formats import FORMATS
 from inspector.gui.replay import session
 from inspector.gui.replay.export import ExportDialog
 from inspector.gui.replay.view import ReplayView
 from inspector.gui.scenarios.view import ScenariosView
-from inspector.scenarios.exports.formats import FORMATS
-from inspector.scenarios.replay.runner import inspector_for
+from inspector.replay.runner import inspector_for
 from tests.gui.driver import rows
 
 MARKUP = "<img src=x><b>bold</b>"

@@ -10,10 +10,10 @@ from inspector.gui import user_data
 from inspector.gui.details.changes import ChangesPanel
 from inspector.gui.replay import session
 from inspector.gui.replay.view import ReplayView
-from inspector.gui.scenarios.shelf import Shelf
+from inspector.gui.scenarios.file_list import FileList
 from inspector.gui.scenarios.view import ScenariosView
 from inspector.model.errors import InputError
-from inspector.scenarios.replay.runner import inspector_for
+from inspector.replay.runner import inspector_for
 from tests.gui.driver import rows
 
 SECRETS = {
@@ -183,7 +183,7 @@ async def test_editing_is_checked_and_never_lost(offline, tmp_path):
     view.add("steps: [{fill: a, value: '1\u00a0€'}]", "cart")
     gui.window.catch_up()
     assert rows(view.files) == ["cart.yaml ●", "cart-2.yaml ●"]
-    assert Shelf(tmp_path).edits == {file: f"{VALID}  - clik: a", sheet.path: editor.text}
+    assert FileList(tmp_path).edits == {file: f"{VALID}  - clik: a", sheet.path: editor.text}
     QTest.keyClick(editor, Qt.Key.Key_S, Qt.KeyboardModifier.ControlModifier)
     (await gui.dialog(QFileDialog)).accept()
     await gui.until(lambda: not sheet.save_button.isEnabled())
@@ -197,7 +197,7 @@ async def test_editing_is_checked_and_never_lost(offline, tmp_path):
     question.accept_button.click()
     await gui.until(lambda: not sheet.save_button.isEnabled())
     assert file.read_bytes() == f"{VALID}  - clik: a".replace("\n", "\r\n").encode()
-    assert Shelf(tmp_path).edits == {}
+    assert FileList(tmp_path).edits == {}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -205,6 +205,6 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding):
     (file := tmp_path / "a.yaml").write_bytes("name: Café\r\n".encode(encoding))
     if encoding == "cp1252":
         with pytest.raises(InputError, match="not UTF-8"):
-            Shelf(tmp_path).text(file)
+            FileList(tmp_path).text(file)
     else:
-        assert Shelf(tmp_path).text(file) == "name: Café\n"
+        assert FileList(tmp_path).text(file) == "name: Café\n"

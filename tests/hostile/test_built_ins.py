@@ -4,7 +4,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from inspector.core.diagnostics import diagnose
+from inspector.core.diagnostics.messages import diagnose
 
 REPLACE_EVERYTHING = """
 const names = Object.getOwnPropertyNames(window).filter((name) => /^[A-Z]/.test(name));

@@ -1,6 +1,6 @@
 import re
 
-from inspector.core import registry
+from inspector.core.calls import tool_registry
 
 
 async def test_actions_past_the_backlog_are_recorded_as_one(open_counter, assert_unharmed):
@@ -34,7 +34,7 @@ async def test_console_errors_are_cut_at_their_rate(open_counter, assert_unharme
 
 
 async def test_the_list_of_tools_is_cut_at_its_limit(open_counter, assert_unharmed, monkeypatch):
-    monkeypatch.setattr(registry, "MOST_TOOLS", 20)
+    monkeypatch.setattr(tool_registry, "MOST_TOOLS", 20)
     inspector = await open_counter(
         "tool('more', ({count}) => { while (count--) tool('tool' + ++n, () => 1); });"
     )

@@ -8,8 +8,8 @@ from contextlib import suppress
 import pytest
 
 from inspector import InspectorError
-from inspector.analysis.effects import calls_in, effects_of
-from inspector.browser.messages import Problem, parse_batch
+from inspector.analysis.step_effects import calls_in, effects_of
+from inspector.browser.adapter_messages import Problem, parse_batch
 from inspector.model.values import copy_value
 
 BINDING = {"selector": "#x", "path": "app.a", "format": "currency", "origin": "sdk"}

@@ -1,8 +1,8 @@
 import pytest
 
 from inspector import InputError, Inspector
-from inspector.core.manifest_file import load_manifest
 from inspector.manifest import keys
+from inspector.manifest.loading import load_manifest
 from tests.manifest.support import SAMPLE
 
 

@@ -6,12 +6,12 @@ from contextlib import asynccontextmanager
 import pytest
 
 from inspector import InputError, Inspector, Recording, Settings, SetupError
+from inspector.exports.scenario.yaml_writer import scenario_text
 from inspector.manifest.hub import LARGEST_REPORT
+from inspector.replay.plan import plan_replay
+from inspector.replay.runner import inspector_for, replay
 from inspector.scenarios.discovery import Planned
-from inspector.scenarios.from_recording.writing import scenario_text
 from inspector.scenarios.loading import parse_scenario
-from inspector.scenarios.replay.plan import plan_replay
-from inspector.scenarios.replay.runner import inspector_for, replay
 from inspector.scenarios.runner import run_scenario
 from inspector.scenarios.suite import run_suite
 from tests.manifest.support import SAMPLE, Counter, hub_client

@@ -7,8 +7,8 @@ import httpx2
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
-from inspector.agents.mcp.desk import Desk
 from inspector.agents.mcp.http import serve_http
+from inspector.agents.mcp.served_targets import ServedTargets
 
 
 @asynccontextmanager
@@ -24,7 +24,7 @@ async def client_of(url, token, **options):
 @asynccontextmanager
 async def serving(*inspectors, browser=None, **options):
     async with (
-        serve_http(Desk(inspectors, browser=browser), 0) as endpoint,
+        serve_http(ServedTargets(inspectors, browser=browser), 0) as endpoint,
         client_of(*endpoint, **options) as client,
     ):
         yield client

@@ -10,8 +10,8 @@ import httpx
 import pytest
 from mcp import Client, StdioServerParameters, types
 
-from inspector.agents.mcp.desk import Desk
 from inspector.agents.mcp.http import serve_http
+from inspector.agents.mcp.served_targets import ServedTargets
 from tests.manifest.support import SAMPLE, Counter
 from tests.mcp.support import ask, client_of, tools_of
 
@@ -110,7 +110,7 @@ async def test_over_stdio(write_page, tmp_path):
 
 async def test_over_http(open_site, open_page):
     pages = [await open_site("demo:store"), await open_site("demo:ledger"), await open_page(script=SLOW)]
-    async with serve_http(Desk(pages), 0) as endpoint:
+    async with serve_http(ServedTargets(pages), 0) as endpoint:
         async with client_of(*endpoint) as client:
             await journey(client, listening(client))
         async with client_of(*endpoint, mode="legacy") as client:

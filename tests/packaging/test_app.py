@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from inspector.browser.discovery import find_browser
+from inspector.browser.find_executable import find_browser
 from tests.packaging.user import ROOT
 
 pytestmark = [pytest.mark.installs, pytest.mark.timeout(1800)]

@@ -6,9 +6,9 @@ import sys
 import httpx
 import pytest
 
-from inspector.browser.discovery import find_browser
-from inspector.core.folder_server import serve_folder
+from inspector.browser.find_executable import find_browser
 from inspector.model.errors import SetupError
+from inspector.targets.folder_server import serve_folder
 
 
 def test_a_missing_library_of_qts_is_named_with_its_package(user):

@@ -15,7 +15,7 @@ def test_the_wheel_works_in_a_clean_environment_outside_the_checkout(user):
         names = archive.namelist()
     assert not [name for name in names if name.endswith((".ts", ".tsx"))]
     built = [
-        "inspector/scenarios/exports/dist/viewer.js",
+        "inspector/exports/dist/viewer.js",
         *(f"demo_site/{demo}/dist/main.js" for demo in DEMOS),
     ]
     assert {*built, "inspector/gui/icon.svg"} <= set(names)

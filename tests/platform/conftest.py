@@ -6,7 +6,7 @@ from threading import Thread
 import pytest
 
 from inspector import Inspector
-from inspector.analysis.effects import calls_in, effects_of
+from inspector.analysis.step_effects import calls_in, effects_of
 
 PRELUDE = """<!doctype html><meta charset=utf-8><body><script>
 const tool = (name, execute, more, options) =>

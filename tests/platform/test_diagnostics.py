@@ -6,7 +6,7 @@ import pytest
 
 from inspector import Browser, Inspector, Settings
 from inspector.cli.commands import doctor
-from inspector.core.origin_trial import decode
+from inspector.core.diagnostics.origin_trial import decode
 
 SOUND = "tool('t', () => 1)"
 FUTURE, PAST = 4102444800, 946684800

@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from inspector import Browser, Settings, SetupError
-from inspector.browser.arguments import launch_arguments
+from inspector.browser.launch_arguments import launch_arguments
 
 
 def features(arguments, flag):

@@ -8,7 +8,7 @@ import pytest
 from playwright._impl._driver import compute_driver_executable
 
 from inspector import Browser, Inspector, Settings
-from inspector.browser.discovery import find_browser
+from inspector.browser.find_executable import find_browser
 from inspector.model.errors import InputError, SetupError
 
 ACCOUNT = """tool("log_in", () => {

@@ -1,7 +1,7 @@
 import pytest
 
 from inspector import Recording
-from inspector.analysis.effects import calls_in
+from inspector.analysis.step_effects import calls_in
 from inspector.model.errors import SetupError
 
 

@@ -9,7 +9,7 @@ import uvicorn
 from fastapi import FastAPI, HTTPException
 from fastapi_webmcp import FastAPIWebMCP, webmcp_tool
 
-from inspector.analysis.results import unwrap
+from inspector.analysis.tool_results import unwrap
 
 PACKAGES = Path(__file__).parents[2] / "node_modules"
 ADD = """const add = {name: "add", description: "Adds",

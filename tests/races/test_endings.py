@@ -2,10 +2,10 @@
 
 from types import SimpleNamespace
 
-from inspector.races.live.endings import Endings
 from inspector.races.live.noise import Noise
-from inspector.races.live.reliance import Reliance
-from inspector.races.live.run import Deed
+from inspector.races.live.read_dependencies import ReadDependencies
+from inspector.races.live.run import LaneStep
+from inspector.races.live.serializability import SerialEndings
 from inspector.scenarios.format import Step
 from inspector.scenarios.scenario import PlacedStep
 
@@ -14,8 +14,10 @@ NO_SECRETS = SimpleNamespace(scrub=lambda text: text, redact_state=lambda state:
 
 
 def run_of(quoted, paid, *, cut=False):
-    read = Deed(READ, PlacedStep(Step(call="quote")), 0, outcome="completed", result={"price": quoted})
-    write = Deed(WRITE, PlacedStep(Step(call="buy")), 1, outcome="completed", changed=True, overlapped=cut)
+    read = LaneStep(READ, PlacedStep(Step(call="quote")), 0, outcome="completed", result={"price": quoted})
+    write = LaneStep(
+        WRITE, PlacedStep(Step(call="buy")), 1, outcome="completed", changed=True, overlapped=cut
+    )
     return SimpleNamespace(
         deeds={READ: read, WRITE: write},
         steady_state={"app": {"price": 900, "paid": paid}},
@@ -25,7 +27,7 @@ def run_of(quoted, paid, *, cut=False):
 
 
 def test_an_ending_is_right_only_with_the_answer_that_leads_to_it():
-    endings = Endings({WRITE: {READ: Reliance([()])}})
+    endings = SerialEndings({WRITE: {READ: ReadDependencies([()])}})
     for quoted, paid in [(100, 100), (900, 900), (100, None)]:
         endings.add(run_of(quoted, paid))
 

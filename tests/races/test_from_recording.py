@@ -4,7 +4,7 @@ from inspector import Settings
 from inspector.model import events
 from inspector.model.tools import Tool
 from inspector.races.from_recording import race_in
-from inspector.recording.log import RecordingInfo
+from inspector.recording.reader import RecordingInfo
 from inspector.recording.recorder import Recorder
 
 URL = "http://localhost:3000/"

@@ -1,6 +1,6 @@
 import pytest
 
-from inspector.recording.log import RecordingInfo
+from inspector.recording.reader import RecordingInfo
 from inspector.recording.recorder import Recorder
 
 

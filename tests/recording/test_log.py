@@ -8,15 +8,15 @@ from hypothesis import strategies as st
 
 from inspector import InputError, Recording
 from inspector.analysis.diff import diff
-from inspector.analysis.history import history_of
+from inspector.analysis.value_history import history_of
 from inspector.model import events
 from inspector.model.paths import value_at
 from inspector.model.steps import StepFilter
 from inspector.model.values import same_value
 from inspector.recording import recorder as recorder_module
-from inspector.recording.log import RecordingInfo
+from inspector.recording.reader import RecordingInfo
 from inspector.recording.recorder import Recorder
-from inspector.recording.seal import made_here
+from inspector.recording.signature import made_here
 from tests.strategies import histories
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from inspector.analysis.diff import diff
 from inspector.model import events
 from inspector.model.values import REDACTED, Secret
-from inspector.recording.log import RecordingInfo
+from inspector.recording.reader import RecordingInfo
 from inspector.recording.recorder import Recorder
 from inspector.recording.redaction import Redactor
 from tests.strategies import histories

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from inspector import Recording
-from inspector.analysis.effects import calls_in
+from inspector.analysis.step_effects import calls_in
 
 
 def test_a_recording_of_format_1_opens_whole():

@@ -3,13 +3,13 @@ from pathlib import Path
 import pytest
 
 from inspector import Inspector
+from inspector.exports.scenario.yaml_writer import scenario_text
 from inspector.model.events import Note
 from inspector.model.settings import Settings
-from inspector.recording.log import Recording
-from inspector.scenarios.from_recording.writing import scenario_text
+from inspector.recording.reader import Recording
+from inspector.replay.plan import plan_replay
+from inspector.replay.runner import inspector_for, replay
 from inspector.scenarios.loading import parse_scenario
-from inspector.scenarios.replay.plan import plan_replay
-from inspector.scenarios.replay.runner import inspector_for, replay
 from inspector.scenarios.runner import run_scenario
 
 PATIENT = {"timeout": 30, "settle": 10}

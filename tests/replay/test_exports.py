@@ -9,7 +9,7 @@ from inspector.cli.main import main
 from inspector.model import events
 from inspector.model.changes import Change
 from inspector.model.tools import Tool
-from inspector.recording.log import Recording, RecordingInfo
+from inspector.recording.reader import Recording, RecordingInfo
 from inspector.recording.recorder import Recorder
 from inspector.scenarios.loading import load_scenario
 

@@ -8,12 +8,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from inspector.analysis.timestamps import Span, TimeShift
 from inspector.model.paths import format_path
 from inspector.model.values import REDACTED
-from inspector.scenarios.replay.compare import Comparison
-from inspector.scenarios.replay.likeness import Likeness
-from inspector.scenarios.replay.places import Relocation
-from inspector.scenarios.replay.times import Span, TimeShift
+from inspector.replay.equivalence import Equivalence
+from inspector.replay.state_comparison import Comparison
+from inspector.replay.url_mapping import Relocation
 
 THEN = datetime(2026, 1, 5, 10, 0, tzinfo=UTC)
 NOW = THEN + timedelta(days=3, hours=2)
@@ -24,7 +24,7 @@ A, B, C, D = (str(uuid.UUID(int=random.Random(seed).getrandbits(128), version=4)
 def new_likeness():
     places = Relocation("http://127.0.0.1:4001/shop/", "https://staging.test/v2/?flag=1")
     minute = timedelta(minutes=1)
-    return Likeness(places, TimeShift(Span(THEN, THEN + minute), Span(NOW, NOW + minute)))
+    return Equivalence(places, TimeShift(Span(THEN, THEN + minute), Span(NOW, NOW + minute)))
 
 
 def differences(recorded, actual, likeness=None):

@@ -10,9 +10,9 @@ from inspector.model.errors import InputError
 from inspector.model.events import CallEnded, CallStarted, Gesture, Navigated
 from inspector.model.settings import Settings
 from inspector.model.values import REDACTED
-from inspector.recording.log import Recording, RecordingInfo
+from inspector.recording.reader import Recording, RecordingInfo
 from inspector.recording.recorder import Recorder
-from inspector.scenarios.replay.plan import plan_replay
+from inspector.replay.plan import plan_replay
 
 SITE = "http://127.0.0.1:9/"
 

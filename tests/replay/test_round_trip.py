@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from inspector.model.errors import InputError
-from inspector.recording.log import Recording
+from inspector.recording.reader import Recording
 from inspector.scenarios.loading import parse_scenario
 
 NOTES = Path(__file__).with_name("notes.html")

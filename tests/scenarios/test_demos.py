@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 
 from inspector import Settings
-from inspector.core.targets import demo_names
 from inspector.scenarios.discovery import find_files
 from inspector.scenarios.loading import load_scenario
 from inspector.scenarios.runner import run_scenario
+from inspector.targets.resolve import demo_names
 
 DEMOS = Path(__file__).parents[2] / "demo_site"
 FILES = find_files(sorted(DEMOS.glob("*/scenarios")))

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from inspector import InputError, Settings
-from inspector.core.yaml_file import read_yaml
+from inspector.files.yaml_reader import read_yaml
 from inspector.model.schemas import SchemaCheck
 from inspector.scenarios.discovery import plan
 from inspector.scenarios.loading import load_scenario, parse_scenario

@@ -6,9 +6,9 @@ import psutil
 import pytest
 
 from inspector import InputError, Recording
-from inspector.analysis.effects import calls_in
-from inspector.browser.discovery import find_browser
-from inspector.core.blocking import SyncInspector
+from inspector.analysis.step_effects import calls_in
+from inspector.browser.find_executable import find_browser
+from inspector.core.sync_inspector import SyncInspector
 
 PYTEST = ("pytest", "-p", "inspector.pytest_plugin", "-p", "no:cacheprovider")
 ALONE = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}

@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 import psutil
 
 from inspector import Recording
-from inspector.analysis.effects import calls_in
-from inspector.core.targets import serve
+from inspector.analysis.step_effects import calls_in
+from inspector.targets.resolve import serve
 from tests.cli.test_commands import closed_port
 
 HEAD = "target: page.html\nstate: window.model\ntimeout: 30\n"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from inspector.agents.evals.format import ExpectedCall, Group, Node
 from inspector.agents.evals.values import mismatch
-from inspector.analysis.results import unwrap
+from inspector.analysis.tool_results import unwrap
 from inspector.model.paths import format_path
 from inspector.model.text import shorten, show_value
 from inspector.model.values import MISSING, Json

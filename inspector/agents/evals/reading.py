@@ -11,7 +11,7 @@ from inspector.agents.evals.values import OPERATORS, operand_problem, operators_
 from inspector.agents.loop.dialects import Reply
 from inspector.agents.loop.transcript import Attempt
 from inspector.agents.offer import as_text
-from inspector.core.yaml_file import YamlFile, read_yaml
+from inspector.files.yaml_reader import YamlFile, read_yaml
 from inspector.model.errors import did_you_mean
 from inspector.model.paths import Segments, value_at
 from inspector.model.text import shorten

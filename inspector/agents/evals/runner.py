@@ -10,12 +10,12 @@ from inspector.agents.evals.ordering import Made, judge
 from inspector.agents.evals.values import mismatch
 from inspector.agents.loop.agent import Agent, Options, plain_result
 from inspector.agents.loop.endpoint import Endpoint
-from inspector.agents.loop.noting import Noting
+from inspector.agents.loop.recording_notes import RecordingNotes
 from inspector.agents.loop.toolbox import PageTools, Toolbox
 from inspector.agents.loop.transcript import Attempt, Exchange
-from inspector.core.caller import BadArguments
+from inspector.core.connection import BadArguments
 from inspector.core.inspector import Inspector
-from inspector.core.waiting import comes_true
+from inspector.core.wait_until import comes_true
 from inspector.model.calls import Call
 from inspector.model.diagnostics import Diagnostic
 from inspector.model.errors import InputError, SiteError, did_you_mean
@@ -98,7 +98,7 @@ async def run_on_page(case: Case, inspector: Inspector, model: Model | None, *, 
         if model is None:
             await _make_the_calls(case, inspector, result, submit=submit)
         else:
-            tools, noting = _WatchedTools(inspector, submit=submit), Noting(inspector, model.endpoint)
+            tools, noting = _WatchedTools(inspector, submit=submit), RecordingNotes(inspector, model.endpoint)
             noting.prompt = next((said for said in reversed(case.conversation) if isinstance(said, str)), "")
             exchange = await _converse(case, model, tools, noting)
             made = [_made(each, each.call and tools.results[each.call.step]) for each in exchange.attempts]
@@ -118,7 +118,7 @@ async def _approve(_tool: Tool, _args: Json) -> bool:
     return True
 
 
-async def _converse(case: Case, model: Model, tools: Toolbox, listener: Noting | None) -> Exchange:
+async def _converse(case: Case, model: Model, tools: Toolbox, listener: RecordingNotes | None) -> Exchange:
     agent = Agent(model.endpoint, tools, _approve, model.options, listener)
     for said in case.conversation:
         agent.recall(said)

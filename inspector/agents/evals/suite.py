@@ -9,7 +9,7 @@ from pydantic import BaseModel, computed_field
 from inspector.agents.evals.format import Case
 from inspector.agents.evals.runner import Model, RunResult, run_on_page
 from inspector.browser.launcher import Browser
-from inspector.core.diagnostics import works_only_here
+from inspector.core.diagnostics.messages import works_only_here
 from inspector.core.inspector import Inspector
 from inspector.model.settings import Settings
 

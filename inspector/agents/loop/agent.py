@@ -11,7 +11,7 @@ from inspector.agents.loop.endpoint import Endpoint, complete
 from inspector.agents.loop.toolbox import Toolbox
 from inspector.agents.loop.transcript import Attempt, Exchange, Turn
 from inspector.agents.offer import ANSWER_LIMIT, answer, as_text, bounded, name_tools
-from inspector.analysis.results import unwrap
+from inspector.analysis.tool_results import unwrap
 from inspector.model.calls import Call
 from inspector.model.errors import InputError, InspectorError, did_you_mean
 from inspector.model.schemas import SchemaCheck

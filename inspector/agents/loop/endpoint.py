@@ -16,7 +16,7 @@ from pydantic_core import from_json
 from inspector.model.errors import InputError, SetupError
 from inspector.model.text import shorten
 from inspector.model.values import REDACTED, Json
-from inspector.recording.scrubbing import KnownSecrets
+from inspector.recording.known_secrets import KnownSecrets
 
 URL_VARIABLE, MODEL_VARIABLE, KEY_VARIABLE = "WEBMCP_MODEL_URL", "WEBMCP_MODEL", "WEBMCP_MODEL_KEY"
 # For each local server: how to start it, and its endpoint.

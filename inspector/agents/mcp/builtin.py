@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from pydantic import BaseModel, ConfigDict
 
-from inspector.agents.mcp.desk import Desk
+from inspector.agents.mcp.served_targets import ServedTargets
 from inspector.agents.offer import ANSWER_LIMIT, as_text
 from inspector.model.values import Json
 
@@ -17,7 +17,7 @@ class BuiltIn(BaseModel):
     name: ClassVar[str]
     read_only: ClassVar[bool] = True
 
-    async def run(self, desk: Desk) -> dict[str, Json]:
+    async def run(self, desk: ServedTargets) -> dict[str, Json]:
         raise NotImplementedError
 
     @classmethod
@@ -25,7 +25,7 @@ class BuiltIn(BaseModel):
         return " ".join(inspect.cleandoc(cls.__doc__ or "").split())
 
     @classmethod
-    def input_schema(cls, desk: Desk) -> dict[str, Json]:
+    def input_schema(cls, desk: ServedTargets) -> dict[str, Json]:
         """With the choices of `target` and `app` spelled out, and no `target` where there is only one."""
         schema = cls.model_json_schema()
         properties, required = schema["properties"], schema.get("required", [])

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
 from starlette.routing import Route, Router
 
-from inspector.agents.mcp.desk import Desk
+from inspector.agents.mcp.served_targets import ServedTargets
 from inspector.agents.mcp.server import InspectorServer
 from inspector.manifest.keys import kept_secret
 from inspector.manifest.loopback import HOST, serve_loopback
@@ -37,7 +37,7 @@ def mcp_token() -> str:
 
 
 @asynccontextmanager
-async def serve_http(desk: Desk, port: int) -> AsyncIterator[Endpoint]:
+async def serve_http(desk: ServedTargets, port: int) -> AsyncIterator[Endpoint]:
     """Enter and leave it in the same task."""
     server, token = InspectorServer(desk), mcp_token()
     sessions = StreamableHTTPSessionManager(server)

@@ -15,31 +15,35 @@ from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, Too
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import ValidationError
 
-from inspector.agents.mcp import checking, looking
+from inspector.agents.mcp import inspection_tools, verification_tools
 from inspector.agents.mcp.builtin import BuiltIn
-from inspector.agents.mcp.desk import Desk
+from inspector.agents.mcp.served_targets import ServedTargets
 from inspector.agents.offer import ANSWER_LIMIT, LONGEST_DESCRIPTION, as_text, bounded, object_schema
-from inspector.core.caller import BadArguments
+from inspector.core.connection import BadArguments
 from inspector.model.errors import InputError, InspectorError, SetupError, did_you_mean
 from inspector.model.text import shorten
 from inspector.model.tools import Tool
 from inspector.model.values import Json
 
-_FOR_APPS: list[type[BuiltIn]] = [looking.GetManifest, looking.GetState, looking.InvokeAction]
+_FOR_APPS: list[type[BuiltIn]] = [
+    inspection_tools.GetManifest,
+    inspection_tools.GetState,
+    inspection_tools.InvokeAction,
+]
 _FOR_ALL: list[type[BuiltIn]] = [
-    looking.ReadState,
-    looking.ListTransitions,
-    looking.Reconnect,
-    checking.RunScenario,
-    checking.Audit,
+    inspection_tools.ReadState,
+    inspection_tools.ListTransitions,
+    inspection_tools.Reconnect,
+    verification_tools.RunScenario,
+    verification_tools.Audit,
 ]
 _FOR_PAGES: list[type[BuiltIn]] = [
-    looking.GetMap,
-    looking.CheckParity,
-    looking.Wait,
-    looking.Cancel,
-    checking.SearchRaces,
-    checking.VerifyRepair,
+    inspection_tools.GetMap,
+    inspection_tools.CheckParity,
+    inspection_tools.Wait,
+    inspection_tools.Cancel,
+    verification_tools.SearchRaces,
+    verification_tools.VerifyRepair,
 ]
 _INSTRUCTIONS = (
     "These are the tools of a live application that a person may also use. Each answer gives the outcome, "
@@ -55,7 +59,7 @@ _MOST_SESSIONS = 100
 
 
 class InspectorServer(Server[Any]):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: ServedTargets) -> None:
         self._desk = desk
         kinds = _FOR_APPS * bool(desk.apps) + _FOR_ALL + _FOR_PAGES * (len(desk.apps) < len(desk.targets))
         self._built_in = {kind.name: kind for kind in kinds}
@@ -128,7 +132,7 @@ class InspectorServer(Server[Any]):
         try:
             told = await self._run(params.name, params.arguments or {})
             failed = told.get("outcome", "completed") not in ("completed", "navigated", "waiting")
-            failed &= params.name != looking.Cancel.name
+            failed &= params.name != inspection_tools.Cancel.name
         except InspectorError as error:
             message = error.problem if isinstance(error, BadArguments) else str(error)
             told, failed = {"error": shorten(message, 4000)}, True

@@ -6,7 +6,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 from inspector.browser.launcher import Browser
 from inspector.core.inspector import Inspector
-from inspector.core.yaml_file import YamlFile, parse_yaml
+from inspector.files.yaml_reader import YamlFile, parse_yaml
 from inspector.model.errors import InputError
 from inspector.model.paths import Segments, value_at
 from inspector.model.settings import Settings, settings_with

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from inspector.analysis.results import unwrap
+from inspector.analysis.tool_results import unwrap
 from inspector.audit import rules
 from inspector.audit.behaviour.evidence import Observed, expect_unchanged, is_writing, lasting_writes
 from inspector.audit.findings import Finding, change_lines

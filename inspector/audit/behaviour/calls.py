@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from inspector.analysis.effects import call_at, effects_of, muted_paths
+from inspector.analysis.step_effects import call_at, effects_of, muted_paths
 from inspector.audit.behaviour.answers import check_answer, visible_violations
 from inspector.audit.behaviour.evidence import Observed, path_words
 from inspector.audit.behaviour.screen import BoundElements, check_unbound
@@ -18,7 +18,7 @@ from inspector.model.changes import Change
 from inspector.model.paths import Segments
 from inspector.model.schemas import SchemaCheck
 from inspector.model.tools import Tool
-from inspector.recording.log import Entry, Recording
+from inspector.recording.reader import Entry, Recording
 from inspector.recording.snapshot import Snapshot
 
 # What the page does by itself this soon after a call may be that call's doing, by a way that we cannot trace.

@@ -35,7 +35,7 @@ def plain(value: Json) -> str:
     return str(value).strip().casefold().removesuffix(".0")
 
 
-class Sight:
+class VisibleState:
     """The page's stores or, where it has none, whatever else shows its data."""
 
     def __init__(self, state: dict[str, Json]) -> None:
@@ -90,7 +90,7 @@ class Sight:
         )
 
 
-def has_something_to_remove(sight: Sight, name: str, texts: set[str]) -> bool:
+def has_something_to_remove(sight: VisibleState, name: str, texts: set[str]) -> bool:
     nouns = nouns_of(name)
     if not texts:
         return sight.lists_any(nouns)
@@ -99,6 +99,6 @@ def has_something_to_remove(sight: Sight, name: str, texts: set[str]) -> bool:
     return texts <= sight.held(None if anywhere else nouns)
 
 
-def is_there_already(sight: Sight, name: str, texts: set[str]) -> bool:
+def is_there_already(sight: VisibleState, name: str, texts: set[str]) -> bool:
     nouns = nouns_of(name)
     return bool(texts & sight.held(nouns if sight.place_for(nouns) else None))

@@ -5,11 +5,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from inspector.analysis.results import unwrap
+from inspector.analysis.tool_results import unwrap
 from inspector.audit.behaviour import evidence
 from inspector.audit.behaviour.evidence import STORES, Observed
 from inspector.audit.behaviour.promises import (
-    Sight,
+    VisibleState,
     has_something_to_remove,
     is_there_already,
     plain,
@@ -77,7 +77,7 @@ class Successes:
             yield from _refused_by_the_server(seen, said, returned)
             return
         state = state.get("frames", {}).get(seen.tool.frame_name, {}) if seen.tool.frame_name else state
-        sight = Sight(state)
+        sight = VisibleState(state)
         if not sight.roots or (severity := self._owed_a_change(seen, sight, repeated)) is None:
             return
         place = sight.place_for(nouns_of(name))
@@ -105,7 +105,7 @@ class Successes:
         # A setter that works for other values may keep this one in a form that we do not recognise.
         return name not in self._ever_effective or (finding.severity == "error" and intent_of(name) != "set")
 
-    def _owed_a_change(self, seen: Observed, sight: Sight, repeated: bool) -> Severity | None:
+    def _owed_a_change(self, seen: Observed, sight: VisibleState, repeated: bool) -> Severity | None:
         name, promise = seen.tool.name, promise_of(seen.tool)
         values = [value for _, value in leaves(seen.call.args) if not isinstance(value, bool)]
         if promise is None or any(value in (0, None, REDACTED) or not str(value).strip() for value in values):
@@ -132,7 +132,7 @@ class Successes:
             is_owed = True
         return "error" if is_owed else None
 
-    def _setting_is_absent(self, seen: Observed, sight: Sight) -> bool:
+    def _setting_is_absent(self, seen: Observed, sight: VisibleState) -> bool:
         schema, held = seen.tool.input_schema, sight.held()
         properties = flatten(schema, schema)["properties"]
         for at, value in leaves(seen.call.args):

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
-from inspector.analysis.compose import net_changes
-from inspector.analysis.results import unwrap
+from inspector.analysis.net_changes import net_changes
+from inspector.analysis.tool_results import unwrap
 from inspector.audit.behaviour import evidence
 from inspector.audit.behaviour.evidence import Observed
 from inspector.audit.findings import Finding, change_lines

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from inspector.analysis.appmap import route_of
-from inspector.analysis.results import unwrap
+from inspector.analysis.tool_results import unwrap
 from inspector.audit.behaviour.evidence import is_writing, lasting_writes
 from inspector.audit.probe.inputs import Arguments, Inputs
 from inspector.audit.probe.seen import SeenValues
 from inspector.core.inspector import Inspector
-from inspector.core.waiting import comes_true
+from inspector.core.wait_until import comes_true
 from inspector.model.calls import Call
 from inspector.model.errors import InputError, SetupError
 from inspector.model.forms import Form

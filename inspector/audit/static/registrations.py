@@ -12,7 +12,7 @@ from inspector.model import events
 from inspector.model.forms import Form
 from inspector.model.text import counted
 from inspector.model.tools import Tool
-from inspector.recording.log import Entry
+from inspector.recording.reader import Entry
 from inspector.recording.snapshot import Snapshot
 
 _DIAGNOSED = {

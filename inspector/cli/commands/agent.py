@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from inspector.agents.loop.agent import Agent
 from inspector.agents.loop.endpoint import Endpoint
-from inspector.agents.loop.noting import Noting
+from inspector.agents.loop.recording_notes import RecordingNotes
 from inspector.agents.loop.toolbox import PageTools
 from inspector.agents.loop.transcript import Attempt, Turn
 from inspector.agents.offer import ANSWER_LIMIT, as_text, bounded
@@ -58,7 +58,11 @@ async def run(args: Namespace) -> int:
         warn_of(inspector.diagnostics)
         if not offered:
             raise SiteError("The page has no tools for a model to use.")
-        listener = Noting(inspector, endpoint) if args.json else _Printer(inspector, endpoint, args.show_sent)
+        listener = (
+            RecordingNotes(inspector, endpoint)
+            if args.json
+            else _Printer(inspector, endpoint, args.show_sent)
+        )
         listener.prompt = args.prompt
         redactor = inspector.recording.redactor
         agent = Agent(endpoint, tools, _Approver(redactor, everything=args.yes), loop_options, listener)
@@ -85,7 +89,7 @@ def _state_at(paths: list[str], inspector: Inspector) -> list[str]:
     return [f"{path} is now: {as_text(bounded(value, ANSWER_LIMIT))}" for path, value in values.items()]
 
 
-class _Printer(Noting):
+class _Printer(RecordingNotes):
     def __init__(self, inspector: Inspector, endpoint: Endpoint, show_sent: bool) -> None:
         super().__init__(inspector, endpoint)
         self._show_sent, self._steps = show_sent, 0

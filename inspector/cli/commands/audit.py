@@ -13,11 +13,11 @@ from inspector.audit.rules import SEVERITIES
 from inspector.audit.run import ProbeOptions, audit, audit_recording
 from inspector.cli import options
 from inspector.cli.terminal import print_json, say, warn_of
-from inspector.core.files import save_text
+from inspector.files.atomic_write import save_text
 from inspector.model.errors import InputError
 from inspector.model.settings import Settings
 from inspector.model.text import counted, shorten, show_value
-from inspector.recording.log import Recording
+from inspector.recording.reader import Recording
 
 _STYLES = {"error": "bold red", "warning": "bold yellow", "info": "bold blue"}
 _MOST_SHOWN_PER_RULE = 15

@@ -6,8 +6,8 @@ from contextlib import ExitStack
 from urllib.parse import urljoin
 
 from inspector.cli.terminal import say
-from inspector.core.targets import DEMO_PREFIX, demo_names, load_demo
 from inspector.model.errors import SetupError
+from inspector.targets.resolve import DEMO_PREFIX, demo_names, load_demo
 
 
 def configure(parser: ArgumentParser) -> None:

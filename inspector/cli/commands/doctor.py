@@ -16,8 +16,8 @@ from inspector.core.inspector import Inspector
 from inspector.model.diagnostics import Diagnostic
 from inspector.model.errors import SetupError, SiteError
 from inspector.model.settings import Settings
-from inspector.model.system import missing_qt_packages
 from inspector.model.text import counted
+from inspector.qt_libraries import missing_qt_packages
 
 Status = Literal["ok", "info", "warning", "error"]
 

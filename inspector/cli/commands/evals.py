@@ -14,10 +14,10 @@ from inspector.agents.evals.suite import CaseResult, FreshPages, Play, run_cases
 from inspector.browser.launcher import Browser
 from inspector.cli import model_options, options
 from inspector.cli.terminal import print_json, say, warn_of
-from inspector.core.diagnostics import distinct
-from inspector.core.targets import is_manifest
+from inspector.core.diagnostics.messages import distinct
 from inspector.model.errors import InputError, SetupError
 from inspector.model.text import counted
+from inspector.targets.resolve import is_manifest
 
 _MOST_RUNS = 1000
 

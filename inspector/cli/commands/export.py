@@ -6,9 +6,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from inspector.cli.terminal import say
+from inspector.exports.formats import FORMATS, SUFFIXES, Options, export, exported
 from inspector.model.errors import InputError
-from inspector.recording.log import Recording
-from inspector.scenarios.exports.formats import FORMATS, SUFFIXES, Options, export, exported
+from inspector.recording.reader import Recording
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from inspector.cli import options
 from inspector.cli.terminal import say, warn_of
-from inspector.core import targets
 from inspector.manifest.keys import hub_key
 from inspector.model.errors import InputError, InspectorError
+from inspector.targets.resolve import is_manifest, serve
 
 if TYPE_CHECKING:
-    from inspector.agents.mcp.desk import Desk
+    from inspector.agents.mcp.served_targets import ServedTargets
 
 _INTERRUPTED = 130
 
@@ -41,8 +41,8 @@ async def run(args: Namespace) -> int:
     return 0
 
 
-async def _open(args: Namespace, stack: AsyncExitStack) -> "Desk":
-    from inspector.agents.mcp.desk import Desk
+async def _open(args: Namespace, stack: AsyncExitStack) -> "ServedTargets":
+    from inspector.agents.mcp.served_targets import ServedTargets
     from inspector.browser.launcher import Browser
     from inspector.core.inspector import Inspector
 
@@ -54,9 +54,9 @@ async def _open(args: Namespace, stack: AsyncExitStack) -> "Desk":
     if args.record and len(subjects) > 1:
         raise InputError("A recording is of one target, so --record takes only one.")
     for subject in subjects:
-        targets.serve(subject)
+        serve(subject)
     browser = None
-    if not all(map(targets.is_manifest, subjects)):
+    if not all(map(is_manifest, subjects)):
         browser = await stack.enter_async_context(Browser(settings))
     inspectors = []
     for subject in subjects:
@@ -67,10 +67,10 @@ async def _open(args: Namespace, stack: AsyncExitStack) -> "Desk":
     for inspector in inspectors:
         warn_of(inspector.diagnostics)
     shares = browser and settings.headless and not (settings.profile or browser.is_borrowed)
-    return Desk(inspectors, browser=browser if shares else None)
+    return ServedTargets(inspectors, browser=browser if shares else None)
 
 
-async def _serve_http(desk: "Desk", port: int) -> None:
+async def _serve_http(desk: "ServedTargets", port: int) -> None:
     from inspector.agents.mcp.http import serve_http
 
     async with serve_http(desk, port) as endpoint:
@@ -79,7 +79,7 @@ async def _serve_http(desk: "Desk", port: int) -> None:
         await asyncio.Event().wait()
 
 
-async def _serve_stdio(desk: "Desk", stack: AsyncExitStack) -> None:
+async def _serve_stdio(desk: "ServedTargets", stack: AsyncExitStack) -> None:
     from mcp.server.stdio import stdio_server
 
     from inspector.agents.mcp.server import InspectorServer

@@ -12,7 +12,7 @@ from inspector.cli import options
 from inspector.cli.terminal import say, warn_of
 from inspector.model.errors import SetupError
 from inspector.model.settings import Settings, settings_with
-from inspector.model.system import why_qt_failed
+from inspector.qt_libraries import why_qt_failed
 
 _FIRST_DEMO = "demo:store"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from inspector.cli import options
 from inspector.cli.terminal import print_json, say, warn_of
-from inspector.core.project import load_project
+from inspector.core.project_file import load_project
 from inspector.model.errors import InputError
 from inspector.model.settings import Settings
 from inspector.model.text import counted, show_change, show_value
@@ -17,7 +17,7 @@ from inspector.races.live.exploring import search_page
 from inspector.races.loading import Race, load_race
 from inspector.races.report import ROLES, Finding, Move, Report
 from inspector.races.subject import Budget, Stopped
-from inspector.recording.log import Recording
+from inspector.recording.reader import Recording
 
 _MOST_JOBS = 16
 _PROGRESS_SECONDS = 2

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from inspector.cli import options
 from inspector.cli.terminal import print_json, say, warn_of
-from inspector.core.diagnostics import works_only_here
+from inspector.core.diagnostics.messages import works_only_here
 from inspector.model.text import counted, shorten
-from inspector.recording.log import Recording
-from inspector.scenarios.replay.plan import plan_replay
-from inspector.scenarios.replay.report import ReplayReport, StepPair
-from inspector.scenarios.replay.runner import inspector_for, replay
+from inspector.recording.reader import Recording
+from inspector.replay.plan import plan_replay
+from inspector.replay.report import ReplayReport, StepPair
+from inspector.replay.runner import inspector_for, replay
 
 _MOST_LISTED = 5
 _VERDICT_STYLES = {"same": "green", "different": "bold red", "not run": "dim"}

@@ -8,20 +8,20 @@ from textwrap import indent
 
 from inspector.cli import options
 from inspector.cli.terminal import print_json, say, warn_of
-from inspector.core.diagnostics import distinct
-from inspector.core.files import save_text
-from inspector.core.project import load_project
-from inspector.core.targets import anchored
+from inspector.core.diagnostics.messages import distinct
+from inspector.core.project_file import load_project
+from inspector.files.atomic_write import save_text
 from inspector.model.errors import InputError
 from inspector.model.settings import Settings, settings_with
 from inspector.model.text import counted, shorten
 from inspector.races.counterexample import plan_race
 from inspector.scenarios.coverage import Coverage
 from inspector.scenarios.discovery import plan
-from inspector.scenarios.naming import RECORDINGS_FOLDER
+from inspector.scenarios.file_names import RECORDINGS_FOLDER
 from inspector.scenarios.runner import ScenarioResult
 from inspector.scenarios.scenario import Scenario, StepResult
 from inspector.scenarios.suite import SuiteResult, run_suite
+from inspector.targets.resolve import anchored
 
 MOST_JOBS = 64
 _PASSED, _FAILED = ("✓", "green"), ("✕", "bold red")

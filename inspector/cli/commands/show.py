@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from inspector.analysis.effects import call_at, calls_in, effects_of, muted_paths
-from inspector.analysis.threads import Thread, threads_in
+from inspector.analysis.chat_threads import Thread, threads_in
+from inspector.analysis.step_effects import call_at, calls_in, effects_of, muted_paths
 from inspector.cli import options
 from inspector.cli.rendering import outcome_style, print_changes, print_mismatches
 from inspector.cli.terminal import print_json, say
@@ -13,7 +13,7 @@ from inspector.model.paths import PathPatterns
 from inspector.model.steps import Step
 from inspector.model.text import counted, show_value
 from inspector.model.values import Json
-from inspector.recording.log import Recording
+from inspector.recording.reader import Recording
 
 _ACTOR_STYLES = {"human": "blue", "agent": "magenta", "page": "dim"}
 _MARGIN = " " * 15

@@ -8,7 +8,7 @@ from typing import Any
 from inspector.cli import options
 from inspector.cli.commands.open import has_display, require_qt
 from inspector.cli.terminal import say
-from inspector.core.project import load_project
+from inspector.core.project_file import load_project
 from inspector.model.errors import SetupError, SiteError
 from inspector.model.settings import Settings
 from inspector.model.text import counted

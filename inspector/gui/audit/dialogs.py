@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from inspector.audit.findings import Finding, Report
 from inspector.audit.reproduce import reproduction, scenario_name
-from inspector.core.files import save_text
+from inspector.files.atomic_write import save_text
 from inspector.gui.dialogs.base import Dialog, answer_of, choose_file
 from inspector.gui.widgets.basic import Label
 from inspector.gui.workbench import Workbench

@@ -13,7 +13,7 @@ from inspector.audit.reports.sarif import sarif_text
 from inspector.audit.rules import SEVERITIES
 from inspector.audit.run import ProbeOptions, audit
 from inspector.core.inspector import Inspector
-from inspector.core.project import PROJECT_FILE, update_project
+from inspector.core.project_file import PROJECT_FILE, update_project
 from inspector.gui import theme, user_data
 from inspector.gui.audit.detail import FindingDetail
 from inspector.gui.audit.dialogs import ask_to_probe, export, save_scenario

@@ -1,6 +1,6 @@
 """Keeps the conversations of whichever recording is selected read up to date."""
 
-from inspector.analysis.threads import Conversations
+from inspector.analysis.chat_threads import Conversations
 from inspector.gui.selection import Selection
 
 _EVENTS_PER_READ = 2000

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from inspector.analysis.threads import Message, Thread
+from inspector.analysis.chat_threads import Message, Thread
 from inspector.gui.conversation.bubbles import Bubble, Bubbles
 from inspector.gui.conversation.follower import Follower
 from inspector.gui.panel import Panel
@@ -13,7 +13,7 @@ from inspector.gui.widgets.notices import Explained
 from inspector.gui.widgets.tree import NodeTree
 from inspector.gui.workbench import Workbench
 from inspector.model.text import counted
-from inspector.recording.log import Recording
+from inspector.recording.reader import Recording
 
 _MOST_SHOWN = 500
 

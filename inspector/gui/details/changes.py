@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from inspector.analysis.effects import call_at, effects_of, muted_paths
+from inspector.analysis.step_effects import call_at, effects_of, muted_paths
 from inspector.gui import theme
-from inspector.gui.details import story
+from inspector.gui.details import change_rows
 from inspector.gui.details.path_menu import add_path_items
 from inspector.gui.dialogs.base import show_text
 from inspector.gui.panel import Panel
@@ -19,7 +19,7 @@ from inspector.model import events
 from inspector.model.calls import Call
 from inspector.model.steps import Step
 from inspector.model.text import counted
-from inspector.recording.log import Recording
+from inspector.recording.reader import Recording
 
 _CALLERS = {"page": "called by the page's own script", "external": "called by another client"}
 
@@ -56,7 +56,7 @@ class ChangesPanel(Panel):
             self._head(Mark("arrow-expand-horizontal", "muted"), f"Steps {steps[0]} to {steps[-1]}", None)
             self.facts.say(f"The net effect of {counted(len(steps), 'step')}")
             self._show_net_effect(recording, steps)
-        elif step.change_count > story.MOST_EVENTS_READ * 3:
+        elif step.change_count > change_rows.MOST_EVENTS_READ * 3:
             self._head(theme.ACTORS[step.actor], step.label, step)
             self.facts.say(
                 f"Step {step.number} · {step.actor} · the net effect of {step.change_count:,} changes"
@@ -72,9 +72,9 @@ class ChangesPanel(Panel):
         self.outcome.say(step.status if step else "", theme.OUTCOMES[step.status].tone if step else None)
 
     def _show_net_effect(self, recording: Recording, steps: range) -> None:
-        changes = story.changes_across(recording, steps)
+        changes = change_rows.changes_across(recording, steps)
         self._raw = [events.Transition(changes=changes)]
-        nodes = list(story.change_sections(changes, muted_paths(recording), self.selection.snapshot))
+        nodes = list(change_rows.change_sections(changes, muted_paths(recording), self.selection.snapshot))
         self.tree.show_nodes(nodes or [_remark("The state is as it was.")])
 
     def _show_step(self, recording: Recording, step: Step) -> None:
@@ -83,15 +83,15 @@ class ChangesPanel(Panel):
         effects = effects_of(happened)
         self._raw = call or happened
         changes = call.changes if call else effects.changes
-        nodes = list(story.change_sections(changes, muted_paths(recording), self.selection.snapshot))
+        nodes = list(change_rows.change_sections(changes, muted_paths(recording), self.selection.snapshot))
         is_open = step.status in ("running", "waiting")
         nodes = nodes or [_remark("No change yet." if is_open else "None of the watched state changed.")]
-        nodes += story.effect_sections(effects, happened)
+        nodes += change_rows.effect_sections(effects, happened)
         facts = [f"Step {step.number}", step.actor]
         if call is not None:
-            nodes += story.call_sections(call)
+            nodes += change_rows.call_sections(call)
             facts += [
-                "" if call.ms is None else f"answered in {story.duration(call.ms / 1000)}",
+                "" if call.ms is None else f"answered in {change_rows.duration(call.ms / 1000)}",
                 _CALLERS.get(call.caller, ""),
             ]
             told = f"An agent is told only: {call.agent_saw}" if call.agent_saw else ""

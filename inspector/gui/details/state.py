@@ -4,7 +4,7 @@ import asyncio
 from functools import partial
 from itertools import islice
 
-from inspector.analysis.history import Revision, history_of
+from inspector.analysis.value_history import Revision, history_of
 from inspector.gui import theme
 from inspector.gui.details.path_menu import add_path_items
 from inspector.gui.dialogs.base import show_text
@@ -17,7 +17,7 @@ from inspector.gui.widgets.tree import NodeTree
 from inspector.gui.workbench import Workbench
 from inspector.model.paths import Segments, format_path, leaves, root_rank
 from inspector.model.values import Json
-from inspector.recording.log import Recording
+from inspector.recording.reader import Recording
 
 _MOST_MATCHES, _MOST_REVISIONS = 200, 100
 

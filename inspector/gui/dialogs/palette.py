@@ -9,7 +9,6 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QDialog
 
-from inspector.core.targets import DEMO_PREFIX, demo_names
 from inspector.gui import theme, user_data
 from inspector.gui.command import Command
 from inspector.gui.dialogs.base import answer_of
@@ -20,6 +19,7 @@ from inspector.gui.widgets.nodes import Node
 from inspector.gui.widgets.notices import Explained
 from inspector.gui.widgets.tree import NodeTree
 from inspector.gui.workbench import Workbench
+from inspector.targets.resolve import DEMO_PREFIX, demo_names
 
 _Menus = Mapping[str, list[list[Command]]]
 _MARGIN, _GAP = 10, 8

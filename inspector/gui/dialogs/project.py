@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
-from inspector.core.project import PROJECT_FILE, load_project, update_project
+from inspector.core.project_file import PROJECT_FILE, load_project, update_project
 from inspector.gui import theme, user_data
 from inspector.gui.dialogs.base import Dialog, answer_of, choose_file, code_box, confirm
 from inspector.gui.widgets.basic import Label, column, set_tone

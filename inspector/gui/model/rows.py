@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from inspector.agents.loop.transcript import Attempt, Exchange, Turn
-from inspector.analysis.results import unwrap
+from inspector.analysis.tool_results import unwrap
 from inspector.gui import theme
 from inspector.gui.theme import Mark
 from inspector.gui.widgets.cells import Cell, Span

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 
 from inspector.agents.loop.agent import Agent
 from inspector.agents.loop.endpoint import KEY_VARIABLE, LOCAL_SERVERS, Endpoint
-from inspector.agents.loop.noting import Noting
+from inspector.agents.loop.recording_notes import RecordingNotes
 from inspector.agents.loop.toolbox import PageTools
 from inspector.agents.loop.transcript import Attempt, Exchange, Turn
 from inspector.core.inspector import Inspector
@@ -46,7 +46,7 @@ _HOW_TO_START = "\n\n".join(
 )
 
 
-class _Watcher(Noting):
+class _Watcher(RecordingNotes):
     def __init__(self, inspector: Inspector, endpoint: Endpoint, changed: Callable[[], None]) -> None:
         super().__init__(inspector, endpoint)
         self._changed = changed

@@ -20,7 +20,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from inspector.browser.dropdown import take_open_dropdown
-from inspector.browser.viewport import MouseButton, Viewport
+from inspector.browser.screencast import MouseButton, Viewport
 from inspector.gui import theme
 from inspector.gui.widgets.basic import add_item
 from inspector.gui.workbench import Workbench

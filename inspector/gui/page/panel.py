@@ -3,7 +3,7 @@
 from PySide6.QtCore import QSizeF, QTimer
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
-from inspector.analysis.effects import effects_of
+from inspector.analysis.step_effects import effects_of
 from inspector.gui.dialogs.binding import bind_element_at
 from inspector.gui.page.canvas import Canvas
 from inspector.gui.page.outline import outline

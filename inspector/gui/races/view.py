@@ -10,7 +10,6 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu
 
 from inspector.browser.launcher import Browser
-from inspector.core.targets import anchored
 from inspector.gui import theme
 from inspector.gui.dialogs.base import Dialog, answer_of, choose_file
 from inspector.gui.panel import Panel
@@ -32,6 +31,7 @@ from inspector.races.loading import Race, load_race
 from inspector.races.report import Finding, Report
 from inspector.races.shrinking import Played
 from inspector.races.subject import Budget, Stopped
+from inspector.targets.resolve import anchored
 
 _PROGRESS_MS = 200
 _LEGEND = "Each dot is a state, and each line a move. Shaded paths lead to a failure."

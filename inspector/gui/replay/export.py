@@ -7,12 +7,12 @@ from tempfile import TemporaryDirectory
 
 from PySide6.QtWidgets import QCheckBox, QComboBox
 
+from inspector.exports.formats import Options, export
 from inspector.gui import user_data
 from inspector.gui.dialogs.base import Dialog, answer_of, choose_file, show_text
 from inspector.gui.dialogs.recordings import HiddenPaths
 from inspector.gui.workbench import Workbench
-from inspector.recording.log import Recording
-from inspector.scenarios.exports.formats import Options, export
+from inspector.recording.reader import Recording
 
 # By format: its title and its file's name.
 _CHOICES = {

@@ -10,12 +10,12 @@ from inspector.gui import user_data
 from inspector.gui.replay.side import Take
 from inspector.gui.workbench import Workbench
 from inspector.model.errors import InspectorError
-from inspector.recording.log import Recording
-from inspector.scenarios.replay.moves import moves_of
-from inspector.scenarios.replay.plan import Plan
-from inspector.scenarios.replay.report import ReplayReport, StepPair
-from inspector.scenarios.replay.runner import inspector_for, replay
-from inspector.scenarios.replay.secret_inputs import SecretInputs
+from inspector.recording.reader import Recording
+from inspector.replay.plan import Plan
+from inspector.replay.recorded_actions import moves_of
+from inspector.replay.report import ReplayReport, StepPair
+from inspector.replay.runner import inspector_for, replay
+from inspector.replay.secret_inputs import SecretInputs
 
 
 class Session:

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QWidget
 
-from inspector.analysis.effects import call_at, effects_of, muted_paths
+from inspector.analysis.step_effects import call_at, effects_of, muted_paths
 from inspector.gui import theme
-from inspector.gui.details import story
+from inspector.gui.details import change_rows
 from inspector.gui.page.canvas import Canvas
 from inspector.gui.widgets.basic import Label, LineLabel, lay_out, row, splitter
 from inspector.gui.widgets.notices import Explained
 from inspector.gui.widgets.tree import NodeTree
 from inspector.gui.workbench import Workbench
 from inspector.model.steps import Step
-from inspector.recording.log import Recording
+from inspector.recording.reader import Recording
 
 
 @dataclass
@@ -56,5 +56,5 @@ class Side(QWidget):
         self.show_picture(take, number)
         call = call_at(recording, number) if step.kind == "call" else None
         changes = call.changes if call else effects_of(recording.events_of(number)).changes
-        nodes = list(story.change_sections(changes, muted_paths(recording), recording.snapshot(number)))
-        self.changes.show_nodes([*nodes, *(story.call_sections(call) if call else ())])
+        nodes = list(change_rows.change_sections(changes, muted_paths(recording), recording.snapshot(number)))
+        self.changes.show_nodes([*nodes, *(change_rows.call_sections(call) if call else ())])

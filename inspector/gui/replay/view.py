@@ -5,7 +5,6 @@ from contextlib import ExitStack
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
-from inspector.core.targets import anchored
 from inspector.gui import theme
 from inspector.gui.dialogs.base import Dialog, answer_of, code_box
 from inspector.gui.panel import Panel
@@ -21,8 +20,9 @@ from inspector.gui.widgets.notices import Callout, Explained
 from inspector.gui.widgets.tree import NodeTree
 from inspector.gui.workbench import Workbench
 from inspector.model.text import counted
-from inspector.scenarios.replay.plan import Plan, plan_replay
-from inspector.scenarios.replay.report import Difference, ReplayReport, StepPair
+from inspector.replay.plan import Plan, plan_replay
+from inspector.replay.report import Difference, ReplayReport, StepPair
+from inspector.targets.resolve import anchored
 
 _VERDICTS = {
     "same": Mark("equal", "good"),

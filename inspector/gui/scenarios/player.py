@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inspector.core.inspector import Inspector
-from inspector.core.targets import anchored
 from inspector.gui.workbench import Workbench
 from inspector.model.errors import InputError, InspectorError
 from inspector.model.settings import Settings, settings_with
 from inspector.scenarios.references import Scope, references_in
 from inspector.scenarios.runner import ScenarioRun
 from inspector.scenarios.scenario import PlacedStep, Scenario, StepResult
+from inspector.targets.resolve import anchored
 
 
 @dataclass(eq=False)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from inspector.gui import theme
-from inspector.gui.details.story import duration
+from inspector.gui.details.change_rows import duration
 from inspector.gui.dialogs.base import code_box, fit_to_text
 from inspector.gui.scenarios.player import Attempt
 from inspector.gui.theme import Mark

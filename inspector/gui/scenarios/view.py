@@ -8,16 +8,16 @@ from pathlib import Path
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QMenu
 
-from inspector.core.targets import anchored
+from inspector.exports.scenario.yaml_writer import scenario_text
 from inspector.gui import theme, user_data
 from inspector.gui.dialogs.base import choose_folder
 from inspector.gui.page.panel import PagePanel
 from inspector.gui.panel import Panel
+from inspector.gui.scenarios.editor_document import EditorDocument
+from inspector.gui.scenarios.file_list import FileList
 from inspector.gui.scenarios.player import Attempt, Player
 from inspector.gui.scenarios.preparing import prepare
 from inspector.gui.scenarios.progress import VERDICTS, Progress, line_marks
-from inspector.gui.scenarios.sheet import Sheet
-from inspector.gui.scenarios.shelf import Shelf
 from inspector.gui.scenarios.variables import Variables
 from inspector.gui.widgets import basic
 from inspector.gui.widgets.basic import STRETCH, LineLabel, add_item, button, icon_button, row, splitter
@@ -26,7 +26,7 @@ from inspector.gui.widgets.nodes import Node
 from inspector.gui.widgets.notices import Explained
 from inspector.gui.widgets.tree import NodeTree
 from inspector.gui.workbench import Workbench
-from inspector.scenarios.from_recording.writing import scenario_text
+from inspector.targets.resolve import anchored
 
 _FOLDERS = "scenario_folders"
 _BLANK = "name: New scenario\ntarget: {target}\nsteps:\n  - call: {tool}\n    args: {{}}\n"
@@ -35,13 +35,13 @@ _BLANK = "name: New scenario\ntarget: {target}\nsteps:\n  - call: {tool}\n    ar
 class ScenariosView(Panel):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.variables, self.shelf = Variables.of(bench), Shelf(bench.folder)
+        self.variables, self.shelf = Variables.of(bench), FileList(bench.folder)
         self.player = Player(bench, self.variables.environment)
         self._followed: tuple[object, ...] = ()
         self._has_folder = False
         self.files = NodeTree("Scenario files", flat=True)
         self.files.chosen.connect(lambda node: self._open(node.subject))
-        self.sheet = Sheet(bench, self.shelf, self.invalidate)
+        self.sheet = EditorDocument(bench, self.shelf, self.invalidate)
         self.progress = Progress(self.inspect_failure)
         self.progress.steps.chosen.connect(self._go_to_step)
         run_side = splitter((PagePanel(bench), 1), (self.progress, 1))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QApplication, QCheckBox, QSpinBox
 
-from inspector.agents.mcp.visits import Visits
+from inspector.agents.mcp.client_activity import ClientActivity
 from inspector.core.inspector import Inspector
 from inspector.gui import theme, user_data
 from inspector.gui.banners import Banners
@@ -31,7 +31,7 @@ class ServingPanel(Panel):
         self.endpoint: Endpoint | None = None
         self._served: Inspector | None = None
         self._serving: asyncio.Task[None] | None = None
-        self._visits = Visits()
+        self._visits = ClientActivity()
         self.approvals = Approvals()
         bench.part(Banners).add(self.approvals)
         self._state, self._url = Label(role="pill"), LineLabel(" ", "small", "muted")
@@ -112,11 +112,11 @@ class ServingPanel(Panel):
 
     async def _serve(self, inspector: Inspector) -> None:
         # The MCP library is slow to import, and most windows never serve.
-        from inspector.agents.mcp.desk import Desk
         from inspector.agents.mcp.http import serve_http
+        from inspector.agents.mcp.served_targets import ServedTargets
 
-        desk = Desk([inspector], self._approve)
-        self._visits = desk.visits = Visits(self.invalidate)
+        desk = ServedTargets([inspector], self._approve)
+        self._visits = desk.visits = ClientActivity(self.invalidate)
         async with serve_http(desk, self.port.value()) as self.endpoint:
             self.invalidate()
             await asyncio.Event().wait()

@@ -8,14 +8,14 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPen, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
-from inspector.analysis.threads import Message
+from inspector.analysis.chat_threads import Message
 from inspector.gui import theme
 from inspector.gui.selection import Selection
-from inspector.gui.timeline.voices import MOST_LANES, Voices
+from inspector.gui.timeline.message_markers import MOST_LANES, MessageMarkers
 from inspector.gui.widgets.basic import lay_out, tooltip
 from inspector.model.steps import Actor, Step, StepFilter
 from inspector.model.text import shorten
-from inspector.recording.log import Recording
+from inspector.recording.reader import Recording
 
 _LANES: dict[Actor, int] = {"human": 2, "agent": 1, "page": 0}
 _MOST_MARKS = 400
@@ -44,7 +44,7 @@ class Lanes(QWidget):
         self._plot.setRenderHint(QPainter.RenderHint.Antialiasing)
         self._plot.hideButtons()
         self._view = self._plot.getViewBox()
-        self.voices = Voices(selection, _LANES["human"])
+        self.voices = MessageMarkers(selection, _LANES["human"])
         self.names: dict[int, str] = {}
         self._marks = pyqtgraph.ScatterPlotItem()
         self._bars = {actor: pyqtgraph.BarGraphItem(x0=[], x1=[], y=[], height=[]) for actor in _LANES}

@@ -9,15 +9,15 @@ from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionMo
 from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
-from inspector.analysis.effects import effects_of, muted_paths
+from inspector.analysis.step_effects import effects_of, muted_paths
 from inspector.gui import theme
-from inspector.gui.details.story import duration
+from inspector.gui.details.change_rows import duration
 from inspector.gui.selection import Selection
 from inspector.gui.widgets.basic import tooltip
 from inspector.gui.widgets.cells import CELL_ROLE, Cell, CellDelegate, Index, Span
 from inspector.gui.widgets.tree import TOP
 from inspector.model.steps import Step, StepFilter
-from inspector.recording.log import Recording
+from inspector.recording.reader import Recording
 
 # Titles and widths. The column without one takes the rest.
 _COLUMNS = {"#": 56, "Time": 72, "Actor": 84, "Step": 0, "Outcome": 112, "Changes": 72, "Lasted": 72}

@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from inspector.analysis.effects import call_at
-from inspector.analysis.results import unwrap
+from inspector.analysis.step_effects import call_at
+from inspector.analysis.tool_results import unwrap
 from inspector.gui import theme
-from inspector.gui.details.story import duration
+from inspector.gui.details.change_rows import duration
 from inspector.gui.dialogs.base import show_text
 from inspector.gui.tools.arguments import ArgumentEditor, Draft
 from inspector.gui.widgets.basic import (

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from inspector.core.diagnostics import explain
+from inspector.core.diagnostics.messages import explain
 from inspector.gui import theme
 from inspector.gui.panel import Panel
 from inspector.gui.tools.caller import Caller

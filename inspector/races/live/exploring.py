@@ -4,20 +4,20 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from inspector.browser.launcher import Browser
-from inspector.core import targets
-from inspector.core.diagnostics import works_only_here
+from inspector.core.diagnostics.messages import works_only_here
 from inspector.core.inspector import Inspector
 from inspector.model.settings import Settings
 from inspector.races.graph import Graph
-from inspector.races.live.rehearsal import Knowledge, Rehearsal
+from inspector.races.live.calibration import Calibration, Knowledge
+from inspector.races.live.reusable_page import ReusablePage
 from inspector.races.live.subject import Diverged, PageSubject
-from inspector.races.live.table import Table
 from inspector.races.loading import Race
 from inspector.races.report import Report
 from inspector.races.search import conclude, fill
 from inspector.races.subject import Budget, Stopped
 from inspector.scenarios.loading import require_variables
 from inspector.scenarios.runner import target_of
+from inspector.targets.resolve import serve
 
 _MERGE_NOTE = (
     "States that looked the same were joined, so what differs only out of sight may be missed (--no-merge)."
@@ -34,10 +34,10 @@ class Pages:
         self.url = url
         self._stack, self._settings, self._browser, self._budget = stack, settings, browser, budget
 
-    async def open(self) -> Table:
+    async def open(self) -> ReusablePage:
         inspector = Inspector(self.url, self._settings, shared_browser=self._browser)
         await self._stack.enter_async_context(inspector)
-        table = Table(inspector, inspector.url, self._budget)
+        table = ReusablePage(inspector, inspector.url, self._budget)
         self._stack.callback(table.leave)
         return table
 
@@ -51,7 +51,7 @@ async def pages_for(
     # Nobody is there to answer a dialog.
     settings = settings.model_copy(update={"dialogs": "dismiss"} if settings.dialogs == "ask" else {})
     async with AsyncExitStack() as stack:
-        url = stack.enter_context(targets.serve(target))
+        url = stack.enter_context(serve(target))
         browser = browser or await stack.enter_async_context(Browser(settings))
         yield Pages(stack, url, settings, browser, budget)
 
@@ -70,7 +70,7 @@ async def search_page(
     async with pages_for(race, settings or race.settings(), browser, budget) as pages:
         tables = [await pages.open()]
         subject = PageSubject(race, tables, knowledge, budget, merge)
-        rehearsal = Rehearsal(race, tables[0], knowledge)
+        rehearsal = Calibration(race, tables[0], knowledge)
         try:
             budget.activity = "Learning what differs between identical runs"
             await rehearsal.prepare()

@@ -7,8 +7,8 @@ from inspector.model.errors import InputError
 from inspector.model.paths import PathPatterns, plain_segments
 from inspector.model.text import show_value
 from inspector.model.values import REDACTED, Json, is_number
-from inspector.races.live.run import Deed, Run
-from inspector.races.live.world import data_of
+from inspector.races.live.run import LaneStep, Run
+from inspector.races.live.state_fingerprint import data_of
 from inspector.races.loading import Invariant
 from inspector.races.report import Discrepancy, Failure
 from inspector.scenarios.format import Expect
@@ -19,7 +19,7 @@ _SHOWN_NUMBER = re.compile(r"(?P<sign>[-−])?[^\w\s−-]?(?P<digits>\d+(\.\d+)?
 
 
 async def broken_invariants(
-    run: Run, invariants: Sequence[Invariant], ended: list[Deed], applied: set[str]
+    run: Run, invariants: Sequence[Invariant], ended: list[LaneStep], applied: set[str]
 ) -> list[Failure]:
     """Adds to `applied` the titles of those that had something to check."""
     failures = []
@@ -83,7 +83,9 @@ def _number_in(value: Json) -> float | None:
     return float(found["digits"]) * (-1 if found["sign"] else 1) if found else None
 
 
-def _refusals(run: Run, invariant: Invariant, ended: list[Deed], applied: set[str]) -> Iterator[Discrepancy]:
+def _refusals(
+    run: Run, invariant: Invariant, ended: list[LaneStep], applied: set[str]
+) -> Iterator[Discrepancy]:
     paths = invariant.refusals_change_nothing
     if not paths:
         return

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 
+from inspector.analysis.random_ids import names_an_id, words_of
+from inspector.analysis.timestamps import TIME, epoch_in, reads_a_stopwatch
 from inspector.model.paths import leaves
 from inspector.model.values import Json, is_number
-from inspector.scenarios.replay.ids import names_an_id, words_of
-from inspector.scenarios.replay.times import TIME, epoch_in, reads_a_stopwatch
 
 MASK = "~"
 WORD = re.compile(r"\w+(?:[-.]\w+)*")

@@ -5,14 +5,14 @@ from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from inspector.analysis.results import unwrap
-from inspector.core.stage import Stage, Standing
+from inspector.analysis.tool_results import unwrap
+from inspector.core.page.scheduling_control import SchedulingControl, Standing
 from inspector.model.calls import Call
 from inspector.model.errors import InputError, SetupError
 from inspector.model.paths import PathPatterns
 from inspector.model.values import Json
 from inspector.races.live.noise import Noise
-from inspector.races.live.world import differences, fingerprint, unmuted
+from inspector.races.live.state_fingerprint import differences, fingerprint, unmuted
 from inspector.races.loading import Race
 from inspector.races.report import Move
 from inspector.races.subject import OperationId, Schedule
@@ -29,7 +29,7 @@ _MOST_CHANGES_KEPT = 20
 
 
 @dataclass
-class Deed:
+class LaneStep:
     """One step of a lane, from its start."""
 
     operation: OperationId
@@ -67,17 +67,17 @@ class Deed:
 
 
 class Run:
-    def __init__(self, race: Race, stage: Stage, executor: Executor, noise: Noise) -> None:
+    def __init__(self, race: Race, stage: SchedulingControl, executor: Executor, noise: Noise) -> None:
         self.stage, self.inspector, self.executor, self.noise = stage, stage.inspector, executor, noise
         self.schedule: Schedule = ()
         self.moves: tuple[Move, ...] = ()
-        self.deeds: dict[OperationId, Deed] = {}
+        self.deeds: dict[OperationId, LaneStep] = {}
         self.muted = PathPatterns.of(self.inspector.settings.mute)
         self._remaining = {lane: list(steps.items()) for lane, steps in race.lanes.items()}
         self.look()
 
     @property
-    def paused(self) -> dict[str, Deed]:
+    def paused(self) -> dict[str, LaneStep]:
         return {deed.operation[0]: deed for deed in self.deeds.values() if not deed.ended}
 
     @property
@@ -102,7 +102,7 @@ class Run:
         """`mute: [result.took]` leaves a part of every result out."""
         return unmuted(result, self.muted.enter("result"))
 
-    async def advance(self, lane: str, *, trusting: bool = False) -> list[Deed]:
+    async def advance(self, lane: str, *, trusting: bool = False) -> list[LaneStep]:
         """Returns the steps that ended. With `trusting`, a person's step is known to be possible."""
         paused, state, world = self.paused, self.state, self.world
         deed = paused.get(lane) or await self._begin(lane, trusting)
@@ -124,9 +124,9 @@ class Run:
             if deed.task:
                 deed.task.cancel()
 
-    async def _begin(self, lane: str, trusting: bool) -> Deed:
+    async def _begin(self, lane: str, trusting: bool) -> LaneStep:
         index, placed = self._remaining[lane].pop(0)
-        deed = self.deeds[lane, index] = Deed((lane, index), placed, len(self.schedule))
+        deed = self.deeds[lane, index] = LaneStep((lane, index), placed, len(self.schedule))
         step = placed.step
         deed.error, _ = await asyncio.gather(self._obstacle(deed, trusting), self.stage.move(lane))
         if deed.error:
@@ -139,7 +139,7 @@ class Run:
         await asyncio.wait([deed.task], timeout=_LOOK_AGAIN_SECONDS if step.call else None)
         return deed
 
-    async def _obstacle(self, deed: Deed, trusting: bool) -> str | None:
+    async def _obstacle(self, deed: LaneStep, trusting: bool) -> str | None:
         """In some orders a step's tool or button has gone. That is a refusal, and no reason to wait."""
         step, scope = deed.placed.step, self.executor.scope
         try:
@@ -153,7 +153,7 @@ class Run:
         has_element = step.click or step.fill or step.select or step.check or (step.press and step.value)
         return await self.stage.obstacle_to(str(subject), frame) if has_element and not trusting else None
 
-    async def _rest(self, deeds: list[Deed]) -> None:
+    async def _rest(self, deeds: list[LaneStep]) -> None:
         """Until each of these has ended, is held, or waits for another lane."""
         clock, lanes = asyncio.get_running_loop().time, [deed.operation[0] for deed in deeds]
         patience, waiting = clock() + _BLOCKED_SECONDS, [deed for deed in deeds if deed.outcome == "waiting"]
@@ -177,7 +177,7 @@ class Run:
         for deed in deeds:
             deed.blocked = deed.task is not None and not deed.held
 
-    def _look_in_on(self, deed: Deed) -> asyncio.Task[StepResult]:
+    def _look_in_on(self, deed: LaneStep) -> asyncio.Task[StepResult]:
         keys = {
             "await": _name_of(deed),
             "capture": deed.placed.step.capture,
@@ -187,7 +187,7 @@ class Run:
         deed.outcome = None
         return deed.task
 
-    def _collect(self, deed: Deed) -> None:
+    def _collect(self, deed: LaneStep) -> None:
         if deed.task is None or not deed.task.done():
             return
         result, deed.task = deed.task.result(), None
@@ -202,7 +202,7 @@ class Run:
         with suppress(InputError):
             deed.result = self.answer_of(unwrap(self.inspector.real_result(call.step)))
 
-    def _describe(self, deed: Deed, before: dict[str, Json]) -> Move:
+    def _describe(self, deed: LaneStep, before: dict[str, Json]) -> Move:
         redactor = self.inspector.recording.redactor
         changed = before != self.state
         changes = (
@@ -226,6 +226,6 @@ def _is_paused(standing: Standing, *, may_block: bool) -> bool:
     return standing.answering and (standing.held is not None or may_block)
 
 
-def _name_of(deed: Deed) -> str:
+def _name_of(deed: LaneStep) -> str:
     lane, index = deed.operation
     return deed.placed.step.save or f"_{lane.encode(errors='replace').hex()}_{index}"

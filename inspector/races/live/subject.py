@@ -6,13 +6,19 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from inspector.races.graph import Graph
-from inspector.races.live.endings import Endings, cut_step, is_excused
+from inspector.races.live.calibration import Knowledge
 from inspector.races.live.invariants import broken_invariants
-from inspector.races.live.rehearsal import Knowledge
-from inspector.races.live.reliance import Answer, answer_given, ask_again, discrepancies, stale_commit
-from inspector.races.live.run import MOST_POINTS_IN_A_STEP, Deed, Run
-from inspector.races.live.table import Table
-from inspector.races.live.world import fingerprint
+from inspector.races.live.read_dependencies import (
+    Answer,
+    answer_given,
+    ask_again,
+    discrepancies,
+    stale_commit,
+)
+from inspector.races.live.reusable_page import ReusablePage
+from inspector.races.live.run import MOST_POINTS_IN_A_STEP, LaneStep, Run
+from inspector.races.live.serializability import SerialEndings, cut_step, is_excused
+from inspector.races.live.state_fingerprint import fingerprint
 from inspector.races.loading import Race, names_saved, names_used
 from inspector.races.report import Failure
 from inspector.races.search import fill
@@ -30,7 +36,7 @@ class Diverged(Stopped):
 @dataclass
 class PageSubject:
     race: Race
-    tables: Sequence[Table]
+    tables: Sequence[ReusablePage]
     knowledge: Knowledge
     budget: Budget
     merge: bool = True
@@ -47,7 +53,7 @@ class PageSubject:
     def __post_init__(self) -> None:
         steps = {(lane, at): each.step for lane, own in self.race.lanes.items() for at, each in own.items()}
         used = set[str]().union(*map(names_used, steps.values()), *map(names_used, self.race.invariants))
-        self.endings = Endings(self.knowledge.reliances)
+        self.endings = SerialEndings(self.knowledge.reliances)
         self.lanes, self.operations = list(self.race.lanes), list(steps)
         # The results that can matter later. On a page that shows nothing, results are all there is to go by.
         self.remembered = {read for reads in self.knowledge.reliances.values() for read in reads} | {
@@ -63,7 +69,7 @@ class PageSubject:
         race = narrowed(self.race, operations)
         return None if race is None else replace(self, race=race)
 
-    async def right_endings(self, table: Table) -> Endings:
+    async def right_endings(self, table: ReusablePage) -> SerialEndings:
         async with self._finding_endings:
             if not self._endings_known:
                 serial = replace(self, whole_steps=True)
@@ -87,7 +93,7 @@ def narrowed(race: Race, operations: Sequence[OperationId]) -> Race | None:
 
 
 class PagePlayer:
-    def __init__(self, subject: PageSubject, table: Table) -> None:
+    def __init__(self, subject: PageSubject, table: ReusablePage) -> None:
         self._subject, self._table, self._knowledge = subject, table, subject.knowledge
         self._run: Run | None = None
         self._position = Position(None, ())
@@ -158,7 +164,7 @@ class PagePlayer:
         )
         return run.world, deeds, is_excused(run), None if self._subject.merge else run.schedule
 
-    async def _judge(self, run: Run, ended: list[tuple[Deed, list[Failure]]]) -> list[Failure]:
+    async def _judge(self, run: Run, ended: list[tuple[LaneStep, list[Failure]]]) -> list[Failure]:
         subject, knowledge = self._subject, self._knowledge
         if subject.whole_steps:
             if not run.movable:
@@ -203,7 +209,7 @@ class PagePlayer:
                 failures.append(stale_commit(run, read, write, writer, discrepancies(spots, believed, now)))
         return failures
 
-    async def _answer_if_alone(self, run: Run, read: Deed) -> Answer | None:
+    async def _answer_if_alone(self, run: Run, read: LaneStep) -> Answer | None:
         """What the lane's own later steps do to the answer. None if there are none."""
         lane = read.operation[0]
         later = [each for each in run.deeds if each[0] == lane and each[1] > read.operation[1]]

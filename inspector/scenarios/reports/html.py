@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from inspector.analysis.results import unwrap
+from inspector.analysis.tool_results import unwrap
 from inspector.model.text import counted, printable, shorten, show_change, show_value
 from inspector.model.values import Json
 from inspector.scenarios.suite import SuiteResult

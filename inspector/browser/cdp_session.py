@@ -1,0 +1,236 @@
+"""A DevTools session with one renderer: a tab, or a frame that runs in a process of its own."""
+
+import asyncio
+import inspect
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any, cast
+
+from playwright import async_api as playwright
+from pydantic import ValidationError
+
+from inspector.browser import cdp_records
+from inspector.browser.adapter_messages import Hello, parse_batch
+from inspector.browser.background_tasks import BackgroundTasks
+from inspector.browser.document import CONTROL, Document, DocumentGone, PageListener
+from inspector.browser.frame_names import FrameNames
+from inspector.browser.init_scripts import Scripts
+from inspector.browser.launcher import summary
+from inspector.model.errors import SiteError
+from inspector.model.tools import Tool
+from inspector.model.values import storable
+
+_BINDING = "__webmcpInspectorSend"
+
+
+class CdpSession:
+    def __init__(
+        self, session: playwright.CDPSession, page: playwright.Page, listener: PageListener, names: FrameNames
+    ) -> None:
+        self.page = page
+        self.top_frame_id = ""
+        self.documents: dict[str, Document] = {}
+        self.is_open = True
+        self._session = session
+        self._listener = listener
+        self._names = names
+        self._by_context: dict[int, Document] = {}
+        self._leaving: set[str] = set()
+        self._tasks = BackgroundTasks()
+        self._requests: set[asyncio.Future[Any]] = set()
+
+    async def open(self, scripts: Scripts | None, tab_name: str | None) -> None:
+        """Starts listening. Given the scripts, documents that began without the adapter get it now."""
+        handlers: dict[str, Callable[[cdp_records.Record], None]] = {
+            "Runtime.executionContextCreated": self._on_context,
+            "Runtime.executionContextDestroyed": self._on_context_destroyed,
+            "Runtime.executionContextsCleared": lambda _: self._close_documents(),
+            "Runtime.bindingCalled": self._on_batch,
+            "Runtime.consoleAPICalled": self._on_console,
+            "Runtime.exceptionThrown": lambda record: self._listener.console_error(
+                cdp_records.uncaught_error_from(record)
+            ),
+            "Page.frameAttached": self._on_frame_attached,
+            "Page.frameRequestedNavigation": lambda record: self._leaving.add(record["frameId"]),
+            "Page.frameNavigated": self._on_frame_navigated,
+            "Page.frameStoppedLoading": self._on_frame_loaded,
+            "Page.frameDetached": self._on_frame_detached,
+            "Page.javascriptDialogClosed": lambda record: self._listener.dialog_closed(
+                accepted=record["result"]
+            ),
+            "WebMCP.toolsAdded": self._on_tools_added,
+            "WebMCP.toolsRemoved": self._on_tools_removed,
+            "WebMCP.toolInvoked": self._on_invoked,
+            "WebMCP.toolResponded": self._on_responded,
+        }
+        for event, handler in handlers.items():
+            self.on(event, handler)
+        self._session.on("close", lambda _: self.close())
+        self.top_frame_id = (await self.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+        if tab_name is not None:
+            self._names.assign(self.top_frame_id, tab_name)
+        *_, present = await asyncio.gather(
+            self.send("Page.enable"),
+            self.send("Runtime.enable"),
+            self.send("Runtime.addBinding", name=_BINDING),
+            self.send("Page.getFrameTree"),
+        )
+        self._note_parents(present["frameTree"])
+        for document in list(self._by_context.values()):
+            if scripts is not None:
+                with suppress(SiteError):
+                    await self._catch_up(document, scripts)
+        # Older browsers lack the domain; the adapter then supplies the API.
+        with suppress(SiteError):
+            await self.send("WebMCP.enable")
+        for document in list(self.documents.values()):
+            # The browser replays the tools of the top frame only.
+            if document.late and document.frame_id != self.top_frame_id:
+                with suppress(SiteError, ValidationError):
+                    for tool in await document.ask("olderTools"):
+                        self._listener.native_tool_added(document, Tool.model_validate(storable(tool)))
+
+    def on(self, event: str, handler: Callable[[cdp_records.Record], None]) -> None:
+        # Playwright works out a handler's signature anew for each event, unless it finds one stated.
+        signed: Any = partial(handler)
+        signed.__signature__ = inspect.signature(handler)
+        cast(Any, self._session).on(event, signed)
+
+    async def send(self, method: str, **params: Any) -> cdp_records.Record:
+        """Unlike Playwright's, this does not wait for ever on a renderer that has crashed."""
+        if not self.is_open:
+            raise DocumentGone("The page is gone.")
+        request = asyncio.ensure_future(self._session.send(method, params))
+        self._requests.add(request)
+        try:
+            return await request
+        except playwright.Error as error:
+            raise DocumentGone(summary(error)) from None
+        except asyncio.CancelledError:
+            task = asyncio.current_task()
+            if task is not None and task.cancelling():
+                raise
+            raise DocumentGone("The page is gone.") from None
+        finally:
+            self._requests.discard(request)
+
+    def close(self) -> None:
+        self.is_open = False
+        for request in self._requests:
+            request.cancel()
+        self._close_documents()
+
+    async def _catch_up(self, document: Document, scripts: Scripts) -> None:
+        if not await document.evaluate(f"{CONTROL}?.resume('{scripts.session}')"):
+            for script in scripts.sources(late=True):
+                await document.evaluate(script)
+
+    def _on_context(self, record: cdp_records.Record) -> None:
+        context = record["context"]
+        if context.get("auxData", {}).get("isDefault"):
+            self._by_context[context["id"]] = Document(self, context["auxData"]["frameId"], context["id"])
+
+    def _on_context_destroyed(self, record: cdp_records.Record) -> None:
+        if document := self._by_context.pop(record["executionContextId"], None):
+            self._close_document(document)
+
+    def _note_parents(self, tree: cdp_records.Record) -> None:
+        if parent := tree["frame"].get("parentId"):
+            self._names.parents[tree["frame"]["id"]] = parent
+        for child in tree.get("childFrames", []):
+            self._note_parents(child)
+
+    def _on_frame_attached(self, record: cdp_records.Record) -> None:
+        self._names.parents[record["frameId"]] = record["parentFrameId"]
+
+    def _on_frame_navigated(self, record: cdp_records.Record) -> None:
+        self._leaving.discard(record["frame"]["id"])
+        # The browser does not say that the frames of the document before have gone with it.
+        for child in self._names.inside(record["frame"]["id"]):
+            self._remove_frame(child)
+
+    def _on_frame_loaded(self, record: cdp_records.Record) -> None:
+        # Answered with a download or with "no content", a navigation ends without a word to the page.
+        if record["frameId"] in self._leaving and (stayed := self.documents.get(record["frameId"])):
+            self._tasks.start(stayed.ask("stay"))
+        self._leaving.discard(record["frameId"])
+        # An adapter that waits in a blank window does not hear of its page in every browser.
+        for document in self._by_context.values():
+            if document.frame_id == record["frameId"] and not document.opened:
+                self._tasks.start(document.evaluate(f'void (location.href !== "about:blank" && {CONTROL})'))
+
+    def _on_frame_detached(self, record: cdp_records.Record) -> None:
+        # A "swap" is the frame moving to another process, where another channel takes it up.
+        if record.get("reason") != "swap":
+            self._remove_frame(record["frameId"])
+        self.documents.pop(record["frameId"], None)
+
+    def _remove_frame(self, frame_id: str) -> None:
+        for child in self._names.inside(frame_id):
+            self._remove_frame(child)
+        self._listener.frame_removed(frame_id)
+        self._names.release(frame_id)
+        self._names.parents.pop(frame_id, None)
+        self.documents.pop(frame_id, None)
+
+    def _close_documents(self) -> None:
+        self._by_context.clear()
+        for document in list(self.documents.values()):
+            self._close_document(document)
+
+    def _close_document(self, document: Document) -> None:
+        if document.opened and not document.closed.is_set():
+            document.closed.set()
+            self._listener.document_closed(document)
+
+    def _on_batch(self, record: cdp_records.Record) -> None:
+        document = self._by_context.get(record["executionContextId"])
+        if document is None or record["name"] != _BINDING:
+            return
+        messages = parse_batch(record["payload"])
+        if messages and isinstance(messages[0], Hello):
+            document = self._open_document(document, messages[0])
+        if document.opened:
+            self._listener.messages_received(document, messages)
+
+    def _open_document(self, unopened: Document, hello: Hello) -> Document:
+        if previous := self.documents.get(unopened.frame_id):
+            self._close_document(previous)
+        # A frame is named after its first real page.
+        if self._names.release_if_blank(unopened.frame_id):
+            self._listener.frame_removed(unopened.frame_id)
+        document = Document(self, unopened.frame_id, unopened.context_id)
+        document.url, document.api, document.late, document.load_cause = (
+            hello.url,
+            hello.api,
+            hello.late,
+            hello.cause,
+        )
+        document.name = self._names.assign(document.frame_id, f"frame {hello.name}")
+        document.opened = True
+        self._by_context[document.context_id] = self.documents[document.frame_id] = document
+        self._listener.document_opened(document)
+        return document
+
+    def _on_console(self, record: cdp_records.Record) -> None:
+        if record["type"] in ("error", "assert"):
+            self._listener.console_error(cdp_records.console_error_from(record))
+
+    def _on_tools_added(self, record: cdp_records.Record) -> None:
+        for tool in record["tools"]:
+            if document := self.documents.get(tool["frameId"]):
+                self._listener.native_tool_added(document, cdp_records.tool_from(tool))
+
+    def _on_tools_removed(self, record: cdp_records.Record) -> None:
+        for tool in record["tools"]:
+            if document := self.documents.get(tool["frameId"]):
+                self._listener.native_tool_removed(document, tool["name"])
+
+    def _on_invoked(self, record: cdp_records.Record) -> None:
+        if document := self.documents.get(record["frameId"]):
+            args = cdp_records.arguments_from(record)
+            self._listener.native_call_began(document, record["invocationId"], record["toolName"], args)
+
+    def _on_responded(self, record: cdp_records.Record) -> None:
+        self._listener.native_call_answered(record["invocationId"], cdp_records.response_from(record))

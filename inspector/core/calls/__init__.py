@@ -1,0 +1,1 @@
+"""Follows a page's tools and the calls to them."""

@@ -1,0 +1,1 @@
+"""Explains what keeps a page's tools from an agent."""

@@ -1,0 +1,1 @@
+"""Turns what a page reports into the recording's events."""

@@ -1,0 +1,139 @@
+"""Decides which step each thing that the page reports belongs to, and writes it there."""
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import Callable
+
+from inspector.browser.document import Document
+from inspector.model.events import Event
+from inspector.recording.recorder import Recorder
+
+_COMMIT_SECONDS = 0.016
+_MOST_REMEMBERED_CAUSES = 5000
+
+Cause = tuple[Document, int]
+
+
+class OpenStep:
+    """A call, a gesture or a load, while work that it started may still be pending."""
+
+    def __init__(self, number: int, on_quiet: Callable[[bool], None] | None = None) -> None:
+        self.number = number
+        self.causes: set[Cause] = set()
+        # Frames whose document went away in mid-step. The step goes on in their next one.
+        self.awaited_frames: set[str] = set()
+        # A call's document, whose adapter can tell by itself what the call has caused.
+        self.home: Document | None = None
+        self.dormant = False
+        self.complete = True
+        self.on_quiet = on_quiet
+        # Set while none of its causes is open.
+        self.quiet = asyncio.Event()
+        self.quiet.set()
+        self.closed = asyncio.Event()
+
+
+class StepAttribution:
+    def __init__(self, recorder: Recorder, on_step_closed: Callable[[int], None]) -> None:
+        self.recorder = recorder
+        # The most recently active comes last.
+        self.open_steps: dict[int, OpenStep] = {}
+        self._on_step_closed = on_step_closed
+        self._steps: OrderedDict[Cause, OpenStep] = OrderedDict()
+        self._page_step: tuple[str, int] | None = None
+        self._commit_timer: asyncio.TimerHandle | None = None
+
+    def open(self, event: Event, on_quiet: Callable[[bool], None] | None = None) -> OpenStep:
+        """Without `on_quiet`, the step closes as soon as its causes have settled."""
+        step = OpenStep(self.write(event, None), on_quiet)
+        self.open_steps[step.number] = step
+        self._page_step = None
+        return step
+
+    def link(self, step: OpenStep, document: Document, cause: int) -> None:
+        step.causes.add((document, cause))
+        step.quiet.clear()
+        self._steps[document, cause] = step
+        if len(self._steps) > _MOST_REMEMBERED_CAUSES:
+            self._steps.popitem(last=False)
+
+    def step_of(self, document: Document, cause: int) -> OpenStep | None:
+        step = self._steps.get((document, cause))
+        if step is not None and step.number in self.open_steps:
+            self.open_steps[step.number] = self.open_steps.pop(step.number)
+        return step
+
+    def likeliest(self, besides: Document | None = None) -> OpenStep | None:
+        """The step behind something that no adapter could trace, such as what a message does in a frame."""
+        for step in reversed(self.open_steps.values()):
+            traced_in = [step.home, *(document for document, _ in step.causes)]
+            if not step.dormant and (besides is None or besides not in traced_in):
+                return step
+        return None
+
+    def record(self, event: Event, step: OpenStep | None) -> int:
+        """With no step, it is the page's own doing, and shares a step with its like until the next commit."""
+        if step is not None:
+            return self.write(event, step.number)
+        shares = (
+            self._page_step and self._page_step[0] == event.kind and event.kind in ("transition", "tools")
+        )
+        number = self.write(event, self._page_step[1] if self._page_step and shares else None)
+        self._page_step = event.kind, number
+        return number
+
+    def write(self, event: Event, number: int | None) -> int:
+        if self._commit_timer is None:
+            self._commit_timer = asyncio.get_running_loop().call_later(_COMMIT_SECONDS, self._commit_unasked)
+        return self.recorder.append(event, number)
+
+    def settle(self, document: Document, cause: int, *, complete: bool) -> None:
+        if step := self._steps.get((document, cause)):
+            step.causes.discard((document, cause))
+            step.complete &= complete
+            self._check(step)
+
+    def leave(self, document: Document, *, has_successor: bool) -> None:
+        for step in list(self.open_steps.values()):
+            if left := {cause for cause in step.causes if cause[0] is document}:
+                step.causes -= left
+                if has_successor and not step.dormant:
+                    step.awaited_frames.add(document.frame_id)
+                self._check(step)
+
+    def arrive(self, frame_id: str) -> list[OpenStep]:
+        """The steps that were waiting for this frame's next document. Calls come last."""
+        waiting = [step for step in self.open_steps.values() if frame_id in step.awaited_frames]
+        waiting.sort(key=lambda step: step.on_quiet is not None)
+        for step in waiting:
+            step.awaited_frames.discard(frame_id)
+        return waiting
+
+    def release(self, steps: list[OpenStep]) -> None:
+        for step in steps:
+            self._check(step)
+
+    def close(self, step: OpenStep) -> None:
+        if self.open_steps.pop(step.number, None):
+            self._on_step_closed(step.number)
+            step.quiet.set()
+            step.closed.set()
+
+    def commit(self) -> None:
+        if self._commit_timer is not None:
+            self._commit_timer.cancel()
+        self._commit_timer = self._page_step = None
+        self.recorder.commit()
+
+    def _commit_unasked(self) -> None:
+        self._commit_timer = self._page_step = None
+        self.recorder.commit_if_possible()
+
+    def _check(self, step: OpenStep) -> None:
+        if step.causes or step.awaited_frames or step.number not in self.open_steps:
+            return
+        step.quiet.set()
+        if step.on_quiet is None:
+            self.close(step)
+        else:
+            step.on_quiet(step.complete)

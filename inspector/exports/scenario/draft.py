@@ -1,0 +1,282 @@
+"""Turns a recording's moves into a scenario's steps."""
+
+import os
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from inspector.analysis.random_ids import words_of
+from inspector.analysis.tool_results import unwrap
+from inspector.exports.scenario.suggested_expectations import Suggester
+from inspector.exports.scenario.value_references import Capture, Speller
+from inspector.model import events
+from inspector.model.errors import InputError
+from inspector.model.paths import format_path, value_at
+from inspector.model.schemas import SchemaCheck
+from inspector.model.settings import Settings
+from inspector.model.urls import url_parts
+from inspector.model.values import MISSING, REDACTED, Json
+from inspector.recording.reader import Recording
+from inspector.replay.plan import WATCH_SETTINGS, watch_settings
+from inspector.replay.recorded_actions import END_OF_LOG, Move, Playhead, Stretch, moves_of
+from inspector.replay.secret_inputs import FromEnvironment, SecretInputs, Source
+from inspector.replay.url_mapping import first_url, origin_prefix
+from inspector.scenarios.references import escape
+
+# Half of the time that a scenario allows a step, which leaves room for a slower machine.
+_PATIENCE_SECONDS = Settings().timeout / 2
+
+
+@dataclass
+class DraftStep:
+    keys: dict[str, Json]
+    remarks: list[str] = field(default_factory=list)
+    # What the call returned, still in its envelope.
+    returned: Json = None
+
+
+@dataclass
+class Draft:
+    settings: dict[str, Json]
+    setup: list[DraftStep]
+    steps: list[DraftStep]
+    # Each variable that it reads, with what for.
+    variables: dict[str, str]
+    # What of the recording it does not repeat.
+    omissions: list[str]
+
+
+def draft_scenario(
+    recording: Recording, first: int = 1, last: int | None = None, folder: Path | None = None
+) -> Draft:
+    """Steps `first` to `last`, with those before them as setup. `folder` is where the file will be kept."""
+    last = recording.step_count if last is None else last
+    if not 1 <= first <= last <= recording.step_count:
+        raise InputError(f"There are no steps {first} to {last}; the recording has {recording.step_count}.")
+    moves = moves_of(recording)
+    starts = [(index, move.step) for index, move in enumerate(moves) if move.kind in ("call", "gesture")]
+    end = next((index for index, step in starts if step > last), len(moves))
+    begin = next((index for index, step in starts if step >= first), end)
+    start, end, omissions = _on_one_page(moves, begin, end, last)
+    loaded_at = moves[start - 1].until if start else moves[0].position - 1 if moves else END_OF_LOG
+    drafter = _Drafter(recording, moves[start:end], loaded_at)
+    setup = [
+        drafter.add(move, expecting=False) for move in moves[start : min(begin, end)] if not move.skipped
+    ]
+    steps = [drafter.add(move, expecting=True) for move in moves[begin:end] if not move.skipped]
+    omissions += [
+        f"Step {step} dismissed a dialog that this accepts, since a scenario gives all of them one answer."
+        for step in drafter.dismissals
+    ]
+    variables = {name: purpose for name, (_, purpose) in drafter.secrets.variables.items()}
+    return Draft(drafter.settings(folder), setup, steps or [drafter.look()], variables, omissions)
+
+
+def _on_one_page(moves: list[Move], begin: int, end: int, last: int) -> tuple[int, int, list[str]]:
+    """A scenario has no step that opens a clean page, so it holds the moves between two such openings."""
+    reopens = [index for index, move in enumerate(moves) if move.kind == "reopen"]
+    start = max((i + 1 for i in reopens if i < begin and moves[i].step <= last), default=0)
+    stop = next((index for index in reopens if start <= index < end), end)
+    omissions = []
+    if start > 1:
+        omissions.append(f"This begins at step {moves[start - 1].step}, where a clean page was opened.")
+    skipped = dict.fromkeys(move.step for move in moves[start:stop] if move.skipped)
+    omissions += [f"Step {step} is left out, because the site could not be reached." for step in skipped]
+    if any(move.kind != "reopen" for move in moves[stop:end]):
+        step = moves[stop].step
+        omissions.append(
+            f"This ends before step {step}, where a clean page was opened.\n"
+            f"For the rest, export from that step on (--steps {step}-)."
+        )
+    return start, stop, omissions
+
+
+class _Drafter:
+    def __init__(self, recording: Recording, moves: list[Move], loaded_at: int) -> None:
+        self._recording = recording
+        self._watched = watch_settings(recording.info)
+        self._home = origin_prefix(first_url(recording))
+        self._accepts_dialogs = any(True in move.dialog_answers for move in moves)
+        # The steps whose dialog gets another answer than in the recording.
+        self.dismissals: list[int] = []
+        self._called = {move.event.tool for move in moves if isinstance(move.event, events.CallStarted)}
+        self.secrets = SecretInputs(recording.info.target, moves)
+        self._speller = Speller(self._supply, self._home)
+        self._suggester = Suggester(self._speller, recording.latest, self._watched.mute)
+        self._calls: dict[int, DraftStep] = {}
+        # The step in which each call ends: its own, or its `await`.
+        self._endings: dict[int, DraftStep] = {}
+        self._names = Counter(["env"])
+        self._head, self._stretch = Playhead(recording), Stretch()
+        self._head.advance(loaded_at)
+        self._tools = self._head.tool_names
+        self._speller.see_start(self._head.page.state)
+        self._speller.see(self._head.page.state)
+
+    def settings(self, folder: Path | None) -> dict[str, Json]:
+        target = self._recording.info.target
+        if folder is not None and Path(target).is_absolute():
+            target = _relative(target, folder)
+        watched = self._watched.model_dump(mode="json", exclude_defaults=True)
+        return {
+            "target": self.secrets.fill(0, escape(target), self._supply),
+            **{name: watched[name] for name in WATCH_SETTINGS if name in watched},
+            **({"dialogs": "accept"} if self._accepts_dialogs else {}),
+        }
+
+    def add(self, move: Move, *, expecting: bool) -> DraftStep:
+        step = self._endings[move.step] = self._action(move)
+        if note := (self._recording.step(move.step).note if move.kind in ("call", "gesture") else ""):
+            step.remarks.insert(0, note)
+        step.remarks += [
+            f"Check {each}: it looks random, and no earlier result has it as a value to refer to."
+            for each in dict.fromkeys(self._speller.unsourced)
+        ]
+        self._speller.unsourced.clear()
+        if False in move.dialog_answers and self._accepts_dialogs:
+            step.remarks.append("A dialog was dismissed here, but a scenario gives all of them one answer.")
+            self.dismissals.append(move.step)
+
+        known = len(self._stretch.changes)
+        self._head.advance(move.until, self._stretch)
+        for _, change in self._stretch.changes[known:]:
+            self._speller.see(change.after, change.segments)
+        expect = self._of_call(move, expecting=expecting)
+        step.returned = move.ended and move.ended.result
+        if not move.busy:
+            expect |= self._of_page(move) if expecting else {}
+            self._stretch, self._tools = Stretch(), self._head.tool_names
+        if expect:
+            step.keys["expect"] = expect
+        return step
+
+    def look(self) -> DraftStep:
+        """For a range in which nobody did anything."""
+        expect: dict[str, Json] = {"parity": True} if self._suggester.parity(self._head.page) else {}
+        if offered := sorted(
+            escape(name) for name in self._head.tool_names if not self._speller.varies(name)
+        ):
+            expect["tools"] = {"present": offered}
+        if not expect:
+            raise InputError("These steps hold no call, no person's step and no tool to expect.")
+        return DraftStep({"expect": expect})
+
+    def _action(self, move: Move) -> DraftStep:
+        if move.kind in ("await", "cancel"):
+            return DraftStep({move.kind: self._name_of(move.step)})
+        event, inputs = move.event, move.inputs
+        if isinstance(event, events.Gesture) and event.gesture == "goto":
+            inputs["value"] = self._relative_url(str(event.value))
+        inputs = self.secrets.fill(move.step, self._speller.input(inputs), self._supply)
+        if isinstance(event, events.CallStarted):
+            self._calls[move.step] = DraftStep(self._call_keys(move, event, inputs["args"]))
+            return self._calls[move.step]
+        selector, value = inputs["selector"], inputs["value"]
+        frame = {"frame": escape(event.frame_name)} if event.frame_name else {}
+        match event.gesture:
+            case "perform":
+                keys = {"call": escape(event.name)} | ({"args": value} if value else {})
+                return DraftStep(keys, ["A person did this."])
+            case "reload":
+                return DraftStep({"reload": True})
+            case "goto":
+                return DraftStep({"goto": value})
+            case "press" if selector in ("", "body", "html"):
+                return DraftStep({"press": value})
+            case "click" | "check" if event.gesture == "click" or value is True:
+                return DraftStep({event.gesture: selector} | frame)
+        return DraftStep({event.gesture: selector, "value": value} | frame)
+
+    def _call_keys(self, move: Move, event: events.CallStarted, args: Json) -> dict[str, Json]:
+        namesakes = [tool for tool in self._head.page.tools.values() if tool.name == event.tool]
+        tool = self._head.page.tools.get(event.tool_id)
+        violations = SchemaCheck(tool and tool.input_schema).violations(event.args)
+        frame = url_parts(tool.frame if tool else event.frame).path
+        if event.frame_name and [url_parts(each.frame).path for each in namesakes].count(frame) > 1:
+            frame = event.frame_name
+        seconds = move.ended.ms / 1000 if move.ended and move.ended.outcome == "timeout" else 0
+        keys = {
+            "call": self._speller.input(event.tool),
+            "args": args,
+            "frame": len(namesakes) > 1 and escape(frame),
+            "force": any(REDACTED not in str(value_at(event.args, each.segments)) for each in violations),
+            "background": move.background,
+            "timeout": round(seconds, 1),
+        }
+        return {key: value for key, value in keys.items() if value}
+
+    def _of_call(self, move: Move, *, expecting: bool) -> dict[str, Json]:
+        if not (move.concludes_call and move.ended):
+            return {"outcome": "waiting"} if move.waits else {}
+        outcome, result = move.ended.outcome, unwrap(move.ended.result)
+        self._speller.see(result)
+        expect: dict[str, Json] = {}
+        if outcome not in ("completed", "navigated", "cancelled"):
+            expect["outcome"] = outcome
+        if expecting and outcome == "failed":
+            expect["error"] = self._speller.expected(move.ended.error)
+        elif expecting and result is not None and outcome != "navigated":
+            expect["result"] = self._speller.expected(result)
+        # Only now, or the result would be expected to equal itself.
+        self._speller.see_result(move.step, result, getattr(move.event, "args", None))
+        return {key: value for key, value in expect.items() if value is not MISSING}
+
+    def _of_page(self, move: Move) -> dict[str, Json]:
+        page, changes, step = self._head.page, self._stretch.changes, self._recording.step(move.step)
+        too_late = self._stretch.changed_after(self._recording, step.end + _PATIENCE_SECONDS)
+        expect = {
+            "state": self._suggester.state([change for _, change in changes], page, too_late),
+            "tools": self._suggester.tools(self._tools, self._head.tool_names, self._called),
+            "parity": self._suggester.parity(page),
+        }
+        did_nothing = move.kind == "call" and move.concludes_call and not step.change_count
+        return ({"changes": []} if did_nothing else {}) | {k: v for k, v in expect.items() if v}
+
+    def _relative_url(self, url: str) -> str:
+        at_home = self._home and origin_prefix(url) == origin_prefix(self._head.page.url) == self._home
+        path = url.removeprefix(self._home) or "/"
+        return path if at_home and not path.startswith("//") else url
+
+    def _supply(self, source: Source | Capture) -> str:
+        if isinstance(source, FromEnvironment):
+            return f"${{env.{source.name}}}"
+        if isinstance(source, Capture):
+            return f"${{{self._capture(source)}}}"
+        return f"${{{self._name_of(source.step)}{format_path(('x', *source.segments))[1:]}}}"
+
+    def _capture(self, source: Capture) -> str:
+        captures = self._endings[source.step].keys.setdefault("capture", {})
+        name = next((name for name, pattern in captures.items() if pattern == source.pattern), None)
+        name = name or self._new_name(source.step, "_id")
+        captures[name] = source.pattern
+        return name
+
+    def _name_of(self, step: int) -> str:
+        keys = self._calls[step].keys
+        if "save" not in keys:
+            keys["save"] = self._new_name(step)
+        return str(keys["save"])
+
+    def _new_name(self, step: int, suffix: str = "") -> str:
+        """`create_note` is saved as `note`."""
+        call = self._calls[step]
+        words = words_of(call.keys["call"])
+        # ${order.order.id} would stutter, and the `in` of `sign_in` names nothing.
+        if value_at(unwrap(call.returned), ("_".join(words[1:]),)) is MISSING and len("".join(words[1:])) > 3:
+            words = words[1:]
+        base = (re.sub(r"^[\d_]+", "", "_".join(words)) or "result") + suffix
+        self._names[base] += 1
+        name = base if self._names[base] == 1 else f"{base}_{self._names[base]}"
+        if name != base and name in self._names:
+            return self._new_name(step, suffix)
+        self._names[name] = max(self._names[name], 1)
+        return name
+
+
+def _relative(target: str, folder: Path) -> str:
+    try:
+        return Path(os.path.relpath(target, folder.resolve())).as_posix()
+    except ValueError:
+        # On another drive.
+        return target

@@ -1,0 +1,110 @@
+"""Suggests what to expect of the page after a step: what that step changed, without the noise."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from inspector.analysis.net_changes import net_changes
+from inspector.analysis.parity import parity_problem
+from inspector.analysis.random_ids import has_digit
+from inspector.exports.scenario.value_references import Speller, key_of
+from inspector.model.changes import Change
+from inspector.model.paths import PathPatterns, Segments, format_path, root_rank, value_at
+from inspector.model.values import MISSING, REDACTED, Json, same_value
+from inspector.recording.snapshot import Snapshot
+from inspector.replay.recorded_actions import VIEW_ROOTS, restless_paths
+
+_MOST_STATE_PATHS = 12
+_MOST_SCREEN_PATHS = 4
+_MOST_TOOLS = 3
+
+
+class Suggester:
+    def __init__(self, speller: Speller, end: Snapshot, mute: list[str]) -> None:
+        """`end` is the page as the recording left it, by when it is known what the page changes by itself."""
+        self._speller = speller
+        self._muted = PathPatterns.of(mute)
+        self._restless = restless_paths(end)
+        self._unprompted = set(end.unprompted_changes)
+
+    def state(self, changes: list[Change], page: Snapshot, too_late: set[Segments]) -> dict[str, Json]:
+        """`too_late` is what the page changed so long after the step that no scenario would wait for it."""
+        ordered = sorted(
+            net_changes([[change] for change in changes]), key=lambda c: root_rank(c.segments[0])
+        )
+        by_root = {
+            root: dict(
+                expected
+                for change in group
+                if change.segments not in too_late
+                for expected in self._of_change(change, page.state)
+            )
+            for root, group in groupby(ordered, lambda change: change.segments[0])
+        }
+        state = [pair for root, paths in by_root.items() if root not in VIEW_ROOTS for pair in paths.items()]
+        screen = list(next(filter(None, map(by_root.get, VIEW_ROOTS)), {}).items())
+        # Where bindings hold the screen to the state, the state is enough.
+        bound = bool(state) and self.parity(page)
+        return dict(state[:_MOST_STATE_PATHS] + ([] if bound else screen[:_MOST_SCREEN_PATHS]))
+
+    def tools(self, before: set[str], after: set[str], used: set[str]) -> dict[str, list[str]]:
+        """Those that the scenario goes on to call come first."""
+        sides = {"present": after - before, "absent": before - after}
+        steady = {
+            side: sorted((n for n in names if not self._speller.varies(n)), key=lambda n: (n not in used, n))
+            for side, names in sides.items()
+        }
+        return {side: names[:_MOST_TOOLS] for side, names in steady.items() if names}
+
+    def parity(self, page: Snapshot) -> bool:
+        return parity_problem(page.parity) is None
+
+    def _of_change(self, change: Change, state: Json) -> Iterator[tuple[str, Json]]:
+        segments = change.segments
+        if self._is_noise(segments, change.after):
+            return
+        parent = value_at(state, segments[:-1])
+        resizes = change.added or change.removed
+        path = self._path(segments)
+        if resizes and len(segments) > 1 and (isinstance(parent, list) or path is None):
+            if isinstance(parent, dict | list) and (parent_path := self._path(segments[:-1])) is not None:
+                yield parent_path, {"$length": len(parent)}
+            if change.removed:
+                return
+        if path is None or not same_value(value_at(state, segments), change.after):
+            return
+        if change.removed:
+            if segments[0] not in VIEW_ROOTS:
+                yield path, {"$absent": True}
+        elif change.after == REDACTED:
+            if change.before != REDACTED:
+                yield path, {"$ne": change.before} if change.before in ("", None) else {"$any": True}
+        elif segments == ("url",):
+            # The rest of it belongs to the target, which may be another next time.
+            tail = (
+                str(change.after).partition("#")[2] or str(change.after).partition("?")[0].rpartition("/")[2]
+            )
+            if tail and (spelled := self._speller.exactly(tail)):
+                yield path, {"$contains": spelled}
+        elif (
+            matcher := self._speller.expected(self._quiet(change.after, segments), key_of(segments), 1)
+        ) is not MISSING:
+            yield path, matcher
+
+    def _is_noise(self, segments: Segments, value: Json) -> bool:
+        if segments in self._restless or self._muted.covers(segments):
+            return True
+        # A short recording sees a counter tick only once or twice.
+        return format_path(segments) in self._unprompted and has_digit(str(value))
+
+    def _quiet(self, value: Json, at: Segments) -> Json:
+        """The value with a marker, which no expectation is made of, wherever there is noise inside it."""
+        if isinstance(value, dict):
+            return {key: self._quiet(item, (*at, key)) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._quiet(item, (*at, index)) for index, item in enumerate(value)]
+        return REDACTED if self._is_noise(at, value) else value
+
+    def _path(self, segments: Segments) -> str | None:
+        """None if it goes by a random key that no result gives."""
+        spelled = [self._speller.exactly(part) if isinstance(part, str) else part for part in segments]
+        return None if None in spelled else format_path(tuple(part for part in spelled if part is not None))

@@ -1,0 +1,73 @@
+"""A warm page that is put back to its start for each run."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from inspector.core.inspector import Inspector
+from inspector.core.page.scheduling_control import SchedulingControl
+from inspector.core.wait_until import comes_true
+from inspector.model.errors import InputError, SetupError
+from inspector.races.live.noise import Noise
+from inspector.races.live.run import Run
+from inspector.races.loading import Race
+from inspector.races.subject import Budget, Stopped
+from inspector.scenarios.executor import Executor
+from inspector.scenarios.scenario import PlacedStep
+
+
+class ReusablePage:
+    def __init__(
+        self, inspector: Inspector, url: str, budget: Budget, *, clears_storage: bool = True
+    ) -> None:
+        """The inspector is open already."""
+        self.stage = SchedulingControl(inspector, clears_storage=clears_storage)
+        self.run: Run | None = None
+        self._url, self._budget = url, budget
+        self._first_tools: set[str] | None = None
+
+    async def fresh(self, race: Race, noise: Noise) -> Run:
+        self._budget.spend_run()
+        self.leave()
+        stage, executor = self.stage, Executor(self.stage.inspector)
+        for name in (*race.variables, *race.secrets_in_target):
+            with suppress(InputError):
+                executor.scope.learn_variable(name)
+        await stage.clear()
+        if not all(placed.step.http for placed in race.reset):
+            await self._load(race)
+        await _prepare(executor, race.reset, "reset")
+        await self._load(race)
+        await _prepare(executor, race.steps, "setup")
+        if any(placed.step.http for placed in race.steps[-1:]):
+            await self._load(race)
+        self.run = Run(race, stage, executor, noise)
+        return self.run
+
+    def leave(self) -> None:
+        if self.run:
+            self.run.abandon()
+        self.run = None
+
+    async def _load(self, race: Race) -> None:
+        """Sites register their tools late. The first load shows which to wait for."""
+        inspector = self.stage.inspector
+        await self.stage.load(self._url)
+        if self._first_tools is None:
+            calls = any(placed.step.call for steps in race.lanes.values() for placed in steps.values())
+            tools = await inspector.list_tools() if calls and (inspector.tools or not race.steps) else []
+            self._first_tools = {tool.name for tool in tools}
+        wanted = self._first_tools
+        await comes_true(
+            lambda: wanted <= {tool.name for tool in inspector.tools},
+            inspector.recording,
+            inspector.settings.timeout,
+        )
+
+
+async def _prepare(executor: Executor, steps: Iterable[PlacedStep], phase: str) -> None:
+    for placed in steps:
+        result = await executor.run(placed)
+        if result.broken:
+            raise SetupError(result.explanation)
+        if not result.passed:
+            raise Stopped(f"{phase}-failed", f"A {phase} step failed at {result.explanation}")

@@ -1,0 +1,260 @@
+"""What people and agents did in a recording, as moves that can be made again in order."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from inspector.model import events
+from inspector.model.changes import Change
+from inspector.model.paths import Segments, plain_segments
+from inspector.model.values import REDACTED, Json
+from inspector.recording.reader import Recording
+from inspector.recording.snapshot import Snapshot
+
+END_OF_LOG = 2**62
+# These roots follow from the others, and change with every new layout.
+VIEW_ROOTS = ("ui", "frames", "react")
+_LOADS = ("goto", "reload")
+_NOT_THE_SITES = ("closed", "overflow")
+_UNSUCCESSFUL = ("failed", "rejected", "timeout")
+
+
+@dataclass
+class Move:
+    """A call that others overlapped is two moves: its `call`, and later its `await` or `cancel`.
+
+    A `reopen` gave a clean page: a reconnect after the page was lost, or a second `open`.
+    """
+
+    kind: Literal["call", "gesture", "await", "cancel", "reopen"]
+    step: int
+    position: int
+    event: events.CallStarted | events.Gesture
+    # How the call ended; None if it was still open when the recording stopped.
+    ended: events.CallEnded | None = None
+    background: bool = False
+    # The call was waiting for a person when the next move was made.
+    waits: bool = False
+    # The answers that were given to confirm() and prompt() during this move.
+    dialog_answers: set[bool] = field(default_factory=set)
+    # The last log position before the next move.
+    until: int = END_OF_LOG
+    # Work was under way at that position, so the page was in no state that a second run can find again.
+    busy: bool = False
+    # A fault kept it from doing its work, so to make it on a sound site would do more than the recording did.
+    skipped: bool = False
+    # It left the browser showing its error page.
+    on_error_page: bool = False
+
+    @property
+    def concludes_call(self) -> bool:
+        return self.kind not in ("gesture", "reopen") and not self.background
+
+    @property
+    def gesture(self) -> str | None:
+        return self.event.gesture if isinstance(self.event, events.Gesture) else None
+
+    @property
+    def inputs(self) -> dict[str, Json]:
+        if self.skipped or self.kind in ("await", "cancel", "reopen"):
+            return {}
+        if isinstance(self.event, events.CallStarted):
+            return {"args": self.event.args}
+        return {"selector": self.event.selector, "value": self.event.value}
+
+
+def moves_of(recording: Recording) -> list[Move]:
+    """Calls that the page made itself are left out: it will make them again."""
+    moves: list[Move] = []
+    open_calls: dict[int, Move] = {}
+    working: set[int] = set()
+    lost_at: int | None = None
+    closings = _reasons_of_closings(recording)
+
+    def add(move: Move) -> None:
+        if moves:
+            last = moves[-1]
+            last.until, last.busy = move.position - 1, bool(working)
+            last.waits = last.background and last.step not in working
+        moves.append(move)
+
+    kinds = ["call", "gesture", "waiting", "ended", "dialog", "disconnected", "navigation"]
+    for position, step, _, event in recording.entries(kinds):
+        match event:
+            case events.Disconnected() if event.cause != "outage":
+                lost_at = lost_at or position
+            case events.Navigated(frame_name="", is_error_page=False) if lost_at and event.api:
+                add(Move("reopen", step, lost_at, events.Gesture(gesture="reload")))
+                lost_at = None
+                open_calls.clear()
+                working.clear()
+            case events.CallEnded(outcome="crashed") if event.error in closings:
+                # As far as the site is concerned, the call never ended.
+                pass
+            case events.CallStarted() if event.caller != "page":
+                add(Move("call", step, position, event, background=True))
+                open_calls[step] = moves[-1]
+                working.add(step)
+            case events.Gesture():
+                if moves and _goes_on_typing_a_secret(moves[-1], event):
+                    moves.pop()
+                add(Move("gesture", step, position, event))
+            case events.CallWaiting() if step in open_calls:
+                (working.add if event.reason is None else working.discard)(step)
+            # The inspector's own closing cancels what is running, and gives a reason. Nobody did that.
+            case events.CallEnded() if step in open_calls and not (
+                event.outcome == "cancelled" and event.error
+            ):
+                call = open_calls.pop(step)
+                call.ended = event
+                if event.outcome == "cancelled":
+                    add(Move("cancel", step, position, call.event, event))
+                elif moves[-1] is call:
+                    call.background = False
+                else:
+                    add(Move("await", step, position, call.event, event))
+                working.discard(step)
+            case events.DialogShown(type="confirm" | "prompt", accepted=bool(accepted)) if moves:
+                moves[-1].dialog_answers.add(accepted)
+    if moves:
+        moves[-1].until = lost_at - 1 if lost_at else END_OF_LOG
+        moves[-1].busy = bool(working)
+        moves[-1].waits = moves[-1].background and moves[-1].step not in working
+    _mark_cut_short(recording, moves)
+    _mark_faults(recording, moves, closings)
+    return moves
+
+
+def _reasons_of_closings(recording: Recording) -> set[str]:
+    """A call that one of these cut off has the same words for its error."""
+    losses = (entry.event for entry in recording.entries(["disconnected"]))
+    return {
+        each.reason
+        for each in losses
+        if isinstance(each, events.Disconnected) and each.cause in _NOT_THE_SITES
+    }
+
+
+def _mark_faults(recording: Recording, moves: list[Move], closings: set[str]) -> None:
+    """What a stopped server or the browser's error page did to a step says nothing about the site."""
+    on_error_page, missed_url = False, None
+    unanswered: set[int] = set()
+    loads = {move.step for move in moves if move.kind == "gesture" and move.gesture in _LOADS}
+    # A load has an ending only if it failed.
+    stopped = loads & {entry.step for entry in recording.entries(["ended"])}
+    entries = recording.entries(["navigation", "disconnected", "ended", "request"])
+    entry = next(entries, None)
+    for move in moves:
+        if move.kind == "gesture" and on_error_page:
+            if move.step not in loads:
+                stopped.add(move.step)
+            elif move.gesture == "reload" and missed_url:
+                # It loaded the address that had failed, where a second run has never been.
+                move.event = events.Gesture(gesture="goto", value=missed_url)
+        while entry and entry.position <= move.until:
+            match entry.event:
+                case events.Navigated(is_error_page=True):
+                    on_error_page = True
+                    stopped |= {entry.step} & loads
+                case events.Navigated(frame_name=""):
+                    on_error_page, missed_url = False, None
+                case events.CallEnded(outcome="crashed", error=error) if error not in closings:
+                    move.busy = True
+                case events.RequestMade(request=request) if request.status is None and request.error:
+                    unanswered.add(entry.step)
+                case events.Disconnected(cause="outage") if move.step in unanswered:
+                    if move.ended and move.ended.outcome in _UNSUCCESSFUL:
+                        stopped.add(move.step)
+            entry = next(entries, None)
+        if move.step in stopped and move.gesture == "goto":
+            missed_url = move.inputs["value"]
+        move.on_error_page = on_error_page
+    for move in moves:
+        move.skipped = move.step in stopped
+        move.busy |= move.skipped or move.on_error_page
+
+
+def _mark_cut_short(recording: Recording, moves: list[Move]) -> None:
+    """A person may go on before the page has finished answering their last step."""
+    answers = recording.entries(["transition", "tools", "navigation"])
+    last_answer = {entry.step: entry.position for entry in answers}
+    pending = 0
+    for move in moves:
+        if move.kind == "gesture":
+            pending = max(pending, last_answer.get(move.step, 0))
+        move.busy |= pending > move.until
+
+
+def _goes_on_typing_a_secret(previous: Move, gesture: events.Gesture) -> bool:
+    """A pause in typing ends a step, but nobody can supply the first half of a password."""
+    before = previous.event
+    return (
+        isinstance(before, events.Gesture)
+        and before.gesture == gesture.gesture == "fill"
+        and before.selector == gesture.selector
+        and REDACTED in str(gesture.value)
+    )
+
+
+@dataclass
+class Stretch:
+    """What happened between two positions of a log."""
+
+    # Each change, with the step that made it.
+    changes: list[tuple[int, Change]] = field(default_factory=list)
+    # When anything last changed, in seconds since the recording began.
+    last_change: float = 0
+    # The step that last added or removed a tool, and the one after which parity was last judged.
+    tools_step: int | None = None
+    parity_step: int | None = None
+    # The state changed after that, so the verdicts may be out of date.
+    parity_is_behind: bool = False
+
+    def changed_after(self, recording: Recording, seconds: float) -> set[Segments]:
+        """The places that were changed by steps which began later than that."""
+        starts = {number: recording.step(number).start for number in {number for number, _ in self.changes}}
+        return {change.segments for number, change in self.changes if starts[number] > seconds}
+
+
+class Playhead:
+    """Walks forwards through a log once, so that looking at every step costs no more than reading it."""
+
+    def __init__(self, recording: Recording) -> None:
+        self.page = Snapshot()
+        self.position = 0
+        self._recording = recording
+
+    def advance(self, until: int = END_OF_LOG, stretch: Stretch | None = None) -> Stretch:
+        """Adds what it passes to `stretch`."""
+        stretch = stretch or Stretch()
+        for entry in self._recording.entries(after=self.position, until=until):
+            self.position = entry.position
+            # Which values are noise is known best at the end of the log, so none is counted on the way.
+            self.page.apply(entry.event, step_kind="")
+            if isinstance(entry.event, events.Transition):
+                stretch.changes += [(entry.step, change) for change in entry.event.changes]
+                stretch.last_change, stretch.parity_is_behind = entry.time, True
+            elif isinstance(entry.event, events.ToolsChanged):
+                stretch.tools_step, stretch.last_change = entry.step, entry.time
+            elif isinstance(entry.event, events.ParityChecked):
+                stretch.parity_step, stretch.parity_is_behind = entry.step, False
+        return stretch
+
+    @property
+    def tool_names(self) -> set[str]:
+        return {tool.name for tool in self.page.tools.values()}
+
+
+def restless_paths(page: Snapshot) -> set[Segments]:
+    """Where the page keeps changing a value by itself, as a clock does."""
+    places = filter(None, map(plain_segments, page.unprompted_changes))
+    return {segments for segments in places if page.is_noise(Change(segments=segments))}
+
+
+def map_text(value: Json, change: Callable[[str], str]) -> Json:
+    """A copy in which each text has been changed. Keys stay as they are."""
+    if isinstance(value, dict):
+        return {key: map_text(item, change) for key, item in value.items()}
+    if isinstance(value, list):
+        return [map_text(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value

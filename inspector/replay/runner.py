@@ -1,0 +1,244 @@
+"""Makes a recording's moves again on a live page."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import from_json
+
+from inspector.analysis.tool_results import unwrap
+from inspector.browser.launcher import Browser
+from inspector.core.inspector import Inspector
+from inspector.model import events
+from inspector.model.errors import InputError, SiteError
+from inspector.model.paths import value_at
+from inspector.model.steps import StepFilter
+from inspector.model.values import MISSING, REDACTED, Json
+from inspector.replay.plan import Plan
+from inspector.replay.recorded_actions import END_OF_LOG, Move, map_text
+from inspector.replay.report import Difference, ReplayReport, StepPair
+from inspector.replay.run_comparison import Judge
+from inspector.replay.secret_inputs import FromEnvironment, Source
+
+# A page gets as long as it took in the recording, times this, and a little more.
+_SLOWER_BY = 3
+_GRACE_SECONDS = 1.0
+
+Progress = Callable[[StepPair], None]
+
+
+def inspector_for(plan: Plan, record: Path | None = None, shared_browser: Browser | None = None) -> Inspector:
+    """Not yet open. Its recording hides the secrets that the plan supplies."""
+    if record and plan.recording.path and record.exists() and record.samefile(plan.recording.path):
+        raise InputError(f"{record} is the recording that is being replayed. Choose another name.")
+    inspector = Inspector(plan.target, plan.settings, record=record, shared_browser=shared_browser)
+    for secret in plan.supplied.values():
+        inspector.recording.redactor.learn(secret)
+    return inspector
+
+
+async def replay(
+    plan: Plan, inspector: Inspector, *, keep_going: bool = False, progress: Progress = lambda _: None
+) -> ReplayReport:
+    """`inspector` has just been opened, and stays open. Tools have effects, so a difference ends the run."""
+    return await _Replay(plan, inspector, progress).run(keep_going)
+
+
+class _Replay:
+    def __init__(self, plan: Plan, inspector: Inspector, progress: Progress) -> None:
+        self._plan = plan
+        self._inspector = inspector
+        self._progress = progress
+        self._judge = Judge(plan.recording, inspector.recording, plan.settings.mute)
+        self._report = ReplayReport()
+        numbers = [1] * bool(plan.recording.step_count) + [move.step for move in plan.moves]
+        self._pairs = {number: StepPair(recorded=plan.recording.step(number)) for number in numbers}
+        self._actual_steps = {1: 1}
+        self._results: dict[int, Json] = {}
+        # Steps that were made, and whose effects have yet to be compared.
+        self._unreported: list[int] = []
+
+    async def run(self, keep_going: bool) -> ReplayReport:
+        if not self._pairs:
+            raise InputError("The recording holds no steps.")
+        self._note(await self._compare_start(), 1)
+        for move in self._plan.moves:
+            if not (self._report.same or keep_going):
+                break
+            self._note(await self._make_and_compare(move), move.step, settled=not move.busy)
+        self._note([], None)
+        self._report.pairs = [self._refreshed(number) for number in sorted(self._pairs)]
+        self._report.new_ids = self._judge.likeness.new_ids
+        # A path can be passed over at one step, and differ at another.
+        differing = {each.path for pair in self._report.pairs for each in pair.differences}
+        self._report.ignored = sorted(self._judge.ignored - differing)
+        return self._report
+
+    async def _compare_start(self) -> list[Difference]:
+        moves, judge = self._plan.moves, self._judge
+        self._advance(moves[0].position - 1 if moves else END_OF_LOG, 1)
+        found = await self._until_same(lambda: judge.of_page(1, everywhere=True), 0)
+        if not moves:
+            return found
+        self._report.began_differently = [each for each in found if each.kind == "state"]
+        # A recording that began before the page had offered its tools says nothing against them.
+        return [each for each in found if each.kind != "state" and each.recorded != "absent"]
+
+    def _advance(self, until: int, step: int) -> None:
+        self._judge.advance(until, self._pairs[step].recorded.end + self._plan.settings.timeout)
+
+    async def _make_and_compare(self, move: Move) -> list[Difference]:
+        self._advance(move.until, move.step)
+        try:
+            found = await self._make(move)
+        except (SiteError, InputError) as error:
+            was = move.ended.outcome if move.ended else self._pairs[move.step].recorded.status
+            why = self._inspector.recording.redactor.scrub(str(error))
+            return [
+                Difference(
+                    step=move.step, kind="outcome", path="outcome", recorded=was, actual="not run", detail=why
+                )
+            ]
+        if move.busy:
+            return found
+        if found:
+            found += self._judge.of_page(move.step)
+            self._judge.start_anew()
+            return found
+        began = self._pairs[move.step].recorded.start
+        return await self._until_same(lambda: self._judge.of_page(move.step), began)
+
+    async def _until_same(self, compare: Callable[[], list[Difference]], began: float) -> list[Difference]:
+        """What the page did by itself after a step, it gets the time to do again."""
+        took = max(self._judge.recorded_stretch.last_change - began, 0)
+        timeout, committed = self._plan.settings.timeout, asyncio.Event()
+        now, patience = asyncio.get_running_loop().time(), min(took * _SLOWER_BY + _GRACE_SECONDS, timeout)
+        stop = self._inspector.recording.subscribe(lambda _: committed.set())
+        found: list[Difference] = []
+        try:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(None) as deadline:
+                    while found := compare():
+                        ticking = all(map(self._judge.is_up_to_a_timer, found))
+                        deadline.reschedule(now + (timeout if ticking else patience))
+                        await committed.wait()
+                        committed.clear()
+        finally:
+            stop()
+        if found:
+            # A full reading, in case an observer missed something.
+            await self._inspector.parity()
+            found = compare()
+        self._judge.start_anew()
+        return found
+
+    async def _make(self, move: Move) -> list[Difference]:
+        inspector, event = self._inspector, move.event
+        inspector.settings.dialogs = "accept" if any(move.dialog_answers) else "dismiss"
+        first = inspector.recording.step_count + 1
+        if move.skipped:
+            return []
+        if move.kind == "reopen":
+            await inspector.open()
+            self._repeats(move, inspector.recording.find_steps(StepFilter(kinds=["navigation"]), first)[0])
+            return []
+        if isinstance(event, events.Gesture):
+            made = await self._act(event, **self._inputs(move))
+            self._repeats(move, made[-1] if made else first - 1)
+            return []
+        if move.kind == "call":
+            args = self._typed_secrets(event, self._inputs(move)["args"])
+            frame = self._frame_of(event)
+            self._repeats(move, await inspector.start_call(event.tool, args, frame=frame, force=True))
+        if (step := self._actual_steps.get(move.step)) is None or (move.background and not move.waits):
+            return []
+        if move.kind == "cancel":
+            call = await inspector.cancel(step)
+        else:
+            call = await inspector.wait(step, through_waiting=move.kind == "await")
+        self._results[move.step] = unwrap(inspector.real_result(step))
+        ended = events.CallEnded(outcome="waiting", ms=0) if move.background else move.ended
+        assert ended is not None
+        if move.on_error_page and ended.outcome == call.outcome == "navigated":
+            # Such a call's result is read from the page that it led to.
+            return []
+        return self._judge.of_call(move.step, ended, call)
+
+    async def _act(self, event: events.Gesture, selector: str, value: Any) -> list[int]:
+        inspector = self._inspector
+        # A frame with a random name is not there again, and then its element is looked for everywhere.
+        is_there = event.frame_name in inspector.recording.latest.state.get("frames", {})
+        frame = event.frame_name if is_there else None
+        match event.gesture:
+            case "click":
+                return await inspector.click(selector, frame=frame)
+            case "fill":
+                return await inspector.fill(selector, str(value), frame=frame)
+            case "select":
+                return await inspector.select(selector, value, frame=frame)
+            case "check":
+                return await inspector.check(selector, bool(value), frame=frame)
+            case "press":
+                return await inspector.press(str(value), selector, frame=frame)
+            case "goto":
+                return await inspector.goto(value)
+            case "perform":
+                return [(await inspector.call(event.name, value, force=True)).step]
+            case "reload":
+                return await inspector.reload()
+
+    def _inputs(self, move: Move) -> dict[str, Json]:
+        likeness = self._judge.likeness
+        inputs = map_text(likeness.translate(move.inputs), likeness.places.move)
+        likeness.mark_as_meant(inputs)
+        filled: dict[str, Json] = self._plan.secrets.fill(move.step, inputs, self._supply)
+        return filled
+
+    def _supply(self, source: Source) -> Json:
+        if isinstance(source, FromEnvironment):
+            return self._plan.supplied[source.name]
+        value = value_at(self._results.get(source.step), source.segments)
+        if value is MISSING:
+            raise SiteError(f"It needs a secret that step {source.step} did not return this time.")
+        return value
+
+    def _typed_secrets(self, event: events.CallStarted, args: Json) -> Json:
+        """A variable is text, but the secret that it stands for may have been a number or an object."""
+        tool = next((tool for tool in self._inspector.tools if tool.name == event.tool), None)
+        for key, recorded in event.args.items() if isinstance(event.args, dict) else ():
+            wanted = value_at(tool and tool.input_schema, ("properties", key, "type"))
+            if recorded == REDACTED and wanted in ("number", "integer", "object", "array"):
+                with suppress(ValueError, TypeError):
+                    args[key] = from_json(args[key])
+        return args
+
+    def _frame_of(self, event: events.CallStarted) -> str | None:
+        namesakes = [tool for tool in self._inspector.tools if tool.name == event.tool]
+        if len(namesakes) < 2:
+            return None
+        return event.frame_name or next((tool.frame for tool in namesakes if not tool.frame_name), None)
+
+    def _repeats(self, move: Move, actual_step: int) -> None:
+        self._actual_steps[move.step] = actual_step
+        self._judge.repeats[actual_step] = move.step
+
+    def _note(self, differences: list[Difference], step: int | None, *, settled: bool = True) -> None:
+        for difference in differences:
+            if difference.step not in self._pairs:
+                self._pairs[difference.step] = StepPair(recorded=self._plan.recording.step(difference.step))
+            self._pairs[difference.step].differences.append(difference)
+        if differences and self._report.same:
+            self._report.first_difference = min(differences, key=lambda each: each.step)
+        self._unreported += [each.step for each in differences] + ([step] if step else [])
+        if settled or differences:
+            for number in sorted(set(self._unreported)):
+                self._progress(self._refreshed(number))
+            self._unreported = []
+
+    def _refreshed(self, number: int) -> StepPair:
+        pair = self._pairs[number]
+        if (actual := self._actual_steps.get(number)) is not None:
+            pair.actual = self._inspector.recording.step(actual).model_copy()
+        return pair
