@@ -74,7 +74,7 @@ SCHEDULE = "schedule: [agent, human, human, agent]\nfinding: {kind: stale-commit
 TOOLS = b"""{"tools": [{"name": "find", "description": "Finds.", "annotations": {"readOnlyHint": true},
   "inputSchema": {"required": ["q"], "oneOf": [{"properties": {"q": {"type": "string"}}}]}}]}"""
 READERS = {
-    "scenario": (read_scenario, sample("tests/scenarios/samples/version-1.yaml")),
+    "scenario": (read_scenario, sample("tests/samples/scenario-1/version-1.yaml")),
     "race": (read_race, sample("demo_site/ledger/approve.race.yaml", SCHEDULE)),
     "project": (read_project, sample("tests/samples/project-1.yaml")),
     "manifest": (read_manifest, sample("tests/samples/manifest-1.yaml")),

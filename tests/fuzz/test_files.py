@@ -15,7 +15,7 @@ VALUES = {kind: parse_yaml(source, Path("sample.yaml")).value for kind, (_, sour
 
 @pytest.fixture
 def read(tmp_path):
-    shutil.copytree(ROOT / "tests/scenarios/samples", tmp_path, dirs_exist_ok=True)
+    shutil.copytree(ROOT / "tests/samples/scenario-1", tmp_path, dirs_exist_ok=True)
 
     def read_(kind, source, suffix=".yaml"):
         (path := tmp_path / f"file{suffix}").write_bytes(source)

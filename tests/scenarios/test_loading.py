@@ -140,5 +140,5 @@ def test_the_published_schema_is_current_and_judges_as_the_loader_does():
     published = (HERE.parents[1] / "docs/scenario.schema.json").read_text(encoding="utf-8")
     assert json.loads(published) == json.loads(schema_text()), "Run python -m inspector.scenarios.schema"
     check = SchemaCheck(json.loads(published))
-    assert check.violations(read_yaml(HERE / "samples/version-1.yaml").value) == []
+    assert check.violations(read_yaml(HERE.parent / "samples/scenario-1/version-1.yaml").value) == []
     assert check.violations({"steps": [{"call": "a", "arsg": {}}]})

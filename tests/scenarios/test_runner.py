@@ -11,7 +11,7 @@ from inspector.scenarios.runner import ScenarioRun, run_scenario
 
 
 async def test_the_sample_of_format_version_1_passes(browsers, native):
-    scenario = load_scenario(Path(__file__).parent / "samples/version-1.yaml")
+    scenario = load_scenario(Path(__file__).parents[1] / "samples/scenario-1/version-1.yaml")
     result = await run_scenario(scenario, browser=await browsers(native))
     assert result.passed, result.explanation
     assert [step.phase for step in result.steps] == ["setup"] * 2 + ["steps"] * 22 + ["teardown"]

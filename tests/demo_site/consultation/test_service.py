@@ -142,10 +142,10 @@ def test_a_newer_schema_is_left_alone_and_only_the_log_says_why(database, caplog
     engine.dispose()
 
 
-@pytest.mark.parametrize("sample", sorted(Path(__file__).parent.glob("version*.sql")), ids=lambda p: p.stem)
+@pytest.mark.parametrize("sample", ["consultation-1.sql"])
 def test_a_thread_from_each_released_schema_can_be_continued(sample, sqlite):
     with closing(sqlite3.connect(sqlite.removeprefix("sqlite:///"))) as db:
-        db.executescript(sample.read_text(encoding="utf-8"))
+        db.executescript((Path(__file__).parents[2] / "samples" / sample).read_text(encoding="utf-8"))
         [(thread,)] = db.execute("SELECT id FROM consultation_threads")
     with running(sqlite) as client:
         reply = client.say("is the dearest in stock?", thread)["messages"][-1]
