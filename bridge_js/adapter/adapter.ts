@@ -1,24 +1,20 @@
 /** Injected into every document before its own scripts. It observes, and leaves the page's behaviour alone. */
 
-import { watchBindings } from "./bindings";
+import { followTasks } from "./async-tracking";
 import { begin, onCauseBoundary, report, settle } from "./causes";
 import { control } from "./control";
-import { fixClock, seedRandom } from "./determinism";
+import { fixClock, seedRandom } from "./fixed-clock-and-seed";
 import { interruptTyping, watchGestures } from "./gestures";
-import { defineHidden, listen } from "./natives";
+import { defineHidden, keys, listen } from "./natives";
 import { deliver } from "./outbox";
+import { watchBindings } from "./parity-bindings";
 import { config } from "./protocol";
+import { watchScheduling } from "./race-scheduling";
 import { followRequests } from "./requests";
-import { watchScheduling } from "./scheduling";
-import { watchApp } from "./sources/app";
-import { watchStorage, watchUrl } from "./sources/browser";
-import { watchPinia } from "./sources/pinia";
-import { watchReact } from "./sources/react";
-import { watchRedux } from "./sources/redux";
-import { pollState, readState } from "./state";
-import { followTasks } from "./tasks";
+import { pollState, readState } from "./state-reporting";
 import { api, watchTools } from "./tools";
-import { watchUi } from "./ui/watch";
+
+declare function require(file: string): { watch(): void };
 
 const CONTROL = "__webmcpInspector";
 
@@ -57,15 +53,8 @@ function start(): void {
   watchScheduling();
   watchTools();
   watchGestures();
-  watchApp();
-  watchRedux();
-  watchPinia();
-  // After the stores, so that it can leave out what they hold.
-  watchReact();
-  // Frames of one origin share their storage, so the top one speaks for them.
-  if (window === top) watchStorage();
-  watchUrl();
-  watchUi();
+  // The bundler takes in every file of that folder.
+  for (const name of keys(config.roots)) require(`./roots/${name}.ts`).watch();
   watchBindings();
   pollState();
 

@@ -1,37 +1,31 @@
 /** What the inspector can ask of a document. inspector/browser/document.py is the caller. */
 
-import { highlight, pick, setBindings } from "./bindings";
-import { capture } from "./capture";
+import { stay } from "./async-tracking";
 import { enter, enterLikeliest, openCauses, PAGE, settle } from "./causes";
-import { expectCall } from "./forms/native";
+import { flush, refresh } from "./flush";
+import { expectCall } from "./forms/native-form-calls";
 import { describeForms, formNamed } from "./forms/scan";
 import { fieldsOf, submitButtonOf } from "./forms/schema";
-import { finishGestures } from "./gestures";
 import { parse } from "./natives";
 import { deliver, disconnect, heard } from "./outbox";
+import { highlight, pick, setBindings } from "./parity-bindings";
 import { type BindingReport, config } from "./protocol";
-import { scheduling } from "./scheduling";
-import { readState } from "./state";
-import { stay } from "./tasks";
+import { scheduling } from "./race-scheduling";
+import { capture } from "./state-capture";
+import { readState } from "./state-reporting";
 import { olderTools, supplied } from "./tools";
 import { claims, registered } from "./tools/registration";
 import { isSecret } from "./ui/controls";
-import { rereadUi } from "./ui/watch";
 
 const running = new Map<number, AbortController>();
 let submitButton: Element | undefined;
 
 const causeWithId = (id: number | null) => [...openCauses].find((cause) => cause.id === id);
 
-function flush(): void {
-  finishGestures();
-  readState(true);
-  deliver();
-}
-
 export const control = {
   document,
   flush,
+  refresh,
   deliver,
   heard,
   parse,
@@ -47,12 +41,6 @@ export const control = {
     readState(true);
     deliver();
     return config.session === session;
-  },
-
-  /** Reads the whole screen again. A verdict must not rest on what an observer may have missed. */
-  refresh(): void {
-    rereadUi();
-    flush();
   },
 
   setBindings(bindings: BindingReport[]): void {

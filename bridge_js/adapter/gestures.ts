@@ -1,7 +1,7 @@
 /** A person's clicks, typing and keys. Each becomes a cause before any listener of the page runs. */
 
 import { begin, type Cause, current, enter, settle } from "./causes";
-import { fillingIn } from "./forms/native";
+import { fillingIn } from "./forms/native-form-calls";
 import { toolNameOf } from "./forms/scan";
 import { defineHidden, intercept, listen, setTimer } from "./natives";
 import { announce, commitTyping, describe, isTypingIn, leave, type } from "./typing";

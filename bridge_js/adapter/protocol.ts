@@ -27,6 +27,8 @@ export interface Config {
   legacyAlias: boolean;
   /** The page was already running when the adapter arrived. */
   late: boolean;
+  /** Each root to read, with its kind, from the table in inspector/model/roots.py. */
+  roots: Record<string, "store" | "storage" | "url" | "component" | "screen">;
 }
 
 declare const ADAPTER_CONFIG: Config;

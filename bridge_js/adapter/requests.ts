@@ -1,10 +1,10 @@
 /** Reports the requests that a call or a gesture makes, and waits for them. */
 
-import { emptyObject, parsedIfJson } from "./capture";
+import { follow, followUntil } from "./async-tracking";
 import { type Cause, current, enter, report } from "./causes";
 import { intercept, listen, messageOf, stringify } from "./natives";
 import type { Plain, RequestReport } from "./protocol";
-import { follow, followUntil } from "./tasks";
+import { emptyObject, parsedIfJson } from "./state-capture";
 
 const LONGEST_BODY = 64 * 1024;
 const FORM_TEXT = /^[\w.%[\]+-]+=[^\s&=]*(&[\w.%[\]+-]+=[^\s&]*)*$/;

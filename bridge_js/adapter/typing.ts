@@ -5,7 +5,7 @@ import { clearTimer, setTimer } from "./natives";
 import { deliver } from "./outbox";
 import type { GestureKind, Plain } from "./protocol";
 import { actionSelector, nameOf } from "./selectors";
-import { pauseReading, resumeReading } from "./state";
+import { pauseReading, resumeReading } from "./state-reporting";
 import { controlValue, isControl } from "./ui/controls";
 
 const TYPING_PAUSE_MS = 1200;

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from inspector.model.parity import Binding, ParityRow, Verdict
-from inspector.model.paths import format_path, leaves, plain_segments, root_rank, value_at
+from inspector.model.paths import format_path, leaves, plain_segments, value_at
+from inspector.model.roots import root_rank
 from inspector.model.values import MISSING, Json, is_number
 
 _SCALES = {None: 1.0, "cents": 0.01, "percent": 100.0}

@@ -10,7 +10,8 @@ from inspector.model import events
 from inspector.model.calls import Call, Request
 from inspector.model.changes import Change
 from inspector.model.errors import InputError
-from inspector.model.paths import PathPatterns, root_rank
+from inspector.model.paths import PathPatterns
+from inspector.model.roots import ROOTS, root_rank
 from inspector.model.steps import StepFilter
 from inspector.model.tools import Tool
 from inspector.recording.reader import Recording
@@ -79,7 +80,7 @@ def _is_muted(change: Change, muted: PathPatterns) -> bool:
     root, *below = change.segments
     # A component that only mounts or unmounts says nothing that `ui` does not. Instances are keyed "#…".
     whole_component = len(below) < 2 or (len(below) == 2 and str(below[1]).startswith("#"))
-    mounts = root == "react" and whole_component and (change.added or change.removed)
+    mounts = ROOTS.get(str(root)) == "component" and whole_component and (change.added or change.removed)
     return mounts or muted.covers(change.segments)
 
 

@@ -1,9 +1,9 @@
 """Turns the DevTools protocol's records into ours."""
 
 import json
+from dataclasses import dataclass
 from typing import Any
 
-from inspector.browser.document import NativeResponse
 from inspector.model.events import ConsoleError
 from inspector.model.tools import SourceLocation, Tool
 from inspector.model.values import Json, storable
@@ -17,6 +17,16 @@ _HINTS = {
 }
 _LONGEST_CONSOLE_TEXT = 100_000
 _LONGEST_PREVIEWED_TEXT = 100
+
+
+@dataclass(frozen=True)
+class NativeResponse:
+    """The browser's own account of how a call ended, which is what an agent gets."""
+
+    status: str
+    output: Json
+    error: str | None
+    stack: str | None = None
 
 
 def tool_from(record: Record) -> Tool:

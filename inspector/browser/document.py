@@ -3,17 +3,16 @@
 import asyncio
 import json
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
+
+from playwright.async_api import Page
 
 from inspector.browser.adapter_messages import Message
+from inspector.browser.cdp_records import NativeResponse
 from inspector.model.errors import SiteError
 from inspector.model.events import Api, ConsoleError, Loss
 from inspector.model.tools import Tool
 from inspector.model.values import Json
-
-if TYPE_CHECKING:
-    from inspector.browser.cdp_session import CdpSession
 
 # A page can replace any global but a few, such as `window`.
 CONTROL = "window.__webmcpInspector"
@@ -23,14 +22,10 @@ class DocumentGone(SiteError):
     """The document was closed, or crashed, before it could answer."""
 
 
-@dataclass(frozen=True)
-class NativeResponse:
-    """The browser's own account of how a call ended, which is what an agent gets."""
+class DevToolsSession(Protocol):
+    page: Page
 
-    status: str
-    output: Json
-    error: str | None
-    stack: str | None = None
+    async def send(self, method: str, **params: Any) -> dict[str, Any]: ...
 
 
 class PageListener(Protocol):
@@ -52,7 +47,7 @@ class PageListener(Protocol):
 
 
 class Document:
-    def __init__(self, channel: "CdpSession", frame_id: str, context_id: int) -> None:
+    def __init__(self, channel: DevToolsSession, frame_id: str, context_id: int) -> None:
         self.channel = channel
         self.frame_id = frame_id
         self.context_id = context_id

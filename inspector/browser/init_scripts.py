@@ -7,6 +7,7 @@ from importlib import resources
 from uuid import uuid4
 
 from inspector.model.errors import InputError, SetupError
+from inspector.model.roots import PAGE_ROOTS
 from inspector.model.settings import Settings
 
 
@@ -38,6 +39,7 @@ class Scripts:
             "clock": clock,
             "seed": settings.seed,
             "legacyAlias": legacy_alias,
+            "roots": PAGE_ROOTS,
         }
         self._state = [state_script(settings.state)] if settings.state else []
 

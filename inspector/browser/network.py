@@ -9,7 +9,7 @@ from inspector.browser.background_tasks import BackgroundTasks
 from inspector.browser.cdp_records import Record
 from inspector.browser.cdp_session import CdpSession
 from inspector.browser.launcher import summary
-from inspector.model.errors import SetupError, SiteError
+from inspector.model.errors import SiteError, Unreachable
 from inspector.model.urls import origin_of
 
 NOT_LISTENING = "nothing is listening there. Is the server running?"
@@ -38,14 +38,11 @@ _NO_CONTENT = 204
 _KNOCK_SECONDS = 4
 
 
-def unreachable(url: str, why: str) -> str:
-    return f"Cannot reach {url}: {why}"
-
-
-def why_unreachable(error: playwright.Error) -> str:
+def unreachable(url: str, error: playwright.Error) -> Unreachable:
     reason = summary(error)
     without_url = re.sub(r"\S+://\S+", "", reason)
-    return next((cause for signs, cause in _CAUSES.items() if re.search(signs, without_url)), reason)
+    signs = next((signs for signs in _CAUSES if re.search(signs, without_url)), "")
+    return Unreachable(url, _CAUSES.get(signs, reason), refused=signs == "REFUSED")
 
 
 async def request(
@@ -59,7 +56,7 @@ async def request(
         content = await response.body()
         await response.dispose()
     except playwright.Error as error:
-        raise SetupError(unreachable(url, why_unreachable(error))) from None
+        raise unreachable(url, error) from None
     return response.status, content
 
 
@@ -69,7 +66,7 @@ async def is_refused(page: playwright.Page, url: str) -> bool:
         response = await page.request.head(url, timeout=_KNOCK_SECONDS * 1000, max_redirects=0, max_retries=1)
         await response.dispose()
     except playwright.Error as error:
-        return why_unreachable(error) == NOT_LISTENING
+        return unreachable(url, error).refused
     return False
 
 

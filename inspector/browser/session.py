@@ -75,22 +75,22 @@ class Session:
             raise SetupError(f"The browser could not open a tab: {reason}") from error
         except TimeoutError:
             raise SetupError("The tab does not respond. Answer its dialog, or close it.") from None
-        return Response() if was_showing else await self.goto(url)
+        return Response() if was_showing else await self.goto(url, self._settings.timeout)
 
-    async def goto(self, url: str | None) -> Response:
+    async def goto(self, url: str | None, timeout: float) -> Response:
         """With no URL, reloads. Returns once the new document has begun."""
         tab = self.main_tab
-        page, timeout = tab.page, self._settings.timeout * 1000
+        page = tab.page
         try:
             if url is None:
-                response = await page.reload(wait_until="commit", timeout=timeout)
+                response = await page.reload(wait_until="commit", timeout=timeout * 1000)
             else:
-                response = await page.goto(url, wait_until="commit", timeout=timeout)
+                response = await page.goto(url, wait_until="commit", timeout=timeout * 1000)
         except playwright.Error as error:
             if "ERR_ABORTED" in error.message and await self._is_closing(tab):
                 raise SetupError(_TAB_CLOSED) from error
             url = url or (self._home if is_error_url(page.url) else page.url)
-            raise SetupError(network.unreachable(url, network.why_unreachable(error))) from error
+            raise network.unreachable(url, error) from error
         return Response(response.status, response.headers) if response else Response()
 
     async def answer_dialog(self, *, accept: bool, text: str | None = None) -> None:
@@ -103,12 +103,6 @@ class Session:
                     if accept
                     else dialog.dismiss()
                 )
-
-    async def request(
-        self, method: str, url: str, headers: dict[str, str] | None = None, body: str | None = None
-    ) -> tuple[int, bytes]:
-        page, timeout = self.main_tab.page, self._settings.timeout
-        return await network.request(page, method, url, headers or {}, body, timeout)
 
     async def stay_on_origin(self, home: str) -> None:
         if self._fence is None:

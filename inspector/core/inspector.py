@@ -5,17 +5,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from inspector.analysis.step_effects import call_at
+from inspector.browser import network
 from inspector.browser.launcher import Browser
 from inspector.core.agent_restrictions import is_confined
-from inspector.core.connection import Caller, PageCaller
+from inspector.core.calls.live_call import Ending
+from inspector.core.connection import Connection
 from inspector.core.diagnostics.messages import explain
-from inspector.core.page import element_queries
-from inspector.core.page.connection import Connection
-from inspector.core.page.gestures import Gestures
+from inspector.core.page import element_queries, gestures
+from inspector.core.page.connection import PageConnection
 from inspector.core.page.live_screenshots import LiveView
 from inspector.model.calls import Call
 from inspector.model.diagnostics import Diagnostic
 from inspector.model.errors import InputError, SetupError
+from inspector.model.events import GestureKind
 from inspector.model.forms import Form
 from inspector.model.parity import ParityRow, PickedElement
 from inspector.model.paths import PathPatterns, select
@@ -50,12 +52,10 @@ class Inspector:
         self.settings = settings_with(settings or Settings(), overrides)
         self.target = anchored(str(target), Path.cwd())
         self._muted = PathPatterns.of(self.settings.mute)
-        self._caller = _caller_for(
+        self._connection = _connect(
             self.target, self.settings, Path(record) if record else None, shared_browser
         )
-        self._connection = self._caller.connection
-        self._gestures = Gestures(self._connection)
-        self._observer = self._connection.observer
+        self._steps = self._connection.steps
         self._closed = False
 
     async def __aenter__(self) -> Self:
@@ -76,14 +76,14 @@ class Inspector:
         """
         self._require_unclosed()
         await self._connection.open(legacy_alias=legacy_alias)
-        if is_confined():
+        if is_confined() and not self.manifest:
             await self.stay_on_origin()
 
     async def reconnect(self) -> None:
         """Does the least that mends a `fault`, or raises it. The same recording goes on."""
         self._require_unclosed()
         await self._connection.reconnect()
-        if is_confined():
+        if is_confined() and not self.manifest:
             await self.stay_on_origin()
 
     async def close(self) -> None:
@@ -103,7 +103,7 @@ class Inspector:
     @property
     def manifest(self) -> "Manifest | None":
         """None for a page."""
-        return self._caller.manifest
+        return self._connection.manifest
 
     @property
     def view(self) -> LiveView:
@@ -131,25 +131,23 @@ class Inspector:
 
     def read(self, path: str) -> Json:
         """The real value at a path, secrets included; MISSING if there is none, a list for a wildcard."""
-        state = self.recording.latest.state if is_confined() else self._observer.mirror.state
+        state = self.recording.latest.state if is_confined() else self._connection.mirror.state
         return copy_value(select(state, path))
 
     async def require_app(self) -> None:
         """Raises SetupError, with what to do, if the target is a manifest whose app is not there."""
-        await self._caller.require_app()
+        await self._connection.require_app()
 
     async def list_tools(self, timeout: float | None = None) -> list[Tool]:
         """Waits, up to the timeout, for there to be tools and for their list to stand still."""
-        await self._caller.wait_for_tools(timeout or self.settings.timeout)
-        self._observer.journal.commit()
+        await self._connection.wait_for_tools(timeout or self.settings.timeout)
+        self._steps.commit()
         return self.tools
 
     async def refresh(self) -> None:
         """Reads the page again in full, so that a verdict does not rest on what an observer can miss."""
-        await self._connection.flush("refresh")
-        if self._connection.server_state.wanted:
-            await self._connection.server_state.update(self._connection.session, None)
-        self._observer.journal.commit()
+        await self._connection.refresh()
+        self._steps.commit()
 
     async def call(
         self,
@@ -180,91 +178,117 @@ class Inspector:
     ) -> int:
         """Starts a call and returns its step, for `wait`, `submit` and `cancel`."""
         timeout = timeout or self.settings.timeout
-        return await self._caller.start(_key_of(tool), _as_object(args), frame, force, timeout)
+        return await self._connection.start_call(_key_of(tool), _as_object(args), frame, force, timeout)
 
     async def check_arguments(self, tool: str | Tool, args: Json = None, *, frame: str | None = None) -> None:
         """Raises InputError if `call` would refuse them. Nothing is called."""
-        await self._caller.check(_key_of(tool), _as_object(args), frame, self.settings.timeout)
+        await self._connection.check_call(_key_of(tool), _as_object(args), frame, self.settings.timeout)
 
-    async def wait(self, step: int, *, through_waiting: bool = False) -> Call:
+    async def wait(self, step: int, *, through_waiting: bool = False, timeout: float | None = None) -> Call:
         """With `through_waiting`, a wait for a person is waited out too, for as long as the timeout."""
-        await self._caller.pause(step, through_waiting=through_waiting)
-        self._observer.journal.commit()
-        told = call_at(self.recording, step, self._muted)
-        await self._connection.blame_set_up(told)
-        return told
+        self._ending_of(step)
+        await self._connection.wait_for_call(
+            step, (timeout or self.settings.timeout) if through_waiting else 0
+        )
+        self._steps.commit()
+        call = call_at(self.recording, step, self._muted)
+        await self._connection.raise_setup_fault(call)
+        return call
 
     async def cancel(self, step: int) -> Call:
-        await self._caller.cancel(step)
+        await self._connection.cancel_call(step)
         return await self.wait(step)
 
-    async def submit(self, step: int) -> Call:
+    async def submit(self, step: int, *, timeout: float | None = None) -> Call:
         """Presses the submit button of the form that a call has filled in. A confirmation stays waiting."""
-        return await self.wait(step, through_waiting=await self._gestures.submit(step))
+        timeout = timeout or self.settings.timeout
+        pressed = not self.manifest and await gestures.submit(self._page, step, timeout)
+        return await self.wait(step, through_waiting=pressed, timeout=timeout)
 
     def real_result(self, step: int) -> Json:
-        """What a recent call returned, secrets included."""
-        ending = self._caller.recent(step).ending
+        """Returns what a recent call returned, with its secrets left in."""
+        ending = self._ending_of(step)
         return None if ending is None else self._unless_confined(ending.result)
 
     def real_error(self, step: int) -> str | None:
-        """A recent call's error, secrets included."""
-        ending = self._caller.recent(step).ending
+        """Returns a recent call's error, with its secrets left in."""
+        ending = self._ending_of(step)
         return None if ending is None else self._unless_confined(ending.error)
 
     async def request(
-        self, method: str, url: str, *, headers: dict[str, str] | None = None, body: str | None = None
+        self,
+        method: str,
+        url: str,
+        *,
+        headers: dict[str, str] | None = None,
+        body: str | None = None,
+        timeout: float | None = None,
     ) -> tuple[int, str]:
-        """An HTTP request from outside the page, with its cookies. Returns the status and the body."""
-        status, content = await self._connection.session.request(method, url, headers, body)
+        """Sends an HTTP request from outside the page, with its cookies. Returns the status and the body."""
+        tab, timeout = self._page.session.main_tab.page, timeout or self.settings.timeout
+        status, content = await network.request(tab, method, url, headers or {}, body, timeout)
         return status, content.decode(errors="replace")
 
+    async def perform(
+        self,
+        gesture: GestureKind,
+        selector: str = "",
+        value: Json = None,
+        *,
+        frame: str | None = None,
+        timeout: float | None = None,
+    ) -> list[int]:
+        """Acts as a person on a Playwright selector, and returns the steps that this was recorded as."""
+        return await gestures.perform(
+            self._page, gesture, selector, value, frame, timeout or self.settings.timeout
+        )
+
     async def click(self, selector: str, *, frame: str | None = None) -> list[int]:
-        """A person's steps take Playwright selectors, and return the steps that they were recorded as."""
-        return await self._gestures.act("click", selector, None, frame)
+        return await self.perform("click", selector, frame=frame)
 
     async def fill(self, selector: str, text: str, *, frame: str | None = None) -> list[int]:
-        return await self._gestures.act("fill", selector, text, frame)
+        return await self.perform("fill", selector, text, frame=frame)
 
     async def select(self, selector: str, options: str | list[str], *, frame: str | None = None) -> list[int]:
-        return await self._gestures.act("select", selector, options, frame)
+        return await self.perform("select", selector, options, frame=frame)
 
     async def check(self, selector: str, checked: bool = True, *, frame: str | None = None) -> list[int]:
-        return await self._gestures.act("check", selector, checked, frame)
+        return await self.perform("check", selector, checked, frame=frame)
 
     async def press(self, key: str, selector: str = "", *, frame: str | None = None) -> list[int]:
-        return await self._gestures.act("press", selector, key, frame)
+        return await self.perform("press", selector, key, frame=frame)
 
     async def goto(self, url: str) -> list[int]:
         """The URL may be relative to the page's."""
-        return await self._gestures.navigate(url)
+        return await self.perform("goto", value=url)
 
     async def reload(self) -> list[int]:
-        return await self._gestures.navigate(None)
+        return await self.perform("reload")
 
     async def answer_dialog(self, *, accept: bool, text: str | None = None) -> None:
-        await self._connection.session.answer_dialog(accept=accept, text=text)
+        await self._page.session.answer_dialog(accept=accept, text=text)
 
     async def stay_on_origin(self) -> None:
         """Until the next `open`, neither the page nor a popup of it navigates to another origin.
 
         Only a redirect of a popup's very first request comes too early to be stopped.
         """
-        await self._connection.session.stay_on_origin(self.url)
+        await self._page.session.stay_on_origin(self.url)
 
     async def forms(self) -> list[Form]:
         """The forms that have a tool name, in every frame."""
-        return [] if self.manifest else await element_queries.forms(self._connection)
+        return [] if self.manifest else await element_queries.forms(self._page)
 
     async def save_login(self, path: str | Path) -> None:
         """Saves cookies and storage for the `storage_state` setting. The file is a credential."""
-        await self._connection.session.save_login(Path(path))
+        await self._page.session.save_login(Path(path))
 
     async def parity(self) -> list[ParityRow]:
         """Compares the live screen with the state."""
         await self.refresh()
-        self._observer.parity.check(self.recording.step_count)
-        self._observer.journal.commit()
+        if not self.manifest:
+            self._page.observer.parity.check(self.recording.step_count)
+        self._steps.commit()
         return list(self.recording.latest.parity)
 
     async def bind(self, selector: str, path: str | None, format: Any = None) -> None:
@@ -273,18 +297,18 @@ class Inspector:
         if path is not None:
             bindings[selector] = BoundPath(path=path, format=format) if format else path
         self._change_settings(parity=bindings)
-        if self._observer.main is not None:
-            await self._connection.send_bindings(self._observer.main)
+        if not self.manifest and (main := self._page.observer.main):
+            await self._page.send_bindings(main)
         await self.parity()
 
     async def pick(self, x: float, y: float) -> PickedElement | None:
         """The element at a point of the page, with the state paths whose values match what it shows."""
-        return await element_queries.pick(self._connection, x, y)
+        return None if self.manifest else await element_queries.pick(self._page, x, y)
 
     async def highlight(self, selectors: Iterable[str]) -> None:
         """Outlines these elements in the page, and no others."""
         wanted = list(selectors)
-        for document in [] if self.manifest else self._connection.session.documents:
+        for document in [] if self.manifest else self._page.session.documents:
             await document.tell("highlight", wanted, timeout=self.settings.timeout)
 
     def mute(self, paths: Iterable[str]) -> None:
@@ -296,7 +320,19 @@ class Inspector:
         """Makes more paths secret, in what is already recorded too."""
         self._change_settings(redact=list(dict.fromkeys([*self.settings.redact, *paths])))
         self.recording.add_secret_paths(paths)
-        self._observer.journal.commit()
+        self._steps.commit()
+
+    @property
+    def _page(self) -> PageConnection:
+        if not isinstance(self._connection, PageConnection):
+            name = self.manifest and self.manifest.name
+            raise InputError(f"{name} is a manifest app. It has actions to call, and no page to act on.")
+        return self._connection
+
+    def _ending_of(self, step: int) -> Ending | None:
+        if (call := self._connection.find_call(step)) is None:
+            raise InputError(f"Step {step} is not a call that is running or was made here lately.")
+        return call.ending
 
     def _require_unclosed(self) -> None:
         if self._closed:
@@ -310,7 +346,7 @@ class Inspector:
         for name in changes:
             setattr(self.settings, name, getattr(checked, name))
         self._connection.record_settings()
-        self._observer.journal.commit()
+        self._steps.commit()
 
 
 def _key_of(tool: str | Tool) -> str | int:
@@ -323,11 +359,10 @@ def _as_object(args: Json) -> Json:
     return {} if args is None else args
 
 
-def _caller_for(target: str, settings: Settings, record: Path | None, browser: Browser | None) -> Caller:
+def _connect(target: str, settings: Settings, record: Path | None, browser: Browser | None) -> Connection:
     if not is_manifest(target):
-        return PageCaller(Connection(target, settings, record, browser))
+        return PageConnection(target, settings, record, browser)
     # The hub's web server is slow to import, and a page has no use for it.
-    from inspector.core.app_caller import AppCaller
     from inspector.core.manifest_connection import ManifestConnection
 
-    return AppCaller(ManifestConnection(target, settings, record))
+    return ManifestConnection(target, settings, record)

@@ -100,6 +100,7 @@ class SyncInspector:
     wait = _blocking(Inspector.wait)
     cancel = _blocking(Inspector.cancel)
     submit = _blocking(Inspector.submit)
+    perform = _blocking(Inspector.perform)
     click = _blocking(Inspector.click)
     fill = _blocking(Inspector.fill)
     select = _blocking(Inspector.select)

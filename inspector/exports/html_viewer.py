@@ -11,7 +11,8 @@ from inspector.analysis.step_effects import call_at, effects_of, muted_paths
 from inspector.analysis.tool_results import unwrap
 from inspector.model import events
 from inspector.model.errors import SetupError
-from inspector.model.paths import ROOT_ORDER, PathPatterns
+from inspector.model.paths import PathPatterns
+from inspector.model.roots import ROOTS
 from inspector.model.steps import Step
 from inspector.model.text import printable
 from inspector.model.values import Json
@@ -38,7 +39,7 @@ def html_page(recording: Recording, *, pictures: bool = False) -> Iterator[str]:
         '<script type="application/json" id="recording">{"info":'
     )
     yield _embedded(info.model_dump(mode="json", include={"target", "started", "browser", "hidden_paths"}))
-    yield f',"root_order":{_embedded(ROOT_ORDER)},"steps":['
+    yield f',"root_order":{_embedded(list(ROOTS))},"steps":['
     for index, step in enumerate(recording.steps()):
         yield "," * bool(index) + _embedded(_step_data(recording, step, muted, pictures=pictures))
     yield '],"log":['

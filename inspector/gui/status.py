@@ -8,7 +8,7 @@ from inspector.gui.panel import Panel
 from inspector.gui.theme import Mark
 from inspector.gui.widgets.basic import Glyph, LineLabel, icon_button, lay_out, row, tooltip
 from inspector.gui.workbench import Workbench
-from inspector.model.paths import root_rank
+from inspector.model.roots import root_rank
 from inspector.model.text import counted
 
 _APIS = {"native": "native WebMCP", "adapter": "WebMCP supplied by the inspector", "none": "no WebMCP"}

@@ -20,10 +20,43 @@ class InputError(InspectorError):
     exit_code = 2
 
 
+class OptionError(InputError):
+    """An option would mend this. Each front end spells that option in its own way."""
+
+    option: str
+    advice: str
+
+    def __init__(self, problem: str) -> None:
+        self.problem = problem
+        super().__init__(self.advise(f"--{self.option}"))
+
+    def advise(self, spelling: str) -> str:
+        return f"{self.problem} {self.advice.format(spelling)}"
+
+
+class BadArguments(OptionError):
+    option, advice = "force", "{} sends them."
+
+
+class AmbiguousTool(OptionError):
+    option, advice = "frame", "Choose one with {}."
+
+
+class UnknownTool(InputError):
+    pass
+
+
 class SetupError(InspectorError):
     """The environment is wrong: no browser, an unreachable target, a full disk."""
 
     exit_code = 3
+
+
+class Unreachable(SetupError):
+    def __init__(self, url: str, why: str, *, refused: bool) -> None:
+        super().__init__(f"Cannot reach {url}: {why}")
+        # Nothing listens at the address.
+        self.refused = refused
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:

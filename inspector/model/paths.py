@@ -15,13 +15,7 @@ if TYPE_CHECKING:
 Segment: TypeAlias = str | int
 Segments: TypeAlias = tuple[Segment, ...]
 
-# The most meaningful first: a store says what happened, and the screen only how it looks.
-ROOT_ORDER = ("app", "server", "redux", "pinia", "storage", "url", "react", "frames", "ui")
 _PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
-
-
-def root_rank(root: Segment) -> int:
-    return ROOT_ORDER.index(root) if root in ROOT_ORDER else len(ROOT_ORDER)
 
 
 @lru_cache(maxsize=4096)

@@ -19,6 +19,8 @@ def _checked_path(path: str) -> str:
 
 
 StatePath = Annotated[str, AfterValidator(_checked_path)]
+# A recording keeps these, since a replay needs them. None of them names a local program.
+WATCH_SETTINGS = ("state", "state_tool", "state_url", "redact", "mute", "parity", "outcomes", "clock", "seed")
 
 
 class BoundPath(BaseModel):

@@ -11,7 +11,8 @@ from urllib.parse import quote, quote_plus
 from ahocorasick_rs import AhoCorasick, MatchKind
 from pydantic import BaseModel
 
-from inspector.model.paths import ROOT_ORDER, Segment, format_path, leaves
+from inspector.model.paths import Segment, format_path, leaves
+from inspector.model.roots import ROOTS
 from inspector.model.values import REDACTED, Json
 from inspector.recording.secrets import names_credential
 
@@ -20,7 +21,7 @@ T = TypeVar("T")
 # Shorter text is not searched for everywhere: "12" or "yes" would be found everywhere.
 SHORTEST_TRACKED = 6
 _SHORTEST_WORD = 3
-_OUR_KEYS = {*ROOT_ORDER, "session"}
+_OUR_KEYS = {*ROOTS, "session"}
 
 
 def as_json_text(text: str) -> str:

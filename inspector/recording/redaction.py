@@ -26,6 +26,7 @@ from inspector.model.paths import (
     plain_segments,
     value_at,
 )
+from inspector.model.roots import kind_of
 from inspector.model.text import parse_json_text
 from inspector.model.tools import SourceLocation, Tool
 from inspector.model.values import MISSING, REDACTED, Json, Secret, is_number
@@ -206,10 +207,10 @@ class Redactor:
             return value
         if value and len(segments) > 1 and is_among_credentials(segments[-2], segments[-1], value):
             return self._conceal(value, segments)
-        if value in self.known.short and "react" in segments[:3]:
+        if value in self.known.short and kind_of(segments) == "component":
             # A component's draft of a secret field.
             return REDACTED
-        text = self.known.scrub_shown(value) if segments[0] == "ui" else value
+        text = self.known.scrub_shown(value) if kind_of(segments) == "screen" else value
         return self._hide_inside_text(text, segments) if len(text) >= SHORTEST_TRACKED else text
 
     def _hide_inside_text(self, text: str, segments: Segments) -> str:
@@ -257,8 +258,7 @@ class Redactor:
 
 def _at_credential(segments: Segments) -> bool:
     key = segments[-1] if segments else None
-    root = segments[2:3] if segments[:1] == ("frames",) else segments[:1]
-    return isinstance(key, str) and names_credential(key, root == ("storage",))
+    return isinstance(key, str) and names_credential(key, kind_of(segments) == "storage")
 
 
 def _can_be_key(value: Json) -> bool:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inspector.model.errors import InputError
-from inspector.model.settings import Settings, settings_with
+from inspector.model.settings import WATCH_SETTINGS, Settings, settings_with
 from inspector.model.text import counted, shorten
 from inspector.recording.reader import Recording, RecordingInfo
 from inspector.recording.signature import made_here
@@ -20,7 +20,6 @@ from inspector.replay.url_mapping import first_url, origin_prefix
 from inspector.targets.resolve import anchored
 
 # In the order in which a scenario lists them.
-WATCH_SETTINGS = ("state", "state_tool", "state_url", "redact", "mute", "parity", "outcomes", "clock", "seed")
 _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d)", re.IGNORECASE)
 
 

@@ -10,7 +10,8 @@ from inspector.model.calls import Call
 from inspector.model.changes import Change
 from inspector.model.events import CallEnded, Transition
 from inspector.model.parity import ParityRow
-from inspector.model.paths import PathPatterns, Segments, format_path, root_rank
+from inspector.model.paths import PathPatterns, Segments, format_path
+from inspector.model.roots import root_rank
 from inspector.model.steps import StepFilter
 from inspector.model.text import show_value
 from inspector.model.values import MISSING

@@ -1,6 +1,5 @@
 /** Runs around a tool's `execute`, whoever calls it, and sees what the browser never reports. */
 
-import { capture } from "../capture";
 import {
   begin,
   type Cause,
@@ -17,7 +16,8 @@ import {
 import { isThenable, listen, messageOf, now, stringify } from "../natives";
 import { deliver, reassign } from "../outbox";
 import type { Report } from "../protocol";
-import { readState } from "../state";
+import { capture } from "../state-capture";
+import { readState } from "../state-reporting";
 import { CallCancelled, CallRefused } from "./failures";
 
 export type Execute = (input: unknown, options?: { signal?: AbortSignal }) => unknown;

@@ -1,15 +1,15 @@
 /** Wraps the native `modelContext`, or supplies one. */
 
 import { report } from "../causes";
-import { watchNativeForms } from "../forms/native";
+import { supplyForms } from "../forms/fallback-form-tools";
+import { watchNativeForms } from "../forms/native-form-calls";
 import { scanForms } from "../forms/scan";
-import { supplyForms } from "../forms/supplied";
 import { listen, parse } from "../natives";
 import { config } from "../protocol";
-import { legacyContext } from "./legacy";
-import { offer, watchPolyfills } from "./polyfills";
+import { SuppliedModelContext } from "./fallback-model-context";
+import { legacyContext } from "./legacy-navigator-api";
+import { offer, watchPolyfills } from "./page-polyfills";
 import { observeRegistrations } from "./registration";
-import { SuppliedModelContext } from "./supplied";
 import type { ModelContext } from "./types";
 
 // From the prototype, since on a running page a polyfill may already shadow it.

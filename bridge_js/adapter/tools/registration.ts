@@ -1,11 +1,11 @@
 /** Sees each tool as the page wrote it, on the native API and on the supplied one alike. */
 
-import { capture, isPlainObject } from "../capture";
+import { follow } from "../async-tracking";
 import { type Cause, current, PAGE, report } from "../causes";
 import { intercept, isThenable, listen, messageOf, microtask, parse } from "../natives";
 import { deliver } from "../outbox";
 import type { Plain, Surface, ToolReport } from "../protocol";
-import { follow } from "../tasks";
+import { capture, isPlainObject } from "../state-capture";
 import { type Execute, observed } from "./calls";
 import type { ModelContext, RegisterOptions, ToolDefinition } from "./types";
 

@@ -1,8 +1,8 @@
 /** What one element adds to the `ui` tree, given its content. */
 
-import { emptyObject } from "../capture";
 import { keys } from "../natives";
 import type { Plain, PlainObject } from "../protocol";
+import { emptyObject } from "../state-capture";
 import { isControl } from "./controls";
 import { ITEMS, keyOf, TEXT } from "./naming";
 

@@ -3,8 +3,8 @@
  * change costs a new reading of that element alone.
  */
 
-import { emptyObject } from "../capture";
 import type { PlainObject } from "../protocol";
+import { emptyObject } from "../state-capture";
 import { type Control, controlStamp, controlValue, isControl } from "./controls";
 import { type Entry, group, inlineText, isShown, named, SKIPPED, shownChildren } from "./entries";
 import { controlKey, ITEMS, isRow, keyOf, TEXT, tidy } from "./naming";

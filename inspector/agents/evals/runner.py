@@ -13,12 +13,11 @@ from inspector.agents.loop.endpoint import Endpoint
 from inspector.agents.loop.recording_notes import RecordingNotes
 from inspector.agents.loop.toolbox import PageTools, Toolbox
 from inspector.agents.loop.transcript import Attempt, Exchange
-from inspector.core.connection import BadArguments
 from inspector.core.inspector import Inspector
 from inspector.core.wait_until import comes_true
 from inspector.model.calls import Call
 from inspector.model.diagnostics import Diagnostic
-from inspector.model.errors import InputError, SiteError, did_you_mean
+from inspector.model.errors import BadArguments, InputError, SiteError, did_you_mean
 from inspector.model.text import counted, shorten
 from inspector.model.tools import Tool
 from inspector.model.values import Json

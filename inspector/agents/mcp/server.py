@@ -19,8 +19,7 @@ from inspector.agents.mcp import inspection_tools, verification_tools
 from inspector.agents.mcp.builtin import BuiltIn
 from inspector.agents.mcp.served_targets import ServedTargets
 from inspector.agents.offer import ANSWER_LIMIT, LONGEST_DESCRIPTION, as_text, bounded, object_schema
-from inspector.core.connection import BadArguments
-from inspector.model.errors import InputError, InspectorError, SetupError, did_you_mean
+from inspector.model.errors import BadArguments, InputError, InspectorError, SetupError, did_you_mean
 from inspector.model.text import shorten
 from inspector.model.tools import Tool
 from inspector.model.values import Json

@@ -5,7 +5,8 @@ import time
 from dataclasses import dataclass
 
 from inspector.analysis.tool_results import refusal
-from inspector.browser.document import Document, NativeResponse
+from inspector.browser.cdp_records import NativeResponse
+from inspector.browser.document import Document
 from inspector.core.watch.step_attribution import OpenStep
 from inspector.model.calls import Outcome
 from inspector.model.events import CallEnded

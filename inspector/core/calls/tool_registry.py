@@ -7,17 +7,13 @@ from functools import cached_property
 from urllib.parse import urlsplit
 
 from inspector.browser.document import Document
-from inspector.model.errors import InputError, did_you_mean
+from inspector.model.errors import AmbiguousTool, UnknownTool, did_you_mean
 from inspector.model.events import ToolsChanged
 from inspector.model.schemas import SchemaCheck
 from inspector.model.tools import Tool
 
 MOST_TOOLS = 10_000
 _MOST_NAMES_LISTED = 12
-
-
-class UnknownTool(InputError):
-    pass
 
 
 @dataclass
@@ -112,7 +108,7 @@ class ToolRegistry:
         if not found:
             raise UnknownTool(f"No frame matching {frame!r} has the tool {wanted}. It is in: {frames}.")
         if len(found) > 1:
-            raise InputError(f"Several frames have a tool {wanted}: {frames}. Choose one with --frame.")
+            raise AmbiguousTool(f"Several frames have a tool {wanted}: {frames}.")
         return found[0]
 
     def _describe_unknown(self, wanted: str | int) -> str:

@@ -13,7 +13,8 @@ from itertools import chain
 
 from inspector.browser import adapter_messages as messages
 from inspector.browser.background_tasks import BackgroundTasks
-from inspector.browser.document import Document, DocumentGone, NativeResponse
+from inspector.browser.cdp_records import NativeResponse
+from inspector.browser.document import Document, DocumentGone
 from inspector.core.calls.caller_detection import CallerDetector
 from inspector.core.calls.interrupts import RESPONSIVE_SECONDS, Interrupter
 from inspector.core.calls.live_call import Ending, LiveCall
@@ -36,7 +37,7 @@ class CallTracker:
     def __init__(
         self,
         settings: Settings,
-        journal: StepAttribution,
+        steps: StepAttribution,
         registry: ToolRegistry,
         tasks: BackgroundTasks,
         interrupter: Interrupter,
@@ -46,7 +47,7 @@ class CallTracker:
         self.callers = CallerDetector()
         self._recent: deque[LiveCall] = deque(maxlen=_MOST_REMEMBERED_CALLS)
         self._settings = settings
-        self._journal = journal
+        self._steps = steps
         self._registry = registry
         self._tasks = tasks
         self._interrupter = interrupter
@@ -68,7 +69,7 @@ class CallTracker:
         """What is meant for a password field is secret, even if the call fails before it gets there."""
         for name in await document.ask("secretParameters", form) or []:
             if isinstance(value := args.get(str(name)), str | int):
-                self._journal.recorder.redactor.learn(str(value))
+                self._steps.recorder.redactor.learn(str(value))
 
     def by_step(self, step: OpenStep | None) -> LiveCall | None:
         return next((call for call in self.open if call.step is step), None)
@@ -86,7 +87,7 @@ class CallTracker:
     def form_noticed(self, document: Document, form: str, cause: int) -> None:
         if call := next((call for call in self._to_form(document, form) if call.cause is None), None):
             call.cause = cause
-            self._journal.link(call.step, document, cause)
+            self._steps.link(call.step, document, cause)
         else:
             self._tasks.start(document.ask("settle", cause))
 
@@ -99,7 +100,7 @@ class CallTracker:
             call = self._begin(document, message.tool, message.args, caller)
             call.invocation = invocation
         call.observed, call.cause = True, message.cause
-        self._journal.link(call.step, document, message.cause)
+        self._steps.link(call.step, document, message.cause)
 
     def began_natively(self, document: Document, invocation: str, name: str, args: Json) -> None:
         uninvoked = (call for call in self.open if call.native and call.invocation is None)
@@ -143,7 +144,7 @@ class CallTracker:
         if call.waiting == (reason is not None) or (reason is not None and call.ending):
             return
         call.waiting = call.step.dormant = reason is not None
-        self._journal.write(CallWaiting(reason=reason), call.step.number)
+        self._steps.write(CallWaiting(reason=reason), call.step.number)
         self._restart_clock(call)
         if call.waiting:
             self._supersede_earlier(call)
@@ -159,7 +160,7 @@ class CallTracker:
             if has_successor:
                 call.step.awaited_frames.add(document.frame_id)
             self._restart_clock(call)
-            self._journal.release([call.step])
+            self._steps.release([call.step])
 
     def crashed(self, calls: Iterable[LiveCall], reason: str, outcome: Outcome = "crashed") -> None:
         for call in list(calls):
@@ -193,7 +194,7 @@ class CallTracker:
             frame_name=document.name,
             caller=caller,
         )
-        call.step = self._journal.open(event, lambda complete: self._on_quiet(call, complete))
+        call.step = self._steps.open(event, lambda complete: self._on_quiet(call, complete))
         call.step.home = document
         self.open.append(call)
         self._recent.append(call)
@@ -206,7 +207,7 @@ class CallTracker:
                 await self.learn_secret_arguments(document, call.name, call.args)
             if not call.observed:
                 call.cause = await document.ask("expectCall", call.name)
-                self._journal.link(call.step, document, call.cause)
+                self._steps.link(call.step, document, call.cause)
             if call.native:
                 await document.invoke_natively(call.name, call.args)
             elif not await document.ask("invoke", call.name, call.args, call.step.number):
@@ -221,7 +222,7 @@ class CallTracker:
     async def _settle_unobserved(self, call: LiveCall) -> None:
         with suppress(DocumentGone):
             await call.document.ask("settle", call.cause)
-        self._journal.release([call.step])
+        self._steps.release([call.step])
 
     def _restart_clock(self, call: LiveCall) -> None:
         """A person may take as long as they like; the tool's own time starts anew after each wait."""
@@ -277,8 +278,8 @@ class CallTracker:
         self.open.remove(call)
         call.waiting = False
         ended = call.conclude(self._settings.outcomes.get(call.name), settled=settled)
-        self._journal.write(ended, call.step.number)
-        self._journal.close(call.step)
+        self._steps.write(ended, call.step.number)
+        self._steps.close(call.step)
         call.progressed.set()
 
 

@@ -18,21 +18,21 @@ _TOOLS_POLICY = re.compile(r"(?:^|[,\n])\s*tools=(\([^)]*\)|[^,\s]*)")
 
 
 class Diagnoser:
-    def __init__(self, journal: StepAttribution) -> None:
+    def __init__(self, steps: StepAttribution) -> None:
         self.native_wanted = True
-        self._journal = journal
+        self._steps = steps
         self._page_url = ""
         self._arrival: OpenStep | None = None
 
     def report(self, problem: str, detail: str = "", frame: str = "", step: OpenStep | None = None) -> None:
-        recorder = self._journal.recorder
+        recorder = self._steps.recorder
         known = recorder.latest.diagnostics
         # As the known ones are, or one that holds a secret would count as new each time.
         diagnostic = recorder.redactor.redact_diagnostic(diagnose(problem, detail, frame))
         if len(known) == _MOST_DIAGNOSTICS and diagnostic not in known:
             diagnostic = diagnose("limit-reached", f"{_MOST_DIAGNOSTICS} diagnostics")
         if len(known) <= _MOST_DIAGNOSTICS and diagnostic not in known:
-            self._journal.record(Diagnosed(diagnostic=diagnostic), step or self._journal.likeliest())
+            self._steps.record(Diagnosed(diagnostic=diagnostic), step or self._steps.likeliest())
 
     def page_arrived(self, page: Document, step: OpenStep) -> None:
         self._page_url, self._arrival = page.url, step

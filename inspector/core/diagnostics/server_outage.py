@@ -7,6 +7,7 @@ from inspector.browser.background_tasks import BackgroundTasks
 from inspector.browser.document import Document
 from inspector.core.watch.observer import Observer
 from inspector.model.calls import Call
+from inspector.model.errors import Unreachable
 from inspector.model.events import Disconnected, is_error_url
 from inspector.model.urls import origin_of
 
@@ -44,7 +45,9 @@ class Outage:
         refused = await network.is_refused(page.channel.page, home)
         if page is not observer.main or observer.lost:
             return
-        self.message = network.unreachable(origin_of(home), network.NOT_LISTENING) if refused else None
-        if self.message and not observer.journal.recorder.latest.disconnected:
-            observer.journal.record(Disconnected(reason=self.message, cause="outage"), None)
+        self.message = (
+            str(Unreachable(origin_of(home), network.NOT_LISTENING, refused=True)) if refused else None
+        )
+        if self.message and not observer.steps.recorder.latest.disconnected:
+            observer.steps.record(Disconnected(reason=self.message, cause="outage"), None)
             observer.registry.announce_change()

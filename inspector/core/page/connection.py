@@ -6,55 +6,47 @@ from collections.abc import Awaitable
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 
-from inspector.browser.background_tasks import BackgroundTasks
 from inspector.browser.document import Document
 from inspector.browser.init_scripts import Scripts
 from inspector.browser.launcher import Browser
-from inspector.browser.network import NOT_LISTENING, is_refused
+from inspector.browser.network import is_refused
 from inspector.browser.session import Response, Session
 from inspector.core.calls.interrupts import RESPONSIVE_SECONDS
 from inspector.core.calls.live_call import LiveCall
+from inspector.core.calls.tool_registry import LiveTool
+from inspector.core.connection import Connection
 from inspector.core.diagnostics.server_outage import Outage
-from inspector.core.page.live_screenshots import LiveView
 from inspector.core.page.post_step_checks import PostStepChecks
 from inspector.core.watch.observer import Observer
 from inspector.core.watch.server_state import ServerState
 from inspector.core.watch.step_attribution import OpenStep
 from inspector.model import events
 from inspector.model.calls import Call
-from inspector.model.errors import InputError, InspectorError, SetupError, SiteError
+from inspector.model.errors import (
+    BadArguments,
+    InputError,
+    InspectorError,
+    SetupError,
+    SiteError,
+    UnknownTool,
+    Unreachable,
+)
 from inspector.model.settings import Settings
 from inspector.model.urls import URL_IN_MESSAGE
-from inspector.recording.reader import RecordingInfo
-from inspector.recording.recorder import Recorder
-from inspector.recording.redaction import Redactor
+from inspector.model.values import Json
 from inspector.targets.resolve import is_loopback, serve
 
-# What a recording says of how it was made. A replay needs these, and none of them names a local program.
-_RECORDED_SETTINGS = {
-    "state",
-    "state_tool",
-    "state_url",
-    "redact",
-    "mute",
-    "parity",
-    "outcomes",
-    "clock",
-    "seed",
-}
+# Sites register their tools late, and one after another.
+_TOOLS_STAND_SECONDS = 0.25
 _REOPENED = "The page was opened anew."
 _OVERFLOW = "Watching has stopped, since no more of the recording fits in memory."
 
 
-class Connection:
+class PageConnection(Connection):
     def __init__(self, target: str, settings: Settings, record: Path | None, browser: Browser | None) -> None:
-        self.target = target
-        self.url = ""
-        self.settings = settings
-        self.tasks = BackgroundTasks()
-        self.recorder = Recorder(record, RecordingInfo(target=target), Redactor(settings.redact))
+        super().__init__(target, settings, record)
         self.observer = Observer(settings, self.recorder, self.tasks, self._after_call)
-        self.view = LiveView(self.recorder, self.tasks)
+        self.steps, self.mirror = self.observer.steps, self.observer.mirror
         self.server_state = ServerState(settings, self.observer)
         self._shared_browser = browser
         self._browser: Browser | None = None
@@ -66,7 +58,6 @@ class Connection:
         self.observer.on_document = self._on_document
         self.observer.dialogs.answer = lambda accept: self.session.answer_dialog(accept=accept)
         self.observer.on_step_closed = self._after_step
-        self.record_settings()
 
     @property
     def session(self) -> Session:
@@ -83,14 +74,13 @@ class Connection:
             raise SetupError(self.observer.lost or "The page has not been opened.")
 
     def require_site(self) -> None:
-        """Before acting: there is room to record it, a page, and a server behind that."""
+        """Raises unless there is room to record an action, a page, and a server behind that."""
         self.recorder.require_room()
         self.require_page()
         if self._outage.message:
             raise SetupError(self._outage.message)
 
-    async def blame_set_up(self, call: Call) -> None:
-        """Raises if it was no fault of the site that the call ended as it did."""
+    async def raise_setup_fault(self, call: Call) -> None:
         if call.outcome == "crashed":
             session = self._session
             if self._browser is not None and not await self._browser.check_pulse():
@@ -104,12 +94,46 @@ class Connection:
             if self._outage.message:
                 raise SetupError(f"{self._outage.message} The call to {call.tool} ended as {call.outcome}.")
 
-    def record_settings(self) -> None:
-        kept = self.settings.model_dump(mode="json", include=_RECORDED_SETTINGS, exclude_defaults=True)
-        self.recorder.describe(settings=kept)
+    async def wait_for_tools(self, timeout: float) -> None:
+        registry = self.observer.registry
+        with suppress(TimeoutError):
+            async with asyncio.timeout(timeout):
+                while True:
+                    self.require_site()
+                    await registry.wait_for_change(_TOOLS_STAND_SECONDS if any(registry) else None)
+
+    async def check_call(self, wanted: str | int, args: Json, frame: str | None, timeout: float) -> None:
+        await self._check_for(await self._find_tool(wanted, frame, timeout), args, timeout)
+
+    async def start_call(
+        self, wanted: str | int, args: Json, frame: str | None, force: bool, timeout: float
+    ) -> int:
+        live = await self._find_tool(wanted, frame, timeout)
+        if not force:
+            await self._check_for(live, args, timeout)
+        return self.observer.calls.start(live, args, timeout).step.number
+
+    async def wait_for_call(self, step: int, person_timeout: float) -> None:
+        if call := self.find_call(step):
+            if person_timeout:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(call.step.closed.wait(), person_timeout)
+            await call.pause()
+
+    async def cancel_call(self, step: int) -> None:
+        if call := self.find_call(step):
+            await self.observer.calls.cancel(call)
+
+    def find_call(self, step: int) -> LiveCall | None:
+        return self.observer.calls.by_number(step)
+
+    async def refresh(self) -> None:
+        await self.flush("refresh")
+        if self.server_state.wanted:
+            await self.server_state.update(self.session, None)
 
     async def open(self, *, legacy_alias: bool = True) -> None:
-        """Also after the page or the browser was lost: the same recording goes on."""
+        """Opens a clean page, also after the last one was lost. The same recording goes on."""
         self.url = self.url or self._served.enter_context(serve(self.target))
         if self.settings.accept_self_signed and not is_loopback(self.url):
             raise InputError("An untrusted certificate is accepted only from a target on this machine.")
@@ -117,7 +141,7 @@ class Connection:
         was_live = self._session is not None and not self.observer.lost
         await self._close_session(self.observer.lost or _REOPENED)
         if was_live:
-            self.observer.journal.record(events.Disconnected(reason=_REOPENED, cause="reopened"), None)
+            self.steps.record(events.Disconnected(reason=_REOPENED, cause="reopened"), None)
         try:
             await self._open_session(Scripts(self.settings, legacy_alias=legacy_alias))
         except InspectorError as error:
@@ -125,10 +149,10 @@ class Connection:
             # The browser's error page may have come meanwhile, and counted as a page.
             self.observer.lost = str(error)
             if was_live:
-                self.observer.journal.record(events.Disconnected(reason=str(error)), None)
-                self.observer.journal.commit()
+                self.steps.record(events.Disconnected(reason=str(error)), None)
+                self.steps.commit()
             raise
-        self.observer.journal.commit()
+        self.steps.commit()
 
     async def reconnect(self) -> None:
         self.recorder.require_room()
@@ -142,23 +166,24 @@ class Connection:
                 raise SetupError(outage)
             await self.navigate(None)
 
-    async def navigate(self, url: str | None) -> None:
-        """As a person would, in the address bar. With no URL, reloads."""
+    async def navigate(self, url: str | None, timeout: float | None = None) -> None:
+        """Goes to the URL as a person would in the address bar, or reloads if there is none."""
+        timeout = timeout or self.settings.timeout
         self.recorder.require_room()
-        session, journal = self.session, self.observer.journal
+        session, steps = self.session, self.steps
         await self._free_the_page()
-        step = journal.open(events.Gesture(gesture="reload" if url is None else "goto", value=url))
+        step = steps.open(events.Gesture(gesture="reload" if url is None else "goto", value=url))
         self.observer.requested_load, began = step, time.perf_counter()
         try:
             if url is not None and self._is_same_document(url):
-                await session.goto(url)
+                await session.goto(url, timeout)
                 await self.flush()
             else:
-                await self._load(session.goto(url), url or self.url)
+                await self._load(session.goto(url, timeout), url or self.url, timeout)
         except SetupError as error:
             ms = round((time.perf_counter() - began) * 1000, 2)
-            journal.record(events.CallEnded(outcome="failed", error=str(error), ms=ms), step)
-            if str(error).endswith(NOT_LISTENING):
+            steps.record(events.CallEnded(outcome="failed", error=str(error), ms=ms), step)
+            if isinstance(error, Unreachable) and error.refused:
                 # The browser's error page is on its way, and would interrupt the next navigation.
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self.observer.main_opened.wait(), self.settings.timeout)
@@ -166,8 +191,8 @@ class Connection:
             raise
         finally:
             self.observer.requested_load = None
-            journal.close(step)
-            journal.commit()
+            steps.close(step)
+            steps.commit()
 
     async def flush(self, method: str = "flush") -> None:
         """Has every document report what it has not yet."""
@@ -180,19 +205,35 @@ class Connection:
         """Waits for the gestures and loads that are open to settle. Calls have their own waits."""
         with suppress(TimeoutError):
             await self.observer.dialogs.unless_blocked(asyncio.wait_for(self._quiet(self.session), timeout))
-        self.observer.journal.commit()
+        self.steps.commit()
 
-    async def close(self) -> None:
-        try:
+    async def disconnect(self) -> None:
+        async with self._served:
             with suppress(SetupError, TimeoutError):
                 await asyncio.wait_for(self.flush(), RESPONSIVE_SECONDS)
             await self._close_session("The inspector was closed.")
-        finally:
-            await self._served.aclose()
+
+    async def _check_for(self, live: LiveTool, args: Json, timeout: float) -> None:
+        if live.tool.kind == "declarative" and live.check.violations(args):
             try:
-                self.observer.journal.commit()
-            finally:
-                self.recorder.close()
+                async with asyncio.timeout(timeout):
+                    await self.observer.calls.learn_secret_arguments(live.document, live.tool.name, args)
+            except TimeoutError:
+                # Only the page can say which of them may be quoted.
+                raise BadArguments(f"The arguments break the schema of {live.tool.name}.") from None
+        self._check_arguments(live.tool, live.check, args)
+
+    async def _find_tool(self, wanted: str | int, frame: str | None, timeout: float) -> LiveTool:
+        deadline = asyncio.get_running_loop().time() + timeout
+        while True:
+            self.require_site()
+            try:
+                return self.observer.registry.find(wanted, frame)
+            except UnknownTool as unknown:
+                try:
+                    await self.observer.registry.wait_for_change(deadline - asyncio.get_running_loop().time())
+                except TimeoutError:
+                    raise unknown from None
 
     async def _open_session(self, scripts: Scripts) -> None:
         browser = self._shared_browser or await self._opened.enter_async_context(Browser(self.settings))
@@ -202,7 +243,7 @@ class Connection:
         self.observer.diagnoser.native_wanted = browser.settings.native
         self._browser, self._session = browser, Session(browser, self.settings, self.observer, scripts)
         self._opened.push_async_callback(self._session.close)
-        await self._load(self._session.open(self.url), self.url)
+        await self._load(self._session.open(self.url), self.url, self.settings.timeout)
         self.observer.diagnoser.settings_ignored(browser.settings_without_effect(self.settings))
 
     def _stop_watching(self) -> None:
@@ -236,19 +277,20 @@ class Connection:
                 await asyncio.wait_for(main.stop_script(), RESPONSIVE_SECONDS)
         await self.flush()
 
-    async def _load(self, navigation: Awaitable[Response], url: str) -> None:
+    async def _load(self, navigation: Awaitable[Response], url: str, timeout: float) -> None:
         observer = self.observer
         observer.main_opened.clear()
         redacted = self.recorder.redactor.redact_value
         try:
             response = await navigation
-            await asyncio.wait_for(observer.main_opened.wait(), self.settings.timeout)
+            await asyncio.wait_for(observer.main_opened.wait(), timeout)
         except SetupError as error:
             message = URL_IN_MESSAGE.sub(lambda found: str(redacted(found[0])), str(error))
-            raise SetupError(self.recorder.redactor.scrub(message)) from None
+            error.args = (self.recorder.redactor.scrub(message),)
+            raise error from None
         except TimeoutError:
             raise SetupError(f"{redacted(url)} is not a web page, or never began to load.") from None
-        await self.wait_until_quiet(self.settings.timeout)
+        await self.wait_until_quiet(timeout)
         self.require_page()
         assert observer.main is not None
         tokens: list[str] = []
@@ -262,7 +304,7 @@ class Connection:
         return main is not None and "#" in url and url.partition("#")[0] == main.url.partition("#")[0]
 
     def _settling_steps(self) -> list[OpenStep]:
-        return [step for step in self.observer.journal.open_steps.values() if step.on_quiet is None]
+        return [step for step in self.steps.open_steps.values() if step.on_quiet is None]
 
     def _on_document(self, document: Document) -> None:
         assert self._session is not None

@@ -12,18 +12,18 @@ from inspector.model.settings import Settings
 class Dialogs:
     answer: Callable[[bool], Awaitable[None]]
 
-    def __init__(self, settings: Settings, journal: StepAttribution, tasks: BackgroundTasks) -> None:
+    def __init__(self, settings: Settings, steps: StepAttribution, tasks: BackgroundTasks) -> None:
         # Set while one is left open for a person. Nothing can be asked of the page meanwhile.
         self.blocking = asyncio.Event()
         self._settings = settings
-        self._journal = journal
+        self._steps = steps
         self._tasks = tasks
         self._open: tuple[DialogShown, int] | None = None
 
     def opened(self, type: str, message: str) -> OpenStep | None:
         """Returns the step that now waits for a person, if one does."""
-        shown, step = DialogShown(type=type, message=message), self._journal.likeliest()
-        self._open = shown, self._journal.record(shown, step)
+        shown, step = DialogShown(type=type, message=message), self._steps.likeliest()
+        self._open = shown, self._steps.record(shown, step)
         if self._settings.dialogs == "ask" and type != "beforeunload":
             self.blocking.set()
             return step
@@ -39,8 +39,8 @@ class Dialogs:
         if was_open is None:
             return None
         shown, number = was_open
-        self._journal.write(shown.model_copy(update={"accepted": accepted}), number)
-        return self._journal.open_steps.get(number) if was_blocking else None
+        self._steps.write(shown.model_copy(update={"accepted": accepted}), number)
+        return self._steps.open_steps.get(number) if was_blocking else None
 
     def forget(self) -> None:
         self._open = None

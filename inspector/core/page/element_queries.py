@@ -1,28 +1,33 @@
 """What the adapter can tell of a page's elements when it is asked."""
 
-from contextlib import suppress
+import logging
 
 from pydantic import ValidationError
 
 from inspector.analysis.parity import suggest_bindings
 from inspector.browser.adapter_messages import with_secrets
-from inspector.core.page.connection import Connection
+from inspector.core.page.connection import PageConnection
 from inspector.model.errors import SiteError
 from inspector.model.forms import Form
 from inspector.model.parity import PickedElement
 from inspector.model.values import storable
 
+_log = logging.getLogger(__name__)
 
-async def forms(connection: Connection) -> list[Form]:
+
+async def forms(connection: PageConnection) -> list[Form]:
     found = []
     for document in connection.session.documents:
-        with suppress(SiteError, TimeoutError, ValidationError):
+        try:
             listed = storable(await document.ask("forms", timeout=connection.settings.timeout))
             found += [Form.model_validate(form | {"frame_name": document.name}) for form in listed]
+        except (SiteError, TimeoutError, ValidationError) as error:
+            # The error's own text may quote the page, and so a secret.
+            _log.debug("The forms of a frame could not be read: %s", type(error).__name__)
     return [connection.recorder.redactor.scrub(form) for form in found]
 
 
-async def pick(connection: Connection, x: float, y: float) -> PickedElement | None:
+async def pick(connection: PageConnection, x: float, y: float) -> PickedElement | None:
     main, redactor = connection.observer.main, connection.recorder.redactor
     picked = main and with_secrets(await main.ask("pick", x, y, timeout=connection.settings.timeout))
     if not isinstance(picked, dict):

@@ -31,7 +31,7 @@ class PostStepChecks:
         return None if alone and plain and not self._wanted else self._conclude_call(session, call)
 
     def after_step(self, session: Session, number: int) -> None:
-        if self._wanted and self._observer.journal.recorder.step(number).kind != "call":
+        if self._wanted and self._observer.steps.recorder.step(number).kind != "call":
             self.tasks.start(self._conclude(session, number))
 
     @property
@@ -70,4 +70,4 @@ class PostStepChecks:
         if self._settings.pictures:
             photograph = Viewport(session.tabs[-1], self.tasks).photograph()
             jpeg = await asyncio.wait_for(photograph, self._settings.timeout)
-            self._observer.journal.recorder.add_picture(number, jpeg)
+            self._observer.steps.recorder.add_picture(number, jpeg)

@@ -19,12 +19,12 @@ class Standing(NamedTuple):
 
 
 class SchedulingControl:
-    """Calls bridge_js/adapter/scheduling.ts in every document."""
+    """Calls bridge_js/adapter/race-scheduling.ts in every document."""
 
     def __init__(self, inspector: Inspector, *, clears_storage: bool = True) -> None:
         """A profile's storage, or that of somebody's own browser, is never cleared."""
         self.inspector = inspector
-        self._connection = inspector._connection
+        self._connection = inspector._page
         settings = inspector.settings
         self.clears_storage = clears_storage and not (settings.profile or Browser(settings).is_borrowed)
         self._login = page_reset.Login(settings.storage_state)

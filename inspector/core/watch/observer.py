@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from inspector.browser import adapter_messages as messages
 from inspector.browser.background_tasks import BackgroundTasks
-from inspector.browser.document import Document, NativeResponse
+from inspector.browser.cdp_records import NativeResponse
+from inspector.browser.document import Document
 from inspector.core.calls.interrupts import Interrupter
 from inspector.core.calls.tool_registry import MOST_TOOLS, ToolRegistry
 from inspector.core.calls.tracker import CallTracker, Epilogue
@@ -33,12 +34,12 @@ class Observer:
     ) -> None:
         self.mirror = StateMirror()
         self.registry = ToolRegistry(recorder.redactor.scrub)
-        self.journal = StepAttribution(recorder, self._on_step_closed)
-        self.parity = ParityMonitor(self.journal, self.mirror)
-        self.diagnoser = Diagnoser(self.journal)
-        self.dialogs = Dialogs(settings, self.journal, tasks)
+        self.steps = StepAttribution(recorder, self._on_step_closed)
+        self.parity = ParityMonitor(self.steps, self.mirror)
+        self.diagnoser = Diagnoser(self.steps)
+        self.dialogs = Dialogs(settings, self.steps, tasks)
         interrupter = Interrupter(self.dialogs, self.diagnoser)
-        self.calls = CallTracker(settings, self.journal, self.registry, tasks, interrupter, epilogue)
+        self.calls = CallTracker(settings, self.steps, self.registry, tasks, interrupter, epilogue)
         self.main: Document | None = None
         self.main_opened = asyncio.Event()
         self.lost: str | None = None
@@ -63,18 +64,18 @@ class Observer:
         self._frames[document.frame_id] = document
         self._loading[document] = set()
         arrived = events.Navigated(url=document.url, frame_name=document.name, api=document.api)
-        waiting = self.journal.arrive(document.frame_id)
+        waiting = self.steps.arrive(document.frame_id)
         if document.name:
-            step = waiting[-1] if waiting else self.journal.likeliest()
+            step = waiting[-1] if waiting else self.steps.likeliest()
         else:
             step = self.requested_load or (waiting[-1] if waiting else None)
             self.main, self.requested_load, self.lost = document, None, None
         if step is None:
-            step = self.journal.open(arrived)
+            step = self.steps.open(arrived)
         else:
-            self.journal.record(arrived, step)
-        self.journal.link(step, document, document.load_cause)
-        self.journal.release(waiting)
+            self.steps.record(arrived, step)
+        self.steps.link(step, document, document.load_cause)
+        self.steps.release(waiting)
         if not document.name:
             self.diagnoser.page_arrived(document, step)
             self.main_opened.set()
@@ -83,12 +84,12 @@ class Observer:
     def document_closed(self, document: Document) -> None:
         if self.lost:
             return
-        step = self.requested_load or self.journal.likeliest()
+        step = self.requested_load or self.steps.likeliest()
         self.parity.show(document, [])
         self._loading.pop(document, None)
         self._record_tools(self.registry.remove_all(document), step)
         has_successor = document.frame_id in self._frames
-        self.journal.leave(document, has_successor=has_successor)
+        self.steps.leave(document, has_successor=has_successor)
         self.calls.document_closed(document, has_successor=has_successor)
 
     def frame_removed(self, frame_id: str) -> None:
@@ -97,24 +98,24 @@ class Observer:
             if not document.closed.is_set():
                 document.closed.set()
                 self.document_closed(document)
-            step = self.requested_load or self.journal.likeliest()
+            step = self.requested_load or self.steps.likeliest()
             self._record_changes(self.mirror.keep_only(document.name, []), step)
-        self.journal.release(self.journal.arrive(frame_id))
+        self.steps.release(self.steps.arrive(frame_id))
 
     def messages_received(self, document: Document, batch: list[messages.Message]) -> None:
         for message in batch:
             if not self.lost and not document.closed.is_set():
-                self._receive(document, message, self.journal.step_of(document, message.cause))
+                self._receive(document, message, self.steps.step_of(document, message.cause))
 
     def native_tool_added(self, document: Document, tool: Tool) -> None:
         # The adapter reports every other tool, with the fields that the browser drops.
         known = self.registry.get(document, tool.name)
         if (tool.kind == "declarative" or document.late) and not (known and known.observed):
-            self._add_tool(document, tool, self.journal.likeliest(), observed=False)
+            self._add_tool(document, tool, self.steps.likeliest(), observed=False)
 
     def native_tool_removed(self, document: Document, name: str) -> None:
         if (known := self.registry.get(document, name)) and not known.observed:
-            self._record_tools(self.registry.remove(document, name), self.journal.likeliest())
+            self._record_tools(self.registry.remove(document, name), self.steps.likeliest())
 
     def native_call_began(self, document: Document, invocation: str, name: str, args: Json) -> None:
         if not self.lost:
@@ -125,7 +126,7 @@ class Observer:
 
     def console_error(self, error: events.ConsoleError) -> None:
         if recorded := self._console.admit(error):
-            self.journal.record(recorded, self.journal.likeliest())
+            self.steps.record(recorded, self.steps.likeliest())
         # A module may fail long after the load, and then the sign of it is a page with no tools.
         if error.uncaught and (self.main in self._loading or not any(self.registry)):
             place = f" ({error.source})" if error.source else ""
@@ -146,7 +147,7 @@ class Observer:
     def disconnected(self, cause: events.Loss, reason: str) -> None:
         if not self.lost:
             self.calls.crashed(self.calls.open, reason)
-            self.journal.record(events.Disconnected(reason=reason, cause=cause), None)
+            self.steps.record(events.Disconnected(reason=reason, cause=cause), None)
             self.stop(reason)
 
     def stop(self, reason: str) -> None:
@@ -155,8 +156,8 @@ class Observer:
         self.lost = reason
         self.parity.stop()
         self.dialogs.forget()
-        for step in list(self.journal.open_steps.values()):
-            self.journal.close(step)
+        for step in list(self.steps.open_steps.values()):
+            self.steps.close(step)
         for call in self.calls.open:
             call.progressed.set()
         self.calls.open.clear()
@@ -196,7 +197,7 @@ class Observer:
                     self._record_changes(
                         self.mirror.keep_only(document.name, self._loading.pop(document)), step
                     )
-                self.journal.settle(document, message.cause, complete=message.complete)
+                self.steps.settle(document, message.cause, complete=message.complete)
             case messages.Gesture():
                 self._gesture(document, message)
             case messages.Registered():
@@ -205,7 +206,7 @@ class Observer:
             case messages.Unregistered():
                 self._record_tools(self.registry.remove(document, message.name), step)
             case messages.RequestDone() if step is not None:
-                self.journal.record(events.RequestMade(request=message.request), step)
+                self.steps.record(events.RequestMade(request=message.request), step)
             case messages.App():
                 self._app(document, message, step)
             case messages.Screen() if not document.name:
@@ -227,15 +228,15 @@ class Observer:
         if not changes and message.action is None:
             return
         if step is None and not message.by_timer:
-            step = self.journal.likeliest(besides=document)
+            step = self.steps.likeliest(besides=document)
         transition = events.Transition(
             changes=changes, action=message.action, rejected=message.rejected, uncertain=message.uncertain
         )
-        number = self._last_transition = self.journal.record(transition, step)
+        number = self._last_transition = self.steps.record(transition, step)
         for operation, path, *operands in message.edits:
             if path == ("url",) and operation == "set" and operands[0] != document.url:
                 document.url = str(operands[0])
-                self.journal.write(events.Navigated(url=document.url, frame_name=document.name), number)
+                self.steps.write(events.Navigated(url=document.url, frame_name=document.name), number)
         if step is None or step.closed.is_set():
             self.parity.check_soon(number)
 
@@ -244,8 +245,8 @@ class Observer:
             step = call.step
         else:
             fields = {name: getattr(message, name) for name in ("gesture", "selector", "name", "value")}
-            step = self.journal.open(events.Gesture(**fields, frame_name=document.name))
-        self.journal.link(step, document, message.cause)
+            step = self.steps.open(events.Gesture(**fields, frame_name=document.name))
+        self.steps.link(step, document, message.cause)
 
     def _app(self, document: Document, message: messages.App, step: OpenStep | None) -> None:
         root = "frames[*].app" if document.name else "app"
@@ -261,17 +262,17 @@ class Observer:
     def _record_threads(self, document: Document, message: messages.Threads, step: OpenStep | None) -> None:
         number = step.number if step else self._last_transition if message.action else None
         for event in self._threads.news(document, message):
-            number = self.journal.write(event, number)
+            number = self.steps.write(event, number)
         if self._threads.full:
             self.report_problem("threads-unreadable", f"a recording keeps {MOST_KEPT:,} messages", step=step)
 
     def _record_beside(self, event: events.Event, step: OpenStep | None) -> None:
         """For what only describes a change: with no cause of its own, it joins the latest step."""
-        self.journal.write(event, step.number if step else self._recorder.step_count)
+        self.steps.write(event, step.number if step else self._recorder.step_count)
 
     def _record_changes(self, changes: list[Change], step: OpenStep | None) -> None:
         if changes:
-            self.journal.record(events.Transition(changes=changes), step)
+            self.steps.record(events.Transition(changes=changes), step)
 
     def _add_tool(self, document: Document, tool: Tool, step: OpenStep | None, *, observed: bool) -> None:
         if self.registry.has_room_for(tool.name):
@@ -281,7 +282,7 @@ class Observer:
 
     def _record_tools(self, event: events.ToolsChanged, step: OpenStep | None) -> None:
         if event.added or event.removed:
-            self.journal.record(event, step)
+            self.steps.record(event, step)
 
     def _on_step_closed(self, number: int) -> None:
         if not self.lost:

@@ -37,9 +37,9 @@ class _Watched:
 
 
 class ParityMonitor:
-    def __init__(self, journal: StepAttribution, mirror: StateMirror) -> None:
+    def __init__(self, steps: StepAttribution, mirror: StateMirror) -> None:
         self.rows: list[ParityRow] = []
-        self._journal = journal
+        self._steps = steps
         self._mirror = mirror
         self._watched: dict[Document, dict[tuple[str, str, str | None], _Watched]] = {}
         self._timer: asyncio.TimerHandle | None = None
@@ -51,7 +51,7 @@ class ParityMonitor:
             watched = earlier.get(key) or _watch(each.binding, document.name)
             self._watched.setdefault(document, {})[key] = watched
             if not same_value(watched.rendered, each.rendered):
-                self._journal.recorder.redactor.learn_shown(watched.binding.path, each.rendered)
+                self._steps.recorder.redactor.learn_shown(watched.binding.path, each.rendered)
                 watched.rendered = each.rendered
                 watched.awaits_server = "server" in self._mirror.state and _on_server(watched)
 
@@ -71,7 +71,7 @@ class ParityMonitor:
 
     def check_soon(self, step: int) -> None:
         if self._watched or self.rows:
-            acting = self._journal.likeliest()
+            acting = self._steps.likeliest()
             self._compare(acting.number if acting else step)
             self._look_again()
 
@@ -89,10 +89,10 @@ class ParityMonitor:
         ]
 
     def _moves_by_itself(self, watched: _Watched) -> bool:
-        return format_path(watched.segments or ()) in self._journal.recorder.latest.unprompted_changes
+        return format_path(watched.segments or ()) in self._steps.recorder.latest.unprompted_changes
 
     def _is_restless(self, watched: _Watched) -> bool:
-        return self._journal.recorder.latest.is_noise(Change(segments=watched.segments or ()))
+        return self._steps.recorder.latest.is_noise(Change(segments=watched.segments or ()))
 
     def _look_again(self) -> None:
         if self._timer is None:
@@ -101,7 +101,7 @@ class ParityMonitor:
     def _check_unprompted(self) -> None:
         self._timer = None
         # A step that is under way is checked when it ends.
-        if self._journal.likeliest() is not None:
+        if self._steps.likeliest() is not None:
             return
         began = []
         for watched in self._undecided():
@@ -112,7 +112,7 @@ class ParityMonitor:
                 watched.confirmed = True
                 began.append(step)
         if began or not self._undecided():
-            self._record(min(began, default=self._journal.recorder.step_count))
+            self._record(min(began, default=self._steps.recorder.step_count))
         if self._undecided():
             self._look_again()
 
@@ -135,7 +135,7 @@ class ParityMonitor:
         rows = [_reported(watched.row, watched) for watched in self._all() if watched.row is not None]
         if rows != self.rows:
             self.rows = rows
-            self._journal.write(ParityChecked(rows=rows), step)
+            self._steps.write(ParityChecked(rows=rows), step)
 
 
 def _with_the_sites_formats(shown: list[Shown]) -> list[Shown]:

@@ -6,6 +6,7 @@ from urllib.parse import urljoin
 from pydantic_core import from_json
 
 from inspector.analysis.tool_results import refusal, unwrap
+from inspector.browser.network import request
 from inspector.browser.session import Session
 from inspector.core.watch.observer import Observer
 from inspector.model.errors import InspectorError, SiteError
@@ -33,7 +34,7 @@ class ServerState:
                 value = MISSING
                 self._observer.report_problem("state-unreadable", str(error) or "no answer in time")
             if not self._observer.lost and (changes := self._observer.mirror.set(("server",), value)):
-                self._observer.journal.write(Transition(changes=changes), step)
+                self._observer.steps.write(Transition(changes=changes), step)
             self._observer.parity.server_read()
 
     async def _from_tool(self) -> Json:
@@ -45,7 +46,7 @@ class ServerState:
 
     async def _from_url(self, session: Session) -> Json:
         url = urljoin(session.main_tab.page.url, self._settings.state_url)
-        status, body = await session.request("GET", url)
+        status, body = await request(session.main_tab.page, "GET", url, {}, None, self._settings.timeout)
         if status >= 300:
             raise SiteError(f"{url} answered HTTP {status}.")
         try:

@@ -6,9 +6,9 @@ from inspector.analysis.diff import diff, diff_items
 from inspector.browser.adapter_messages import Edit
 from inspector.model.changes import Change
 from inspector.model.paths import Segments, value_at
+from inspector.model.roots import PAGE_ROOTS
 from inspector.model.values import MISSING, Json, storable
 
-_PAGE_ROOTS = {"app", "redux", "pinia", "react", "storage", "url", "ui"}
 # A deep value at the end of a longer path could nest further than a recording can hold.
 _LONG_PATH = 50
 
@@ -22,7 +22,7 @@ class StateMirror:
         """Applies a frame's edits, and returns the smallest changes that they come to."""
         changes = []
         for operation, path, *operands in edits:
-            if path[0] not in _PAGE_ROOTS:
+            if path[0] not in PAGE_ROOTS:
                 continue
             segments = self._place(frame, path)
             if len(path) > _LONG_PATH:
@@ -50,7 +50,7 @@ class StateMirror:
 
     def keep_only(self, frame: str, roots: Iterable[str]) -> list[Change]:
         """Drops the roots that a frame's earlier document had and its new one has not."""
-        gone = sorted(_PAGE_ROOTS - set(roots) - (set() if frame else {"ui"}))
+        gone = sorted(PAGE_ROOTS.keys() - set(roots) - (set() if frame else {"ui"}))
         changes = [change for root in gone for change in self.set(self._place(frame, (root,)), MISSING)]
         for emptied in (("frames", frame), ("frames",)):
             if value_at(self.state, emptied) == {}:

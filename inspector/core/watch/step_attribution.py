@@ -39,7 +39,7 @@ class StepAttribution:
         # The most recently active comes last.
         self.open_steps: dict[int, OpenStep] = {}
         self._on_step_closed = on_step_closed
-        self._steps: OrderedDict[Cause, OpenStep] = OrderedDict()
+        self._by_cause: OrderedDict[Cause, OpenStep] = OrderedDict()
         self._page_step: tuple[str, int] | None = None
         self._commit_timer: asyncio.TimerHandle | None = None
 
@@ -53,12 +53,12 @@ class StepAttribution:
     def link(self, step: OpenStep, document: Document, cause: int) -> None:
         step.causes.add((document, cause))
         step.quiet.clear()
-        self._steps[document, cause] = step
-        if len(self._steps) > _MOST_REMEMBERED_CAUSES:
-            self._steps.popitem(last=False)
+        self._by_cause[document, cause] = step
+        if len(self._by_cause) > _MOST_REMEMBERED_CAUSES:
+            self._by_cause.popitem(last=False)
 
     def step_of(self, document: Document, cause: int) -> OpenStep | None:
-        step = self._steps.get((document, cause))
+        step = self._by_cause.get((document, cause))
         if step is not None and step.number in self.open_steps:
             self.open_steps[step.number] = self.open_steps.pop(step.number)
         return step
@@ -88,7 +88,7 @@ class StepAttribution:
         return self.recorder.append(event, number)
 
     def settle(self, document: Document, cause: int, *, complete: bool) -> None:
-        if step := self._steps.get((document, cause)):
+        if step := self._by_cause.get((document, cause)):
             step.causes.discard((document, cause))
             step.complete &= complete
             self._check(step)

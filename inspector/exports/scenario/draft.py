@@ -14,11 +14,11 @@ from inspector.model import events
 from inspector.model.errors import InputError
 from inspector.model.paths import format_path, value_at
 from inspector.model.schemas import SchemaCheck
-from inspector.model.settings import Settings
+from inspector.model.settings import WATCH_SETTINGS, Settings
 from inspector.model.urls import url_parts
 from inspector.model.values import MISSING, REDACTED, Json
 from inspector.recording.reader import Recording
-from inspector.replay.plan import WATCH_SETTINGS, watch_settings
+from inspector.replay.plan import watch_settings
 from inspector.replay.recorded_actions import END_OF_LOG, Move, Playhead, Stretch, moves_of
 from inspector.replay.secret_inputs import FromEnvironment, SecretInputs, Source
 from inspector.replay.url_mapping import first_url, origin_prefix

@@ -8,7 +8,8 @@ from inspector.analysis.parity import parity_problem
 from inspector.analysis.random_ids import has_digit
 from inspector.exports.scenario.value_references import Speller, key_of
 from inspector.model.changes import Change
-from inspector.model.paths import PathPatterns, Segments, format_path, root_rank, value_at
+from inspector.model.paths import PathPatterns, Segments, format_path, value_at
+from inspector.model.roots import root_rank
 from inspector.model.values import MISSING, REDACTED, Json, same_value
 from inspector.recording.snapshot import Snapshot
 from inspector.replay.recorded_actions import VIEW_ROOTS, restless_paths

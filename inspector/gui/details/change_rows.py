@@ -14,7 +14,8 @@ from inspector.gui.widgets.nodes import Node, change_node, in_groups, members, p
 from inspector.model import events
 from inspector.model.calls import Call, Request
 from inspector.model.changes import Change
-from inspector.model.paths import PathPatterns, root_rank
+from inspector.model.paths import PathPatterns
+from inspector.model.roots import root_rank
 from inspector.model.text import counted
 from inspector.model.tools import Tool
 from inspector.model.values import Json

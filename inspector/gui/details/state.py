@@ -15,7 +15,8 @@ from inspector.gui.widgets.nodes import Node, as_json, transition_spans, value_n
 from inspector.gui.widgets.notices import Explained
 from inspector.gui.widgets.tree import NodeTree
 from inspector.gui.workbench import Workbench
-from inspector.model.paths import Segments, format_path, leaves, root_rank
+from inspector.model.paths import Segments, format_path, leaves
+from inspector.model.roots import root_rank
 from inspector.model.values import Json
 from inspector.recording.reader import Recording
 

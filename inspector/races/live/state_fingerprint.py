@@ -6,7 +6,8 @@ from hashlib import blake2b
 
 from inspector.analysis.diff import diff
 from inspector.model.changes import Change
-from inspector.model.paths import PathPatterns, root_rank
+from inspector.model.paths import PathPatterns
+from inspector.model.roots import root_rank
 from inspector.model.values import Json
 
 _STORES = {"app", "redux", "pinia"}

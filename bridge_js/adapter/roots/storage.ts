@@ -1,17 +1,14 @@
-/** The `url` and `storage` roots. */
+/** The `storage` root: local and session storage. */
 
-import { emptyObject, parsedIfJson } from "../capture";
 import { activeCauses, isActor } from "../causes";
 import { intercept, keys, listen } from "../natives";
 import type { Plain, PlainObject } from "../protocol";
-import { addSource, stateChanged } from "../state";
+import { emptyObject, parsedIfJson } from "../state-capture";
+import { addSource, stateChanged } from "../state-reporting";
 
-export function watchUrl(): void {
-  addSource({ root: "url", read: () => location.href });
-  listen(navigation, "currententrychange", stateChanged);
-}
-
-export function watchStorage(): void {
+export function watch(): void {
+  // Frames of one origin share their storage, so the top one speaks for them.
+  if (window !== top) return;
   const local = new Area(() => localStorage);
   const session = new Area(() => sessionStorage);
   let written = true;

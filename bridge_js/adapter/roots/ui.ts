@@ -2,9 +2,9 @@
 
 import { current, PAGE } from "../causes";
 import { intercept, listen } from "../natives";
-import { addSource, stateChanged } from "../state";
-import { headingRow } from "./naming";
-import { Staleness, UiTree } from "./tree";
+import { addSource, stateChanged } from "../state-reporting";
+import { headingRow } from "../ui/naming";
+import { Staleness, UiTree } from "../ui/tree";
 
 // A class, a checked box or a new rule can show or hide anything, anywhere. After one of them a small page
 // is read whole; a large one only around the element, until a verdict asks for more.
@@ -29,7 +29,7 @@ const observer = new MutationObserver((records) => {
   stateChanged();
 });
 
-export function watchUi(): void {
+export function watch(): void {
   observe(document);
   listen(window, "resize", rereadUi);
   intercept(Element.prototype, "attachShadow", (attach, args, host) => {

@@ -1,13 +1,13 @@
 /** The `react` root: hook and class state by component. A commit notes what rendered; a read captures only that. */
 
-import { emptyObject } from "../capture";
+import { type Fiber, type FiberListener, joinHook, supplyHook } from "../libraries/react-fibers";
+import { ComponentState } from "../libraries/react-hooks";
 import { keys } from "../natives";
+import { noteRender } from "../noise";
 import type { PlainObject } from "../protocol";
-import { addSource, stateChanged } from "../state";
+import { emptyObject } from "../state-capture";
+import { addSource, stateChanged } from "../state-reporting";
 import { keyOf } from "../ui/naming";
-import { type Fiber, type FiberListener, joinHook, supplyHook } from "./fibers";
-import { ComponentState } from "./hooks";
-import { noteRender } from "./noise";
 
 const MINIFIED = /^(?![A-Z][a-z]{2}$).{0,3}$/;
 
@@ -74,7 +74,7 @@ const listener: FiberListener = {
   },
 };
 
-export function watchReact(): void {
+export function watch(): void {
   supplyHook();
   joinHook(listener);
   addSource({ root: "react", read });

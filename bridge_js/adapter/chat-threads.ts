@@ -1,11 +1,11 @@
 /** Reports what is new in the conversations that a site declares. */
 
-import type { AttachedApp, Thread } from "../../sdk/src/hook";
-import { report } from "../causes";
-import { messageOf } from "../natives";
-import { isConnected } from "../outbox";
-import type { ThreadReport } from "../protocol";
-import { isPaused } from "../state";
+import type { AttachedApp, Thread } from "../sdk/src/hook";
+import { report } from "./causes";
+import { messageOf } from "./natives";
+import { isConnected } from "./outbox";
+import type { ThreadReport } from "./protocol";
+import { isPaused } from "./state-reporting";
 
 const MOST_THREADS = 200;
 const MOST_MESSAGES = 2000;

@@ -7,14 +7,14 @@ import {
   type InspectorHook,
   READY_EVENT,
 } from "../../sdk/src/hook";
-import { Capturer } from "../capture";
 import { report } from "../causes";
+import { reportThreads } from "../chat-threads";
+import { noteStored, storeChanged } from "../libraries/store-objects";
 import { defineHidden, messageOf } from "../natives";
 import type { Plain } from "../protocol";
-import { addSource, afterRead, readState, reportAction, type Source, stateChanged } from "../state";
+import { Capturer } from "../state-capture";
+import { addSource, afterRead, readState, reportAction, type Source, stateChanged } from "../state-reporting";
 import { waitForPerson } from "../tools/calls";
-import { noteStored, storeChanged } from "./stores";
-import { reportThreads } from "./threads";
 
 // Set by a script of its own, so that a mistake in the expression cannot break the adapter.
 const EXPRESSION = Symbol.for("webmcp-inspector.state");
@@ -41,7 +41,7 @@ const source: Source = {
   },
 };
 
-export function watchApp(): void {
+export function watch(): void {
   addSource(source);
   afterRead(reportScreen);
   afterRead((thorough) => reportThreads(attachedApp, thorough));

@@ -1,13 +1,13 @@
 /** Reads the state's sources and reports what changed, under the current cause. */
 
-import { cuts } from "./capture";
 import { activeCauses, current, PAGE, report, uncertain } from "./causes";
-import { diff } from "./diff";
 import { reportCut } from "./limits";
 import { clearTimer, messageOf, now, setTimer } from "./natives";
+import { countTick, separateNoise } from "./noise";
 import { isBacklogged, isConnected } from "./outbox";
-import type { Edit, Plain } from "./protocol";
-import { countTick, separateNoise } from "./sources/noise";
+import { config, type Edit, type Plain } from "./protocol";
+import { cuts } from "./state-capture";
+import { diff } from "./state-diff";
 
 export interface Source {
   readonly root: string;
@@ -78,7 +78,7 @@ export function readState(thorough: boolean, action?: Action): void {
 /** Within a read that is not thorough, catches up with the changes that nothing announces. */
 export function readUnannounced(): void {
   publish(
-    [...published.keys()].filter((source) => source.root !== "ui"),
+    [...published.keys()].filter((source) => config.roots[source.root] !== "screen"),
     true,
     undefined,
   );
@@ -133,6 +133,7 @@ function readSafely(source: Source, thorough: boolean): Plain | undefined {
     return `[threw: ${messageOf(error)}]`;
   } finally {
     // Hooks often hold a library's whole object graph, and nobody expects all of that.
-    if (cuts > cutsBefore && source.root !== "react") reportCut("limit-reached/state", source.root);
+    if (cuts > cutsBefore && config.roots[source.root] !== "component")
+      reportCut("limit-reached/state", source.root);
   }
 }

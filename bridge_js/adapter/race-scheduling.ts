@@ -4,7 +4,7 @@
  */
 
 import { begin, type Cause, current, enter, openCauses, quiet, settle } from "./causes";
-import { control } from "./control";
+import { refresh } from "./flush";
 import { apply, intercept } from "./natives";
 
 // A longer timer is a toast or a deadline. It stays parked unless a call has nothing else to wait for.
@@ -109,7 +109,7 @@ export const scheduling = {
       resume(...tidying);
     }
     noteCallers();
-    control.refresh();
+    refresh();
     return lanes.map((lane) => ({ held: nextOf(lane)?.[1].what ?? null, answering: isAnswering(lane) }));
   },
 

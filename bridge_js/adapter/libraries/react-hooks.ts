@@ -1,11 +1,11 @@
 /** One component's state, without what is only machinery or is already under another root. */
 
-import { Capturer, emptyObject, isPlainObject } from "../capture";
 import { keys } from "../natives";
 import type { Plain, PlainObject } from "../protocol";
-import { CLASS_COMPONENT, type Fiber, type Hook } from "./fibers";
-import { isKnownState, looseStates } from "./redux";
-import { isStored, storesVersion } from "./stores";
+import { isKnownState, looseStates } from "../roots/redux";
+import { Capturer, emptyObject, isPlainObject } from "../state-capture";
+import { CLASS_COMPONENT, type Fiber, type Hook } from "./react-fibers";
+import { isStored, storesVersion } from "./store-objects";
 
 const IN_STORE = "[from a store]";
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;

@@ -3,9 +3,9 @@
  * scan of a mutable object. There, a value that the page's timers keep changing is left to the page.
  */
 
-import { current, PAGE } from "../causes";
-import { now } from "../natives";
-import type { Edit } from "../protocol";
+import { current, PAGE } from "./causes";
+import { now } from "./natives";
+import { config, type Edit } from "./protocol";
 
 const RESTLESS_AFTER = 3;
 const MOST_PATHS = 2000;
@@ -37,7 +37,7 @@ export function separateNoise(edits: Edit[]): { ticking: Edit[]; caused: Edit[] 
   const ticking: Edit[] = [];
   if (ticks === 0 || (current !== PAGE && beats.size === 0)) return { ticking, caused: edits };
   const at = now();
-  const drawn = (edit: Edit) => edit[1][0] === "react" || edit[1][0] === "ui";
+  const drawn = (edit: Edit) => /component|screen/.test(config.roots[edit[1][0] as string] ?? "");
   const ticksDrawn = ticksAtRender ?? ticks;
   if (edits.some(drawn)) ticksAtRender = undefined;
   const caused = edits.filter((edit) => {

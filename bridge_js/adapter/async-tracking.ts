@@ -3,7 +3,7 @@
 import { activeCauses, type Cause, current, enter, entries, PAGE } from "./causes";
 import { apply, intercept, listen, setTimer } from "./natives";
 import { deliver, deliverEagerly } from "./outbox";
-import { notePageTimer, readState } from "./state";
+import { notePageTimer, readState } from "./state-reporting";
 
 const LONGEST_AWAITED_TIMER_MS = 1000;
 // A clock or an animation that starts with the page never ends, so loading owns only its first few rounds.

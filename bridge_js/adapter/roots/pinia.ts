@@ -1,9 +1,9 @@
 /** The `pinia` root: each store's state by its id. Pinia is found on the element that Vue is mounted on. */
 
-import { Capturer, emptyObject } from "../capture";
 import type { Plain, PlainObject } from "../protocol";
-import { addSource, reportAction, type Source, stateChanged } from "../state";
-import { structureVersion } from "../ui/watch";
+import { Capturer, emptyObject } from "../state-capture";
+import { addSource, reportAction, type Source, stateChanged } from "../state-reporting";
+import { structureVersion } from "./ui";
 
 interface ActionCall {
   name: string;
@@ -42,7 +42,7 @@ const source: Source = {
     let value: PlainObject | undefined;
     for (const pinia of pinias) {
       for (const [id, store] of pinia._s) {
-        const seen = watch(store);
+        const seen = watchStore(store);
         // Nothing announces a change made outside an action; `$subscribe` would walk the state on each write.
         if (seen.stale || thorough) seen.value = seen.capturer.capture(stateOf(pinia, id));
         seen.stale = false;
@@ -54,7 +54,7 @@ const source: Source = {
   },
 };
 
-export function watchPinia(): void {
+export function watch(): void {
   addSource(source);
 }
 
@@ -65,13 +65,13 @@ function search(): void {
     if (!pinia || pinias.has(pinia)) continue;
     pinias.add(pinia);
     pinia.use(({ store }) => {
-      watch(store);
+      watchStore(store);
       stateChanged();
     });
   }
 }
 
-function watch(store: Store) {
+function watchStore(store: Store) {
   const known = watched.get(store);
   if (known) return known;
   const seen = {

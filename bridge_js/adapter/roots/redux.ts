@@ -1,13 +1,18 @@
 /** The `redux` root: every store that speaks to the Redux DevTools. */
 
-import { Capturer, emptyObject } from "../capture";
+import {
+  type DevtoolsAction,
+  type DevtoolsConfig,
+  type Listener,
+  standInForDevtools,
+} from "../libraries/redux-devtools";
+import { noteStored, storeChanged } from "../libraries/store-objects";
 import { exceeds } from "../limits";
 import { messageOf } from "../natives";
 import type { Plain } from "../protocol";
-import { addSource, reportAction, type Source, stateChanged } from "../state";
+import { Capturer, emptyObject } from "../state-capture";
+import { addSource, reportAction, type Source, stateChanged } from "../state-reporting";
 import { attachedApp } from "./app";
-import { type DevtoolsAction, type DevtoolsConfig, type Listener, standInForDevtools } from "./devtools";
-import { noteStored, storeChanged } from "./stores";
 
 const MOST_STORES = 100;
 
@@ -26,7 +31,7 @@ const source: Source = {
   },
 };
 
-export function watchRedux(): void {
+export function watch(): void {
   addSource(source);
   standInForDevtools((config, enhanced) => new WatchedStore(config, enhanced));
 }

@@ -2,19 +2,23 @@
 
 import { report } from "./causes";
 import { exceeds } from "./limits";
-import { stringify } from "./natives";
-import type { BindingReport, Plain } from "./protocol";
+import { keys, stringify } from "./natives";
+import { type BindingReport, config, type Plain } from "./protocol";
+import { attachedApp } from "./roots/app";
+import { screenVersion, structureVersion } from "./roots/ui";
 import { cssSelector, elementAt, findAll } from "./selectors";
-import { attachedApp } from "./sources/app";
-import { afterRead, readUnannounced } from "./state";
+import { afterRead, readUnannounced } from "./state-reporting";
 import { controlValue, isControl } from "./ui/controls";
 import { isShown, shownChildren } from "./ui/entries";
 import { readableId, tidy } from "./ui/naming";
-import { screenVersion, structureVersion } from "./ui/watch";
 
 const MOST_BINDINGS = 1000;
 // Component libraries use `data-state` too, for words such as "open". Ours starts with a root.
-const ATTRIBUTE_BINDINGS = ["app", "server", "redux", "pinia", "react", "storage", "$"]
+const ATTRIBUTE_BINDINGS = [
+  ...keys(config.roots).filter((root) => config.roots[root] !== "screen"),
+  "server",
+  "$",
+]
   .flatMap((root) => [`[data-state^="${root}."]`, `[data-state^="${root}["]`])
   .concat('[data-state="url"]', '[data-state="app"]')
   .join();

@@ -2,8 +2,16 @@
 
 import { afterTurn, listen, ownOrigin, parse, stringify } from "../natives";
 import type { Execute } from "./calls";
+import {
+  answerFrames,
+  ask,
+  isSameOrigin,
+  mayHaveTools,
+  otherFrames,
+  type Question,
+  tell,
+} from "./cross-frame-messages";
 import { CallCancelled, CallRefused } from "./failures";
-import { answerFrames, ask, isSameOrigin, mayHaveTools, otherFrames, type Question, tell } from "./frames";
 import {
   type ListedTool,
   type ModelContext,
