@@ -138,14 +138,14 @@ class Edge:
     visits: int = 0
 
 
-class Move(NamedTuple):
+class ScreenVisit(NamedTuple):
     step: int
     screen: str
     # None where the screen was loaded rather than reached.
     edge: Edge | None
 
 
-class Difference(NamedTuple):
+class MapDeviation(NamedTuple):
     """Where the site does not do as it declares."""
 
     screen: str
@@ -160,8 +160,8 @@ class AppMap:
     screens: dict[str, Screen] = field(default_factory=dict)
     edges: dict[tuple[str, str, str], Edge] = field(default_factory=dict)
     workflows: list[Workflow] = field(default_factory=list)
-    path: list[Move] = field(default_factory=list)
-    differences: list[Difference] = field(default_factory=list)
+    path: list[ScreenVisit] = field(default_factory=list)
+    differences: list[MapDeviation] = field(default_factory=list)
     uses: dict[str, list[int]] = field(default_factory=dict)
 
     @property
@@ -178,7 +178,7 @@ class AppMap:
         firsts = (next(uses[tool], None) for tool in workflow.steps)
         return [step if step and step <= until else None for step in firsts]
 
-    def path_until(self, step: int) -> list[Move]:
+    def path_until(self, step: int) -> list[ScreenVisit]:
         return [move for move in self.path if move.step <= step]
 
 
@@ -237,7 +237,7 @@ class _Joiner:
             if screen is not previous:
                 screen.visits += 1
                 edge = self._take(previous, screen, stay) if previous and stay.action else None
-                self.map.path.append(Move(stay.step, screen.id, edge))
+                self.map.path.append(ScreenVisit(stay.step, screen.id, edge))
             previous = screen
 
     def _screen_of(self, stay: Stay) -> Screen:
@@ -261,7 +261,7 @@ class _Joiner:
         edge.visits += 1
         if self._declared_between and not edge.declared:
             message = f"{edge.action} led from {source.title} to {target.title}, which is not declared."
-            self._report(Difference(target.id, stay.step, message, edge))
+            self._report(MapDeviation(target.id, stay.step, message, edge))
         return edge
 
     def _compare(self, screen: Screen, stay: Stay) -> None:
@@ -275,9 +275,9 @@ class _Joiner:
         else:
             problems = [f"The screen {title} is not declared."] if self.map.has_declaration else []
         for message in problems:
-            self._report(Difference(screen.id, stay.step, message))
+            self._report(MapDeviation(screen.id, stay.step, message))
 
-    def _report(self, difference: Difference) -> None:
+    def _report(self, difference: MapDeviation) -> None:
         if difference.message not in self._reported:
             self._reported.add(difference.message)
             self.map.differences.append(difference)

@@ -38,7 +38,7 @@ _STOPWATCH_WORDS = {"elapsed", "took", "latency", "uptime"}
 _MOMENT_WORDS = {"at", "ts", "timestamp", "now"}
 
 
-class Span(NamedTuple):
+class TimeRange(NamedTuple):
     start: datetime
     end: datetime
 
@@ -68,7 +68,7 @@ def reads_a_stopwatch(key: str, number: float) -> bool:
 class TimeShift:
     """How much later than the recording the replay happens. It explains a time that moved by that much."""
 
-    def __init__(self, recorded: Span, actual: Span) -> None:
+    def __init__(self, recorded: TimeRange, actual: TimeRange) -> None:
         self._recorded, self._actual = recorded, actual
         self._least = (actual.start - recorded.end).total_seconds() - _SLACK_SECONDS
         self._most = (actual.end - recorded.start).total_seconds() + _SLACK_SECONDS
@@ -108,7 +108,7 @@ class TimeShift:
                     yield new.astimezone(zone).date() - old.astimezone(zone).date()
 
 
-def _tells_time(seconds: float, run: Span, period: int, grain: int) -> bool:
+def _tells_time(seconds: float, run: TimeRange, period: int, grain: int) -> bool:
     margin = grain + _SLACK_SECONDS
     length = (run.end - run.start).total_seconds()
     return (seconds - run.start.timestamp() + margin) % period <= length + margin + _SLACK_SECONDS

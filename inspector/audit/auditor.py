@@ -5,7 +5,7 @@ from itertools import islice
 
 from inspector.audit.behaviour.calls import Behaviour
 from inspector.audit.findings import Finding, Report, check_settings
-from inspector.audit.static.offer import tokens_of
+from inspector.audit.static.offered_tools import tokens_of
 from inspector.audit.static.registrations import Registrations
 from inspector.model.forms import Form
 from inspector.model.settings import AuditSettings

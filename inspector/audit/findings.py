@@ -68,7 +68,7 @@ def change_lines(changes: Iterable[Change]) -> list[str]:
     return [f"{change.path}  {show_change(change, 120)}" for change in changes]
 
 
-class Coverage(BaseModel):
+class ProbeCoverage(BaseModel):
     """How far a probe got."""
 
     calls: int = 0
@@ -104,7 +104,7 @@ class Report(BaseModel):
     calls: int = 0
     # What could not be checked, and how to have it checked.
     notes: list[str] = []
-    probe: Coverage | None = None
+    probe: ProbeCoverage | None = None
     # Warnings that the page has its tools only with the inspector's help.
     stand_ins: list[Diagnostic] = Field([], exclude=True)
     tools: list[Tool] = Field([], exclude=True)

@@ -20,7 +20,7 @@ LARGEST_EXPORT = 1024**3
 
 
 @dataclass(frozen=True)
-class Options:
+class ExportOptions:
     # Where the result will be kept. It gives a scenario its name, and a local target its relative path.
     path: Path | None = None
     # The first and last step, for `scenario`, `pytest` and `evals`.
@@ -35,20 +35,20 @@ class Export(NamedTuple):
     omissions: Sequence[str] = ()
 
 
-def _scenario(recording: Recording, options: Options) -> Export:
+def _scenario(recording: Recording, options: ExportOptions) -> Export:
     path = options.path
     name = path.name.partition(".")[0].replace("_", " ").replace("-", " ").capitalize() if path else ""
     draft = draft_scenario(recording, *options.steps, path.parent if path else Path())
     return Export([draft_text(draft, name)], draft.omissions)
 
 
-def _pytest(recording: Recording, options: Options) -> Export:
+def _pytest(recording: Recording, options: ExportOptions) -> Export:
     path, local_target = options.path, Path(recording.info.target).is_absolute()
     draft = draft_scenario(recording, *options.steps, path and path.parent)
     return Export([pytest_file(draft, path, local_target=local_target)], draft.omissions)
 
 
-FORMATS: dict[str, Callable[[Recording, Options], Export]] = {
+FORMATS: dict[str, Callable[[Recording, ExportOptions], Export]] = {
     "scenario": _scenario,
     "html": lambda recording, options: Export(html_page(recording, pictures=options.pictures)),
     "jsonl": lambda recording, _: Export(json_lines(recording)),
@@ -60,7 +60,7 @@ FORMATS: dict[str, Callable[[Recording, Options], Export]] = {
 SUFFIXES = {".yaml": "scenario", ".yml": "scenario", ".html": "html", ".jsonl": "jsonl", ".py": "pytest"}
 
 
-def exported(recording: Recording, format: str, options: Options) -> Export:
+def exported(recording: Recording, format: str, options: ExportOptions) -> Export:
     if format not in FORMATS:
         known = f"The formats are: {', '.join(FORMATS)}."
         raise InputError(f"There is no format {format!r}.{did_you_mean(format, FORMATS)} {known}")
@@ -69,7 +69,7 @@ def exported(recording: Recording, format: str, options: Options) -> Export:
     return FORMATS[format](recording, options)
 
 
-def export(recording: Recording, format: str, options: Options) -> Sequence[str]:
+def export(recording: Recording, format: str, options: ExportOptions) -> Sequence[str]:
     """Writes `options.path` whole or not at all. Returns the omissions."""
     path = options.path
     assert path is not None

@@ -7,7 +7,7 @@ from inspector.model import events
 from inspector.model.steps import Step
 from inspector.model.values import Json
 from inspector.recording.reader import Recording
-from inspector.replay.recorded_actions import Playhead
+from inspector.replay.recorded_actions import LogCursor
 
 JSON_LINES_VERSION = 1
 
@@ -44,10 +44,10 @@ def redux_state(recording: Recording) -> Iterator[str]:
         "stagedActionIds": list(range(len(actions))),
     }
     yield json.dumps(lifted).removesuffix("}") + ', "computedStates": [{"state": {}}'
-    head = Playhead(recording)
+    cursor = LogCursor(recording)
     for step in steps:
-        head.advance(step.last_event)
-        yield ", " + json.dumps({"state": head.page.state})
+        cursor.advance(step.last_event)
+        yield ", " + json.dumps({"state": cursor.page.state})
     yield "]}\n"
 
 

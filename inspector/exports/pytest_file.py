@@ -6,7 +6,7 @@ from pathlib import Path
 
 from inspector.analysis.tool_results import unwrap
 from inspector.exports.python_source import Code, invocation, literal, resolved, source, variable
-from inspector.exports.scenario.draft import Draft, DraftStep
+from inspector.exports.scenario.draft import DraftStep, ScenarioDraft
 from inspector.model.text import printable
 from inspector.model.values import MISSING, Json
 
@@ -19,7 +19,7 @@ _IMPORTS = {
 }
 
 
-def pytest_file(draft: Draft, path: Path | None, *, local_target: bool) -> str:
+def pytest_file(draft: ScenarioDraft, path: Path | None, *, local_target: bool) -> str:
     settings = dict(draft.settings)
     target = resolved(settings.pop("target"))
     if path and local_target:
@@ -43,16 +43,16 @@ def _statements(step: DraftStep) -> Iterator[str]:
         resolved({k: v for k, v in step.keys.items() if k != "expect"}),
         step.keys.get("expect", {}),
     )
-    action, subject = next(iter(keys.items()), ("expect", None))
+    action, operand = next(iter(keys.items()), ("expect", None))
     frame = {"frame": keys["frame"]} if "frame" in keys else {}
     if action in ("call", "await", "cancel"):
         yield from _call_statements(action, keys, expect, step.returned)
     elif action == "press" and "value" in keys:
-        yield invocation("page.press", keys["value"], subject, **frame)
+        yield invocation("page.press", keys["value"], operand, **frame)
     elif action == "reload":
         yield "page.reload()"
     elif action != "expect":
-        yield invocation(f"page.{action}", subject, *([keys["value"]] if "value" in keys else []), **frame)
+        yield invocation(f"page.{action}", operand, *([keys["value"]] if "value" in keys else []), **frame)
     if of_page := {key: expect[key] for key in ("state", "tools", "parity") if key in expect}:
         yield invocation("page.expect", **resolved(of_page, keep_escapes=True))
 

@@ -10,9 +10,9 @@ import pytest
 from inspector.scenarios.file_names import RECORDINGS_FOLDER, SUFFIXES, is_passed_over, may_be_scenario
 
 if TYPE_CHECKING:
-    from inspector.pytest_plugin.pages import AwaitablePage, Page, Pages
+    from inspector.pytest_plugin.pages import AwaitablePage, OpenedPages, Page
 
-_PAGES = pytest.StashKey["Pages"]()
+_PAGES = pytest.StashKey["OpenedPages"]()
 _STEPS_KEY = re.compile(rb'^(\xef\xbb\xbf)?(steps|schedule)\s*:|"(steps|schedule)"\s*:', re.MULTILINE)
 
 
@@ -36,9 +36,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     if file_path.suffix.lower() not in SUFFIXES or not _is_scenario(file_path, parent):
         return None
-    from inspector.pytest_plugin.items import ScenarioFile
+    from inspector.pytest_plugin.items import ScenarioCollector
 
-    return ScenarioFile.from_parent(parent, path=file_path)
+    return ScenarioCollector.from_parent(parent, path=file_path)
 
 
 def _is_scenario(path: Path, parent: pytest.Collector) -> bool:
@@ -64,21 +64,21 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
 
 
 @pytest.fixture
-def _webmcp_pages(request: pytest.FixtureRequest) -> Iterator["Pages"]:
-    from inspector.pytest_plugin.pages import Pages
+def _webmcp_pages(request: pytest.FixtureRequest) -> Iterator["OpenedPages"]:
+    from inspector.pytest_plugin.pages import OpenedPages
 
-    pages = request.node.stash[_PAGES] = Pages(request.node)
+    pages = request.node.stash[_PAGES] = OpenedPages(request.node)
     yield pages
     pages.close()
 
 
 @pytest.fixture
-def webmcp(_webmcp_pages: "Pages") -> Callable[..., "Page"]:
+def webmcp(_webmcp_pages: "OpenedPages") -> Callable[..., "Page"]:
     """`webmcp(target, **settings)` opens a clean page. If the test fails, its recording is kept."""
     return _webmcp_pages.open
 
 
 @pytest.fixture
-def webmcp_async(_webmcp_pages: "Pages") -> Callable[..., Awaitable["AwaitablePage"]]:
+def webmcp_async(_webmcp_pages: "OpenedPages") -> Callable[..., Awaitable["AwaitablePage"]]:
     """`await webmcp_async(target, **settings)`: the same for an async test, on any asyncio loop."""
     return _webmcp_pages.open_awaitable

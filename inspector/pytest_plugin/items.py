@@ -17,7 +17,7 @@ from inspector.scenarios.runner import run_scenario
 from inspector.scenarios.scenario import Scenario
 
 
-class ScenarioFile(pytest.File):
+class ScenarioCollector(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         here = Path.cwd()
         try:

@@ -59,7 +59,7 @@ class AwaitablePage:
         return partial(asyncio.to_thread, member) if waits else member
 
 
-class Pages:
+class OpenedPages:
     def __init__(self, item: pytest.Item) -> None:
         self._item = item
         self._session = session_of(item.config)

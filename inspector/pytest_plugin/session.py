@@ -17,7 +17,7 @@ from inspector.targets.resolve import anchored, is_manifest
 _LAUNCH_SETTINGS = {"browser", "browser_args", "native", "headless", "profile", "connect"}
 
 
-class Session:
+class PluginSession:
     def __init__(self, config: pytest.Config) -> None:
         here, option = config.invocation_params.dir, config.getoption
         self.project = load_project(here if (here / PROJECT_FILE).exists() else config.rootpath)
@@ -48,10 +48,10 @@ class Session:
             block_on(browser.close())
 
 
-_SESSION = pytest.StashKey[Session]()
+_SESSION = pytest.StashKey[PluginSession]()
 
 
-def session_of(config: pytest.Config) -> Session:
+def session_of(config: pytest.Config) -> PluginSession:
     if _SESSION not in config.stash:
-        config.stash[_SESSION] = Session(config)
+        config.stash[_SESSION] = PluginSession(config)
     return config.stash[_SESSION]

@@ -18,13 +18,13 @@ from inspector.model.settings import Settings
 from inspector.model.text import show_value
 from inspector.model.values import Json
 from inspector.races.live.calibration import Calibration, Knowledge
-from inspector.races.live.exploring import pages_for
+from inspector.races.live.page_search_space import Diverged, PageSearchSpace, narrowed
 from inspector.races.live.reusable_page import ReusablePage
-from inspector.races.live.subject import Diverged, PageSubject, narrowed
+from inspector.races.live.search_page import page_opener
 from inspector.races.loading import KnownFinding, Race, load_race
-from inspector.races.report import Failure, Finding, Move
+from inspector.races.report import Failure, Move, RaceFinding
+from inspector.races.search_space import Budget, Stopped
 from inspector.races.shrinking import Played, follow, with_roles
-from inspector.races.subject import Budget, Stopped
 from inspector.scenarios.discovery import Planned
 from inspector.scenarios.format import SiteSettings
 from inspector.scenarios.references import escape
@@ -32,7 +32,7 @@ from inspector.scenarios.runner import ScenarioResult, target_of
 from inspector.scenarios.scenario import PlacedStep, StepResult
 
 
-def counterexample_of(race: Race, finding: Finding) -> Race:
+def counterexample_of(race: Race, finding: RaceFinding) -> Race:
     used = {move.operation for move in finding.steps}
     kept = [(lane, at) for lane, steps in race.lanes.items() for at in steps if (lane, at) in used]
     # A race file needs two lanes, even if the finding came before the second had moved.
@@ -83,21 +83,21 @@ async def play_counterexample(
     """Raises Stopped if the page does not allow a verdict."""
     assert race.finding is not None
     budget, knowledge = budget or Budget(), Knowledge()
-    async with pages_for(race, settings, browser, budget) as pages:
-        table = await pages.open()
+    async with page_opener(race, settings, browser, budget) as opener:
+        page = await opener.open()
         budget.activity = "Replaying the counterexample"
-        rehearsal, signature = Calibration(race, table, knowledge), (race.finding.kind, race.finding.name)
-        await rehearsal.prepare()
+        calibration, signature = Calibration(race, page, knowledge), (race.finding.kind, race.finding.name)
+        await calibration.prepare()
 
         async def play() -> Played:
-            player = PageSubject(race, [table], knowledge, budget).players()[0]
+            player = PageSearchSpace(race, [page], knowledge, budget).players()[0]
             return await follow(player, race.schedule, signature)
 
         try:
             played = await play()
         except Diverged as diverged:
             # As in the search, what did not repeat may be noise that is new.
-            await rehearsal.repeat(diverged.schedule)
+            await calibration.repeat(diverged.schedule)
             played = await play()
         for lane, at in knowledge.obstacles.keys() - knowledge.ran:
             placed = race.lanes[lane][at]
@@ -109,7 +109,7 @@ async def play_counterexample(
                     "step-never-ran", f"{placed.step.label} cannot be played in any order: {reason}."
                 )
         moves, failure = with_roles(played)
-        redactor = table.stage.inspector.recording.redactor
+        redactor = page.scheduler.inspector.recording.redactor
         return Played(tuple(redactor.scrub(list(moves))), redactor.scrub(failure))
 
 
@@ -117,14 +117,14 @@ async def perform(
     race: Race, inspector: Inspector, *, url: str | None = None, clears_storage: bool = True
 ) -> list[Move]:
     """Plays the schedule once on an open page, with nothing asked or judged, for a person to watch."""
-    table = ReusablePage(inspector, url or inspector.url, Budget(), clears_storage=clears_storage)
-    run, entries = await table.fresh(race, Knowledge().noise), iter(race.schedule)
+    page = ReusablePage(inspector, url or inspector.url, Budget(), clears_storage=clears_storage)
+    run, entries = await page.fresh(race, Knowledge().variance), iter(race.schedule)
     try:
         while movable := run.movable:
             await run.advance(next((lane for lane in entries if lane in movable), movable[0]))
     finally:
-        table.leave()
-        await table.stage.move(None)
+        page.leave()
+        await page.scheduler.move(None)
     return list(run.moves)
 
 

@@ -10,7 +10,7 @@ from inspector.model import events
 from inspector.model.errors import InputError
 from inspector.model.settings import Settings
 from inspector.model.values import Json
-from inspector.races.access import Access
+from inspector.races.declared_access import Access
 from inspector.races.loading import Race, race_from
 from inspector.recording.reader import Recording
 from inspector.replay.plan import plan_replay

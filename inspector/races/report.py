@@ -74,7 +74,7 @@ class Failure(BaseModel):
         return self.kind, self.name
 
 
-class Finding(Failure):
+class RaceFinding(Failure):
     steps: list[Move]
     schedule: list[str]
     # The length of the first failing schedule, and the operations left after shrinking it.
@@ -85,7 +85,7 @@ class Finding(Failure):
     suggestion: str = ""
 
 
-class Edge(BaseModel):
+class StateEdge(BaseModel):
     source: int
     target: int
     lane: str
@@ -107,13 +107,13 @@ class Report(BaseModel):
     states: int = 0
     merged: int = 0
     lanes: dict[str, int] = {}
-    findings: list[Finding] = []
+    findings: list[RaceFinding] = []
     # What the verdict does not cover.
     notes: list[str] = []
     # Warnings that the page has its tools only with the inspector's help.
     stand_ins: list[Diagnostic] = Field([], exclude=True)
     # The explored graph. State 0 is the start.
-    edges: list[Edge] = Field([], exclude=True, repr=False)
+    edges: list[StateEdge] = Field([], exclude=True, repr=False)
 
     @property
     def passed(self) -> bool:

@@ -4,22 +4,22 @@ import asyncio
 from collections import Counter
 from collections.abc import Sequence
 
-from inspector.races.graph import Graph, Link, Node
 from inspector.races.report import Report
+from inspector.races.search_space import Budget, Schedule, SchedulePlayer, SearchSpace, Stopped
 from inspector.races.shrinking import examine
-from inspector.races.subject import Budget, Player, Schedule, Stopped, Subject
+from inspector.races.state_graph import StateGraph, StateLink, StateNode
 
 LONGEST_SCHEDULE = 400
 # Replaying and shrinking may go this far past the bound, so that a search that ran out can still report.
 _RUNS_TO_SHRINK = 300
 
 
-async def fill(graph: Graph, players: Sequence[Player], budget: Budget) -> None:
+async def fill(graph: StateGraph, players: Sequence[SchedulePlayer], budget: Budget) -> None:
     """Each player goes on from where it stands for as long as anything below is untried."""
     root = graph.node_at((), await players[0].play(()))
     progressed, busy = asyncio.Event(), 0
 
-    async def work(player: Player) -> None:
+    async def work(player: SchedulePlayer) -> None:
         nonlocal busy
         here, played = root, Schedule()
         while True:
@@ -36,7 +36,7 @@ async def fill(graph: Graph, players: Sequence[Player], budget: Budget) -> None:
             played, busy = (*route, lane), busy + 1
             position = await player.play(played)
             here, busy = graph.node_at(played, position), busy - 1
-            node.links[lane] = Link(here, position.moves[-1].title, position.failures)
+            node.links[lane] = StateLink(here, position.moves[-1].title, position.failures)
             progressed.set()
 
     try:
@@ -47,10 +47,10 @@ async def fill(graph: Graph, players: Sequence[Player], budget: Budget) -> None:
         raise failures.exceptions[0] from None
 
 
-def _untried_below(start: Node, route: Schedule) -> tuple[Node, Schedule] | None:
-    seen: set[Node] = set()
+def _untried_below(start: StateNode, route: Schedule) -> tuple[StateNode, Schedule] | None:
+    seen: set[StateNode] = set()
 
-    def look(node: Node, route: Schedule) -> tuple[Node, Schedule] | None:
+    def look(node: StateNode, route: Schedule) -> tuple[StateNode, Schedule] | None:
         if node.untried:
             return node, route
         seen.add(node)
@@ -64,7 +64,7 @@ def _untried_below(start: Node, route: Schedule) -> tuple[Node, Schedule] | None
     return look(start, route)
 
 
-def _check_bounds(graph: Graph, route: Schedule, budget: Budget) -> None:
+def _check_bounds(graph: StateGraph, route: Schedule, budget: Budget) -> None:
     budget.check()
     budget.states = max(budget.states, len(graph.nodes))
     if len(graph.nodes) > budget.most_states:
@@ -73,23 +73,23 @@ def _check_bounds(graph: Graph, route: Schedule, budget: Budget) -> None:
         raise Stopped("max-length", f"A schedule passed the bound of {LONGEST_SCHEDULE} scheduling points.")
 
 
-async def search(subject: Subject, budget: Budget, *, merge: bool = True) -> Report:
-    graph, stop = Graph(merge=merge), None
+async def search(space: SearchSpace, budget: Budget, *, merge: bool = True) -> Report:
+    graph, stop = StateGraph(merge=merge), None
     budget.activity = "Searching"
     try:
-        await fill(graph, subject.players(), budget)
+        await fill(graph, space.players(), budget)
     except Stopped as stopped:
         stop = stopped
-    return await conclude(subject, graph, budget, stop)
+    return await conclude(space, graph, budget, stop)
 
 
-async def conclude(subject: Subject, graph: Graph, budget: Budget, stop: Stopped | None) -> Report:
-    tally = graph.tally()
+async def conclude(space: SearchSpace, graph: StateGraph, budget: Budget, stop: Stopped | None) -> Report:
+    counts = graph.count_schedules()
     budget.activity, budget.most_runs = "Replaying and shrinking", budget.runs + _RUNS_TO_SHRINK
     findings = []
-    for failure, schedule in tally.shortest.values():
+    for failure, schedule in counts.shortest.values():
         try:
-            findings.append(await examine(subject, failure, schedule))
+            findings.append(await examine(space, failure, schedule))
         except Stopped as stopped:
             unreplayed = f"{stopped} A possible {failure.kind} was not replayed, and is left out."
             stop = Stopped(stopped.reason, unreplayed)
@@ -97,12 +97,12 @@ async def conclude(subject: Subject, graph: Graph, budget: Budget, stop: Stopped
         complete=stop is None,
         stopped=stop.reason if stop else None,
         message=str(stop or ""),
-        schedules=tally.schedules,
-        counterexamples=tally.failing,
+        schedules=counts.schedules,
+        counterexamples=counts.failing,
         runs=budget.runs,
         states=graph.states,
-        merged=tally.merged,
-        lanes=Counter(lane for lane, _ in subject.operations),
+        merged=counts.merged,
+        lanes=Counter(lane for lane, _ in space.operations),
         findings=sorted(findings, key=lambda finding: (finding.flaky, len(finding.steps))),
-        edges=tally.edges,
+        edges=counts.edges,
     )

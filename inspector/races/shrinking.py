@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from inspector.races.report import Failure, Finding, Move
-from inspector.races.subject import OperationId, Player, Position, Schedule, Stopped, Subject
+from inspector.races.report import Failure, Move, RaceFinding
+from inspector.races.search_space import OperationId, Position, Schedule, SchedulePlayer, SearchSpace, Stopped
 
 _SUGGESTIONS = {
     "stale-commit": "Guard {commit}: have it compare the version that was read with the current one, after "
@@ -22,7 +22,10 @@ class Played(NamedTuple):
 
 
 async def follow(
-    player: Player, schedule: Iterable[str], signature: tuple[str, str] | None, order: Sequence[str] = ()
+    player: SchedulePlayer,
+    schedule: Iterable[str],
+    signature: tuple[str, str] | None,
+    order: Sequence[str] = (),
 ) -> Played:
     """Passes over entries whose lane cannot move. Then the lanes finish, the first in `order` first."""
     played, position, entries = Schedule(), await player.play(()), iter(schedule)
@@ -45,17 +48,17 @@ def rotations(lanes: Sequence[str]) -> list[list[str]]:
     return [[*lanes[first:], *lanes[:first]] for first in range(len(lanes))]
 
 
-async def examine(subject: Subject, failure: Failure, schedule: Schedule) -> Finding:
-    afresh = subject.keeping(subject.operations)
+async def examine(space: SearchSpace, failure: Failure, schedule: Schedule) -> RaceFinding:
+    afresh = space.keeping(space.operations)
     assert afresh is not None
     best = await follow(afresh.players()[0], schedule, failure.signature)
     # What has been confirmed is worth reporting, even if the budget ends before it is minimal.
     with suppress(Stopped):
-        kept, shrunk = list(subject.operations), best.failure is not None
+        kept, shrunk = list(space.operations), best.failure is not None
         while shrunk:
             shrunk = False
             for candidate in _smaller(kept, best.moves):
-                if smaller := await _attempt(subject, candidate, best.moves, failure):
+                if smaller := await _attempt(space, candidate, best.moves, failure):
                     kept, best, shrunk = candidate, smaller, True
                     break
     return _finding(best, failure, len(schedule))
@@ -71,10 +74,10 @@ def _smaller(kept: list[OperationId], moves: Sequence[Move]) -> Iterator[list[Op
 
 
 async def _attempt(
-    subject: Subject, kept: list[OperationId], moves: Sequence[Move], failure: Failure
+    space: SearchSpace, kept: list[OperationId], moves: Sequence[Move], failure: Failure
 ) -> Played | None:
     needed = {failure.read, failure.commit} - {None} if failure.kind == "stale-commit" else set()
-    smaller = subject.keeping(kept) if len({lane for lane, _ in kept}) > 1 and needed <= set(kept) else None
+    smaller = space.keeping(kept) if len({lane for lane, _ in kept}) > 1 and needed <= set(kept) else None
     if smaller is None:
         return None
     player = smaller.players()[0]
@@ -88,11 +91,11 @@ async def _attempt(
     return None
 
 
-def _finding(played: Played, first_seen: Failure, original_steps: int) -> Finding:
+def _finding(played: Played, first_seen: Failure, original_steps: int) -> RaceFinding:
     steps, failure = with_roles(Played(played.moves, played.failure or first_seen))
     assert failure is not None
     commit = next((move.label for move in steps if move.role == "commit"), "the write")
-    return Finding(
+    return RaceFinding(
         **dict(failure),
         steps=list(steps),
         schedule=[move.lane for move in steps],

@@ -8,7 +8,7 @@ from inspector.analysis import random_ids, timestamps
 from inspector.analysis.timestamps import TimeShift
 from inspector.model.paths import leaves
 from inspector.model.values import MISSING, REDACTED, Json, is_number, same_value
-from inspector.replay.url_mapping import Relocation
+from inspector.replay.url_mapping import UrlMapping
 
 _COLOUR = re.compile(r"#(?:[0-9a-f]{6}|[0-9a-f]{8})", re.IGNORECASE)
 
@@ -20,8 +20,8 @@ class Equivalence:
     known items is a difference, however random their ids look.
     """
 
-    def __init__(self, places: Relocation, shift: TimeShift) -> None:
-        self.places = places
+    def __init__(self, urls: UrlMapping, shift: TimeShift) -> None:
+        self.urls = urls
         self.shift = shift
         self.new_ids: dict[str, str] = {}
         self._new_values: dict[Json, Json] = {}
@@ -52,7 +52,7 @@ class Equivalence:
         if REDACTED in (recorded, actual):
             return all(side not in (MISSING, None, "") for side in (recorded, actual))
         if isinstance(recorded, str) and isinstance(actual, str):
-            return any(self._same_text(*pair, key) for pair in self.places.comparable(recorded, actual))
+            return any(self._same_text(*pair, key) for pair in self.urls.comparable(recorded, actual))
         if is_number(recorded) and is_number(actual):
             return self._same_number(recorded, actual, key)
         return same_value(recorded, actual)

@@ -14,12 +14,11 @@ from inspector.model.settings import WATCH_SETTINGS, Settings, settings_with
 from inspector.model.text import counted, shorten
 from inspector.recording.reader import Recording, RecordingInfo
 from inspector.recording.signature import made_here
-from inspector.replay.recorded_actions import Move, moves_of
+from inspector.replay.recorded_actions import RecordedAction, actions_of
 from inspector.replay.secret_inputs import FromEnvironment, SecretInputs, Source
 from inspector.replay.url_mapping import first_url, origin_prefix
 from inspector.targets.resolve import anchored
 
-# In the order in which a scenario lists them.
 _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d)", re.IGNORECASE)
 
 
@@ -28,7 +27,7 @@ class Plan:
     recording: Recording
     target: str
     settings: Settings
-    moves: list[Move]
+    actions: list[RecordedAction]
     secrets: SecretInputs
     # The value of each variable that `secrets` names.
     supplied: Mapping[str, str]
@@ -52,16 +51,18 @@ def plan_replay(
     environment: Mapping[str, str] = os.environ,
 ) -> Plan:
     """What `settings` sets wins over what the recording holds. Raises InputError if it cannot run."""
-    info, own, moves = recording.info, settings or Settings(), moves_of(recording)
+    info, own, actions = recording.info, settings or Settings(), actions_of(recording)
     recorded = watch_settings(info)
     if not made_here(info):
         _check_foreign(info.target if target is None else None, recorded, own)
-    visits = [str(move.inputs["value"]) for move in moves if move.gesture == "goto" and not move.skipped]
+    visits = [
+        str(action.inputs["value"]) for action in actions if action.gesture == "goto" and not action.skipped
+    ]
     for url in visits:
         if not (origin_prefix(url) or url == "about:blank"):
             raise InputError(f"The recording goes to {shorten(url, 200)}. A replay opens only web pages.")
 
-    secrets = SecretInputs("" if target else info.target, moves)
+    secrets = SecretInputs("" if target else info.target, actions)
     if missing := [name for name in secrets.variables if not environment.get(name)]:
         wanted = [f"\n  {name}  {_purpose(*secrets.variables[name])}" for name in missing]
         raise InputError(f"The recording's secrets were redacted. Set these variables:{''.join(wanted)}")
@@ -79,9 +80,9 @@ def plan_replay(
     settings = settings_with(recorded, merged)
     home = origin_prefix(first_url(recording))
     elsewhere = sorted({origin_prefix(url) for url in visits} - {home, ""})
-    summary = _summarise(target or info.target, settings, moves, elsewhere, list(supplied))
+    summary = _summarise(target or info.target, settings, actions, elsewhere, list(supplied))
     target = target or secrets.fill(0, info.target, supply)
-    return Plan(recording, target, settings, moves, secrets, supplied, summary)
+    return Plan(recording, target, settings, actions, secrets, supplied, summary)
 
 
 def _check_foreign(target: str | None, recorded: Settings, own: Settings) -> None:
@@ -111,12 +112,14 @@ def _purpose(step: int, purpose: str) -> str:
 
 
 def _summarise(
-    target: str, settings: Settings, moves: list[Move], elsewhere: list[str], variables: list[str]
+    target: str, settings: Settings, actions: list[RecordedAction], elsewhere: list[str], variables: list[str]
 ) -> list[str]:
-    skipped = dict.fromkeys(f"step {move.step}" for move in moves if move.skipped)
-    moves = [move for move in moves if not move.skipped]
-    calls = [move.event.tool for move in moves if move.kind == "call" and hasattr(move.event, "tool")]
-    gestures = sum(move.kind == "gesture" for move in moves)
+    skipped = dict.fromkeys(f"step {action.step}" for action in actions if action.skipped)
+    actions = [action for action in actions if not action.skipped]
+    calls = [
+        action.event.tool for action in actions if action.kind == "call" and hasattr(action.event, "tool")
+    ]
+    gestures = sum(action.kind == "gesture" for action in actions)
     lines = {
         "Opens": target,
         "Also goes to": ", ".join(elsewhere),
@@ -124,7 +127,9 @@ def _summarise(
         "Reads state from": settings.state_tool or settings.state_url,
         f"Makes {counted(len(calls), 'call')}": ", ".join(dict.fromkeys(calls)),
         "Acts as a person": counted(gestures, "step") if gestures else "",
-        "Opens a clean page at": ", ".join(f"step {move.step}" for move in moves if move.kind == "reopen"),
+        "Opens a clean page at": ", ".join(
+            f"step {action.step}" for action in actions if action.kind == "reopen"
+        ),
         "Leaves out what a fault stopped": ", ".join(skipped),
         "Sends the values of": ", ".join(variables),
     }

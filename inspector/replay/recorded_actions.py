@@ -20,7 +20,7 @@ _UNSUCCESSFUL = ("failed", "rejected", "timeout")
 
 
 @dataclass
-class Move:
+class RecordedAction:
     """A call that others overlapped is two moves: its `call`, and later its `await` or `cancel`.
 
     A `reopen` gave a clean page: a reconnect after the page was lost, or a second `open`.
@@ -63,20 +63,20 @@ class Move:
         return {"selector": self.event.selector, "value": self.event.value}
 
 
-def moves_of(recording: Recording) -> list[Move]:
+def actions_of(recording: Recording) -> list[RecordedAction]:
     """Calls that the page made itself are left out: it will make them again."""
-    moves: list[Move] = []
-    open_calls: dict[int, Move] = {}
+    actions: list[RecordedAction] = []
+    open_calls: dict[int, RecordedAction] = {}
     working: set[int] = set()
     lost_at: int | None = None
     closings = _reasons_of_closings(recording)
 
-    def add(move: Move) -> None:
-        if moves:
-            last = moves[-1]
-            last.until, last.busy = move.position - 1, bool(working)
+    def add(action: RecordedAction) -> None:
+        if actions:
+            last = actions[-1]
+            last.until, last.busy = action.position - 1, bool(working)
             last.waits = last.background and last.step not in working
-        moves.append(move)
+        actions.append(action)
 
     kinds = ["call", "gesture", "waiting", "ended", "dialog", "disconnected", "navigation"]
     for position, step, _, event in recording.entries(kinds):
@@ -84,7 +84,7 @@ def moves_of(recording: Recording) -> list[Move]:
             case events.Disconnected() if event.cause != "outage":
                 lost_at = lost_at or position
             case events.Navigated(frame_name="", is_error_page=False) if lost_at and event.api:
-                add(Move("reopen", step, lost_at, events.Gesture(gesture="reload")))
+                add(RecordedAction("reopen", step, lost_at, events.Gesture(gesture="reload")))
                 lost_at = None
                 open_calls.clear()
                 working.clear()
@@ -92,13 +92,13 @@ def moves_of(recording: Recording) -> list[Move]:
                 # As far as the site is concerned, the call never ended.
                 pass
             case events.CallStarted() if event.caller != "page":
-                add(Move("call", step, position, event, background=True))
-                open_calls[step] = moves[-1]
+                add(RecordedAction("call", step, position, event, background=True))
+                open_calls[step] = actions[-1]
                 working.add(step)
             case events.Gesture():
-                if moves and _goes_on_typing_a_secret(moves[-1], event):
-                    moves.pop()
-                add(Move("gesture", step, position, event))
+                if actions and _goes_on_typing_a_secret(actions[-1], event):
+                    actions.pop()
+                add(RecordedAction("gesture", step, position, event))
             case events.CallWaiting() if step in open_calls:
                 (working.add if event.reason is None else working.discard)(step)
             # The inspector's own closing cancels what is running, and gives a reason. Nobody did that.
@@ -108,21 +108,21 @@ def moves_of(recording: Recording) -> list[Move]:
                 call = open_calls.pop(step)
                 call.ended = event
                 if event.outcome == "cancelled":
-                    add(Move("cancel", step, position, call.event, event))
-                elif moves[-1] is call:
+                    add(RecordedAction("cancel", step, position, call.event, event))
+                elif actions[-1] is call:
                     call.background = False
                 else:
-                    add(Move("await", step, position, call.event, event))
+                    add(RecordedAction("await", step, position, call.event, event))
                 working.discard(step)
-            case events.DialogShown(type="confirm" | "prompt", accepted=bool(accepted)) if moves:
-                moves[-1].dialog_answers.add(accepted)
-    if moves:
-        moves[-1].until = lost_at - 1 if lost_at else END_OF_LOG
-        moves[-1].busy = bool(working)
-        moves[-1].waits = moves[-1].background and moves[-1].step not in working
-    _mark_cut_short(recording, moves)
-    _mark_faults(recording, moves, closings)
-    return moves
+            case events.DialogShown(type="confirm" | "prompt", accepted=bool(accepted)) if actions:
+                actions[-1].dialog_answers.add(accepted)
+    if actions:
+        actions[-1].until = lost_at - 1 if lost_at else END_OF_LOG
+        actions[-1].busy = bool(working)
+        actions[-1].waits = actions[-1].background and actions[-1].step not in working
+    _mark_cut_short(recording, actions)
+    _mark_faults(recording, actions, closings)
+    return actions
 
 
 def _reasons_of_closings(recording: Recording) -> set[str]:
@@ -135,23 +135,23 @@ def _reasons_of_closings(recording: Recording) -> set[str]:
     }
 
 
-def _mark_faults(recording: Recording, moves: list[Move], closings: set[str]) -> None:
+def _mark_faults(recording: Recording, actions: list[RecordedAction], closings: set[str]) -> None:
     """What a stopped server or the browser's error page did to a step says nothing about the site."""
     on_error_page, missed_url = False, None
     unanswered: set[int] = set()
-    loads = {move.step for move in moves if move.kind == "gesture" and move.gesture in _LOADS}
+    loads = {action.step for action in actions if action.kind == "gesture" and action.gesture in _LOADS}
     # A load has an ending only if it failed.
     stopped = loads & {entry.step for entry in recording.entries(["ended"])}
     entries = recording.entries(["navigation", "disconnected", "ended", "request"])
     entry = next(entries, None)
-    for move in moves:
-        if move.kind == "gesture" and on_error_page:
-            if move.step not in loads:
-                stopped.add(move.step)
-            elif move.gesture == "reload" and missed_url:
+    for action in actions:
+        if action.kind == "gesture" and on_error_page:
+            if action.step not in loads:
+                stopped.add(action.step)
+            elif action.gesture == "reload" and missed_url:
                 # It loaded the address that had failed, where a second run has never been.
-                move.event = events.Gesture(gesture="goto", value=missed_url)
-        while entry and entry.position <= move.until:
+                action.event = events.Gesture(gesture="goto", value=missed_url)
+        while entry and entry.position <= action.until:
             match entry.event:
                 case events.Navigated(is_error_page=True):
                     on_error_page = True
@@ -159,33 +159,33 @@ def _mark_faults(recording: Recording, moves: list[Move], closings: set[str]) ->
                 case events.Navigated(frame_name=""):
                     on_error_page, missed_url = False, None
                 case events.CallEnded(outcome="crashed", error=error) if error not in closings:
-                    move.busy = True
+                    action.busy = True
                 case events.RequestMade(request=request) if request.status is None and request.error:
                     unanswered.add(entry.step)
-                case events.Disconnected(cause="outage") if move.step in unanswered:
-                    if move.ended and move.ended.outcome in _UNSUCCESSFUL:
-                        stopped.add(move.step)
+                case events.Disconnected(cause="outage") if action.step in unanswered:
+                    if action.ended and action.ended.outcome in _UNSUCCESSFUL:
+                        stopped.add(action.step)
             entry = next(entries, None)
-        if move.step in stopped and move.gesture == "goto":
-            missed_url = move.inputs["value"]
-        move.on_error_page = on_error_page
-    for move in moves:
-        move.skipped = move.step in stopped
-        move.busy |= move.skipped or move.on_error_page
+        if action.step in stopped and action.gesture == "goto":
+            missed_url = action.inputs["value"]
+        action.on_error_page = on_error_page
+    for action in actions:
+        action.skipped = action.step in stopped
+        action.busy |= action.skipped or action.on_error_page
 
 
-def _mark_cut_short(recording: Recording, moves: list[Move]) -> None:
+def _mark_cut_short(recording: Recording, actions: list[RecordedAction]) -> None:
     """A person may go on before the page has finished answering their last step."""
     answers = recording.entries(["transition", "tools", "navigation"])
     last_answer = {entry.step: entry.position for entry in answers}
     pending = 0
-    for move in moves:
-        if move.kind == "gesture":
-            pending = max(pending, last_answer.get(move.step, 0))
-        move.busy |= pending > move.until
+    for action in actions:
+        if action.kind == "gesture":
+            pending = max(pending, last_answer.get(action.step, 0))
+        action.busy |= pending > action.until
 
 
-def _goes_on_typing_a_secret(previous: Move, gesture: events.Gesture) -> bool:
+def _goes_on_typing_a_secret(previous: RecordedAction, gesture: events.Gesture) -> bool:
     """A pause in typing ends a step, but nobody can supply the first half of a password."""
     before = previous.event
     return (
@@ -197,7 +197,7 @@ def _goes_on_typing_a_secret(previous: Move, gesture: events.Gesture) -> bool:
 
 
 @dataclass
-class Stretch:
+class LogInterval:
     """What happened between two positions of a log."""
 
     # Each change, with the step that made it.
@@ -216,7 +216,7 @@ class Stretch:
         return {change.segments for number, change in self.changes if starts[number] > seconds}
 
 
-class Playhead:
+class LogCursor:
     """Walks forwards through a log once, so that looking at every step costs no more than reading it."""
 
     def __init__(self, recording: Recording) -> None:
@@ -224,21 +224,21 @@ class Playhead:
         self.position = 0
         self._recording = recording
 
-    def advance(self, until: int = END_OF_LOG, stretch: Stretch | None = None) -> Stretch:
-        """Adds what it passes to `stretch`."""
-        stretch = stretch or Stretch()
+    def advance(self, until: int = END_OF_LOG, interval: LogInterval | None = None) -> LogInterval:
+        """Adds what it passes to `interval`."""
+        interval = interval or LogInterval()
         for entry in self._recording.entries(after=self.position, until=until):
             self.position = entry.position
             # Which values are noise is known best at the end of the log, so none is counted on the way.
             self.page.apply(entry.event, step_kind="")
             if isinstance(entry.event, events.Transition):
-                stretch.changes += [(entry.step, change) for change in entry.event.changes]
-                stretch.last_change, stretch.parity_is_behind = entry.time, True
+                interval.changes += [(entry.step, change) for change in entry.event.changes]
+                interval.last_change, interval.parity_is_behind = entry.time, True
             elif isinstance(entry.event, events.ToolsChanged):
-                stretch.tools_step, stretch.last_change = entry.step, entry.time
+                interval.tools_step, interval.last_change = entry.step, entry.time
             elif isinstance(entry.event, events.ParityChecked):
-                stretch.parity_step, stretch.parity_is_behind = entry.step, False
-        return stretch
+                interval.parity_step, interval.parity_is_behind = entry.step, False
+        return interval
 
     @property
     def tool_names(self) -> set[str]:

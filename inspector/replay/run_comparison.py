@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 
-from inspector.analysis.timestamps import Span, TimeShift
+from inspector.analysis.timestamps import TimeRange, TimeShift
 from inspector.analysis.tool_results import unwrap
 from inspector.model.calls import Call
 from inspector.model.changes import Change
@@ -17,29 +17,29 @@ from inspector.model.text import show_value
 from inspector.model.values import MISSING
 from inspector.recording.reader import Recording
 from inspector.replay.equivalence import Equivalence
-from inspector.replay.recorded_actions import VIEW_ROOTS, Playhead, Stretch, restless_paths
+from inspector.replay.recorded_actions import VIEW_ROOTS, LogCursor, LogInterval, restless_paths
 from inspector.replay.report import Difference
-from inspector.replay.state_comparison import EVERYTHING, Comparison, Touched
-from inspector.replay.url_mapping import Relocation, first_url
+from inspector.replay.state_comparison import EVERYTHING, StateComparison, Touched
+from inspector.replay.url_mapping import UrlMapping, first_url
 
 MOST_DIFFERENCES = 20
 
 
-class Judge:
+class RunComparison:
     """It compares where each run stands, at the places that either has changed since they last agreed.
 
     So it does not matter how many transitions a change took, or which step got the credit for it.
     """
 
     def __init__(self, recorded: Recording, actual: Recording, mute: list[str]) -> None:
-        self.recorded, self.actual = Playhead(recorded), Playhead(actual)
-        self.recorded_stretch, self._actual_stretch = Stretch(), Stretch()
+        self.recorded, self.actual = LogCursor(recorded), LogCursor(actual)
+        self.recorded_interval, self._actual_interval = LogInterval(), LogInterval()
         # Each step of the new recording, with the recorded step that it repeats.
         self.repeats: dict[int, int] = {}
         self.ignored: set[str] = set()
         self._recording, self._live = recorded, actual
         began = recorded.info.started
-        self._recorded_span = Span(began, began + timedelta(seconds=recorded.duration))
+        self._recorded_span = TimeRange(began, began + timedelta(seconds=recorded.duration))
         self._began = actual.info.started
         self._muted = PathPatterns.of(mute)
         self._restless = restless_paths(recorded.latest)
@@ -51,25 +51,25 @@ class Judge:
             if entry.step in own_steps and isinstance(entry.event, Transition)
             for change in entry.event.changes
         }
-        self.likeness = Equivalence(Relocation(first_url(recorded), first_url(actual)), self._shift())
+        self.equivalence = Equivalence(UrlMapping(first_url(recorded), first_url(actual)), self._shift())
 
     def advance(self, until: int, waits_until: float) -> None:
         """What the page changed after the second `waits_until` is more than a replay can wait for."""
-        self.recorded.advance(until, self.recorded_stretch)
-        self._too_late = self.recorded_stretch.changed_after(self._recording, waits_until)
+        self.recorded.advance(until, self.recorded_interval)
+        self._too_late = self.recorded_interval.changed_after(self._recording, waits_until)
 
     def start_anew(self) -> None:
-        self.recorded_stretch, self._actual_stretch = Stretch(), Stretch()
+        self.recorded_interval, self._actual_interval = LogInterval(), LogInterval()
 
     def of_call(self, step: int, recorded: CallEnded, actual: Call) -> list[Difference]:
-        self.likeness.shift = self._shift()
+        self.equivalence.shift = self._shift()
         if recorded.outcome != actual.outcome:
             sides = {"recorded": recorded.outcome, "actual": actual.outcome}
             return [Difference(step=step, kind="outcome", path="outcome", detail=actual.error or "", **sides)]
         answer = {"result": unwrap(recorded.result)}, {"result": unwrap(actual.result)}
         if recorded.outcome == "failed":
             answer = {"error": recorded.error}, {"error": actual.error}
-        found = islice(Comparison(self.likeness).mismatches(*answer), MOST_DIFFERENCES)
+        found = islice(StateComparison(self.equivalence).mismatches(*answer), MOST_DIFFERENCES)
         return [
             Difference(step=step, kind="result", path=format_path(at), recorded=old, actual=new)
             for at, old, new, *_ in found
@@ -77,11 +77,11 @@ class Judge:
 
     def of_page(self, step: int, *, everywhere: bool = False) -> list[Difference]:
         """`step` answers for what no other step can be blamed for. The most telling come first."""
-        self.actual.advance(stretch=self._actual_stretch)
-        self.likeness.shift = self._shift()
+        self.actual.advance(interval=self._actual_interval)
+        self.equivalence.shift = self._shift()
         self._restless |= restless_paths(self._live.latest)
-        ours = EVERYTHING if everywhere else Touched.by(self.recorded_stretch.changes)
-        theirs = Touched.by(each for each in self._actual_stretch.changes if not self._came_early(*each))
+        ours = EVERYTHING if everywhere else Touched.by(self.recorded_interval.changes)
+        theirs = Touched.by(each for each in self._actual_interval.changes if not self._came_early(*each))
         # A root that only the new run watches has nothing to be compared with.
         roots = sorted(self.recorded.page.state, key=root_rank)
         by_root = {root: list(self._of_root(root, ours, theirs, step)) for root in roots}
@@ -102,8 +102,8 @@ class Judge:
         return change.segments in self._changed_by_page and self._live.step(actual_step).kind == "transition"
 
     def _of_root(self, root: str, ours: Touched, theirs: Touched, step: int) -> Iterator[Difference]:
-        old_root, new_root = (head.page.state.get(root, MISSING) for head in (self.recorded, self.actual))
-        comparison = Comparison(self.likeness, self._is_ignored)
+        old_root, new_root = (cursor.page.state.get(root, MISSING) for cursor in (self.recorded, self.actual))
+        comparison = StateComparison(self.equivalence, self._is_ignored)
         found = comparison.mismatches(old_root, new_root, ours.enter(root), theirs.enter(root), (root,))
         # All of it is walked, so that every new id is learned.
         for at, old, new, recorded_step, actual_step in list(found)[:MOST_DIFFERENCES]:
@@ -113,20 +113,20 @@ class Judge:
     def _of_tools(self, step: int) -> Iterator[Difference]:
         old, new = self.recorded.tool_names, self.actual.tool_names
         gone, come = (dict.fromkeys(sorted(names), "offered") for names in (old - new, new - old))
-        step = self.recorded_stretch.tools_step or self.repeats.get(
-            self._actual_stretch.tools_step or 0, step
+        step = self.recorded_interval.tools_step or self.repeats.get(
+            self._actual_interval.tools_step or 0, step
         )
-        for at, was, now, *_ in Comparison(self.likeness).mismatches(gone, come, at=("tools",)):
+        for at, was, now, *_ in StateComparison(self.equivalence).mismatches(gone, come, at=("tools",)):
             was, now = ("absent" if side is MISSING else side for side in (was, now))
             yield Difference(step=step, kind="tools", path=format_path(at), recorded=was, actual=now)
 
     def _of_parity(self, step: int) -> Iterator[Difference]:
         rows = {row.binding.selector: row for row in self.actual.page.parity}
-        step = self.repeats.get(self._actual_stretch.parity_step or 0, step)
-        was = {self.likeness.translate(row.binding.selector): row for row in self.recorded.page.parity}
+        step = self.repeats.get(self._actual_interval.parity_step or 0, step)
+        was = {self.equivalence.translate(row.binding.selector): row for row in self.recorded.page.parity}
         newly_wrong = [selector for selector, row in rows.items() if row.verdict == "mismatch"]
         # The next step can begin before parity is read. `ui` then tells which elements are on screen.
-        unsure = self.recorded_stretch.parity_is_behind and "ui" in self.recorded.page.state
+        unsure = self.recorded_interval.parity_is_behind and "ui" in self.recorded.page.state
         for selector in dict.fromkeys([*was, *newly_wrong]):
             old, new = (row.verdict if row else "absent" for row in (was.get(selector), rows.get(selector)))
             if old != new and not (unsure and {old, new} == {"match", "absent"}):
@@ -140,7 +140,7 @@ class Judge:
         return ignored
 
     def _shift(self) -> TimeShift:
-        return TimeShift(self._recorded_span, Span(self._began, datetime.now(UTC)))
+        return TimeShift(self._recorded_span, TimeRange(self._began, datetime.now(UTC)))
 
 
 def _explain(row: ParityRow | None) -> str:

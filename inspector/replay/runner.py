@@ -17,9 +17,9 @@ from inspector.model.paths import value_at
 from inspector.model.steps import StepFilter
 from inspector.model.values import MISSING, REDACTED, Json
 from inspector.replay.plan import Plan
-from inspector.replay.recorded_actions import END_OF_LOG, Move, map_text
+from inspector.replay.recorded_actions import END_OF_LOG, RecordedAction, map_text
 from inspector.replay.report import Difference, ReplayReport, StepPair
-from inspector.replay.run_comparison import Judge
+from inspector.replay.run_comparison import RunComparison
 from inspector.replay.secret_inputs import FromEnvironment, Source
 
 # A page gets as long as it took in the recording, times this, and a little more.
@@ -51,9 +51,9 @@ class _Replay:
         self._plan = plan
         self._inspector = inspector
         self._progress = progress
-        self._judge = Judge(plan.recording, inspector.recording, plan.settings.mute)
+        self._comparison = RunComparison(plan.recording, inspector.recording, plan.settings.mute)
         self._report = ReplayReport()
-        numbers = [1] * bool(plan.recording.step_count) + [move.step for move in plan.moves]
+        numbers = [1] * bool(plan.recording.step_count) + [action.step for action in plan.actions]
         self._pairs = {number: StepPair(recorded=plan.recording.step(number)) for number in numbers}
         self._actual_steps = {1: 1}
         self._results: dict[int, Json] = {}
@@ -64,55 +64,60 @@ class _Replay:
         if not self._pairs:
             raise InputError("The recording holds no steps.")
         self._note(await self._compare_start(), 1)
-        for move in self._plan.moves:
+        for action in self._plan.actions:
             if not (self._report.same or keep_going):
                 break
-            self._note(await self._make_and_compare(move), move.step, settled=not move.busy)
+            self._note(await self._make_and_compare(action), action.step, settled=not action.busy)
         self._note([], None)
         self._report.pairs = [self._refreshed(number) for number in sorted(self._pairs)]
-        self._report.new_ids = self._judge.likeness.new_ids
+        self._report.new_ids = self._comparison.equivalence.new_ids
         # A path can be passed over at one step, and differ at another.
         differing = {each.path for pair in self._report.pairs for each in pair.differences}
-        self._report.ignored = sorted(self._judge.ignored - differing)
+        self._report.ignored = sorted(self._comparison.ignored - differing)
         return self._report
 
     async def _compare_start(self) -> list[Difference]:
-        moves, judge = self._plan.moves, self._judge
-        self._advance(moves[0].position - 1 if moves else END_OF_LOG, 1)
-        found = await self._until_same(lambda: judge.of_page(1, everywhere=True), 0)
-        if not moves:
+        actions, comparison = self._plan.actions, self._comparison
+        self._advance(actions[0].position - 1 if actions else END_OF_LOG, 1)
+        found = await self._until_same(lambda: comparison.of_page(1, everywhere=True), 0)
+        if not actions:
             return found
         self._report.began_differently = [each for each in found if each.kind == "state"]
         # A recording that began before the page had offered its tools says nothing against them.
         return [each for each in found if each.kind != "state" and each.recorded != "absent"]
 
     def _advance(self, until: int, step: int) -> None:
-        self._judge.advance(until, self._pairs[step].recorded.end + self._plan.settings.timeout)
+        self._comparison.advance(until, self._pairs[step].recorded.end + self._plan.settings.timeout)
 
-    async def _make_and_compare(self, move: Move) -> list[Difference]:
-        self._advance(move.until, move.step)
+    async def _make_and_compare(self, action: RecordedAction) -> list[Difference]:
+        self._advance(action.until, action.step)
         try:
-            found = await self._make(move)
+            found = await self._make(action)
         except (SiteError, InputError) as error:
-            was = move.ended.outcome if move.ended else self._pairs[move.step].recorded.status
+            was = action.ended.outcome if action.ended else self._pairs[action.step].recorded.status
             why = self._inspector.recording.redactor.scrub(str(error))
             return [
                 Difference(
-                    step=move.step, kind="outcome", path="outcome", recorded=was, actual="not run", detail=why
+                    step=action.step,
+                    kind="outcome",
+                    path="outcome",
+                    recorded=was,
+                    actual="not run",
+                    detail=why,
                 )
             ]
-        if move.busy:
+        if action.busy:
             return found
         if found:
-            found += self._judge.of_page(move.step)
-            self._judge.start_anew()
+            found += self._comparison.of_page(action.step)
+            self._comparison.start_anew()
             return found
-        began = self._pairs[move.step].recorded.start
-        return await self._until_same(lambda: self._judge.of_page(move.step), began)
+        began = self._pairs[action.step].recorded.start
+        return await self._until_same(lambda: self._comparison.of_page(action.step), began)
 
     async def _until_same(self, compare: Callable[[], list[Difference]], began: float) -> list[Difference]:
         """What the page did by itself after a step, it gets the time to do again."""
-        took = max(self._judge.recorded_stretch.last_change - began, 0)
+        took = max(self._comparison.recorded_interval.last_change - began, 0)
         timeout, committed = self._plan.settings.timeout, asyncio.Event()
         now, patience = asyncio.get_running_loop().time(), min(took * _SLOWER_BY + _GRACE_SECONDS, timeout)
         stop = self._inspector.recording.subscribe(lambda _: committed.set())
@@ -121,7 +126,7 @@ class _Replay:
             with suppress(TimeoutError):
                 async with asyncio.timeout(None) as deadline:
                     while found := compare():
-                        ticking = all(map(self._judge.is_up_to_a_timer, found))
+                        ticking = all(map(self._comparison.is_up_to_a_timer, found))
                         deadline.reschedule(now + (timeout if ticking else patience))
                         await committed.wait()
                         committed.clear()
@@ -131,40 +136,40 @@ class _Replay:
             # A full reading, in case an observer missed something.
             await self._inspector.parity()
             found = compare()
-        self._judge.start_anew()
+        self._comparison.start_anew()
         return found
 
-    async def _make(self, move: Move) -> list[Difference]:
-        inspector, event = self._inspector, move.event
-        inspector.settings.dialogs = "accept" if any(move.dialog_answers) else "dismiss"
+    async def _make(self, action: RecordedAction) -> list[Difference]:
+        inspector, event = self._inspector, action.event
+        inspector.settings.dialogs = "accept" if any(action.dialog_answers) else "dismiss"
         first = inspector.recording.step_count + 1
-        if move.skipped:
+        if action.skipped:
             return []
-        if move.kind == "reopen":
+        if action.kind == "reopen":
             await inspector.open()
-            self._repeats(move, inspector.recording.find_steps(StepFilter(kinds=["navigation"]), first)[0])
+            self._repeats(action, inspector.recording.find_steps(StepFilter(kinds=["navigation"]), first)[0])
             return []
         if isinstance(event, events.Gesture):
-            made = await self._act(event, **self._inputs(move))
-            self._repeats(move, made[-1] if made else first - 1)
+            made = await self._act(event, **self._inputs(action))
+            self._repeats(action, made[-1] if made else first - 1)
             return []
-        if move.kind == "call":
-            args = self._typed_secrets(event, self._inputs(move)["args"])
+        if action.kind == "call":
+            args = self._typed_secrets(event, self._inputs(action)["args"])
             frame = self._frame_of(event)
-            self._repeats(move, await inspector.start_call(event.tool, args, frame=frame, force=True))
-        if (step := self._actual_steps.get(move.step)) is None or (move.background and not move.waits):
+            self._repeats(action, await inspector.start_call(event.tool, args, frame=frame, force=True))
+        if (step := self._actual_steps.get(action.step)) is None or (action.background and not action.waits):
             return []
-        if move.kind == "cancel":
+        if action.kind == "cancel":
             call = await inspector.cancel(step)
         else:
-            call = await inspector.wait(step, through_waiting=move.kind == "await")
-        self._results[move.step] = unwrap(inspector.real_result(step))
-        ended = events.CallEnded(outcome="waiting", ms=0) if move.background else move.ended
+            call = await inspector.wait(step, through_waiting=action.kind == "await")
+        self._results[action.step] = unwrap(inspector.real_result(step))
+        ended = events.CallEnded(outcome="waiting", ms=0) if action.background else action.ended
         assert ended is not None
-        if move.on_error_page and ended.outcome == call.outcome == "navigated":
+        if action.on_error_page and ended.outcome == call.outcome == "navigated":
             # Such a call's result is read from the page that it led to.
             return []
-        return self._judge.of_call(move.step, ended, call)
+        return self._comparison.of_call(action.step, ended, call)
 
     async def _act(self, event: events.Gesture, selector: str, value: Any) -> list[int]:
         inspector = self._inspector
@@ -189,11 +194,11 @@ class _Replay:
             case "reload":
                 return await inspector.reload()
 
-    def _inputs(self, move: Move) -> dict[str, Json]:
-        likeness = self._judge.likeness
-        inputs = map_text(likeness.translate(move.inputs), likeness.places.move)
-        likeness.mark_as_meant(inputs)
-        filled: dict[str, Json] = self._plan.secrets.fill(move.step, inputs, self._supply)
+    def _inputs(self, action: RecordedAction) -> dict[str, Json]:
+        equivalence = self._comparison.equivalence
+        inputs = map_text(equivalence.translate(action.inputs), equivalence.urls.translate)
+        equivalence.mark_as_meant(inputs)
+        filled: dict[str, Json] = self._plan.secrets.fill(action.step, inputs, self._supply)
         return filled
 
     def _supply(self, source: Source) -> Json:
@@ -220,9 +225,9 @@ class _Replay:
             return None
         return event.frame_name or next((tool.frame for tool in namesakes if not tool.frame_name), None)
 
-    def _repeats(self, move: Move, actual_step: int) -> None:
-        self._actual_steps[move.step] = actual_step
-        self._judge.repeats[actual_step] = move.step
+    def _repeats(self, action: RecordedAction, actual_step: int) -> None:
+        self._actual_steps[action.step] = actual_step
+        self._comparison.repeats[actual_step] = action.step
 
     def _note(self, differences: list[Difference], step: int | None, *, settled: bool = True) -> None:
         for difference in differences:

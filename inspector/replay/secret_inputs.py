@@ -8,7 +8,7 @@ from inspector.analysis.tool_results import unwrap
 from inspector.model import events
 from inspector.model.paths import Segments, leaves
 from inspector.model.values import REDACTED, Json
-from inspector.replay.recorded_actions import Move
+from inspector.replay.recorded_actions import RecordedAction
 
 # A recording chooses the rest of the name, so without this it could ask for any variable of its reader's.
 ENV_PREFIX = "WEBMCP_"
@@ -42,7 +42,7 @@ Source = FromEnvironment | FromResult
 
 
 class SecretInputs:
-    def __init__(self, target: str, moves: Iterable[Move]) -> None:
+    def __init__(self, target: str, actions: Iterable[RecordedAction]) -> None:
         # By step and place among its inputs, one source for each marker there. The target is step 0.
         self._sources: dict[tuple[int, Segments], list[Source]] = {}
         self._issued: list[FromResult] = []
@@ -51,8 +51,8 @@ class SecretInputs:
         # Each variable, with the first step that needs it and what for.
         self.variables: dict[str, tuple[int, str]] = {}
         self._add(0, (), target, "the target", ["target"])
-        for move in moves:
-            self._read(move)
+        for action in actions:
+            self._read(action)
 
     def fill(self, step: int, value: Json, supply: Callable[[Source], Json], at: Segments = ()) -> Json:
         """A step's inputs, with what `supply` gives in the place of each marker."""
@@ -67,21 +67,25 @@ class SecretInputs:
         first, *rest = value.split(REDACTED)
         return first + "".join(f"{supply(source)}{text}" for source, text in zip(sources, rest, strict=True))
 
-    def _read(self, move: Move) -> None:
-        event, used = move.event, []
-        for at, value in leaves(move.inputs):
+    def _read(self, action: RecordedAction) -> None:
+        event, used = action.event, []
+        for at, value in leaves(action.inputs):
             if not (isinstance(value, str) and REDACTED in value):
                 continue
             if isinstance(event, events.CallStarted):
                 key = next(segment for segment in reversed(at) if isinstance(segment, str))
                 if value == REDACTED and (issued := self._issued_as(key)):
-                    self._sources[move.step, at] = [issued]
+                    self._sources[action.step, at] = [issued]
                 else:
-                    used.append(self._add(move.step, at, value, f"{key} of {event.tool}", words_of(key)))
+                    used.append(self._add(action.step, at, value, f"{key} of {event.tool}", words_of(key)))
             elif at[0] == "selector" or event.gesture == "goto":
                 place = "url" if event.gesture == "goto" else "selector"
                 self._add(
-                    move.step, at, value, f"the {place} to {event.gesture}", ["step", str(move.step), place]
+                    action.step,
+                    at,
+                    value,
+                    f"the {place} to {event.gesture}",
+                    ["step", str(action.step), place],
                 )
             else:
                 words = _field_words(event)
@@ -89,13 +93,13 @@ class SecretInputs:
                 if event.selector in self._typed:
                     self._try_again(_name(words))
                 self._typed.add(event.selector)
-                self._add(move.step, at, value, f"the text for {event.selector}", words)
-        if move.ended is not None and move.concludes_call:
-            if move.ended.outcome in ("rejected", "failed"):
+                self._add(action.step, at, value, f"the text for {event.selector}", words)
+        if action.ended is not None and action.concludes_call:
+            if action.ended.outcome in ("rejected", "failed"):
                 for name in used:
                     self._try_again(name)
-            found = leaves(unwrap(move.ended.result))
-            self._issued += [FromResult(move.step, at) for at, value in found if value == REDACTED]
+            found = leaves(unwrap(action.ended.result))
+            self._issued += [FromResult(action.step, at) for at, value in found if value == REDACTED]
 
     def _issued_as(self, key: str) -> FromResult | None:
         words = words_of(key)

@@ -56,8 +56,8 @@ class Mismatch(NamedTuple):
 
 
 @dataclass
-class Comparison:
-    likeness: Equivalence
+class StateComparison:
+    equivalence: Equivalence
     is_ignored: Callable[[Segments], bool] = lambda _: False
 
     def mismatches(
@@ -82,7 +82,7 @@ class Comparison:
             pairs = ((index, index) for index in indexes)
         else:
             key = next((segment for segment in reversed(at) if isinstance(segment, str)), "")
-            if not self.likeness.same(recorded, actual, key):
+            if not self.equivalence.same(recorded, actual, key):
                 yield Mismatch(at, recorded, actual, ours.step, theirs.step)
             return
         for old, new in pairs:
@@ -99,22 +99,22 @@ class Comparison:
         unpaired = dict.fromkeys(new_keys)
         lonely = []
         for old in old_keys:
-            new = old if old in actual else self.likeness.translate(old)
+            new = old if old in actual else self.equivalence.translate(old)
             if new in actual or old not in recorded:
                 unpaired.pop(new, None)
-                self.likeness.mark_as_meant(new)
+                self.equivalence.mark_as_meant(new)
                 yield old, new
             else:
                 lonely.append(old)
         for old in lonely:
             tried = zip(unpaired, range(_MOST_KEYS_TRIED), strict=False)
             fresh = (new for new, _ in tried if new in actual and new not in recorded)
-            twin = next((new for new in fresh if self.likeness.same(old, new, "key")), None)
+            twin = next((new for new in fresh if self.equivalence.same(old, new, "key")), None)
             if twin is not None:
                 del unpaired[twin]
             yield old, twin
         if unpaired:
-            old_names = {self.likeness.translate(old): old for old in recorded}
+            old_names = {self.equivalence.translate(old): old for old in recorded}
             yield from ((old_names.get(new), new) for new in unpaired)
 
 

@@ -26,7 +26,7 @@ def without_local_ports(text: str) -> str:
     return _LOCAL_PORT.sub(r"\1", text)
 
 
-class Relocation:
+class UrlMapping:
     def __init__(self, recorded: str, actual: str) -> None:
         """Both are the URL of the first page."""
         self._pairs: list[tuple[re.Pattern[str], str]] = []
@@ -38,7 +38,7 @@ class Relocation:
             ]
             self._queries = [f"?{query}" for url in (recorded, actual) if (query := url_parts(url).query)]
 
-    def move(self, text: str) -> str:
+    def translate(self, text: str) -> str:
         """By the longest prefix that applies: the page, its folder or its origin."""
         return next(iter(self._readings(text)), text)
 

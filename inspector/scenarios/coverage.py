@@ -21,7 +21,7 @@ class Visit:
     trail: Trail
 
 
-class Tally(BaseModel):
+class CoveredNames(BaseModel):
     covered: list[str]
     missed: list[str]
 
@@ -30,13 +30,13 @@ class Tally(BaseModel):
         return len(self.covered) + len(self.missed)
 
 
-class Coverage(BaseModel):
+class SiteCoverage(BaseModel):
     target: str
     # Without a declared map, only what was visited is known.
     has_map: bool
-    tools: Tally
-    screens: Tally
-    edges: Tally
+    tools: CoveredNames
+    screens: CoveredNames
+    edges: CoveredNames
 
 
 def visit_of(recording: Recording, target: str) -> Visit:
@@ -50,19 +50,19 @@ def visit_of(recording: Recording, target: str) -> Visit:
     return visit
 
 
-def coverage_of(visits: Iterable[Visit]) -> list[Coverage]:
+def coverage_of(visits: Iterable[Visit]) -> list[SiteCoverage]:
     by_site: dict[str, list[Visit]] = {}
     for visit in visits:
         by_site.setdefault(visit.site, []).append(visit)
     return [_site_coverage(site, its_visits) for site, its_visits in by_site.items()]
 
 
-def _site_coverage(site: str, visits: list[Visit]) -> Coverage:
+def _site_coverage(site: str, visits: list[Visit]) -> SiteCoverage:
     app = join(visit.trail for visit in visits)
     called = {tool for visit in visits for tool in visit.called}
     known = {tool for visit in visits for tool in visit.offered}
     known.update(tool for screen in app.screens.values() for tool in screen.declared_tools)
-    return Coverage(
+    return SiteCoverage(
         target=site,
         has_map=app.has_declaration,
         tools=_tally((tool, tool in called) for tool in sorted(known | called)),
@@ -71,8 +71,8 @@ def _site_coverage(site: str, visits: list[Visit]) -> Coverage:
     )
 
 
-def _tally(items: Iterable[tuple[str, bool]]) -> Tally:
-    tally = Tally(covered=[], missed=[])
+def _tally(items: Iterable[tuple[str, bool]]) -> CoveredNames:
+    tally = CoveredNames(covered=[], missed=[])
     for name, is_covered in items:
         (tally.covered if is_covered else tally.missed).append(name)
     return tally

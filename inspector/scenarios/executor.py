@@ -12,7 +12,7 @@ from inspector.model.calls import Call
 from inspector.model.errors import InputError, InspectorError, SetupError, SiteError
 from inspector.model.text import printable, shorten, show_value
 from inspector.model.values import MISSING, REDACTED, Json, Secret
-from inspector.scenarios.expectations import Before, Checker, Failure
+from inspector.scenarios.expectations import ExpectationChecker, FailedExpectation, StateBefore
 from inspector.scenarios.format import CALLS, Expect, Step
 from inspector.scenarios.http_step import send
 from inspector.scenarios.matchers import compile_pattern
@@ -26,10 +26,10 @@ _FLAG_ADVICE = {"--force sends them.": "`force: true` sends them.", "with --fram
 
 class _OpenCall(NamedTuple):
     number: int
-    before: Before | None
+    before: StateBefore | None
 
 
-def _remark_on(call: Call | None, failure: Failure) -> str:
+def _remark_on(call: Call | None, failure: FailedExpectation) -> str:
     if call and call.ok and not call.changes and failure.at[:1] in (("state",), ("changes",)):
         return f"\n{call.tool} answered {show_value(unwrap(call.result))}, and changed nothing."
     return ""
@@ -41,7 +41,7 @@ class Executor:
     def __init__(self, inspector: Inspector, environment: Mapping[str, str] | None = None) -> None:
         self.inspector = inspector
         self.scope = Scope(inspector.recording.redactor.learn, environment)
-        self.checker = Checker(inspector, self.scope)
+        self.checker = ExpectationChecker(inspector, self.scope)
         self._calls: dict[str, _OpenCall] = {}
         # The steps of background calls whose outcome no step has looked at.
         self.unattended: set[int] = set()
@@ -78,7 +78,7 @@ class Executor:
         result.ms = (time.perf_counter() - began) * 1000
         return result
 
-    async def _perform(self, placed: PlacedStep, result: StepResult) -> Failure | None:
+    async def _perform(self, placed: PlacedStep, result: StepResult) -> FailedExpectation | None:
         step, expect, before = placed.step, placed.step.expect or _NOTHING_EXPECTED, None
         if step.action in ("await", "cancel"):
             before = self._open_call(step).before
@@ -103,8 +103,8 @@ class Executor:
         return await self.checker.check(expect, self.inspector.settings.timeout, before)
 
     async def _call(
-        self, step: Step, expect: Expect, result: StepResult, before: Before | None
-    ) -> Iterator[Failure]:
+        self, step: Step, expect: Expect, result: StepResult, before: StateBefore | None
+    ) -> Iterator[FailedExpectation]:
         inspector, resolve = self.inspector, self.scope.resolve
         if step.call:
             tool, frame = self.scope.resolve_text(step.call), resolve(step.frame)
@@ -127,13 +127,13 @@ class Executor:
             if step.submit and call.outcome == "waiting":
                 call = await inspector.submit(number)
         result.call = call
-        name = step.save if step.call else step.subject
+        name = step.save if step.call else step.operand
         real = unwrap(inspector.real_result(number)) if name or step.expect or step.capture else None
         if name:
             self.scope.save(name, real, unwrap(call.result))
         return self._judge_call(step, expect, call, real)
 
-    def _judge_call(self, step: Step, expect: Expect, call: Call, real: Json) -> Iterator[Failure]:
+    def _judge_call(self, step: Step, expect: Expect, call: Call, real: Json) -> Iterator[FailedExpectation]:
         wanted = expect.outcome or ("cancelled" if step.cancel else None)
         if wanted is None and expect.error is not MISSING:
             fits, wanted_text = call.outcome in ("failed", "rejected"), "failed or rejected"
@@ -148,7 +148,7 @@ class Executor:
             )
             if call.outcome == "waiting":
                 message += "\nAdd `submit: true` for a form, or `background: true` and a person's step."
-            yield Failure(("outcome",) if expect.outcome else (), message.strip)
+            yield FailedExpectation(("outcome",) if expect.outcome else (), message.strip)
         if step.capture:
             self._capture(step, real, unwrap(call.result))
         yield from self.checker.compare(
@@ -158,7 +158,7 @@ class Executor:
             error = self.inspector.real_error(call.step) or call.error
             yield from self.checker.compare(("error",), "error", expect.error, error, lambda: call.error)
 
-    async def _http(self, step: Step, expect: Expect) -> Iterator[Failure]:
+    async def _http(self, step: Step, expect: Expect) -> Iterator[FailedExpectation]:
         assert step.http is not None
         status, body = await send(self.inspector, step.http, self.scope)
         shown = self.inspector.recording.redactor.redact_value(body)
@@ -186,8 +186,8 @@ class Executor:
         inspector, scope = self.inspector, self.scope
         if step.action in ("expect", "caption"):
             return []
-        subject, value, frame = (
-            scope.resolve_text(step.subject),
+        operand, value, frame = (
+            scope.resolve_text(step.operand),
             scope.resolve(step.value),
             scope.resolve(step.frame),
         )
@@ -195,27 +195,27 @@ class Executor:
             inspector.recording.redactor.known.learn_shown(value)
         match step.action:
             case "click":
-                return await inspector.click(subject, frame=frame)
+                return await inspector.click(operand, frame=frame)
             case "fill":
-                return await inspector.fill(subject, as_text(value), frame=frame)
+                return await inspector.fill(operand, as_text(value), frame=frame)
             case "select":
                 options = [as_text(each) for each in value] if isinstance(value, list) else as_text(value)
-                return await inspector.select(subject, options, frame=frame)
+                return await inspector.select(operand, options, frame=frame)
             case "check":
-                return await inspector.check(subject, value not in (False, "false"), frame=frame)
+                return await inspector.check(operand, value not in (False, "false"), frame=frame)
             case "press":
-                key, selector = (subject, "") if value is None else (as_text(value), subject)
+                key, selector = (operand, "") if value is None else (as_text(value), operand)
                 return await inspector.press(key, selector, frame=frame)
             case "goto":
-                return await inspector.goto(subject)
+                return await inspector.goto(operand)
             case "reload":
                 return await inspector.reload()
         raise InputError("An `include` is spelled out when its file is read, and cannot be run.")
 
     def _open_call(self, step: Step) -> _OpenCall:
-        if step.subject not in self._calls:
-            raise InputError(f"The call saved as {step.subject!r} was never started.")
-        return self._calls[step.subject]
+        if step.operand not in self._calls:
+            raise InputError(f"The call saved as {step.operand!r} was never started.")
+        return self._calls[step.operand]
 
     @contextmanager
     def _allowing(self, timeout: float | None) -> Iterator[None]:

@@ -28,7 +28,7 @@ _MOST_LISTED = 5
 _CUT_MARKS = ("[cut: nested too deep]", "[cut: too large]", "[cut: too long]")
 
 
-class Failure(NamedTuple):
+class FailedExpectation(NamedTuple):
     # Its place within `expect`.
     at: Segments
     # Put off until the last try, because it searches the recording.
@@ -43,7 +43,7 @@ class Failure(NamedTuple):
 
 
 @dataclass
-class Before:
+class StateBefore:
     """The page as a step found it."""
 
     real: dict[str, Json] = field(default_factory=dict)
@@ -51,20 +51,22 @@ class Before:
     first_step: int = 1
 
 
-class Checker:
+class ExpectationChecker:
     def __init__(self, inspector: Inspector, scope: Scope) -> None:
         self._inspector = inspector
         self._scope = scope
         # Where in the scenario each step of the recording came from.
         self.origins: dict[int, str] = {}
 
-    def remember(self) -> Before:
+    def remember(self) -> StateBefore:
         inspector = self._inspector
-        return Before(inspector.read("$"), inspector.state, inspector.recording.step_count + 1)
+        return StateBefore(inspector.read("$"), inspector.state, inspector.recording.step_count + 1)
 
-    async def check(self, expect: Expect, timeout: float, before: Before | None = None) -> Failure | None:
+    async def check(
+        self, expect: Expect, timeout: float, before: StateBefore | None = None
+    ) -> FailedExpectation | None:
         """Retries what is expected of the page until the timeout. With a timeout of 0, looks once."""
-        inspector, before = self._inspector, before or Before()
+        inspector, before = self._inspector, before or StateBefore()
         must_look = _rests_on_live_page(expect)
         if not must_look and next(self._failures(expect, before), None) is None:
             return None
@@ -92,12 +94,12 @@ class Checker:
     def compare(
         self,
         at: Segments,
-        subject: str,
+        label: str,
         expected: Json,
         real: Json,
         shown: Callable[[], Json],
         path: str = "",
-    ) -> Iterator[Failure]:
+    ) -> Iterator[FailedExpectation]:
         """With `path`, the message also says what last touched the value."""
         if expected is MISSING:
             return
@@ -112,12 +114,12 @@ class Checker:
             )
             wanted = shown_at(hidden, place)
             found = shown_at(redactor.scrub(shown()), place)
-            contrast = failure_messages.contrast(failure_messages.joined(subject, place), wanted, found)
+            contrast = failure_messages.contrast(failure_messages.joined(label, place), wanted, found)
             return f"{contrast}\n{self._history(path, place)}".strip() if path else contrast
 
-        yield Failure((*at, *place), explain)
+        yield FailedExpectation((*at, *place), explain)
 
-    def _failures(self, expect: Expect, before: Before) -> Iterator[Failure]:
+    def _failures(self, expect: Expect, before: StateBefore) -> Iterator[FailedExpectation]:
         for index, path in enumerate(expect.unchanged):
             yield from self._unchanged(("unchanged", index), path, before)
         if expect.changes == []:
@@ -132,24 +134,24 @@ class Checker:
         if expect.parity is not None:
             yield from self._parity(agrees=expect.parity)
 
-    def _state(self, at: Segments, written: str, expected: Json) -> Iterator[Failure]:
+    def _state(self, at: Segments, written: str, expected: Json) -> Iterator[FailedExpectation]:
         path, name = self._path(written)
         real = self._inspector.read(path)
         return self.compare(at, name, expected, real, lambda: self._shown(path), path)
 
-    def _unchanged(self, at: Segments, written: str, before: Before) -> Iterator[Failure]:
+    def _unchanged(self, at: Segments, written: str, before: StateBefore) -> Iterator[FailedExpectation]:
         path, name = self._path(written)
         was, now = select(before.real, path), self._inspector.read(path)
         if was is MISSING and now is MISSING:
-            yield Failure(
+            yield FailedExpectation(
                 at, lambda: f"{name}: there is no such value to stay unchanged\n{self._history(path)}"
             )
         elif not same_value(was, now):
-            yield Failure(at, lambda: self._explain_change(path, name, before))
+            yield FailedExpectation(at, lambda: self._explain_change(path, name, before))
         elif _cut_places(now):
-            yield Failure(at, lambda: _no_verdict(name, name))
+            yield FailedExpectation(at, lambda: _no_verdict(name, name))
 
-    def _explain_change(self, path: str, name: str, before: Before) -> str:
+    def _explain_change(self, path: str, name: str, before: StateBefore) -> str:
         was = self._inspector.recording.redactor.scrub(shown_by_path(before.shown, path))
         changes = diff({"x": was}, {"x": self._shown(path)})
         listed = [
@@ -158,11 +160,13 @@ class Checker:
         ]
         return "\n".join([f"{name}: expected no change, but it changed", *listed])
 
-    def _changed(self, at: Segments, wanted: ExpectedChange, before: Before) -> Iterator[Failure]:
+    def _changed(
+        self, at: Segments, wanted: ExpectedChange, before: StateBefore
+    ) -> Iterator[FailedExpectation]:
         path, name = self._path(wanted.path)
         was = select(before.real, path)
         if same_value(was, self._inspector.read(path)):
-            yield Failure(
+            yield FailedExpectation(
                 at,
                 lambda: (
                     f"{name}: expected a change, but it is still {show_value(self._shown(path))}\n"
@@ -179,20 +183,22 @@ class Checker:
         )
         yield from self._state((*at, "after"), wanted.path, wanted.after)
 
-    def _nothing_changed(self, before: Before) -> Iterator[Failure]:
+    def _nothing_changed(self, before: StateBefore) -> Iterator[FailedExpectation]:
         recording = self._inspector.recording
         caused = [step.number for step in recording.steps(before.first_step) if step.actor != "page"]
         events = [event for number in caused for event in recording.events_of(number)]
         if changes := effects_of(events, muted_paths(recording)).changes:
             listed = "".join(f"\n  {change.path}  {show_change(change)}" for change in changes[:_MOST_LISTED])
-            yield Failure(("changes",), lambda: f"expected no changes, got {len(changes):,}{listed}")
+            yield FailedExpectation(
+                ("changes",), lambda: f"expected no changes, got {len(changes):,}{listed}"
+            )
         watched = {root: value for root, value in before.real.items() if root != "react"}
         muted = muted_paths(recording)
         if places := [place for place in _cut_places(watched) if not muted.covers(place)]:
             message = f"{_no_verdict('changes', format_path(places[0][:2]))}. `mute` can leave it out"
-            yield Failure(("changes",), message.strip)
+            yield FailedExpectation(("changes",), message.strip)
 
-    def _tools(self, wanted: ExpectedTools) -> Iterator[Failure]:
+    def _tools(self, wanted: ExpectedTools) -> Iterator[FailedExpectation]:
         offered = sorted({tool.name for tool in self._inspector.tools})
         for side, names in (("present", wanted.present), ("absent", wanted.absent)):
             for index, name in enumerate(map(self._scope.resolve_text, names)):
@@ -201,9 +207,9 @@ class Checker:
                     hint = did_you_mean(name, offered) if side == "present" else ""
                     listed = shorten(", ".join(offered), 600) or "none"
                     message = f"tools: {name} {problem}.{hint}\nThe page offers: {listed}"
-                    yield Failure(("tools", side, index), message.strip)
+                    yield FailedExpectation(("tools", side, index), message.strip)
 
-    def _parity(self, *, agrees: bool) -> Iterator[Failure]:
+    def _parity(self, *, agrees: bool) -> Iterator[FailedExpectation]:
         rows = self._inspector.recording.latest.parity
         on_screen = [row for row in rows if row.verdict != "absent"]
         wrong = [row for row in on_screen if row.verdict == "mismatch"]
@@ -211,12 +217,14 @@ class Checker:
         if not on_screen:
             absent = ", ".join(row.binding.selector for row in rows[:_MOST_LISTED])
             cause = f"no bound element is on screen ({absent})" if rows else _NO_BINDING
-            yield Failure(("parity",), lambda: f"parity: there is no verdict, because {cause}")
+            yield FailedExpectation(("parity",), lambda: f"parity: there is no verdict, because {cause}")
         elif agrees and (wrong or unknown):
-            yield Failure(("parity",), lambda: self._explain_parity(wrong or unknown))
+            yield FailedExpectation(("parity",), lambda: self._explain_parity(wrong or unknown))
         elif not agrees and not wrong:
             compared = counted(len(on_screen), "bound element")
-            yield Failure(("parity",), lambda: f"parity: expected a mismatch, but found none in {compared}")
+            yield FailedExpectation(
+                ("parity",), lambda: f"parity: expected a mismatch, but found none in {compared}"
+            )
 
     def _explain_parity(self, rows: list[ParityRow]) -> str:
         recording = self._inspector.recording
@@ -255,8 +263,8 @@ def _cut_places(value: Json) -> list[Segments]:
     return [place for place, leaf in leaves(value) if isinstance(leaf, str) and leaf.endswith(_CUT_MARKS)]
 
 
-def _no_verdict(subject: str, path: str) -> str:
-    return f"{subject}: there is no verdict, because a part of {path} is cut at a limit"
+def _no_verdict(label: str, path: str) -> str:
+    return f"{label}: there is no verdict, because a part of {path} is cut at a limit"
 
 
 def _hidden_as_if_at(segments: Segments, expected: Json, redactor: Redactor) -> Json:

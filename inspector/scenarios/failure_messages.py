@@ -42,13 +42,13 @@ def joined(path: str, segments: Segments) -> str:
     return f"({path}){below}" if below and "*" in path else path + below
 
 
-def contrast(subject: str, expected: Json, actual: Json) -> str:
+def contrast(label: str, expected: Json, actual: Json) -> str:
     if actual == REDACTED:
         # What is expected of a secret is that secret, or near it.
-        return f"{subject}: the value is secret, and is not what was expected"
+        return f"{label}: the value is secret, and is not what was expected"
     counts_items = isinstance(expected, list) or (is_constraint(expected) and "$length" in expected)
     size = f" (length {len(actual):,})" if counts_items and isinstance(actual, list | str | dict) else ""
-    return f"{subject}: expected {describe(expected)}, got {show_value(actual)}{size}"
+    return f"{label}: expected {describe(expected)}, got {show_value(actual)}{size}"
 
 
 def nearest_keys(state: Json, segments: Segments) -> str:

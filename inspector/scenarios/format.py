@@ -161,11 +161,11 @@ class Step(Strict):
         return next((key for key in self._keys if key in ACTIONS), "expect" if self.expect else "caption")
 
     @cached_property
-    def subject(self) -> str:
+    def operand(self) -> str:
         """The tool, selector, URL or name that the action takes."""
-        subject = getattr(self, "await_" if self.action == "await" else self.action)
+        operand = getattr(self, "await_" if self.action == "await" else self.action)
         return (
-            subject.url if isinstance(subject, HttpRequest) else subject if isinstance(subject, str) else ""
+            operand.url if isinstance(operand, HttpRequest) else operand if isinstance(operand, str) else ""
         )
 
     @cached_property
@@ -173,7 +173,7 @@ class Step(Strict):
         """It leaves out values and arguments, which may be secret."""
         if self.action == "expect" and self.expect:
             return f"expect {', '.join(sorted(self.expect.given))}"
-        return f"{self.action} {self.subject}".strip()
+        return f"{self.action} {self.operand}".strip()
 
     @model_validator(mode="before")
     @classmethod

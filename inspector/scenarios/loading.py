@@ -155,10 +155,10 @@ class StepReader:
         if "env" in (step.save, *step.capture):
             raise file.error((*at, "save"), "The name `env` stands for the environment. Choose another.")
         if step.action in ("await", "cancel"):
-            if step.subject not in self._calls:
-                hint = did_you_mean(step.subject, self._calls)
-                raise file.error(at, f"No earlier call is saved as {step.subject!r}.{hint}")
-            self._running.discard(step.subject)
+            if step.operand not in self._calls:
+                hint = did_you_mean(step.operand, self._calls)
+                raise file.error(at, f"No earlier call is saved as {step.operand!r}.{hint}")
+            self._running.discard(step.operand)
         if step.save:
             self._saved.add(step.save)
             (self._calls.add if step.call else self._calls.discard)(step.save)

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from inspector.browser.launcher import Browser
 from inspector.model.errors import InputError
 from inspector.model.settings import Settings
-from inspector.scenarios.coverage import Coverage, coverage_of
+from inspector.scenarios.coverage import SiteCoverage, coverage_of
 from inspector.scenarios.discovery import Planned
 from inspector.scenarios.file_names import RECORDINGS_FOLDER, slug
 from inspector.scenarios.runner import ScenarioResult
@@ -27,7 +27,7 @@ class SuiteResult(BaseModel):
     seconds: float
     browser: str
     scenarios: list[ScenarioResult]
-    coverage: list[Coverage]
+    coverage: list[SiteCoverage]
 
     @property
     def failed(self) -> list[ScenarioResult]:

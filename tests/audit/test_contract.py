@@ -3,7 +3,7 @@ import json
 import pytest
 
 from inspector.audit.contract import compare, contract_text, load_contract
-from inspector.audit.findings import Coverage, Report
+from inspector.audit.findings import ProbeCoverage, Report
 from inspector.model.errors import InputError
 from inspector.model.tools import Tool
 
@@ -61,7 +61,7 @@ def test_tools_that_come_and_go(changes):
 def test_a_tool_that_only_a_probe_reaches_is_missed_only_by_a_probe(changes):
     old = offering({}, later_tools={"buy"})
     assert changes(old, offering()) == []
-    assert changes(old, offering(probe=Coverage())) == [("breaking-change", "It is no longer on offer.")]
+    assert changes(old, offering(probe=ProbeCoverage())) == [("breaking-change", "It is no longer on offer.")]
 
 
 def test_recursive_schemas_compare(changes):

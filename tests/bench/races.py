@@ -13,10 +13,10 @@ from playwright.async_api import async_playwright
 
 from inspector.browser.find_executable import find_browser
 from inspector.races.live.calibration import Knowledge
-from inspector.races.live.exploring import pages_for
-from inspector.races.live.subject import PageSubject
+from inspector.races.live.page_search_space import PageSearchSpace
+from inspector.races.live.search_page import page_opener
 from inspector.races.loading import load_race
-from inspector.races.subject import Budget
+from inspector.races.search_space import Budget
 
 ROUNDS = int(sys.argv[1]) if sys.argv[1:] else 30
 RACE = load_race(Path(__file__).parents[2] / "demo_site/ledger/approve.race.yaml")
@@ -35,8 +35,8 @@ async def bare_run(page):
     assert approval["amount"] == 23999
 
 
-async def searched_run(table):
-    player = PageSubject(RACE, [table], Knowledge(), Budget()).players()[0]
+async def searched_run(page):
+    player = PageSearchSpace(RACE, [page], Knowledge(), Budget()).players()[0]
     position = await player.play(("agent", "human", "human", "agent"))
     assert not position.lanes and position.moves[-1].result["amount"] == 23999
 
@@ -48,15 +48,15 @@ async def milliseconds(run):
 
 
 async def main():
-    async with pages_for(RACE, RACE.settings(), None, Budget()) as pages, async_playwright() as playwright:
+    async with page_opener(RACE, RACE.settings(), None, Budget()) as opener, async_playwright() as playwright:
         browser = await playwright.chromium.launch(
             executable_path=find_browser(), args=["--enable-features=WebMCP"]
         )
-        table, page = await pages.open(), await browser.new_page()
-        await page.goto(pages.url)
+        reusable, page = await opener.open(), await browser.new_page()
+        await page.goto(opener.url)
         # In turns, so that other load on the machine weighs on both alike.
         pairs = [
-            (await milliseconds(bare_run(page)), await milliseconds(searched_run(table)))
+            (await milliseconds(bare_run(page)), await milliseconds(searched_run(reusable)))
             for _ in range(ROUNDS)
         ]
         await browser.close()

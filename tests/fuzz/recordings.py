@@ -17,7 +17,7 @@ from inspector.audit.reports.sarif import sarif_text
 from inspector.audit.reproduce import reproduction
 from inspector.audit.run import audit_recording
 from inspector.cli.commands import show
-from inspector.exports.formats import FORMATS, Options, exported
+from inspector.exports.formats import FORMATS, ExportOptions, exported
 from inspector.model.steps import StepFilter
 from inspector.races import explore, from_access
 from inspector.races.from_recording import accesses_in, race_in
@@ -124,7 +124,7 @@ def browsed(recording):
 
 
 def export_as(format, recording):
-    return "".join(exported(recording, format, Options(pictures=True)).pieces).encode()
+    return "".join(exported(recording, format, ExportOptions(pictures=True)).pieces).encode()
 
 
 USES = {

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from inspector import Settings
-from inspector.races.live.exploring import search_page
+from inspector.races.live.search_page import search_page
 from inspector.races.loading import load_race
 from tests.cli.conftest import here  # noqa: F401
 

@@ -2,9 +2,9 @@
 
 from types import SimpleNamespace
 
-from inspector.races.live.noise import Noise
+from inspector.races.live.page_run import LaneStep
 from inspector.races.live.read_dependencies import ReadDependencies
-from inspector.races.live.run import LaneStep
+from inspector.races.live.run_variance import RunVariance
 from inspector.races.live.serializability import SerialEndings
 from inspector.scenarios.format import Step
 from inspector.scenarios.scenario import PlacedStep
@@ -19,9 +19,9 @@ def run_of(quoted, paid, *, cut=False):
         WRITE, PlacedStep(Step(call="buy")), 1, outcome="completed", changed=True, overlapped=cut
     )
     return SimpleNamespace(
-        deeds={READ: read, WRITE: write},
+        steps={READ: read, WRITE: write},
         steady_state={"app": {"price": 900, "paid": paid}},
-        noise=Noise(),
+        variance=RunVariance(),
         inspector=SimpleNamespace(recording=SimpleNamespace(redactor=NO_SECRETS)),
     )
 
@@ -33,6 +33,6 @@ def test_an_ending_is_right_only_with_the_answer_that_leads_to_it():
 
     def kinds(quoted, paid):
         run = run_of(quoted, paid, cut=True)
-        return [failure.kind for failure in endings.failures(run, run.deeds[WRITE])]
+        return [failure.kind for failure in endings.failures(run, run.steps[WRITE])]
 
     assert (kinds(100, 100), kinds(100, 900), kinds(100, 5)) == ([], ["stale-commit"], ["lost-update"])

@@ -7,7 +7,7 @@ from inspector import InputError, Recording
 from inspector.races import explore, from_access
 from inspector.races.counterexample import counterexample_of, plan_race, write_race
 from inspector.races.from_recording import accesses_in, race_in
-from inspector.races.live.exploring import search_page
+from inspector.races.live.search_page import search_page
 from inspector.races.loading import load_race
 from tests.races.conftest import PATIENT
 

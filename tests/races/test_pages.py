@@ -10,7 +10,7 @@ from starlette.routing import Route
 from demo_site.server import serve
 from inspector.races.counterexample import perform
 from inspector.races.loading import load_race
-from inspector.races.subject import Budget
+from inspector.races.search_space import Budget
 
 NOISE = "const noise = () => ({request: Math.random().toString(36).slice(2), at: new Date().toISOString()});"
 COUNTER = "<p id=count>0</p><button id=more>More</button><button id=pad>Pad</button><p id=padded>no</p>"

@@ -6,10 +6,10 @@ counted at full size without a page, and a smaller race shows that a page takes 
 
 import os
 
-from inspector.races.graph import Graph
 from inspector.races.report import Move
 from inspector.races.search import fill
-from inspector.races.subject import Budget, Position
+from inspector.races.search_space import Budget, Position
+from inspector.races.state_graph import StateGraph
 
 LANES = "abc"
 FULL_SIZE = dict.fromkeys(LANES, 4)
@@ -31,8 +31,8 @@ class Tally:
 
 
 async def counted(steps):
-    await fill(graph := Graph(), [tally := Tally(steps)], Budget())
-    return graph.tally().schedules, graph.states, tally.runs + REHEARSALS
+    await fill(graph := StateGraph(), [tally := Tally(steps)], Budget())
+    return graph.count_schedules().schedules, graph.states, tally.runs + REHEARSALS
 
 
 async def test_the_runs_that_the_search_needs():

@@ -21,7 +21,7 @@ from inspector.model.errors import BadArguments, InputError, SiteError, did_you_
 from inspector.model.text import counted, shorten
 from inspector.model.tools import Tool
 from inspector.model.values import Json
-from inspector.scenarios.expectations import Checker
+from inspector.scenarios.expectations import ExpectationChecker
 from inspector.scenarios.references import Scope
 
 
@@ -89,7 +89,7 @@ async def run_mocked(case: Case, tools: list[Tool], model: Model) -> RunResult:
 async def run_on_page(case: Case, inspector: Inspector, model: Model | None, *, submit: bool) -> RunResult:
     """With no model, it is a smoke run."""
     redactor, result = inspector.recording.redactor, RunResult()
-    checker = Checker(inspector, Scope(redactor.learn))
+    checker = ExpectationChecker(inspector, Scope(redactor.learn))
     try:
         if case.expect:
             await inspector.refresh()

@@ -17,10 +17,10 @@ from inspector.model.errors import InputError
 from inspector.model.settings import Settings
 from inspector.model.values import Json
 from inspector.races import counterexample
-from inspector.races.live.exploring import search_page
+from inspector.races.live.search_page import search_page
 from inspector.races.loading import Race, race_from
 from inspector.races.report import Move, Report
-from inspector.races.subject import Budget, Stopped
+from inspector.races.search_space import Budget, Stopped
 from inspector.scenarios.loading import scenario_from
 from inspector.scenarios.runner import ScenarioRun, run_scenario
 

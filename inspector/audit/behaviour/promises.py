@@ -90,15 +90,15 @@ class VisibleState:
         )
 
 
-def has_something_to_remove(sight: VisibleState, name: str, texts: set[str]) -> bool:
+def has_something_to_remove(visible: VisibleState, name: str, texts: set[str]) -> bool:
     nouns = nouns_of(name)
     if not texts:
-        return sight.lists_any(nouns)
+        return visible.lists_any(nouns)
     # To delete a thing is to take it out of every place. To remove it may be to take it out of one.
-    anywhere = "delete" in words(name) and "from" not in words(name) and not sight.place_for(nouns)
-    return texts <= sight.held(None if anywhere else nouns)
+    anywhere = "delete" in words(name) and "from" not in words(name) and not visible.place_for(nouns)
+    return texts <= visible.held(None if anywhere else nouns)
 
 
-def is_there_already(sight: VisibleState, name: str, texts: set[str]) -> bool:
+def is_there_already(visible: VisibleState, name: str, texts: set[str]) -> bool:
     nouns = nouns_of(name)
-    return bool(texts & sight.held(nouns if sight.place_for(nouns) else None))
+    return bool(texts & visible.held(nouns if visible.place_for(nouns) else None))

@@ -51,7 +51,7 @@ class Successes:
         # By tool and parameter: the choices that changed nothing.
         self._idle_settings: dict[tuple[str, Segments], set[str]] = defaultdict(set)
         # Steps whose data may be anywhere. They count only if another call shows that effects can be seen.
-        self._out_of_sight: set[int] = set()
+        self._not_visible: set[int] = set()
         self._effects_show = False
 
     def new_page(self) -> None:
@@ -77,20 +77,20 @@ class Successes:
             yield from _refused_by_the_server(seen, said, returned)
             return
         state = state.get("frames", {}).get(seen.tool.frame_name, {}) if seen.tool.frame_name else state
-        sight = VisibleState(state)
-        if not sight.roots or (severity := self._owed_a_change(seen, sight, repeated)) is None:
+        visible = VisibleState(state)
+        if not visible.roots or (severity := self._owed_a_change(seen, visible, repeated)) is None:
             return
-        place = sight.place_for(nouns_of(name))
-        if not sight.has_store and place is None:
+        place = visible.place_for(nouns_of(name))
+        if not visible.has_store and place is None:
             # A setting often shows only as a colour or a layout.
             if intent_of(name) != "add":
                 return
-            self._out_of_sight.add(call.step)
-        is_sure = severity == "error" and (sight.has_store or place == "storage")
-        root = sight.roots[0] if sight.has_store else place or sight.roots[-1]
+            self._not_visible.add(call.step)
+        is_sure = severity == "error" and (visible.has_store or place == "storage")
+        root = visible.roots[0] if visible.has_store else place or visible.roots[-1]
         yield seen.finding(
             "false-success",
-            f"It reported success, but changed nothing{'' if is_sure else ' in sight'} and sent nothing.",
+            f"It reported success, but changed nothing{'' if is_sure else ' in visible'} and sent nothing.",
             [returned, f"watched: {', '.join(state)}"],
             severity="error" if is_sure else "warning",
             expect={"changes": ["frames" if seen.tool.frame_name else root]},
@@ -100,12 +100,12 @@ class Successes:
         name = finding.tool or ""
         if finding.rule != "false-success" or not finding.expect.get("changes"):
             return True
-        if finding.step in self._out_of_sight and not self._effects_show:
+        if finding.step in self._not_visible and not self._effects_show:
             return False
         # A setter that works for other values may keep this one in a form that we do not recognise.
         return name not in self._ever_effective or (finding.severity == "error" and intent_of(name) != "set")
 
-    def _owed_a_change(self, seen: Observed, sight: VisibleState, repeated: bool) -> Severity | None:
+    def _owed_a_change(self, seen: Observed, visible: VisibleState, repeated: bool) -> Severity | None:
         name, promise = seen.tool.name, promise_of(seen.tool)
         values = [value for _, value in leaves(seen.call.args) if not isinstance(value, bool)]
         if promise is None or any(value in (0, None, REDACTED) or not str(value).strip() for value in values):
@@ -118,22 +118,22 @@ class Successes:
             return None
         texts, verbs = named or set(map(plain, values)), set(words(name)[:2])
         if promise == "act" or (promise == "set" and "save" in verbs and not seen.call.args):
-            return None if sight.shows_done(name) else "warning"
+            return None if visible.shows_done(name) else "warning"
         if promise == "set":
-            is_owed = self._setting_is_absent(seen, sight)
+            is_owed = self._setting_is_absent(seen, visible)
         elif promise == "remove":
-            is_owed = has_something_to_remove(sight, name, texts)
+            is_owed = has_something_to_remove(visible, name, texts)
         elif not texts or verbs & _NEVER_SO_ALREADY:
             is_owed = name not in self._ever_effective and "decrement" not in verbs
-        elif is_there_already(sight, name, texts):
+        elif is_there_already(visible, name, texts):
             # Adding to a set what is already in it rightly does nothing. What is bought is listed beforehand.
-            return "warning" if verbs & _TAKES_WHAT_IS_LISTED and not sight.shows_done(name) else None
+            return "warning" if verbs & _TAKES_WHAT_IS_LISTED and not visible.shows_done(name) else None
         else:
             is_owed = True
         return "error" if is_owed else None
 
-    def _setting_is_absent(self, seen: Observed, sight: VisibleState) -> bool:
-        schema, held = seen.tool.input_schema, sight.held()
+    def _setting_is_absent(self, seen: Observed, visible: VisibleState) -> bool:
+        schema, held = seen.tool.input_schema, visible.held()
         properties = flatten(schema, schema)["properties"]
         for at, value in leaves(seen.call.args):
             if at and (isinstance(value, bool) or plain(value) not in held):

@@ -47,14 +47,14 @@ def check_writes(seen: Observed, moves_by_itself: Callable[[Change], bool]) -> I
             ending = "threw" if call.outcome == "failed" else "refused"
             yield seen.finding(
                 "changed-despite-error",
-                f"It {ending} (“{shorten(call.error or '', 80)}”), but changed {_subject(left)}.",
+                f"It {ending} (“{shorten(call.error or '', 80)}”), but changed {_changed_paths(left)}.",
                 change_lines(left),
                 expect={"outcome": call.outcome} | evidence.expect_unchanged(left),
             )
     if call.outcome == "cancelled" and not call.uncertain:
         late = evidence.lasting_writes(own(call.late_changes), call)
         if late and evidence.lasting_writes(own(net_changes([call.changes, call.late_changes])), call):
-            message = f"After it was cancelled, it changed {_subject(late)}."
+            message = f"After it was cancelled, it changed {_changed_paths(late)}."
             yield seen.finding("write-after-cancel", message, change_lines(late))
 
 
@@ -62,7 +62,7 @@ def _false_read_only(seen: Observed, changes: list[Change]) -> Iterator[Finding]
     requests = list(filter(evidence.is_writing, seen.call.requests))
     if not changes and not requests:
         return
-    did = f"changed {_subject(changes)}" if changes else f"sent a {requests[0].method} request"
+    did = f"changed {_changed_paths(changes)}" if changes else f"sent a {requests[0].method} request"
     may_have_cached = not requests and seen.call.requests and all(c.segments[0] != "server" for c in changes)
     yield seen.finding(
         "false-read-only",
@@ -73,7 +73,7 @@ def _false_read_only(seen: Observed, changes: list[Change]) -> Iterator[Finding]
     )
 
 
-def _subject(changes: list[Change]) -> str:
+def _changed_paths(changes: list[Change]) -> str:
     return changes[0].path + (f" and {counted(len(changes) - 1, 'other value')}" if changes[1:] else "")
 
 

@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 from inspector.analysis.appmap import app_map
 from inspector.audit.auditor import Auditor
-from inspector.audit.findings import Coverage, size_of
+from inspector.audit.findings import ProbeCoverage, size_of
 from inspector.audit.probe.follow_up import FollowUp
 from inspector.audit.probe.inputs import Arguments
-from inspector.audit.probe.page import BudgetSpent, Place, ProbedPage, Screen, key_of
+from inspector.audit.probe.page import BudgetSpent, Place, ProbedPage, ProbedScreen, key_of
 from inspector.audit.schemas import flatten
 from inspector.audit.words import intent_of
 from inspector.core.inspector import Inspector
@@ -55,7 +55,7 @@ class Explorer:
         self._options = options
         self._auditor = Auditor(inspector.recording)
         self._places: list[Place] = []
-        self._screens: dict[Screen, Place] = {}
+        self._screens: dict[ProbedScreen, Place] = {}
         self._working: dict[str, _Working] = {}
         # For tools that have not worked yet, the latest attempt.
         self._failing: dict[str, _Working] = {}
@@ -68,7 +68,7 @@ class Explorer:
         self._seconds_waited: dict[str, float] = defaultdict(float)
         self._follow_up = FollowUp(self.page, self._auditor)
 
-    async def run(self) -> Coverage:
+    async def run(self) -> ProbeCoverage:
         await self._inspector.stay_on_origin()
         await self.page.look()
         self._note_place(always=True)
@@ -228,12 +228,12 @@ class Explorer:
             self._abandoned.add(key)
         return call
 
-    def _coverage(self, *, complete: bool) -> Coverage:
+    def _coverage(self, *, complete: bool) -> ProbeCoverage:
         self._auditor.catch_up()
         tools = {key_of(tool): tool for tool in self._auditor.registrations.tools.values()}
         exercised = [key for key, working in self._working.items() if working.call.ok]
         screens = app_map(self._inspector.recording).screens.values()
-        return Coverage(
+        return ProbeCoverage(
             calls=self.page.calls,
             complete=complete,
             skipped_writes=not self._options.allow_writes

@@ -28,12 +28,12 @@ class BudgetSpent(Exception):
     pass
 
 
-class Screen(NamedTuple):
+class ProbedScreen(NamedTuple):
     name: str
     tools: frozenset[str]
 
 
-class Move(NamedTuple):
+class RouteCall(NamedTuple):
     tool: str
     args: Arguments
     result: Json
@@ -43,8 +43,8 @@ class Move(NamedTuple):
 class Place:
     """A screen, and the calls that lead to it from a fresh page."""
 
-    screen: Screen
-    route: tuple[Move, ...] = ()
+    screen: ProbedScreen
+    route: tuple[RouteCall, ...] = ()
     tried: set[str] = field(default_factory=set)
 
 
@@ -73,7 +73,7 @@ class ProbedPage:
         self.forms: dict[tuple[str, str], Form] = {}
         self.calls = 0
         # The calls that have changed this page since it was fresh; None once it cannot be trusted.
-        self.route: tuple[Move, ...] | None = ()
+        self.route: tuple[RouteCall, ...] | None = ()
         self._budget = budget
         self._first_tools = self.tools.keys()
         # Ids that the page made up, each with the one that it made up in its stead on the latest page.
@@ -90,9 +90,9 @@ class ProbedPage:
         }
 
     @property
-    def screen(self) -> Screen:
+    def screen(self) -> ProbedScreen:
         page = self.inspector.recording.latest
-        return Screen(page.declared_screen or route_of(page.url), frozenset(self.tools))
+        return ProbedScreen(page.declared_screen or route_of(page.url), frozenset(self.tools))
 
     def inputs_for(self, tool: Tool) -> Inputs:
         return Inputs(tool, self.seen, self.inspector.settings.seed or 0, self.inspector.url)
@@ -170,7 +170,7 @@ class ProbedPage:
                 and not lasting_writes(call.changes)
                 and not (call.tools_added or call.tools_removed)
             ):
-                self.route = (*self.route, Move(key, args, unwrap(call.result)))
+                self.route = (*self.route, RouteCall(key, args, unwrap(call.result)))
                 await self.look()
         elif (
             lasting_writes(call.changes, call)

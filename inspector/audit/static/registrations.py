@@ -7,7 +7,7 @@ from inspector.audit import rules
 from inspector.audit.findings import Finding
 from inspector.audit.static.definitions import check_definition
 from inspector.audit.static.forms import check_form
-from inspector.audit.static.offer import check_offer
+from inspector.audit.static.offered_tools import check_offer
 from inspector.model import events
 from inspector.model.forms import Form
 from inspector.model.text import counted

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from inspector.cli.terminal import say
-from inspector.exports.formats import FORMATS, SUFFIXES, Options, export, exported
+from inspector.exports.formats import FORMATS, SUFFIXES, ExportOptions, export, exported
 from inspector.model.errors import InputError
 from inspector.recording.reader import Recording
 
@@ -28,7 +28,7 @@ def run(args: Namespace) -> int:
     format = (args.to or "").lower() or (path and SUFFIXES.get(path.suffix.lower()))
     if not format:
         raise InputError(f"Choose a format with --to: {', '.join(FORMATS)}.")
-    options = Options(path, _parse_range(args.steps), args.pictures)
+    options = ExportOptions(path, _parse_range(args.steps), args.pictures)
     with Recording.open(args.recording) as recording:
         if path is None:
             pieces, omissions = exported(recording, format, options)

@@ -13,10 +13,10 @@ from inspector.model.settings import Settings
 from inspector.model.text import counted, show_change, show_value
 from inspector.races import counterexample, explore, from_access
 from inspector.races.from_recording import accesses_in, race_in
-from inspector.races.live.exploring import search_page
+from inspector.races.live.search_page import search_page
 from inspector.races.loading import Race, load_race
-from inspector.races.report import ROLES, Finding, Move, Report
-from inspector.races.subject import Budget, Stopped
+from inspector.races.report import ROLES, Move, RaceFinding, Report
+from inspector.races.search_space import Budget, Stopped
 from inspector.recording.reader import Recording
 
 _MOST_JOBS = 16
@@ -145,7 +145,7 @@ def _print_report(report: Report) -> None:
         say((note, "dim"))
 
 
-def _print_finding(finding: Finding) -> None:
+def _print_finding(finding: RaceFinding) -> None:
     kind = f"{finding.kind} (flaky: it did not repeat)" if finding.flaky else finding.kind
     say((f"{kind}: ", "bold red"), finding.message)
     _print_moves(finding.steps)

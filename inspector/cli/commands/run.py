@@ -15,7 +15,7 @@ from inspector.model.errors import InputError
 from inspector.model.settings import Settings, settings_with
 from inspector.model.text import counted, shorten
 from inspector.races.counterexample import plan_race
-from inspector.scenarios.coverage import Coverage
+from inspector.scenarios.coverage import SiteCoverage
 from inspector.scenarios.discovery import plan
 from inspector.scenarios.file_names import RECORDINGS_FOLDER
 from inspector.scenarios.runner import ScenarioResult
@@ -148,7 +148,7 @@ def _print_summary(suite: SuiteResult) -> None:
     )
 
 
-def _coverage_line(site: Coverage) -> str:
+def _coverage_line(site: SiteCoverage) -> str:
     tallies = {"tools": site.tools} | ({"screens": site.screens, "edges": site.edges} if site.has_map else {})
     counts = ", ".join(f"{len(tally.covered)} of {tally.total} {noun}" for noun, tally in tallies.items())
     never = f" Never called: {shorten(', '.join(site.tools.missed), 200)}" if site.tools.missed else ""

@@ -11,7 +11,7 @@ from inspector.model.errors import SiteError
 from inspector.model.values import Json
 
 
-class Standing(NamedTuple):
+class LaneStatus(NamedTuple):
     # What the lane's earliest held work is, such as "a timer".
     held: str | None
     # A call of the lane is running and has not answered.
@@ -52,14 +52,14 @@ class SchedulingControl:
     async def release(self, lane: str, *, last: bool) -> None:
         await self._ask("release", lane, last)
 
-    async def rest(self, lanes: list[str]) -> list[Standing]:
+    async def rest(self, lanes: list[str]) -> list[LaneStatus]:
         """Waits until the page does nothing but what is held, and has reported its state."""
         answers = await self._ask("rest", lanes)
         await self._connection.wait_until_quiet(self.inspector.settings.timeout)
         if self._connection.server_state.wanted:
             await self.inspector.refresh()
         return [
-            Standing(
+            LaneStatus(
                 next((str(each[at]["held"]) for each in answers if each[at]["held"]), None),
                 any(each[at]["answering"] for each in answers),
             )

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from inspector.analysis.random_ids import words_of
 from inspector.analysis.tool_results import unwrap
-from inspector.exports.scenario.suggested_expectations import Suggester
-from inspector.exports.scenario.value_references import Capture, Speller
+from inspector.exports.scenario.suggested_expectations import ExpectationSuggester
+from inspector.exports.scenario.value_references import Capture, ValueReferences
 from inspector.model import events
 from inspector.model.errors import InputError
 from inspector.model.paths import format_path, value_at
@@ -19,7 +19,7 @@ from inspector.model.urls import url_parts
 from inspector.model.values import MISSING, REDACTED, Json
 from inspector.recording.reader import Recording
 from inspector.replay.plan import watch_settings
-from inspector.replay.recorded_actions import END_OF_LOG, Move, Playhead, Stretch, moves_of
+from inspector.replay.recorded_actions import END_OF_LOG, LogCursor, LogInterval, RecordedAction, actions_of
 from inspector.replay.secret_inputs import FromEnvironment, SecretInputs, Source
 from inspector.replay.url_mapping import first_url, origin_prefix
 from inspector.scenarios.references import escape
@@ -37,7 +37,7 @@ class DraftStep:
 
 
 @dataclass
-class Draft:
+class ScenarioDraft:
     settings: dict[str, Json]
     setup: list[DraftStep]
     steps: list[DraftStep]
@@ -49,42 +49,48 @@ class Draft:
 
 def draft_scenario(
     recording: Recording, first: int = 1, last: int | None = None, folder: Path | None = None
-) -> Draft:
+) -> ScenarioDraft:
     """Steps `first` to `last`, with those before them as setup. `folder` is where the file will be kept."""
     last = recording.step_count if last is None else last
     if not 1 <= first <= last <= recording.step_count:
         raise InputError(f"There are no steps {first} to {last}; the recording has {recording.step_count}.")
-    moves = moves_of(recording)
-    starts = [(index, move.step) for index, move in enumerate(moves) if move.kind in ("call", "gesture")]
-    end = next((index for index, step in starts if step > last), len(moves))
-    begin = next((index for index, step in starts if step >= first), end)
-    start, end, omissions = _on_one_page(moves, begin, end, last)
-    loaded_at = moves[start - 1].until if start else moves[0].position - 1 if moves else END_OF_LOG
-    drafter = _Drafter(recording, moves[start:end], loaded_at)
-    setup = [
-        drafter.add(move, expecting=False) for move in moves[start : min(begin, end)] if not move.skipped
+    actions = actions_of(recording)
+    starts = [
+        (index, action.step) for index, action in enumerate(actions) if action.kind in ("call", "gesture")
     ]
-    steps = [drafter.add(move, expecting=True) for move in moves[begin:end] if not move.skipped]
+    end = next((index for index, step in starts if step > last), len(actions))
+    begin = next((index for index, step in starts if step >= first), end)
+    start, end, omissions = _on_one_page(actions, begin, end, last)
+    loaded_at = actions[start - 1].until if start else actions[0].position - 1 if actions else END_OF_LOG
+    drafter = _Drafter(recording, actions[start:end], loaded_at)
+    setup = [
+        drafter.add(action, expecting=False)
+        for action in actions[start : min(begin, end)]
+        if not action.skipped
+    ]
+    steps = [drafter.add(action, expecting=True) for action in actions[begin:end] if not action.skipped]
     omissions += [
         f"Step {step} dismissed a dialog that this accepts, since a scenario gives all of them one answer."
         for step in drafter.dismissals
     ]
     variables = {name: purpose for name, (_, purpose) in drafter.secrets.variables.items()}
-    return Draft(drafter.settings(folder), setup, steps or [drafter.look()], variables, omissions)
+    return ScenarioDraft(drafter.settings(folder), setup, steps or [drafter.look()], variables, omissions)
 
 
-def _on_one_page(moves: list[Move], begin: int, end: int, last: int) -> tuple[int, int, list[str]]:
+def _on_one_page(
+    actions: list[RecordedAction], begin: int, end: int, last: int
+) -> tuple[int, int, list[str]]:
     """A scenario has no step that opens a clean page, so it holds the moves between two such openings."""
-    reopens = [index for index, move in enumerate(moves) if move.kind == "reopen"]
-    start = max((i + 1 for i in reopens if i < begin and moves[i].step <= last), default=0)
+    reopens = [index for index, action in enumerate(actions) if action.kind == "reopen"]
+    start = max((i + 1 for i in reopens if i < begin and actions[i].step <= last), default=0)
     stop = next((index for index in reopens if start <= index < end), end)
     omissions = []
     if start > 1:
-        omissions.append(f"This begins at step {moves[start - 1].step}, where a clean page was opened.")
-    skipped = dict.fromkeys(move.step for move in moves[start:stop] if move.skipped)
+        omissions.append(f"This begins at step {actions[start - 1].step}, where a clean page was opened.")
+    skipped = dict.fromkeys(action.step for action in actions[start:stop] if action.skipped)
     omissions += [f"Step {step} is left out, because the site could not be reached." for step in skipped]
-    if any(move.kind != "reopen" for move in moves[stop:end]):
-        step = moves[stop].step
+    if any(action.kind != "reopen" for action in actions[stop:end]):
+        step = actions[stop].step
         omissions.append(
             f"This ends before step {step}, where a clean page was opened.\n"
             f"For the rest, export from that step on (--steps {step}-)."
@@ -93,26 +99,28 @@ def _on_one_page(moves: list[Move], begin: int, end: int, last: int) -> tuple[in
 
 
 class _Drafter:
-    def __init__(self, recording: Recording, moves: list[Move], loaded_at: int) -> None:
+    def __init__(self, recording: Recording, actions: list[RecordedAction], loaded_at: int) -> None:
         self._recording = recording
         self._watched = watch_settings(recording.info)
         self._home = origin_prefix(first_url(recording))
-        self._accepts_dialogs = any(True in move.dialog_answers for move in moves)
+        self._accepts_dialogs = any(True in action.dialog_answers for action in actions)
         # The steps whose dialog gets another answer than in the recording.
         self.dismissals: list[int] = []
-        self._called = {move.event.tool for move in moves if isinstance(move.event, events.CallStarted)}
-        self.secrets = SecretInputs(recording.info.target, moves)
-        self._speller = Speller(self._supply, self._home)
-        self._suggester = Suggester(self._speller, recording.latest, self._watched.mute)
+        self._called = {
+            action.event.tool for action in actions if isinstance(action.event, events.CallStarted)
+        }
+        self.secrets = SecretInputs(recording.info.target, actions)
+        self._references = ValueReferences(self._supply, self._home)
+        self._suggester = ExpectationSuggester(self._references, recording.latest, self._watched.mute)
         self._calls: dict[int, DraftStep] = {}
         # The step in which each call ends: its own, or its `await`.
         self._endings: dict[int, DraftStep] = {}
         self._names = Counter(["env"])
-        self._head, self._stretch = Playhead(recording), Stretch()
-        self._head.advance(loaded_at)
-        self._tools = self._head.tool_names
-        self._speller.see_start(self._head.page.state)
-        self._speller.see(self._head.page.state)
+        self._cursor, self._interval = LogCursor(recording), LogInterval()
+        self._cursor.advance(loaded_at)
+        self._tools = self._cursor.tool_names
+        self._references.see_start(self._cursor.page.state)
+        self._references.see(self._cursor.page.state)
 
     def settings(self, folder: Path | None) -> dict[str, Json]:
         target = self._recording.info.target
@@ -125,53 +133,53 @@ class _Drafter:
             **({"dialogs": "accept"} if self._accepts_dialogs else {}),
         }
 
-    def add(self, move: Move, *, expecting: bool) -> DraftStep:
-        step = self._endings[move.step] = self._action(move)
-        if note := (self._recording.step(move.step).note if move.kind in ("call", "gesture") else ""):
+    def add(self, action: RecordedAction, *, expecting: bool) -> DraftStep:
+        step = self._endings[action.step] = self._action(action)
+        if note := (self._recording.step(action.step).note if action.kind in ("call", "gesture") else ""):
             step.remarks.insert(0, note)
         step.remarks += [
             f"Check {each}: it looks random, and no earlier result has it as a value to refer to."
-            for each in dict.fromkeys(self._speller.unsourced)
+            for each in dict.fromkeys(self._references.unsourced)
         ]
-        self._speller.unsourced.clear()
-        if False in move.dialog_answers and self._accepts_dialogs:
+        self._references.unsourced.clear()
+        if False in action.dialog_answers and self._accepts_dialogs:
             step.remarks.append("A dialog was dismissed here, but a scenario gives all of them one answer.")
-            self.dismissals.append(move.step)
+            self.dismissals.append(action.step)
 
-        known = len(self._stretch.changes)
-        self._head.advance(move.until, self._stretch)
-        for _, change in self._stretch.changes[known:]:
-            self._speller.see(change.after, change.segments)
-        expect = self._of_call(move, expecting=expecting)
-        step.returned = move.ended and move.ended.result
-        if not move.busy:
-            expect |= self._of_page(move) if expecting else {}
-            self._stretch, self._tools = Stretch(), self._head.tool_names
+        known = len(self._interval.changes)
+        self._cursor.advance(action.until, self._interval)
+        for _, change in self._interval.changes[known:]:
+            self._references.see(change.after, change.segments)
+        expect = self._of_call(action, expecting=expecting)
+        step.returned = action.ended and action.ended.result
+        if not action.busy:
+            expect |= self._of_page(action) if expecting else {}
+            self._interval, self._tools = LogInterval(), self._cursor.tool_names
         if expect:
             step.keys["expect"] = expect
         return step
 
     def look(self) -> DraftStep:
         """For a range in which nobody did anything."""
-        expect: dict[str, Json] = {"parity": True} if self._suggester.parity(self._head.page) else {}
+        expect: dict[str, Json] = {"parity": True} if self._suggester.parity(self._cursor.page) else {}
         if offered := sorted(
-            escape(name) for name in self._head.tool_names if not self._speller.varies(name)
+            escape(name) for name in self._cursor.tool_names if not self._references.varies(name)
         ):
             expect["tools"] = {"present": offered}
         if not expect:
             raise InputError("These steps hold no call, no person's step and no tool to expect.")
         return DraftStep({"expect": expect})
 
-    def _action(self, move: Move) -> DraftStep:
-        if move.kind in ("await", "cancel"):
-            return DraftStep({move.kind: self._name_of(move.step)})
-        event, inputs = move.event, move.inputs
+    def _action(self, action: RecordedAction) -> DraftStep:
+        if action.kind in ("await", "cancel"):
+            return DraftStep({action.kind: self._name_of(action.step)})
+        event, inputs = action.event, action.inputs
         if isinstance(event, events.Gesture) and event.gesture == "goto":
             inputs["value"] = self._relative_url(str(event.value))
-        inputs = self.secrets.fill(move.step, self._speller.input(inputs), self._supply)
+        inputs = self.secrets.fill(action.step, self._references.input(inputs), self._supply)
         if isinstance(event, events.CallStarted):
-            self._calls[move.step] = DraftStep(self._call_keys(move, event, inputs["args"]))
-            return self._calls[move.step]
+            self._calls[action.step] = DraftStep(self._call_keys(action, event, inputs["args"]))
+            return self._calls[action.step]
         selector, value = inputs["selector"], inputs["value"]
         frame = {"frame": escape(event.frame_name)} if event.frame_name else {}
         match event.gesture:
@@ -188,53 +196,53 @@ class _Drafter:
                 return DraftStep({event.gesture: selector} | frame)
         return DraftStep({event.gesture: selector, "value": value} | frame)
 
-    def _call_keys(self, move: Move, event: events.CallStarted, args: Json) -> dict[str, Json]:
-        namesakes = [tool for tool in self._head.page.tools.values() if tool.name == event.tool]
-        tool = self._head.page.tools.get(event.tool_id)
+    def _call_keys(self, action: RecordedAction, event: events.CallStarted, args: Json) -> dict[str, Json]:
+        namesakes = [tool for tool in self._cursor.page.tools.values() if tool.name == event.tool]
+        tool = self._cursor.page.tools.get(event.tool_id)
         violations = SchemaCheck(tool and tool.input_schema).violations(event.args)
         frame = url_parts(tool.frame if tool else event.frame).path
         if event.frame_name and [url_parts(each.frame).path for each in namesakes].count(frame) > 1:
             frame = event.frame_name
-        seconds = move.ended.ms / 1000 if move.ended and move.ended.outcome == "timeout" else 0
+        seconds = action.ended.ms / 1000 if action.ended and action.ended.outcome == "timeout" else 0
         keys = {
-            "call": self._speller.input(event.tool),
+            "call": self._references.input(event.tool),
             "args": args,
             "frame": len(namesakes) > 1 and escape(frame),
             "force": any(REDACTED not in str(value_at(event.args, each.segments)) for each in violations),
-            "background": move.background,
+            "background": action.background,
             "timeout": round(seconds, 1),
         }
         return {key: value for key, value in keys.items() if value}
 
-    def _of_call(self, move: Move, *, expecting: bool) -> dict[str, Json]:
-        if not (move.concludes_call and move.ended):
-            return {"outcome": "waiting"} if move.waits else {}
-        outcome, result = move.ended.outcome, unwrap(move.ended.result)
-        self._speller.see(result)
+    def _of_call(self, action: RecordedAction, *, expecting: bool) -> dict[str, Json]:
+        if not (action.concludes_call and action.ended):
+            return {"outcome": "waiting"} if action.waits else {}
+        outcome, result = action.ended.outcome, unwrap(action.ended.result)
+        self._references.see(result)
         expect: dict[str, Json] = {}
         if outcome not in ("completed", "navigated", "cancelled"):
             expect["outcome"] = outcome
         if expecting and outcome == "failed":
-            expect["error"] = self._speller.expected(move.ended.error)
+            expect["error"] = self._references.expected(action.ended.error)
         elif expecting and result is not None and outcome != "navigated":
-            expect["result"] = self._speller.expected(result)
+            expect["result"] = self._references.expected(result)
         # Only now, or the result would be expected to equal itself.
-        self._speller.see_result(move.step, result, getattr(move.event, "args", None))
+        self._references.see_result(action.step, result, getattr(action.event, "args", None))
         return {key: value for key, value in expect.items() if value is not MISSING}
 
-    def _of_page(self, move: Move) -> dict[str, Json]:
-        page, changes, step = self._head.page, self._stretch.changes, self._recording.step(move.step)
-        too_late = self._stretch.changed_after(self._recording, step.end + _PATIENCE_SECONDS)
+    def _of_page(self, action: RecordedAction) -> dict[str, Json]:
+        page, changes, step = self._cursor.page, self._interval.changes, self._recording.step(action.step)
+        too_late = self._interval.changed_after(self._recording, step.end + _PATIENCE_SECONDS)
         expect = {
             "state": self._suggester.state([change for _, change in changes], page, too_late),
-            "tools": self._suggester.tools(self._tools, self._head.tool_names, self._called),
+            "tools": self._suggester.tools(self._tools, self._cursor.tool_names, self._called),
             "parity": self._suggester.parity(page),
         }
-        did_nothing = move.kind == "call" and move.concludes_call and not step.change_count
+        did_nothing = action.kind == "call" and action.concludes_call and not step.change_count
         return ({"changes": []} if did_nothing else {}) | {k: v for k, v in expect.items() if v}
 
     def _relative_url(self, url: str) -> str:
-        at_home = self._home and origin_prefix(url) == origin_prefix(self._head.page.url) == self._home
+        at_home = self._home and origin_prefix(url) == origin_prefix(self._cursor.page.url) == self._home
         path = url.removeprefix(self._home) or "/"
         return path if at_home and not path.startswith("//") else url
 

@@ -6,7 +6,7 @@ from itertools import groupby
 from inspector.analysis.net_changes import net_changes
 from inspector.analysis.parity import parity_problem
 from inspector.analysis.random_ids import has_digit
-from inspector.exports.scenario.value_references import Speller, key_of
+from inspector.exports.scenario.value_references import ValueReferences, key_of
 from inspector.model.changes import Change
 from inspector.model.paths import PathPatterns, Segments, format_path, value_at
 from inspector.model.roots import root_rank
@@ -19,10 +19,10 @@ _MOST_SCREEN_PATHS = 4
 _MOST_TOOLS = 3
 
 
-class Suggester:
-    def __init__(self, speller: Speller, end: Snapshot, mute: list[str]) -> None:
+class ExpectationSuggester:
+    def __init__(self, references: ValueReferences, end: Snapshot, mute: list[str]) -> None:
         """`end` is the page as the recording left it, by when it is known what the page changes by itself."""
-        self._speller = speller
+        self._references = references
         self._muted = PathPatterns.of(mute)
         self._restless = restless_paths(end)
         self._unprompted = set(end.unprompted_changes)
@@ -51,7 +51,9 @@ class Suggester:
         """Those that the scenario goes on to call come first."""
         sides = {"present": after - before, "absent": before - after}
         steady = {
-            side: sorted((n for n in names if not self._speller.varies(n)), key=lambda n: (n not in used, n))
+            side: sorted(
+                (n for n in names if not self._references.varies(n)), key=lambda n: (n not in used, n)
+            )
             for side, names in sides.items()
         }
         return {side: names[:_MOST_TOOLS] for side, names in steady.items() if names}
@@ -84,10 +86,10 @@ class Suggester:
             tail = (
                 str(change.after).partition("#")[2] or str(change.after).partition("?")[0].rpartition("/")[2]
             )
-            if tail and (spelled := self._speller.exactly(tail)):
+            if tail and (spelled := self._references.exactly(tail)):
                 yield path, {"$contains": spelled}
         elif (
-            matcher := self._speller.expected(self._quiet(change.after, segments), key_of(segments), 1)
+            matcher := self._references.expected(self._quiet(change.after, segments), key_of(segments), 1)
         ) is not MISSING:
             yield path, matcher
 
@@ -107,5 +109,5 @@ class Suggester:
 
     def _path(self, segments: Segments) -> str | None:
         """None if it goes by a random key that no result gives."""
-        spelled = [self._speller.exactly(part) if isinstance(part, str) else part for part in segments]
+        spelled = [self._references.exactly(part) if isinstance(part, str) else part for part in segments]
         return None if None in spelled else format_path(tuple(part for part in spelled if part is not None))

@@ -39,7 +39,7 @@ def key_of(segments: Segments) -> str:
     return next((segment for segment in reversed(segments) if isinstance(segment, str)), "")
 
 
-class Speller:
+class ValueReferences:
     def __init__(self, refer: Callable[[FromResult | Capture], str], home: str) -> None:
         """`refer` gives the `${…}` for a part of a result. `home` is the origin of the recording's target."""
         self._refer = refer

@@ -10,7 +10,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString, SingleQuotedScalarString
 
-from inspector.exports.scenario.draft import Draft, DraftStep, draft_scenario
+from inspector.exports.scenario.draft import DraftStep, ScenarioDraft, draft_scenario
 from inspector.model.text import printable
 from inspector.model.values import Json
 from inspector.recording.reader import Recording
@@ -36,7 +36,7 @@ def scenario_text(
     return draft_text(draft_scenario(recording, first, last, folder), name)
 
 
-def draft_text(draft: Draft, name: str = "") -> str:
+def draft_text(draft: ScenarioDraft, name: str = "") -> str:
     sections = [_comment(draft.omissions)] if draft.omissions else []
     if draft.variables:
         width = max(map(len, draft.variables))

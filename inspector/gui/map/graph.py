@@ -17,7 +17,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QGraphicsView
 
-from inspector.analysis.appmap import AppMap, Edge, Move, Screen
+from inspector.analysis.appmap import AppMap, Edge, Screen, ScreenVisit
 from inspector.gui import theme
 from inspector.gui.map.layout import place_screens
 from inspector.gui.theme import Tone
@@ -61,7 +61,7 @@ class Graph(QGraphicsView):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
-    def draw(self, app: AppMap, path: list[Move], chosen: str) -> None:
+    def draw(self, app: AppMap, path: list[ScreenVisit], chosen: str) -> None:
         self._scene.clear()
         self._captions, self._chosen = [], chosen
         self.cards = {

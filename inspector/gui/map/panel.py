@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QHeaderView
 
-from inspector.analysis.appmap import AppMap, Difference, Move, Screen, Trail, join
+from inspector.analysis.appmap import AppMap, MapDeviation, Screen, ScreenVisit, Trail, join
 from inspector.gui import theme
 from inspector.gui.map import workflows
 from inspector.gui.map.graph import Graph, tools_of
@@ -110,12 +110,12 @@ class MapPanel(Panel):
     def _tool_node(self, name: str) -> Node:
         return Node(name, [Cell([Span(name)])], subject=partial(self.bench.tool_wanted.emit, name))
 
-    def _difference_node(self, found: Difference) -> Node:
+    def _difference_node(self, found: MapDeviation) -> Node:
         return Node(
             found.message, [Cell([Span(found.message)])], subject=partial(self.selection.select, found.step)
         )
 
-    def _move_node(self, move: Move) -> Node:
+    def _move_node(self, move: ScreenVisit) -> Node:
         spans = [Span(str(move.step), "muted"), Span(self.map.screens[move.screen].title)]
         tip = move.edge.action if move.edge else "loaded"
         return Node(move[:2], [Cell(spans)], subject=partial(self.selection.select, move.step), tip=tip)

@@ -10,13 +10,13 @@ from PySide6.QtWidgets import QGraphicsScene, QGraphicsView
 from inspector.gui import theme
 from inspector.gui.theme import Tone
 from inspector.gui.widgets.basic import tooltip
-from inspector.races.report import Edge
+from inspector.races.report import StateEdge
 
 MOST_EDGES_DRAWN = 3000
 _ROW, _RADIUS = 40, 6
 
 
-def place_states(edges: list[Edge]) -> dict[int, QPointF]:
+def place_states(edges: list[StateEdge]) -> dict[int, QPointF]:
     """A column for each depth, in which a state stands near those that lead to it."""
     depths, sources = {0: 0}, defaultdict(list)
     for edge in edges:
@@ -44,7 +44,7 @@ class StateGraph(QGraphicsView):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
-    def draw(self, edges: list[Edge], tones: dict[str, Tone]) -> None:
+    def draw(self, edges: list[StateEdge], tones: dict[str, Tone]) -> None:
         self._scene.clear()
         edges = edges[:MOST_EDGES_DRAWN]
         places = place_states(edges)

@@ -8,7 +8,7 @@ from inspector.gui import theme
 from inspector.gui.theme import Mark, Tone
 from inspector.gui.widgets.basic import STRETCH, Glyph, Label, LineLabel, clear, lay_out, row
 from inspector.model.text import show_change, show_value
-from inspector.races.report import ROLES, Discrepancy, Finding, Move
+from inspector.races.report import ROLES, Discrepancy, Move, RaceFinding
 from inspector.races.shrinking import Played
 
 _MOST_CHANGES = 2
@@ -19,7 +19,9 @@ class FindingDetail(QWidget):
         super().__init__()
         self._layout = lay_out(self, margins=(14, 14), gap=10)
 
-    def show_finding(self, finding: Finding | None, verified: Played | None, marks: dict[str, Mark]) -> None:
+    def show_finding(
+        self, finding: RaceFinding | None, verified: Played | None, marks: dict[str, Mark]
+    ) -> None:
         """`verified` is how the counterexample went on the repaired site."""
         clear(self._layout)
         parts: list[QWidget] = []

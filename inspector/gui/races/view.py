@@ -26,11 +26,11 @@ from inspector.model.settings import Settings
 from inspector.model.text import counted, shorten
 from inspector.races import counterexample, explore, from_access
 from inspector.races.from_recording import accesses_in, race_in
-from inspector.races.live.exploring import search_page
+from inspector.races.live.search_page import search_page
 from inspector.races.loading import Race, load_race
-from inspector.races.report import Finding, Report
+from inspector.races.report import RaceFinding, Report
+from inspector.races.search_space import Budget, Stopped
 from inspector.races.shrinking import Played
-from inspector.races.subject import Budget, Stopped
 from inspector.targets.resolve import anchored
 
 _PROGRESS_MS = 200
@@ -82,7 +82,7 @@ class RacesView(Panel):
         lay_out(self, column(bar, self.progress, self.verdict, self.body, grow=self.body))
 
     @property
-    def finding(self) -> Finding | None:
+    def finding(self) -> RaceFinding | None:
         findings = self.report.findings if self.report else []
         return findings[max(self._chooser.currentIndex(), 0)] if findings else None
 

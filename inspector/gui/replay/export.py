@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from PySide6.QtWidgets import QCheckBox, QComboBox
 
-from inspector.exports.formats import Options, export
+from inspector.exports.formats import ExportOptions, export
 from inspector.gui import user_data
 from inspector.gui.dialogs.base import Dialog, answer_of, choose_file, show_text
 from inspector.gui.dialogs.recordings import HiddenPaths
@@ -42,9 +42,9 @@ class ExportDialog(Dialog):
             formats.addItem(title, name)
 
     @property
-    def options(self) -> Options:
+    def options(self) -> ExportOptions:
         in_part = self.part.isEnabled() and self.part.isChecked()
-        return Options(
+        return ExportOptions(
             steps=(self._steps[0], self._steps[-1]) if in_part else (1, None),
             pictures=self.pictures.isEnabled() and self.pictures.isChecked(),
         )
@@ -69,7 +69,7 @@ async def export_recording(bench: Workbench) -> None:
         bench.start(_write(bench, chosen, replace(options, path=path)), "Exporting…")
 
 
-async def _write(bench: Workbench, chosen: str, options: Options) -> None:
+async def _write(bench: Workbench, chosen: str, options: ExportOptions) -> None:
     notes, pictures = dict(bench.selection.pending_notes), dict(bench.selection.live_pictures)
 
     def write(recording: Recording) -> Sequence[str]:

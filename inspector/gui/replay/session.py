@@ -12,7 +12,7 @@ from inspector.gui.workbench import Workbench
 from inspector.model.errors import InspectorError
 from inspector.recording.reader import Recording
 from inspector.replay.plan import Plan
-from inspector.replay.recorded_actions import moves_of
+from inspector.replay.recorded_actions import actions_of
 from inspector.replay.report import ReplayReport, StepPair
 from inspector.replay.runner import inspector_for, replay
 from inspector.replay.secret_inputs import SecretInputs
@@ -40,7 +40,7 @@ class Session:
 
     def variables(self, target: str | None) -> Mapping[str, str]:
         recording = self.recorded.recording
-        secrets = SecretInputs("" if target else recording.info.target, moves_of(recording))
+        secrets = SecretInputs("" if target else recording.info.target, actions_of(recording))
         return {name: purpose for name, (_, purpose) in secrets.variables.items()}
 
     async def run(self, plan: Plan, changed: Callable[[], None], *, keep_going: bool) -> None:
@@ -49,7 +49,7 @@ class Session:
             self.compared.add(pair.recorded.number)
             changed()
 
-        numbers = [1, *(move.step for move in plan.moves)]
+        numbers = [1, *(action.step for action in plan.actions)]
         self.pairs = {number: StepPair(recorded=plan.recording.step(number)) for number in numbers}
         path = user_data.new_recording_path(plan.target)
         try:

@@ -7,7 +7,7 @@ from inspector.model.errors import InputError
 from inspector.model.paths import PathPatterns, plain_segments
 from inspector.model.text import show_value
 from inspector.model.values import REDACTED, Json, is_number
-from inspector.races.live.run import LaneStep, Run
+from inspector.races.live.page_run import LaneStep, PageRun
 from inspector.races.live.state_fingerprint import data_of
 from inspector.races.loading import Invariant
 from inspector.races.report import Discrepancy, Failure
@@ -19,7 +19,7 @@ _SHOWN_NUMBER = re.compile(r"(?P<sign>[-−])?[^\w\s−-]?(?P<digits>\d+(\.\d+)?
 
 
 async def broken_invariants(
-    run: Run, invariants: Sequence[Invariant], ended: list[LaneStep], applied: set[str]
+    run: PageRun, invariants: Sequence[Invariant], ended: list[LaneStep], applied: set[str]
 ) -> list[Failure]:
     """Adds to `applied` the titles of those that had something to check."""
     failures = []
@@ -43,7 +43,7 @@ async def broken_invariants(
     return failures
 
 
-def _mismatches(run: Run, expected: dict[str, Json]) -> Iterator[Discrepancy]:
+def _mismatches(run: PageRun, expected: dict[str, Json]) -> Iterator[Discrepancy]:
     scope, redactor = run.executor.scope, run.inspector.recording.redactor
     for written, matcher in expected.items():
         path = scope.resolve_text(written)
@@ -53,11 +53,11 @@ def _mismatches(run: Run, expected: dict[str, Json]) -> Iterator[Discrepancy]:
             yield Discrepancy(path=str(scope.show(written)), believed=believed, actual=actual)
 
 
-def _shown(run: Run, path: str) -> Json:
+def _shown(run: PageRun, path: str) -> Json:
     return shown_by_path(run.inspector.state, path)
 
 
-async def _other_problem(run: Run, invariant: Invariant) -> str:
+async def _other_problem(run: PageRun, invariant: Invariant) -> str:
     if invariant.tools is None and invariant.parity is None:
         return ""
     failure = await run.executor.checker.check(Expect(tools=invariant.tools, parity=invariant.parity), 0)
@@ -65,7 +65,7 @@ async def _other_problem(run: Run, invariant: Invariant) -> str:
     return run.inspector.recording.redactor.scrub(explanation)
 
 
-def _below_bounds(run: Run, invariant: Invariant, applied: set[str]) -> Iterator[Discrepancy]:
+def _below_bounds(run: PageRun, invariant: Invariant, applied: set[str]) -> Iterator[Discrepancy]:
     for path, bound in invariant.never_below.items():
         found = run.inspector.read(path)
         numbers = [_number_in(each) for each in (found if plain_segments(path) is None else [found])]
@@ -84,15 +84,15 @@ def _number_in(value: Json) -> float | None:
 
 
 def _refusals(
-    run: Run, invariant: Invariant, ended: list[LaneStep], applied: set[str]
+    run: PageRun, invariant: Invariant, ended: list[LaneStep], applied: set[str]
 ) -> Iterator[Discrepancy]:
     paths = invariant.refusals_change_nothing
     if not paths:
         return
     guarded = PathPatterns.of(data_of(run.state) if paths is True else paths)
-    for deed in ended:
-        if deed.call and not deed.accepted:
+    for lane_step in ended:
+        if lane_step.call and not lane_step.accepted:
             applied.add(invariant.title)
-            for change in deed.call.changes:
+            for change in lane_step.call.changes:
                 if guarded.covers(change.segments):
                     yield Discrepancy(path=change.path, believed=change.before, actual=change.after)

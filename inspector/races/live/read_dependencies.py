@@ -8,21 +8,21 @@ from inspector.analysis.tool_results import unwrap
 from inspector.model.errors import InputError
 from inspector.model.paths import Segments, format_path, leaves, plain_segments, value_at
 from inspector.model.values import Json
-from inspector.races.live.noise import WORD
-from inspector.races.live.run import LaneStep, Run
+from inspector.races.live.page_run import LaneStep, PageRun
+from inspector.races.live.run_variance import WORD
 from inspector.races.loading import names_saved
 from inspector.races.report import Discrepancy, Failure
-from inspector.races.subject import OperationId
+from inspector.races.search_space import OperationId
 from inspector.scenarios.references import references_in, shown_at
 
 # A path into an answer, and the place of a word in the text there.
-Spot: TypeAlias = tuple[Segments, int]
+WordPosition: TypeAlias = tuple[Segments, int]
 # Asked while another call is paused, a read may be queued behind it for good.
 _PATIENCE_SECONDS = 2.0
 _MOST_VALUES_SHOWN = 8
 
 
-class Answer(NamedTuple):
+class ToolAnswer(NamedTuple):
     """Without its noise."""
 
     value: Json
@@ -30,7 +30,7 @@ class Answer(NamedTuple):
     refused: bool = False
 
     @property
-    def words(self) -> dict[Spot, str]:
+    def words(self) -> dict[WordPosition, str]:
         """Word by word, so that a counter in a sentence does not hide the amount beside it."""
         return {
             (path, at): word
@@ -38,9 +38,11 @@ class Answer(NamedTuple):
             for at, word in enumerate(str(leaf).split() or [""])
         }
 
-    def differs_from(self, other: "Answer") -> set[Spot]:
+    def differs_from(self, other: "ToolAnswer") -> set[WordPosition]:
         ours, theirs = self.words, other.words
-        return {spot for spot in ours.keys() | theirs.keys() if ours.get(spot) != theirs.get(spot)}
+        return {
+            position for position in ours.keys() | theirs.keys() if ours.get(position) != theirs.get(position)
+        }
 
 
 @dataclass
@@ -50,19 +52,21 @@ class ReadDependencies:
     # The parts of the answer that the arguments refer to. Empty if they only repeat what was read.
     parts: list[Segments]
     # What differs when the read is made twice in a row.
-    restless: set[Spot] = field(default_factory=set)
+    varying: set[WordPosition] = field(default_factory=set)
     # What the write itself changes in the answer.
-    touched: set[Spot] = field(default_factory=set)
-    before_write: Answer | None = None
+    touched: set[WordPosition] = field(default_factory=set)
+    before_write: ToolAnswer | None = None
 
-    def outdated(self, believed: Answer, now: Answer) -> set[Spot]:
-        spots = believed.differs_from(now) - self.restless
+    def outdated(self, believed: ToolAnswer, now: ToolAnswer) -> set[WordPosition]:
+        positions = believed.differs_from(now) - self.varying
         if not self.parts:
             # A number that both lanes add to is a counter, and counting on from a newer value is right.
             words = believed.words
-            return {s for s in spots if s not in self.touched or not words.get(s, "").lstrip("-").isdigit()}
+            return {
+                s for s in positions if s not in self.touched or not words.get(s, "").lstrip("-").isdigit()
+            }
         gone = [part for part in self.parts if not _still_listed(believed.value, now.value, part)]
-        return {spot for spot in spots if any(spot[0][: len(part)] == part for part in gone)}
+        return {position for position in positions if any(position[0][: len(part)] == part for part in gone)}
 
 
 def _still_listed(believed: Json, now: Json, part: Segments) -> bool:
@@ -70,7 +74,7 @@ def _still_listed(believed: Json, now: Json, part: Segments) -> bool:
     return bool(part) and isinstance(items, list) and value_at(believed, part) in items
 
 
-def possible_reliance(write: LaneStep, read: LaneStep, later: list[LaneStep]) -> ReadDependencies | None:
+def possible_dependency(write: LaneStep, read: LaneStep, later: list[LaneStep]) -> ReadDependencies | None:
     """`later` are the lane's steps between the two."""
     step = write.placed.step
     if not (step.call and read.placed.step.call) or write.read_only:
@@ -91,17 +95,17 @@ def _item_around(path: Segments) -> Segments:
     return path[: max((at + 1 for at, key in enumerate(path) if isinstance(key, int)), default=0)]
 
 
-def answer_given(run: Run, read: LaneStep) -> Answer:
-    return Answer(run.noise.mask(read.result, "result"), read.call and unwrap(read.call.result))
+def answer_given(run: PageRun, read: LaneStep) -> ToolAnswer:
+    return ToolAnswer(run.variance.mask(read.result, "result"), read.call and unwrap(read.call.result))
 
 
-async def ask_again(run: Run, read: LaneStep) -> Answer | None:
+async def ask_again(run: PageRun, read: LaneStep) -> ToolAnswer | None:
     """None if there is no telling: the tool has gone, or does not answer."""
     inspector, step = run.inspector, read.placed.step
-    name = run.executor.scope.resolve_text(step.subject)
+    name = run.executor.scope.resolve_text(step.operand)
     if not any(tool.name == name for tool in inspector.tools):
         return None
-    await run.stage.move(None)
+    await run.scheduler.move(None)
     with suppress(InputError):
         timeout = _PATIENCE_SECONDS if run.paused else None
         call = await inspector.call(
@@ -109,14 +113,16 @@ async def ask_again(run: Run, read: LaneStep) -> Answer | None:
         )
         if call.outcome in ("completed", "rejected", "failed"):
             real = run.answer_of(unwrap(inspector.real_result(call.step)))
-            return Answer(run.noise.mask(real, "result"), unwrap(call.result) or call.error, not call.ok)
+            return ToolAnswer(
+                run.variance.mask(real, "result"), unwrap(call.result) or call.error, not call.ok
+            )
     return None
 
 
-def discrepancies(spots: set[Spot], believed: Answer, now: Answer) -> list[Discrepancy]:
+def discrepancies(positions: set[WordPosition], believed: ToolAnswer, now: ToolAnswer) -> list[Discrepancy]:
     if now.refused:
         return [Discrepancy(path="result", believed=believed.shown, actual=now.shown)]
-    paths = dict.fromkeys(spot[0] for spot in (*believed.words, *now.words) if spot in spots)
+    paths = dict.fromkeys(position[0] for position in (*believed.words, *now.words) if position in positions)
     return [
         Discrepancy(
             path=format_path(path) or "result",
@@ -128,9 +134,9 @@ def discrepancies(spots: set[Spot], believed: Answer, now: Answer) -> list[Discr
 
 
 def stale_commit(
-    run: Run, read: LaneStep, write: OperationId, writer: Json, values: list[Discrepancy]
+    run: PageRun, read: LaneStep, write: OperationId, writer: Json, values: list[Discrepancy]
 ) -> Failure:
-    reader = read.placed.step.subject
+    reader = read.placed.step.operand
     message = f"{writer} was accepted although {{overwrite}} had changed what {reader} answered."
     return Failure(
         kind="stale-commit",

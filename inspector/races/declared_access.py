@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from inspector.model.errors import InputError, did_you_mean
-from inspector.races.model import Model, Operation, State
+from inspector.races.python_model import Model, Operation, State
 from inspector.races.report import Failure, Move
 
 

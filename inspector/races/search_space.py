@@ -23,22 +23,22 @@ class Position(NamedTuple):
     failures: tuple[Failure, ...] = ()
 
 
-class Player(Protocol):
+class SchedulePlayer(Protocol):
     async def play(self, schedule: Schedule) -> Position:
         """Cheapest when the schedule extends the one played before."""
 
 
-class Subject(Protocol):
+class SearchSpace(Protocol):
     @property
     def lanes(self) -> Sequence[str]: ...
 
     @property
     def operations(self) -> Sequence[OperationId]: ...
 
-    def players(self) -> Sequence[Player]:
+    def players(self) -> Sequence[SchedulePlayer]:
         """As many as can play at once."""
 
-    def keeping(self, operations: Sequence[OperationId]) -> "Subject | None":
+    def keeping(self, operations: Sequence[OperationId]) -> "SearchSpace | None":
         """The same with only these operations, and nothing remembered. None if they need the others."""
 
 

@@ -8,12 +8,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from inspector.analysis.timestamps import Span, TimeShift
+from inspector.analysis.timestamps import TimeRange, TimeShift
 from inspector.model.paths import format_path
 from inspector.model.values import REDACTED
 from inspector.replay.equivalence import Equivalence
-from inspector.replay.state_comparison import Comparison
-from inspector.replay.url_mapping import Relocation
+from inspector.replay.state_comparison import StateComparison
+from inspector.replay.url_mapping import UrlMapping
 
 THEN = datetime(2026, 1, 5, 10, 0, tzinfo=UTC)
 NOW = THEN + timedelta(days=3, hours=2)
@@ -21,14 +21,14 @@ THEN_MS, NOW_MS = int(THEN.timestamp() * 1000), int(NOW.timestamp() * 1000)
 A, B, C, D = (str(uuid.UUID(int=random.Random(seed).getrandbits(128), version=4)) for seed in range(4))
 
 
-def new_likeness():
-    places = Relocation("http://127.0.0.1:4001/shop/", "https://staging.test/v2/?flag=1")
+def new_equivalence():
+    places = UrlMapping("http://127.0.0.1:4001/shop/", "https://staging.test/v2/?flag=1")
     minute = timedelta(minutes=1)
-    return Equivalence(places, TimeShift(Span(THEN, THEN + minute), Span(NOW, NOW + minute)))
+    return Equivalence(places, TimeShift(TimeRange(THEN, THEN + minute), TimeRange(NOW, NOW + minute)))
 
 
-def differences(recorded, actual, likeness=None):
-    found = Comparison(likeness or new_likeness()).mismatches(recorded, actual)
+def differences(recorded, actual, equivalence=None):
+    found = StateComparison(equivalence or new_equivalence()).mismatches(recorded, actual)
     return [format_path(each.segments) for each in found]
 
 
@@ -99,13 +99,13 @@ def test_real_differences(key, recorded, actual):
 
 
 def test_an_id_stands_for_one_other_id_from_then_on():
-    likeness = new_likeness()
-    assert differences({"notes": {A: 1, B: 2}}, {"notes": {C: 1, D: 2}}, likeness) == []
-    assert likeness.translate({"id": B, "selector": f"#row-{A} button"}) == {
+    equivalence = new_equivalence()
+    assert differences({"notes": {A: 1, B: 2}}, {"notes": {C: 1, D: 2}}, equivalence) == []
+    assert equivalence.translate({"id": B, "selector": f"#row-{A} button"}) == {
         "id": D,
         "selector": f"#row-{C} button",
     }
-    assert differences({"selected": A}, {"selected": D}, likeness) == ["selected"]
+    assert differences({"selected": A}, {"selected": D}, equivalence) == ["selected"]
 
 
 def test_ids_that_both_runs_know_are_not_interchangeable():
@@ -113,9 +113,9 @@ def test_ids_that_both_runs_know_are_not_interchangeable():
 
 
 def test_an_amount_that_equals_an_id_is_left_alone():
-    likeness = new_likeness()
-    assert differences({"id": 4900}, {"id": 7315}, likeness) == []
-    assert likeness.translate({"id": 4900, "price": 4900}) == {"id": 7315, "price": 4900}
+    equivalence = new_equivalence()
+    assert differences({"id": 4900}, {"id": 7315}, equivalence) == []
+    assert equivalence.translate({"id": 4900, "price": 4900}) == {"id": 7315, "price": 4900}
 
 
 def drawn_from(alphabet, length):
@@ -138,5 +138,5 @@ def drawn_from(alphabet, length):
 def test_common_kinds_of_id_are_recognised(draw, most_missed):
     chance = random.Random(1)
     pairs = [(draw(chance), draw(chance)) for _ in range(500)]
-    missed = [pair for pair in pairs if not new_likeness().same(*pair, "id")]
+    missed = [pair for pair in pairs if not new_equivalence().same(*pair, "id")]
     assert len(missed) <= most_missed, missed

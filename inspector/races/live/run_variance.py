@@ -21,7 +21,7 @@ _SLACK_SECONDS = 5
 _SCREEN = "ui"
 
 
-class Noise:
+class RunVariance:
     """Times near the present are known by their look. All else is learned from repeated runs."""
 
     def __init__(self) -> None:

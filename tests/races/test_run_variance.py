@@ -1,12 +1,12 @@
 import pytest
 
-from inspector.races.live.noise import Noise
+from inspector.races.live.run_variance import RunVariance
 
 
 def learned(*runs):
-    noise = Noise()
-    noise.learn(runs)
-    return noise
+    variance = RunVariance()
+    variance.learn(runs)
+    return variance
 
 
 @pytest.mark.parametrize(
@@ -21,12 +21,12 @@ def learned(*runs):
 )
 def test_a_drawn_value_is_noise_whatever_shape_it_happens_to_have(values):
     runs = [{"drawn": value, "amount": 2399} for value in values]
-    noise = learned(*runs[:3])
-    assert [noise.mask(run) for run in runs] == [{"drawn": "~", "amount": 2399}] * 4
-    assert noise.mask({"amount": 23999}) == {"amount": 23999}
+    variance = learned(*runs[:3])
+    assert [variance.mask(run) for run in runs] == [{"drawn": "~", "amount": 2399}] * 4
+    assert variance.mask({"amount": 23999}) == {"amount": 23999}
 
 
 def test_a_count_and_an_amount_beside_an_id_still_show():
     assert learned(*({"total": n} for n in (1000, 2000, 3000))).mask({"total": 4000}) == {"total": 4000}
-    noise = learned(*({"cells": [word, 2399]} for word in ("3f9a", "b7c1", "c2e0")))
-    assert noise.mask({"cells": ["d4f1", 5000]}) == {"cells": ["~", 5000]}
+    variance = learned(*({"cells": [word, 2399]} for word in ("3f9a", "b7c1", "c2e0")))
+    assert variance.mask({"cells": ["d4f1", 5000]}) == {"cells": ["~", 5000]}

@@ -5,43 +5,43 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from inspector.races.report import Edge, Failure
-from inspector.races.subject import Position, Schedule
+from inspector.races.report import Failure, StateEdge
+from inspector.races.search_space import Position, Schedule
 
 
-class Link(NamedTuple):
-    target: "Node"
+class StateLink(NamedTuple):
+    target: "StateNode"
     label: str
     failures: tuple[Failure, ...]
 
 
 @dataclass(eq=False)
-class Node:
+class StateNode:
     lanes: tuple[str, ...]
     untried: list[str]
-    links: dict[str, Link] = field(default_factory=dict)
+    links: dict[str, StateLink] = field(default_factory=dict)
     # Every move below it has been tried.
     finished: bool = False
 
 
 @dataclass
-class Tally:
+class ScheduleCounts:
     schedules: int = 0
     failing: int = 0
     merged: int = 0
-    edges: list[Edge] = field(default_factory=list)
+    edges: list[StateEdge] = field(default_factory=list)
     # Each failure once, with the shortest schedule that reaches it.
     shortest: dict[tuple[str, str], tuple[Failure, Schedule]] = field(default_factory=dict)
 
 
-class Graph:
+class StateGraph:
     def __init__(self, *, merge: bool = True) -> None:
-        self.nodes: dict[Hashable, Node] = {}
+        self.nodes: dict[Hashable, StateNode] = {}
         self._keys: set[Hashable] = set()
         self._merge = merge
 
     @property
-    def root(self) -> Node:
+    def root(self) -> StateNode:
         return next(iter(self.nodes.values()))
 
     @property
@@ -49,44 +49,44 @@ class Graph:
         """Only equally long schedules are joined, but a state that two lengths reach is still one state."""
         return len(self._keys) if self._merge else len(self.nodes)
 
-    def node_at(self, schedule: Schedule, position: Position) -> Node:
+    def node_at(self, schedule: Schedule, position: Position) -> StateNode:
         key = (len(schedule), position.key) if self._merge else schedule
         if key not in self.nodes:
             self._keys.add(position.key)
-            self.nodes[key] = Node(position.lanes, list(position.lanes))
+            self.nodes[key] = StateNode(position.lanes, list(position.lanes))
         return self.nodes[key]
 
-    def tally(self) -> Tally:
+    def count_schedules(self) -> ScheduleCounts:
         """Breadth first and in the lanes' order, so the order of exploring does not show in it."""
-        tally = Tally()
+        counts = ScheduleCounts()
         if not self.nodes:
-            return tally
+            return counts
         order, routes = [self.root], {self.root: (0, Schedule())}
         paths, sound_paths = Counter({self.root: 1}), Counter({self.root: 1})
         for node in order:
             number, route = routes[node]
             if not node.lanes:
-                tally.schedules += paths[node]
-                tally.failing += paths[node] - sound_paths[node]
+                counts.schedules += paths[node]
+                counts.failing += paths[node] - sound_paths[node]
             for lane in filter(node.links.__contains__, node.lanes):
                 target, label, failures = node.links[lane]
                 if target in routes:
-                    tally.merged += 1
+                    counts.merged += 1
                 else:
                     routes[target] = len(order), (*route, lane)
                     order.append(target)
                 paths[target] += paths[node]
                 sound_paths[target] += 0 if failures else sound_paths[node]
                 for failure in failures:
-                    tally.shortest.setdefault(failure.signature, (failure, (*route, lane)))
-                tally.edges.append(
-                    Edge(
+                    counts.shortest.setdefault(failure.signature, (failure, (*route, lane)))
+                counts.edges.append(
+                    StateEdge(
                         source=number, target=routes[target][0], lane=lane, label=label, fails=bool(failures)
                     )
                 )
         doomed: set[int] = set()
-        for edge in reversed(tally.edges):
+        for edge in reversed(counts.edges):
             edge.leads_to_failure = edge.fails or edge.target in doomed
             if edge.leads_to_failure:
                 doomed.add(edge.source)
-        return tally
+        return counts

@@ -11,7 +11,7 @@ from inspector.analysis.diff import diff
 from inspector.model.errors import InputError
 from inspector.races.report import Failure, Move, Report
 from inspector.races.search import search
-from inspector.races.subject import Budget, OperationId, Position, Schedule
+from inspector.races.search_space import Budget, OperationId, Position, Schedule
 
 State: TypeAlias = dict[str, Any]
 Check: TypeAlias = Callable[[State], object]
@@ -58,7 +58,7 @@ def explore(model: Model, *, merge: bool = True, max_states: int = Budget.most_s
     # On a thread of its own, since the caller's may be running a loop already.
     with ThreadPoolExecutor(1) as thread:
         budget = Budget(most_states=max_states)
-        return thread.submit(asyncio.run, search(_ModelSubject(model), budget, merge=merge)).result()
+        return thread.submit(asyncio.run, search(_ModelSearchSpace(model), budget, merge=merge)).result()
 
 
 class _Frame(NamedTuple):
@@ -67,7 +67,7 @@ class _Frame(NamedTuple):
     position: Position
 
 
-class _ModelSubject:
+class _ModelSearchSpace:
     """Each operation is a lane. It is its own player, since going back costs it nothing."""
 
     def __init__(self, model: Model) -> None:
@@ -77,12 +77,12 @@ class _ModelSubject:
         self.operations = [(name, 0) for name in self.lanes]
         self._frames = [self._frame(deepcopy(model.state), dict.fromkeys(self.lanes, 0), ())]
 
-    def players(self) -> list["_ModelSubject"]:
+    def players(self) -> list["_ModelSearchSpace"]:
         return [self]
 
-    def keeping(self, operations: Sequence[OperationId]) -> "_ModelSubject":
+    def keeping(self, operations: Sequence[OperationId]) -> "_ModelSearchSpace":
         kept = [self._by_name[name] for name, _ in operations]
-        return _ModelSubject(replace(self._model, operations=kept))
+        return _ModelSearchSpace(replace(self._model, operations=kept))
 
     async def play(self, schedule: Schedule) -> Position:
         before = zip(schedule, self._frames[-1].position.moves, strict=False)
