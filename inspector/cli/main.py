@@ -4,6 +4,7 @@ import argparse
 import atexit
 import gc
 import inspect
+import logging
 import os
 import signal
 import sys
@@ -11,6 +12,7 @@ from collections.abc import Coroutine, Sequence
 from importlib import import_module
 from typing import Any, NoReturn
 
+from inspector.cli.streams import discard_unread_output
 from inspector.model.errors import InputError, InspectorError, SetupError, did_you_mean
 
 PROGRAM = "webmcp-inspector"
@@ -39,29 +41,32 @@ _ALLOCATIONS_PER_COLLECTION = 20_000
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        if message.startswith("unrecognized arguments: -"):
-            flag = message.split()[2].partition("=")[0]
-            message = f"Unknown option {flag}.{did_you_mean(flag, self._option_string_actions)}"
         raise InputError(f"{message}\nSee `{self.prog} --help`.")
+
+    def parse(self, words: list[str]) -> argparse.Namespace:
+        args, unknown = self.parse_known_intermixed_args(_join_browser_arguments(words))
+        if unknown and (flag := unknown[0].partition("=")[0]).startswith("-"):
+            self.error(f"Unknown option {flag}.{did_you_mean(flag, self._option_string_actions)}")
+        if unknown:
+            self.error(f"unrecognized arguments: {' '.join(unknown)}")
+        return args
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if argv is None:
+        discard_unread_output()
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
         # Spares the process one last walk through everything that it has imported.
         atexit.register(gc.freeze)
+    if "--debug" in words:
+        _log_to_standard_error()
     try:
         return _dispatch(words)
     except KeyboardInterrupt:
         return _INTERRUPTED
-    except BrokenPipeError:
-        # The reader, such as `head`, has all that it wants. Python would complain once more as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except Exception as error:
-        if "--debug" in words:
-            raise
+        logging.getLogger(__name__).debug("The command failed.", exc_info=True)
         from inspector.cli.terminal import complain
 
         if isinstance(error, InspectorError):
@@ -69,6 +74,15 @@ def main(argv: Sequence[str] | None = None) -> int:
             return error.exit_code
         complain(f"Unexpected {type(error).__name__}: {error}\nRun again with --debug for the traceback.")
         return SetupError.exit_code
+
+
+def _log_to_standard_error() -> None:
+    from inspector.cli.terminal import PrintableFormatter
+
+    handler = logging.StreamHandler()
+    handler.setFormatter(PrintableFormatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
+    logging.basicConfig(handlers=[handler])
+    logging.getLogger("inspector").setLevel(logging.DEBUG)
 
 
 def _dispatch(words: list[str]) -> int:
@@ -84,8 +98,8 @@ def _dispatch(words: list[str]) -> int:
     command = import_module(f"inspector.cli.commands.{name}")
     parser = _Parser(prog=f"{PROGRAM} {name}", description=command.__doc__, allow_abbrev=False)
     command.configure(parser)
-    parser.add_argument("--debug", action="store_true", help="show tracebacks")
-    outcome = command.run(parser.parse_intermixed_args(_join_browser_arguments(rest)))
+    parser.add_argument("--debug", action="store_true", help="log to standard error, with tracebacks")
+    outcome = command.run(parser.parse(rest))
     return _run_to_the_end(outcome) if inspect.iscoroutine(outcome) else int(outcome)
 
 

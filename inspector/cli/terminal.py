@@ -1,6 +1,7 @@
 """Writes to the terminal. Whatever passes through here stays text: no escape in it is obeyed."""
 
 import json
+import logging
 import sys
 from collections.abc import Iterable
 from functools import cache
@@ -15,6 +16,11 @@ if TYPE_CHECKING:
 
 # Text, or text with a style such as "bold red".
 Part: TypeAlias = str | tuple[str, str]
+
+
+class PrintableFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return printable(super().format(record))
 
 
 @cache

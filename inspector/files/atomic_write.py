@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -21,8 +22,9 @@ def save_text(path: Path, text: str | Iterable[str]) -> None:
             # Even where that is a file, which must be added to and not replaced.
             sys.stdout.writelines(pieces)
         elif path.exists() and not path.is_file():
-            # A pipe or a device cannot be replaced.
-            _write(path, pieces)
+            # A pipe or a device cannot be replaced, and its reader may leave early.
+            with suppress(BrokenPipeError):
+                _write(path, pieces)
         else:
             _replace(Path(os.path.realpath(path)), pieces)
     except OSError as error:

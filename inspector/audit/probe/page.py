@@ -1,6 +1,7 @@
 """The page under a probe: what may be called on it, and how to get it back to an earlier place."""
 
 import asyncio
+import logging
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -20,6 +21,7 @@ from inspector.model.tools import Tool
 from inspector.model.urls import origin_of
 from inspector.model.values import Json
 
+_log = logging.getLogger(__name__)
 # What `list_tools` waits out by itself.
 _USUAL_GAP_SECONDS = 0.25
 
@@ -139,15 +141,18 @@ class ProbedPage:
         sent = {name: self._renamed.get(v, v) if isinstance(v, str) else v for name, v in args.items()}
         try:
             step = await inspector.start_call(tool, sent, force=True)
-        except (InputError, SetupError):
+        except (InputError, SetupError) as error:
+            _log.debug("Could not call %s: %s", key, inspector.recording.redactor.scrub(str(error)))
             self.route = None
             return None
         if cancel_after is not None:
             await asyncio.sleep(cancel_after)
         call = await (inspector.wait(step) if cancel_after is None else inspector.cancel(step))
         if call.outcome == "waiting":
-            with suppress(TimeoutError):
+            try:
                 await asyncio.wait_for(inspector.cancel(step), inspector.settings.timeout)
+            except TimeoutError:
+                _log.debug("%s went on waiting after it was cancelled.", key)
         await self._after(key, args, call, valid)
         return call
 

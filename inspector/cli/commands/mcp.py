@@ -37,7 +37,10 @@ async def run(args: Namespace) -> int:
         return 0
     async with AsyncExitStack() as stack:
         desk = await _open(args, stack)
-        await (_serve_stdio(desk, stack) if args.http is None else _serve_http(desk, args.http))
+        try:
+            await (_serve_stdio(desk, stack) if args.http is None else _serve_http(desk, args.http))
+        except* BrokenPipeError:
+            say("The client has gone.", stderr=True)
     return 0
 
 
