@@ -7,6 +7,7 @@ from inspector.gui.details.changes import ChangesPanel
 from inspector.gui.details.parity import ParityPanel
 from inspector.gui.map.panel import MapPanel
 from inspector.gui.races.view import RacesView
+from inspector.gui.serving.panel import ServingPanel
 from inspector.gui.tour import presenter
 from inspector.model.errors import InputError
 from inspector.model.settings import settings_with
@@ -130,6 +131,15 @@ def test_what_cannot_be_shown_is_refused_with_its_line(show, says):
     scenario = parse_scenario(f"steps:\n  - caption: Look\n    show: {show}\n", "own.yaml")
     with pytest.raises(InputError, match=f"own.yaml:3: {says}"):
         presenter.check(scenario, Settings(target="localhost:1"), ["Parity"])
+
+
+async def test_a_panel_is_found_in_any_case_of_its_title(gui, write_page, tmp_path):
+    write_page(name="page.html")
+    text = "target: page.html\nsteps: [{caption: Serve it, show: [mcp, PARITY]}]"
+    scenario, bar = parse_scenario(text, tmp_path / "own.yaml"), gui.window.tour_bar
+    await bar.present(scenario, scenario.settings(gui.bench.settings))
+    await bar.tour.chapter_done()
+    assert showing(gui, ServingPanel) and showing(gui, ParityPanel)
 
 
 def test_without_captions_each_step_is_a_chapter():

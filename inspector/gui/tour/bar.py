@@ -61,7 +61,7 @@ class TourBar(Panel):
         check(scenario, settings, self._titles)
         if self.tour is not None:
             await self.tour.stop()
-        self.tour = Tour(self.bench, scenario, settings, project)
+        self.tour = Tour(self.bench, scenario, settings, project, self._titles)
         self.tour.autoplay = autoplay
         self.bench.presenting = True
         self.tour.begin(record)

@@ -27,7 +27,7 @@ def check(scenario: Scenario, settings: Settings, titles: list[str]) -> None:
         for shown in shown_by(placed):
             if isinstance(shown, Path) and not shown.is_file():
                 raise InputError(f"{where}: There is no race file {shown}.")
-            if isinstance(shown, str) and shown.capitalize() not in titles:
+            if isinstance(shown, str) and shown.casefold() not in map(str.casefold, titles):
                 hint = did_you_mean(shown, titles)
                 raise InputError(
                     f"{where}: There is no panel {shown!r}.{hint} Choose from {', '.join(titles)}."
@@ -38,7 +38,12 @@ class Tour(QObject):
     """It tells of each change through the selection."""
 
     def __init__(
-        self, bench: Workbench, scenario: Scenario, settings: Settings, project: Settings | None
+        self,
+        bench: Workbench,
+        scenario: Scenario,
+        settings: Settings,
+        project: Settings | None,
+        titles: list[str],
     ) -> None:
         super().__init__(bench)
         self.scenario, self.settings, self.chapters = scenario, settings, chapters_of(scenario)
@@ -47,7 +52,7 @@ class Tour(QObject):
         self.autoplay = False
         self.failure: str | None = None
         self.run: ScenarioRun | None = None
-        self._bench = bench
+        self._bench, self._titles = bench, {title.casefold(): title for title in titles}
         # What lies under a race file's own settings, if not the window's.
         self._project = project
         self._task: asyncio.Task[None] | None = None
@@ -160,7 +165,7 @@ class Tour(QObject):
         shown = shown_by(placed)
         for title in shown:
             if isinstance(title, str):
-                self._bench.reveal.emit(title.capitalize())
+                self._bench.reveal.emit(self._titles[title.casefold()])
         if not (result := await self.run.step()).passed:
             raise InputError(f"{placed.file.name}:{result.line}: {result.label}\n{result.message}")
         for file in shown:
@@ -180,7 +185,10 @@ class Tour(QObject):
         """Puts the panels as that chapter left them, whatever the presenter has looked at since."""
         steps = (placed for chapter in self.chapters[: place + 1] for placed in chapter.steps)
         shown = (each for placed in steps for each in shown_by(placed))
-        titles = ["Inspect", *(each.capitalize() if isinstance(each, str) else "Races" for each in shown)]
+        titles = [
+            "Inspect",
+            *(self._titles[each.casefold()] if isinstance(each, str) else "Races" for each in shown),
+        ]
         for title in reversed(dict.fromkeys(reversed(titles))):
             self._bench.reveal.emit(title)
 
