@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from inspector.analysis.tool_results import unwrap
 from inspector.model.calls import Call
 from inspector.model.changes import Change
-from inspector.model.schemas import referred_to
+from inspector.model.schemas import Schema, listed, merge, parts_of
 from inspector.model.text import shorten
 from inspector.model.tools import Tool
 from inspector.model.values import Json
@@ -69,28 +69,20 @@ def object_schema(schema: Json) -> dict[str, Json]:
     }
     own = _properties(schema)
     mended |= {"type": "object", "properties": own | {k: v for k, v in hoisted.items() if k not in own}}
-    lists = [each.get("required") for each in (schema, *_branches(schema, ["allOf"]))]
-    if required := [
-        name for each in lists if isinstance(each, list) for name in each if isinstance(name, str)
-    ]:
-        mended["required"] = list(dict.fromkeys(required))
+    if required := merge([schema, *_branches(schema, ["allOf"])])["required"]:
+        mended["required"] = required
     return mended
 
 
-def _branches(schema: dict[str, Json], keywords: Iterable[str]) -> list[dict[str, Json]]:
-    listed = (each for key in keywords if isinstance(schema.get(key), list) for each in schema[key])
-    branches = (
-        referred_to(schema, each.get("$ref")) if isinstance(each, dict) and "$ref" in each else each
-        for each in listed
-    )
-    return list({id(each): each for each in branches if isinstance(each, dict)}.values())
+def _branches(schema: Schema, keywords: Iterable[str]) -> list[Schema]:
+    parts = (part for key in keywords for each in listed(schema, key) for part in parts_of(each, schema))
+    return list({id(part): part for part in parts}.values())
 
 
-def _properties(schema: dict[str, Json]) -> dict[str, Json]:
-    properties = schema.get("properties")
+def _properties(schema: Schema) -> Schema:
     return {
         name: member if isinstance(member, dict) else {}
-        for name, member in (properties if isinstance(properties, dict) else {}).items()
+        for name, member in merge([schema])["properties"].items()
         if member is not False
     }
 

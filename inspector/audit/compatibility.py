@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterator
 from math import inf
 
-from inspector.audit.schemas import Schema, branches, choices, flatten, types_of
+from inspector.audit.schemas import branches, choices, types_of
+from inspector.model.schemas import Schema, flatten
 from inspector.model.text import show_value
 from inspector.model.values import Json, is_number
 

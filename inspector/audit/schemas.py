@@ -1,39 +1,14 @@
-"""Reads a page's schemas, which may be malformed, recursive or enormous. Nothing is ever fetched."""
+"""Lists the parameters, types and choices in a page's schema, which may be malformed or enormous."""
 
 from collections.abc import Iterator
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from inspector.model.paths import Segments, format_path
-from inspector.model.schemas import referred_to
+from inspector.model.schemas import Schema, flatten, listed
 from inspector.model.values import Json
 
-Schema: TypeAlias = dict[str, Json]
-
-_MOST_PARTS = 50
+_MOST_BRANCHES = 50
 _MOST_PARAMETERS = 2000
-
-
-def flatten(node: Json, root: Json) -> Schema:
-    """The schema with its `$ref` and `allOf` folded in, and with members of the wrong type left out."""
-    merged: Schema = {}
-    properties: Schema = {}
-    required: list[str] = []
-    parts = [node]
-    for part in parts:
-        if not isinstance(part, dict):
-            continue
-        merged = part | merged
-        if isinstance(part.get("properties"), dict):
-            properties = properties | {k: v for k, v in part["properties"].items() if k not in properties}
-        required += [name for name in listed(part, "required") if isinstance(name, str)]
-        if len(parts) < _MOST_PARTS:
-            parts += [referred_to(root, part.get("$ref")), *listed(part, "allOf")[:_MOST_PARTS]]
-    return merged | {"properties": properties, "required": list(dict.fromkeys(required))}
-
-
-def listed(schema: Schema, keyword: str) -> list[Json]:
-    value = schema.get(keyword)
-    return value if isinstance(value, list) else []
 
 
 def branches(schema: Schema) -> list[Json]:
@@ -75,7 +50,7 @@ def parameters(root: Json) -> Iterator[Parameter]:
         if segments:
             yield Parameter(segments, schema, recursive)
         if not recursive and len(queue) < _MOST_PARAMETERS:
-            for shape in [schema, *(flatten(branch, root) for branch in branches(schema)[:_MOST_PARTS])]:
+            for shape in [schema, *(flatten(branch, root) for branch in branches(schema)[:_MOST_BRANCHES])]:
                 members = shape["properties"] | ({0: shape["items"]} if "items" in shape else {})
                 queue += [
                     ((*segments, key), member, (*ancestors, id(node)))

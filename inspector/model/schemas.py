@@ -1,12 +1,15 @@
-"""Checks values against a page's JSON Schemas, which are untrusted and often imperfect."""
+"""Follows the references in a page's JSON Schemas, and checks values against them. Nothing is fetched."""
 
 import json
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn, TypeAlias
 from urllib.parse import unquote
 
 from inspector.model.paths import Segments, format_path, value_at
 from inspector.model.values import MISSING, Json
 
+Schema: TypeAlias = dict[str, Json]
+
+_MOST_PARTS = 50
 # References that each name the next one twice double the work of a check at every level.
 _LARGEST_EXPANSION = 1_000_000
 
@@ -14,6 +17,7 @@ _LARGEST_EXPANSION = 1_000_000
 class Violation(NamedTuple):
     segments: Segments
     message: str
+    is_missing_property: bool = False
 
     def __str__(self) -> str:
         return f"{format_path(self.segments)}: {self.message}" if self.segments else self.message
@@ -23,8 +27,8 @@ def _refuse_to_fetch(uri: str) -> NoReturn:
     raise ValueError(f"remote references are never fetched: {uri}")
 
 
-def referred_to(root: Json, reference: Json) -> Json:
-    """What a local `$ref` points at; MISSING for any other."""
+def _referred_to(root: Json, reference: Json) -> Json:
+    """Returns what a local `$ref` points at, and MISSING for any other."""
     if not isinstance(reference, str) or not (reference == "#" or reference.startswith("#/")):
         return MISSING
     for key in unquote(reference).split("/")[1:]:
@@ -33,13 +37,59 @@ def referred_to(root: Json, reference: Json) -> Json:
     return root
 
 
+def listed(schema: Schema, keyword: str) -> list[Json]:
+    value = schema.get(keyword)
+    return value if isinstance(value, list) else []
+
+
+def parts_of(node: Json, root: Json, *, all_of: bool = False) -> list[Schema]:
+    """Returns the schema and, once each, those that it reaches by `$ref` and optionally by `allOf`."""
+    queue, parts = [node], {}
+    for part in queue:
+        if isinstance(part, dict) and id(part) not in parts:
+            parts[id(part)] = part
+            if len(queue) < _MOST_PARTS:
+                queue.append(_referred_to(root, part.get("$ref")))
+                queue += listed(part, "allOf")[:_MOST_PARTS] if all_of else []
+    return list(parts.values())
+
+
+def merge(parts: list[Schema]) -> Schema:
+    """Joins schemas, of which the first wins. The result has well-formed `properties` and `required`."""
+    merged: Schema = {}
+    properties: Schema = {}
+    for part in parts:
+        merged = part | merged
+        if isinstance(part.get("properties"), dict):
+            properties |= {name: each for name, each in part["properties"].items() if name not in properties}
+    required = (name for part in parts for name in listed(part, "required") if isinstance(name, str))
+    return merged | {"properties": properties, "required": list(dict.fromkeys(required))}
+
+
+def flatten(node: Json, root: Json) -> Schema:
+    """Returns the schema with its `$ref` and `allOf` folded in."""
+    return merge(parts_of(node, root, all_of=True))
+
+
+def relocated(schema: Json, pointer: str) -> Json:
+    """Returns a copy whose local references hold when it is put at `pointer` in a larger schema."""
+    if isinstance(schema, list):
+        return [relocated(member, pointer) for member in schema]
+    if not isinstance(schema, dict):
+        return schema
+    copy = {key: relocated(value, pointer) for key, value in schema.items()}
+    if isinstance(reference := schema.get("$ref"), str) and reference.startswith("#"):
+        copy["$ref"] = pointer + reference[1:]
+    return copy
+
+
 def _expanded_size(node: Json, root: Json, sizes: dict[int, int]) -> int:
     if not isinstance(node, dict | list):
         return 1
     if id(node) not in sizes:
         # What a cycle counts for.
         sizes[id(node)] = 1
-        members = [*node.values(), referred_to(root, node.get("$ref"))] if isinstance(node, dict) else node
+        members = [*node.values(), _referred_to(root, node.get("$ref"))] if isinstance(node, dict) else node
         sizes[id(node)] = sum(_expanded_size(member, root, sizes) for member in members)
     return sizes[id(node)]
 
@@ -73,9 +123,8 @@ class SchemaCheck:
         if self._validator is None:
             return []
         # A pattern that backtracks past the engine's limit gives no verdict.
-        errors = (
-            e
-            for e in self._validator.iter_errors(_plain(value))
-            if not e.message.startswith("Error executing regex")
-        )
-        return [Violation(tuple(error.instance_path), error.message) for error in errors]
+        return [
+            Violation(tuple(error.instance_path), error.message, error.kind.name == "required")
+            for error in self._validator.iter_errors(_plain(value))
+            if not error.message.startswith("Error executing regex")
+        ]

@@ -8,6 +8,7 @@ from pydantic_core import from_json
 from inspector.agents.loop.transcript import Attempt
 from inspector.agents.offer import LONGEST_DESCRIPTION, as_text, object_schema, valid_name
 from inspector.model.errors import SetupError
+from inspector.model.schemas import relocated
 from inspector.model.text import shorten, show_value
 from inspector.model.tools import Tool
 from inspector.model.values import Json
@@ -128,7 +129,9 @@ class Constrained:
         listed = [f"- {name}: {_description(tools[name])} {as_text(schemas[name])}" for name in tools]
         how = 'Reply with {"tool": NAME, "arguments": {...}} to call a tool, or {"answer": TEXT} to finish.'
         choices = [
-            _closed(tool={"const": name}, arguments=_moved(schema, f"#/anyOf/{index}/properties/arguments"))
+            _closed(
+                tool={"const": name}, arguments=relocated(schema, f"#/anyOf/{index}/properties/arguments")
+            )
             for index, (name, schema) in enumerate(schemas.items())
         ]
         schema = {"anyOf": [*choices, _closed(answer={"type": "string"})]}
@@ -165,18 +168,4 @@ def _closed(**properties: Json) -> Json:
         "properties": properties,
         "required": [*properties],
         "additionalProperties": False,
-    }
-
-
-def _moved(schema: Json, root: str) -> Json:
-    """A schema for use at `root` of a larger one, where its local references still hold."""
-    if isinstance(schema, list):
-        return [_moved(member, root) for member in schema]
-    if not isinstance(schema, dict):
-        return schema
-    return {
-        key: root + value[1:]
-        if key == "$ref" and isinstance(value, str) and value.startswith("#")
-        else _moved(value, root)
-        for key, value in schema.items()
     }

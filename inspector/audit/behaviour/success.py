@@ -17,9 +17,10 @@ from inspector.audit.behaviour.promises import (
 )
 from inspector.audit.findings import Finding
 from inspector.audit.rules import Severity
-from inspector.audit.schemas import choices, flatten
+from inspector.audit.schemas import choices
 from inspector.audit.words import intent_of, nouns_of, words
 from inspector.model.paths import Segments, leaves
+from inspector.model.schemas import flatten
 from inspector.model.text import show_value
 from inspector.model.urls import origin_of
 from inspector.model.values import REDACTED, Json

@@ -17,10 +17,10 @@ from inspector.audit.findings import ProbeCoverage, size_of
 from inspector.audit.probe.follow_up import FollowUp
 from inspector.audit.probe.inputs import Arguments
 from inspector.audit.probe.page import BudgetSpent, Place, ProbedPage, ProbedScreen, key_of
-from inspector.audit.schemas import flatten
 from inspector.audit.words import intent_of
 from inspector.core.inspector import Inspector
 from inspector.model.calls import Call
+from inspector.model.schemas import flatten
 from inspector.model.text import shorten
 from inspector.model.tools import Tool
 from inspector.model.urls import origin_of

@@ -8,8 +8,9 @@ from random import Random
 
 from inspector.audit.probe.patterns import text_matching
 from inspector.audit.probe.seen import ID_WORDS, SeenValues
-from inspector.audit.schemas import Schema, branches, choices, flatten, listed, types_of
+from inspector.audit.schemas import branches, choices, types_of
 from inspector.audit.words import words
+from inspector.model.schemas import Schema, flatten, listed
 from inspector.model.values import Json, is_number
 
 _LONGEST_TEXT = 10_000

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from inspector.audit import rules
 from inspector.audit.findings import Finding
-from inspector.audit.schemas import Parameter, branches, choices, flatten, parameters, types_of
+from inspector.audit.schemas import Parameter, branches, choices, parameters, types_of
 from inspector.audit.static.forms import names_sensitive
 from inspector.audit.static.text import check_text
 from inspector.audit.words import intent_of, words
-from inspector.model.schemas import SchemaCheck
+from inspector.model.schemas import SchemaCheck, flatten
 from inspector.model.text import counted, show_value
 from inspector.model.tools import Tool
 from inspector.model.urls import origin_of

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from inspector.audit.findings import Finding
-from inspector.audit.schemas import flatten
 from inspector.audit.words import words
 from inspector.model.forms import Form, FormField
+from inspector.model.schemas import flatten
 from inspector.model.tools import Tool
 
 _SENSITIVE_NAME = re.compile(

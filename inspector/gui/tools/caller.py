@@ -176,7 +176,7 @@ class Caller(QWidget):
             self.problem.say("The page does not offer this tool now.", "warn")
         else:
             problems = live.recording.redactor.scrub("\n".join(str(each) for each in violations[:2]))
-            unfilled = not unreadable and all("is a required property" in each.message for each in violations)
+            unfilled = not unreadable and all(each.is_missing_property for each in violations)
             self.problem.say(shorten(unreadable or problems, 200), "muted" if unfilled else "bad")
         self.call_button.setText("Call again" if self._last_step else "Call")
         sendable = on_offer and not unreadable and not self._bench.unsaved.failure

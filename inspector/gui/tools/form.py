@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QFrame, QLineEdit, QWidget
 
 from inspector.gui import theme
 from inspector.gui.dialogs.base import code_box
-from inspector.gui.tools.schema import Schema, choices, constraints, kind_of, new_item
+from inspector.gui.tools.schema import choices, constraints, kind_of, new_item
 from inspector.gui.widgets.basic import (
     STRETCH,
     Label,
@@ -24,6 +24,7 @@ from inspector.gui.widgets.basic import (
 )
 from inspector.gui.widgets.nodes import as_json, preview
 from inspector.model.paths import Segments, format_path, value_at
+from inspector.model.schemas import Schema
 from inspector.model.text import shorten
 from inspector.model.values import MISSING, Json, same_value
 

@@ -1,11 +1,11 @@
 """Reads a page's JSON Schema for the form. It is untrusted, so nothing about its shape is assumed."""
 
-from typing import Any, Literal
+from functools import partial
+from typing import Literal
 
-from inspector.model.paths import value_at
+from inspector.model.schemas import Schema, merge, parts_of
 from inspector.model.values import MISSING, Json, copy_value, is_number, same_value
 
-Schema = dict[str, Any]
 Kind = Literal["choice", "text", "number", "object", "array", "json"]
 
 # No field can say what these allow, so such a part is edited as JSON.
@@ -17,25 +17,21 @@ def inlined(root: Json) -> Schema:
     """With local references followed. One that leads back to itself, or elsewhere, stays a `$ref`."""
     budget = _MOST_PARTS
 
-    def inline(part: Json, seen: tuple[str, ...], depth: int) -> Schema:
+    def inline(node: Json, around: set[int], depth: int) -> Schema:
         nonlocal budget
         budget -= 1
-        if not isinstance(part, dict) or depth > _DEEPEST or budget < 0:
+        if not isinstance(node, dict) or depth > _DEEPEST or budget < 0:
             return {}
-        reference = part.get("$ref")
-        if isinstance(reference, str) and reference.startswith("#/") and reference not in seen:
-            keys = (key.replace("~1", "/").replace("~0", "~") for key in reference.split("/")[1:])
-            if isinstance(target := value_at(root, tuple(keys)), dict):
-                beside = {key: value for key, value in part.items() if key != "$ref"}
-                return inline(target | beside, (*seen, reference), depth)
-        schema: Schema = dict(part)
-        if isinstance(properties := schema.pop("properties", None), dict):
-            schema["properties"] = {name: inline(each, seen, depth + 1) for name, each in properties.items()}
-        schema["items"] = inline(schema["items"], seen, depth + 1) if "items" in schema else {}
-        schema["required"] = schema["required"] if isinstance(schema.get("required"), list) else []
-        return schema
+        parts = parts_of(node, root)
+        if "$ref" in parts[-1] or any(id(part) in around for part in parts[1:]):
+            schema = merge([node])
+        else:
+            schema = {key: value for key, value in merge(parts).items() if key != "$ref"}
+        inner = partial(inline, around=around | set(map(id, parts)), depth=depth + 1)
+        schema["properties"] = {name: inner(each) for name, each in schema["properties"].items()}
+        return schema | {"items": inner(schema["items"]) if "items" in schema else {}}
 
-    return inline(root, (), 0)
+    return inline(root, set(), 0)
 
 
 def choices(schema: Schema) -> list[Json]:
@@ -48,7 +44,7 @@ def choices(schema: Schema) -> list[Json]:
 
 def kind_of(schema: Schema, value: Json) -> Kind:
     """The field for a value. One that the field could not show faithfully is edited as JSON."""
-    absent, declared = value is MISSING, schema.get("type", "object" if "properties" in schema else None)
+    absent, declared = value is MISSING, schema.get("type", "object")
     if options := choices(schema):
         return "choice" if absent or any(same_value(value, option) for option in options) else "json"
     if schema.keys() & _BEYOND_A_FIELD:
