@@ -1,6 +1,7 @@
 """URLs from a file or a page, which may be no URLs at all."""
 
 import re
+from ipaddress import ip_address
 from urllib.parse import SplitResult, urljoin, urlsplit
 
 from inspector.model.errors import InputError
@@ -31,3 +32,11 @@ def resolved(url: str, base: str) -> str:
         return urljoin(base, url)
     except ValueError as error:
         raise InputError(f"Not a valid URL: {shorten(str(error), 200)}.") from None
+
+
+def is_loopback(url: str) -> bool:
+    host = url_parts(url).hostname or ""
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")

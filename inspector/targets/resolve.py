@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib.metadata import entry_points
-from ipaddress import ip_address
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
 from inspector.model.errors import InputError, did_you_mean
+from inspector.model.urls import is_loopback
 
 DEMO_PREFIX = "demo:"
 # Each entry is a callable that takes a port and gives a context manager for the demo's URL.
@@ -35,14 +35,6 @@ def load_demo(name: str) -> Demo:
     raise InputError(
         f"There is no demo {name!r}.{did_you_mean(name, names)} The demos are: {', '.join(names)}."
     )
-
-
-def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
 
 
 def anchored(target: str, folder: Path) -> str:

@@ -15,6 +15,7 @@ from pydantic_core import from_json
 
 from inspector.model.errors import InputError, SetupError
 from inspector.model.text import shorten
+from inspector.model.urls import is_loopback
 from inspector.model.values import REDACTED, Json
 from inspector.recording.known_secrets import KnownSecrets
 
@@ -132,7 +133,7 @@ async def _post(endpoint: Endpoint, body: Json) -> tuple[httpx.Response, bytes]:
     headers = {"content-type": "application/json"}
     headers |= {"authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
     # A proxy that is set for the internet cannot reach this machine's loopback.
-    is_local = url.host in ("localhost", "127.0.0.1", "::1")
+    is_local = is_loopback(str(url))
     content = bytearray()
     try:
         async with (

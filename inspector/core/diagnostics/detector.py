@@ -10,8 +10,7 @@ from inspector.core.diagnostics.messages import diagnose
 from inspector.core.watch.step_attribution import OpenStep, StepAttribution
 from inspector.model.events import Diagnosed, is_error_url
 from inspector.model.tools import Tool
-from inspector.model.urls import origin_of
-from inspector.targets.resolve import is_loopback
+from inspector.model.urls import is_loopback, origin_of
 
 _MOST_DIAGNOSTICS = 100
 _TOOLS_POLICY = re.compile(r"(?:^|[,\n])\s*tools=(\([^)]*\)|[^,\s]*)")

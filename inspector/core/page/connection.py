@@ -32,9 +32,9 @@ from inspector.model.errors import (
     Unreachable,
 )
 from inspector.model.settings import Settings
-from inspector.model.urls import URL_IN_MESSAGE
+from inspector.model.urls import URL_IN_MESSAGE, is_loopback
 from inspector.model.values import Json
-from inspector.targets.resolve import is_loopback, serve
+from inspector.targets.resolve import serve
 
 # Sites register their tools late, and one after another.
 _TOOLS_STAND_SECONDS = 0.25
