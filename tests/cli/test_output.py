@@ -20,7 +20,7 @@ def unread(tmp_path, write_page):
     def run(*words, input=None):
         reader, writer = os.pipe()
         os.close(reader)
-        with open(writer, "wb") as pipe:
+        with os.fdopen(writer, "wb") as pipe:
             line = [sys.executable, "-m", "inspector", *words]
             return subprocess.run(line, cwd=tmp_path, input=input, stdout=pipe, stderr=pipe).returncode
 
