@@ -9,10 +9,12 @@ import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
@@ -20,7 +22,7 @@ from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from inspector.files.json_parser import compose_json
 from inspector.model.errors import InputError, did_you_mean
-from inspector.model.paths import Segment, Segments, format_path
+from inspector.model.paths import Segment, Segments, format_path, value_at
 from inspector.model.text import shorten
 from inspector.model.values import Json, storable
 
@@ -63,6 +65,9 @@ class YamlFile:
     def error(self, segments: Segments, message: str) -> InputError:
         return InputError(f"{self.path}:{self.line_of(segments)}: {shorten(message, _LONGEST_MESSAGE)}")
 
+    def read(self, model: type[Model], at: Segments) -> Model:
+        return self.validate(model, value_at(self.value, at), at)
+
     def validate(self, model: type[Model], value: Json, at: Segments = ()) -> Model:
         """`value` is the part of the file that stands at `at`."""
         try:
@@ -76,13 +81,19 @@ class YamlFile:
             place = (*place, key) if (*place, key) in self.lines else place
         if error["type"] == "extra_forbidden":
             key = str(error["loc"][-1])
-            raise self.error(place, f"Unknown key {key!r}.{did_you_mean(key, _keys_of(model))}")
+            raise self.error(place, f"Unknown key {key!r}.{did_you_mean(key, keys_of(model))}")
         if error["type"] == "missing":
-            raise self.error(place, f"The key {error['loc'][-1]!r} is missing.")
-        message = error["msg"].removeprefix("Value error, ")
-        if error["type"] in ("model_type", "dict_type"):
-            message = "Expected keys with values"
+            key, unknown = str(error["loc"][-1]), set(error["input"]) - keys_of(model)
+            hint = "".join(f" Is it misspelt as {near}?" for near in get_close_matches(key, unknown, n=1))
+            raise self.error(place, f"The key {key!r} is missing.{hint}")
+        message = cause_of(error)
         raise self.error(place, f"{format_path(place)}: {message}" if place else message)
+
+
+def cause_of(error: ErrorDetails) -> str:
+    if error["type"] in ("model_type", "dict_type"):
+        return "Expected keys with values"
+    return str(error["ctx"]["error"]) if error["type"] == "value_error" else error["msg"]
 
 
 def read_yaml(path: Path) -> YamlFile:
@@ -236,7 +247,7 @@ def _text(node: ScalarNode) -> str:
     return str(storable(node.value))
 
 
-def _keys_of(model: type[BaseModel]) -> set[str]:
+def keys_of(model: type[BaseModel]) -> set[str]:
     models, keys = [model], set()
     for each in models:
         for name, info in each.model_fields.items():
