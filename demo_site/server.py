@@ -1,15 +1,11 @@
 """One loopback server for every demo. Each demo's entry point starts it and yields that demo's URL."""
 
-import asyncio
 import html
-import socket
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 import anyio.from_thread
-import anyio.lowlevel
-import uvicorn
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
@@ -20,9 +16,9 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Scope
 
 from demo_site.consultation.lazy import LazyGateway
+from inspector.manifest.loopback import HOST, serve_asgi
 
 FOLDER = Path(__file__).parent
-HOST = "127.0.0.1"
 
 
 def store(port: int = 0) -> AbstractContextManager[str]:
@@ -94,30 +90,8 @@ def _serve_demo(name: str, port: int) -> Iterator[str]:
 @contextmanager
 def serve(app: ASGIApp, port: int = 0, on_stop: Callable[[], Awaitable[None]] | None = None) -> Iterator[str]:
     """Serve `app` from a background thread, and yield its origin. A busy port raises OSError."""
-    config = uvicorn.Config(app, log_config=None, log_level="error", lifespan="off", ws="none", http="h11")
-    config.load()
-    server = uvicorn.Server(config)
-    server.lifespan = config.lifespan_class(config)
-    with socket.create_server((HOST, port)) as listener, anyio.from_thread.start_blocking_portal() as portal:
-        # Accepted connections inherit this. Without it, every response on a kept connection waits 40 ms.
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        # Server.serve() would capture signals, and poll for the order to stop.
-        portal.call(server.startup, [listener])
-        try:
-            yield f"http://{HOST}:{listener.getsockname()[1]}"
-        finally:
-            portal.call(_stop, server, on_stop)
-
-
-async def _stop(server: uvicorn.Server, on_stop: Callable[[], Awaitable[None]] | None) -> None:
-    """Server.shutdown() sleeps, and waits for whatever a browser keeps open."""
-    for listening in server.servers:
-        listening.close()
-    for connection in list(server.server_state.connections):
-        connection.transport.abort()
-    await anyio.lowlevel.checkpoint()
-    if on_stop:
-        await on_stop()
-        # Requests that are cancelled in place of ending would each log a traceback.
-        if server.server_state.tasks:
-            await asyncio.wait(server.server_state.tasks, timeout=2)
+    with (
+        anyio.from_thread.start_blocking_portal() as portal,
+        portal.wrap_async_context_manager(serve_asgi(app, port, on_stop)) as port,
+    ):
+        yield f"http://{HOST}:{port}"

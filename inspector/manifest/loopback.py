@@ -4,7 +4,7 @@ import asyncio
 import hmac
 import re
 import socket
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 
 import uvicorn
@@ -34,7 +34,7 @@ def _refusal(headers: Headers, token: str) -> Response | None:
 async def serve_loopback(
     app: ASGIApp, port: int, token: str, *, for_pages: bool = False
 ) -> AsyncIterator[int]:
-    """Yields the port. One that is taken raises OSError."""
+    """Serves the app to local clients that send the token, and yields the port."""
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         await (_refusal(Headers(scope=scope), token) or app)(scope, receive, send)
@@ -44,21 +44,35 @@ async def serve_loopback(
         served = CORSMiddleware(
             guarded, allow_origin_regex=_LOCAL_ORIGIN, allow_methods="*", allow_headers="*"
         )
-    config = uvicorn.Config(served, log_config=None, lifespan="off", ws="none", http="h11", access_log=False)
+    async with serve_asgi(served, port) as port:
+        yield port
+
+
+@asynccontextmanager
+async def serve_asgi(
+    app: ASGIApp, port: int, on_stop: Callable[[], Awaitable[None]] | None = None
+) -> AsyncIterator[int]:
+    """Serves the app on loopback with no token, and yields the port. A port that is taken raises OSError."""
+    # Only here is uvicorn driven by hand. Server.serve() takes over the process's signals, needs up to
+    # 0.2 s to stop, and then waits for event streams, which never end.
+    config = uvicorn.Config(app, log_config=None, log_level="error", lifespan="off", ws="none", http="h11")
     config.load()
     server = uvicorn.Server(config)
     server.lifespan = config.lifespan_class(config)
     with socket.create_server((HOST, port)) as listener:
+        # Accepted connections inherit this. Without it, every response on a kept connection waits 40 ms.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        # Server.serve() would take over the process's signals.
         await server.startup([listener])
         try:
             yield listener.getsockname()[1]
         finally:
             for listening in server.servers:
                 listening.close()
-            # An event stream never ends by itself.
             for connection in list(server.server_state.connections):
                 connection.transport.abort()
+            await asyncio.sleep(0)
+            if on_stop:
+                await on_stop()
+            # Requests that are cancelled in place of ending would each log a traceback.
             if server.server_state.tasks:
                 await asyncio.wait(server.server_state.tasks, timeout=_CLOSING_SECONDS)
