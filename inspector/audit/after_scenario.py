@@ -23,6 +23,7 @@ def audit_scenario(result: ScenarioResult, settings: Settings) -> None:
         result.steps.append(
             StepResult(
                 passed=not failed,
+                action="audit",
                 label=label if failed else f"{label} (warning): {finding.message}",
                 message="\n".join([finding.message, *finding.evidence, finding.repair]) * failed,
                 file=cause.file,

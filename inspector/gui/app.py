@@ -14,20 +14,17 @@ from inspector.gui import extensions
 from inspector.gui.application import start_application
 from inspector.gui.tour.presenter import check
 from inspector.gui.window import MainWindow
-from inspector.gui.workbench import is_recording
 from inspector.model.settings import Settings
 from inspector.recording.reader import Recording
 from inspector.scenarios.runner import target_of
 from inspector.scenarios.scenario import Scenario
-from inspector.targets.resolve import DEMO_PREFIX, serve
+from inspector.targets.resolve import is_recording, serve
 
-_FIRST_DEMO = f"{DEMO_PREFIX}store"
 _Beginning = Callable[[MainWindow], Coroutine[Any, Any, None]]
 
 
-def run(subject: str | None, settings: Settings, record: Path | None) -> int:
+def run(subject: str, settings: Settings, record: Path | None) -> int:
     """`subject` is a target or a recording. One that is plainly wrong raises before any window shows."""
-    subject = subject or _FIRST_DEMO
     if is_recording(subject):
         Recording.open(Path(subject).expanduser()).close()
     else:

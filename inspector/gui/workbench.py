@@ -19,7 +19,7 @@ from inspector.gui.unsaved import Unsaved
 from inspector.model.errors import InputError, InspectorError, SetupError
 from inspector.model.settings import Settings, settings_with
 from inspector.recording.reader import Recording
-from inspector.targets.resolve import anchored, serve
+from inspector.targets.resolve import anchored, is_recording, serve
 
 T = TypeVar("T")
 W = TypeVar("W", bound=QWidget)
@@ -34,10 +34,6 @@ class Opening(NamedTuple):
     subject: str
     record: Path | None
     settings: Settings | None
-
-
-def is_recording(subject: str) -> bool:
-    return subject.lower().endswith(".wmcp") and "://" not in subject
 
 
 class Workbench(QObject):

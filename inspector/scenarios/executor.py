@@ -51,6 +51,7 @@ class Executor:
         step, recording, began = placed.step, self.inspector.recording, time.perf_counter()
         result = StepResult(
             passed=True,
+            action=placed.step.action,
             label=step.label,
             caption=step.caption,
             file=str(placed.file),

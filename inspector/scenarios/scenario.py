@@ -68,6 +68,8 @@ class StepResult(BaseModel):
     # Empty if it passed.
     message: str = ""
     label: str
+    # The kind of step, or `audit` for a finding of `run --audit`.
+    action: str = Field("", exclude=True)
     caption: str | None = None
     file: str
     # The line of the expectation that failed, or else of the step.

@@ -111,3 +111,7 @@ def _as_url(target: str) -> str:
 def _with_suffix(server: AbstractContextManager[str], suffix: str) -> Iterator[str]:
     with server as url:
         yield url + suffix
+
+
+def is_recording(subject: str) -> bool:
+    return subject.lower().endswith(".wmcp") and "://" not in subject

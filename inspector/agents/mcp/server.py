@@ -19,7 +19,7 @@ from inspector.agents.mcp import inspection_tools, verification_tools
 from inspector.agents.mcp.builtin import BuiltIn
 from inspector.agents.mcp.served_targets import ServedTargets
 from inspector.agents.offer import ANSWER_LIMIT, LONGEST_DESCRIPTION, as_text, bounded, object_schema
-from inspector.model.errors import BadArguments, InputError, InspectorError, SetupError, did_you_mean
+from inspector.model.errors import InputError, InspectorError, OptionError, SetupError, did_you_mean
 from inspector.model.text import shorten
 from inspector.model.tools import Tool
 from inspector.model.values import Json
@@ -133,7 +133,7 @@ class InspectorServer(Server[Any]):
             failed = told.get("outcome", "completed") not in ("completed", "navigated", "waiting")
             failed &= params.name != inspection_tools.Cancel.name
         except InspectorError as error:
-            message = error.problem if isinstance(error, BadArguments) else str(error)
+            message = error.problem if isinstance(error, OptionError) else str(error)
             told, failed = {"error": shorten(message, 4000)}, True
         if failed and any(each.fault for each in self._desk.targets.values()):
             told = told | {"next": _AFTER_A_FAULT}

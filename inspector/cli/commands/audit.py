@@ -18,6 +18,7 @@ from inspector.model.errors import InputError
 from inspector.model.settings import Settings
 from inspector.model.text import counted, shorten, show_value
 from inspector.recording.reader import Recording
+from inspector.targets.resolve import is_recording
 
 _STYLES = {"error": "bold red", "warning": "bold yellow", "info": "bold blue"}
 _MOST_SHOWN_PER_RULE = 15
@@ -52,14 +53,13 @@ def configure(parser: ArgumentParser) -> None:
 async def run(args: Namespace) -> int:
     settings = options.settings_from(args)
     target = options.required_target(settings)
-    is_recording = target.lower().endswith(".wmcp") and "://" not in target
-    _check_flags(args, is_recording)
+    _check_flags(args, target)
     promised = contract.load_contract(args.contract) if args.contract else None
     with ExitStack() as stack:
-        record = Path(target) if is_recording else args.record
+        record = Path(target) if is_recording(target) else args.record
         if record is None and args.save_scenarios:
             record = Path(stack.enter_context(TemporaryDirectory())) / "audit.wmcp"
-        if is_recording:
+        if is_recording(target):
             report = audit_recording(stack.enter_context(Recording.open(target)), settings.audit)
         else:
             report = await _audit_target(target, settings, record, args)
@@ -78,12 +78,12 @@ async def run(args: Namespace) -> int:
     return int(not passed)
 
 
-def _check_flags(args: Namespace, is_recording: bool) -> None:
+def _check_flags(args: Namespace, target: str) -> None:
     if (args.allow_writes or args.budget is not None) and not args.probe:
         raise InputError(f"{'--allow-writes' if args.allow_writes else '--budget'} goes with --probe.")
     if args.budget is not None and args.budget < 1:
         raise InputError("--budget is a number of calls, from 1 up.")
-    if is_recording and (args.probe or args.record):
+    if is_recording(target) and (args.probe or args.record):
         raise InputError("--probe and --record need a live target, and this is a recording.")
     outputs = [path.resolve() for path in (args.sarif, args.html, args.save_contract) if path]
     inputs = [Path(str(name)).resolve() for name in (args.target, args.record) if name]

@@ -13,6 +13,7 @@ from inspector.cli.terminal import say, warn_of
 from inspector.model.errors import SetupError
 from inspector.model.settings import Settings, settings_with
 from inspector.qt_libraries import why_qt_failed
+from inspector.targets.resolve import is_recording
 
 _FIRST_DEMO = "demo:store"
 
@@ -28,7 +29,7 @@ def run(args: Namespace) -> int | Coroutine[Any, Any, int]:
     settings = options.settings_from(args)
     subject = args.subject or settings.target or _FIRST_DEMO
     if not has_display():
-        if subject.lower().endswith(".wmcp"):
+        if is_recording(subject):
             raise SetupError(f"There is no display for the window. `show {subject}` prints the recording.")
         return _inspect_without_window(subject, settings_with(settings, {"headless": True}), args.record)
     require_qt()

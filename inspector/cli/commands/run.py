@@ -122,7 +122,7 @@ class _Progress:
         facts = (f"  {result.seconds:.1f} s  [{self._ended}/{self._total}]", "dim")
         say(_PASSED if result.passed else _FAILED, " ", (result.name, "bold"), facts, stderr=self._args.json)
         for step in result.steps:
-            if step.passed and step.label.startswith("audit "):
+            if step.passed and step.action == "audit":
                 say(("    ! ", "yellow"), step.label, stderr=True)
 
 

@@ -55,5 +55,5 @@ async def _print_tour(scenario: Scenario, settings: Settings, record: Path | Non
 def _print_step(result: StepResult) -> None:
     if result.caption:
         say((f"\n{result.caption.strip()}", "bold"))
-    if result.label != "caption":
+    if result.action != "caption":
         say(("  ✓ ", "green") if result.passed else ("  ✕ ", "bold red"), result.label)

@@ -98,11 +98,9 @@ class ChangesPanel(Panel):
             self.error.say(theme.OUTCOMES[call.outcome], call.error, told)
         else:
             self.error.say(theme.OUTCOMES["rejected"], " ".join(effects.refusals))
-            if isinstance(gesture := happened[0], events.Gesture) and gesture.value not in (
-                None,
-                step.label.removeprefix("press "),
-            ):
-                facts.append(preview(gesture.value))
+            # A pressed key is in the step's label already.
+            if isinstance(gesture := happened[0], events.Gesture) and gesture.gesture != "press":
+                facts.append("" if gesture.value is None else preview(gesture.value))
         actions = [action for action in dict.fromkeys(effects.actions) if action != step.label]
         self.facts.say(" · ".join(filter(None, [*facts, ", ".join(actions[:5])])))
         caveats = [

@@ -4,9 +4,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from inspector.core.project_file import PROJECT_FILE, load_project, update_project
+from inspector.files.yaml_reader import cause_of
 from inspector.gui import theme, user_data
 from inspector.gui.dialogs.base import Dialog, answer_of, choose_file, code_box, confirm
 from inspector.gui.widgets.basic import Label, column, set_tone
@@ -95,11 +97,11 @@ class ProjectDialog(Dialog):
 
 def _problem_with(name: str, caption: str, value: Any) -> str | None:
     try:
-        settings_with(Settings(), {} if value is None else {name: value})
-    except InspectorError as error:
+        Settings.model_validate({} if value is None else {name: value})
+    except ValidationError as error:
         field = Settings.model_fields[name]
         if field.annotation is not float:
-            return f"{caption}: {str(error).removeprefix(f'{name}: ')}"
+            return f"{caption}: {cause_of(error.errors()[0])}"
         bounds = (
             f"{words} {getattr(bound, key):,}"
             for bound in field.metadata
