@@ -10,6 +10,8 @@ from inspector.model.values import Json, same_value
 
 _REFUSING_TEXT = re.compile(r"\s*(error|refused)\b(?![-_])", re.IGNORECASE)
 _LONGEST_REASON = 2000
+# The code with which a version guard declines to write.
+_STALE_WRITE = "STATE_CHANGED"
 
 
 def unwrap(result: Json) -> Json:
@@ -32,7 +34,9 @@ def unwrap(result: Json) -> Json:
 def refusal(result: Json, rule: OutcomeRule | None = None) -> str | None:
     """The reason, if the result says that the tool refused; else None."""
     inner = unwrap(result)
-    if rule is None and _refuses(opening := _first_text(result)):
+    if _STALE_WRITE in (inner, value_at(inner, ("code",))):
+        refused = True
+    elif rule is None and _refuses(opening := _first_text(result)):
         inner, refused = opening, True
     elif rule is None:
         refused = _refuses(result) or _refuses(inner)

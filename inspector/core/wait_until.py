@@ -1,22 +1,28 @@
-"""Waits for a page to come to something."""
+"""Waits for a recording to grow, or for a condition on it to come true."""
 
 import asyncio
+import time
 from collections.abc import Callable
 
 from inspector.recording.recorder import Recorder
 
 
-async def comes_true(condition: Callable[[], object], recording: Recorder, timeout: float) -> bool:
-    """Looks again after each commit. False if the time runs out."""
+async def next_commit(recording: Recorder, deadline: float) -> bool:
+    """Waits for a commit, and returns False if `time.monotonic()` reaches the deadline first."""
     committed = asyncio.Event()
     stop = recording.subscribe(lambda _: committed.set())
     try:
-        async with asyncio.timeout(timeout):
-            while not condition():
-                await committed.wait()
-                committed.clear()
+        return await asyncio.wait_for(committed.wait(), deadline - time.monotonic())
     except TimeoutError:
         return False
     finally:
         stop()
+
+
+async def comes_true(condition: Callable[[], object], recording: Recorder, timeout: float) -> bool:
+    """Tests the condition again after each commit, and returns False if the time runs out."""
+    deadline = time.monotonic() + timeout
+    while not condition():
+        if not await next_commit(recording, deadline):
+            return False
     return True

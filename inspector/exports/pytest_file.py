@@ -9,6 +9,7 @@ from inspector.exports.python_source import Code, invocation, literal, resolved,
 from inspector.exports.scenario.draft import DraftStep, ScenarioDraft
 from inspector.model.text import printable
 from inspector.model.values import MISSING, Json
+from inspector.scenarios.format import kind_of_step
 
 _IMPORTS = {
     "json.loads(": "import json",
@@ -39,13 +40,11 @@ def pytest_file(draft: ScenarioDraft, path: Path | None, *, local_target: bool) 
 
 def _statements(step: DraftStep) -> Iterator[str]:
     yield from (f"# {printable(line)}" for remark in step.remarks for line in remark.splitlines())
-    keys, expect = (
-        resolved({k: v for k, v in step.keys.items() if k != "expect"}),
-        step.keys.get("expect", {}),
-    )
+    keys = resolved({key: value for key, value in step.keys.items() if key != "expect"})
+    expect = step.keys.get("expect", {})
     action, operand = next(iter(keys.items()), ("expect", None))
     frame = {"frame": keys["frame"]} if "frame" in keys else {}
-    if action in ("call", "await", "cancel"):
+    if kind_of_step(keys).is_call:
         yield from _call_statements(action, keys, expect, step.returned)
     elif action == "press" and "value" in keys:
         yield invocation("page.press", keys["value"], operand, **frame)

@@ -24,7 +24,7 @@ from inspector.races.live.search_page import page_opener
 from inspector.races.loading import KnownFinding, Race, load_race
 from inspector.races.report import Failure, Move, RaceFinding
 from inspector.races.search_space import Budget, Stopped
-from inspector.races.shrinking import Played, follow, with_roles
+from inspector.races.shrinking import Played, follow, next_lane, with_roles
 from inspector.scenarios.discovery import Planned
 from inspector.scenarios.format import SiteSettings
 from inspector.scenarios.references import escape
@@ -96,7 +96,7 @@ async def play_counterexample(
         try:
             played = await play()
         except Diverged as diverged:
-            # As in the search, what did not repeat may be noise that is new.
+            # As in the search, what did not repeat may be a new random value.
             await calibration.repeat(diverged.schedule)
             played = await play()
         for lane, at in knowledge.obstacles.keys() - knowledge.ran:
@@ -109,7 +109,7 @@ async def play_counterexample(
                     "step-never-ran", f"{placed.step.label} cannot be played in any order: {reason}."
                 )
         moves, failure = with_roles(played)
-        redactor = page.scheduler.inspector.recording.redactor
+        redactor = page.inspector.recording.redactor
         return Played(tuple(redactor.scrub(list(moves))), redactor.scrub(failure))
 
 
@@ -121,7 +121,7 @@ async def perform(
     run, entries = await page.fresh(race, Knowledge().variance), iter(race.schedule)
     try:
         while movable := run.movable:
-            await run.advance(next((lane for lane in entries if lane in movable), movable[0]))
+            await run.advance(next_lane(movable, entries))
     finally:
         page.leave()
         await page.scheduler.move(None)

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from inspector.analysis.step_effects import effects_of
-from inspector.exports.scenario.draft import DraftStep, draft_scenario
+from inspector.exports.scenario.draft import draft_scenario
 from inspector.files.yaml_reader import parse_yaml
 from inspector.model import events
 from inspector.model.errors import InputError
@@ -14,6 +14,7 @@ from inspector.races.declared_access import Access
 from inspector.races.loading import Race, race_from
 from inspector.recording.reader import Recording
 from inspector.replay.plan import plan_replay
+from inspector.scenarios.format import kind_of_step
 
 
 def race_in(
@@ -34,29 +35,22 @@ def race_in(
             calls[step.keys["await"]].keys["capture"] = step.keys["capture"]
     setup = [step.keys for step in draft.setup]
     for step in draft.steps:
-        if step.keys.keys().isdisjoint(("await", "cancel")) and (keys := _acting_keys(step)):
+        kind = kind_of_step(step.keys)
+        if kind.acts and not kind.resumes_call:
+            keys = {key: value for key, value in step.keys.items() if key not in ("expect", "background")}
             # Getting to the page comes before the race.
-            is_arrival = not any(lanes.values()) and not keys.keys().isdisjoint(("goto", "reload"))
-            (setup if is_arrival else lanes["agent" if "call" in keys else "human"]).append(keys)
+            is_arrival = not any(lanes.values()) and kind.navigates
+            (setup if is_arrival else lanes["agent" if kind.is_call else "human"]).append(keys)
     for lane, lacking in (("agent", "no tool call"), ("human", "no step by a person")):
         if not lanes[lane]:
             raise InputError(f"The {lane} lane is empty: these steps hold {lacking}. A race needs both.")
-    content = {
-        "name": "Recorded steps",
-        **draft.settings,
-        "setup": setup,
-        "lanes": lanes,
-    }
+    content = {"name": "Recorded steps", **draft.settings, "setup": setup, "lanes": lanes}
     source = recording.path or Path("recording")
     race = race_from(parse_yaml(json.dumps(content, indent=1), source))
     if target is None:
         race.own_settings["target"] = plan.target
     dialogs = {"dialogs": draft.settings["dialogs"]} if "dialogs" in draft.settings else {}
     return race, plan.settings.model_copy(update={"target": plan.target, **dialogs})
-
-
-def _acting_keys(step: DraftStep) -> dict[str, Json]:
-    return {key: value for key, value in step.keys.items() if key not in ("expect", "background")}
 
 
 def accesses_in(recording: Recording, first: int = 1, last: int | None = None) -> list[Access]:

@@ -4,17 +4,23 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from inspector.files.yaml_reader import YamlFile, read_yaml
 from inspector.model.errors import did_you_mean
 from inspector.model.settings import StatePath
 from inspector.model.values import Json
 from inspector.races.report import Kind
-from inspector.scenarios.format import Expect, ExpectedTools, SiteSettings, Step, Strict, Text
-from inspector.scenarios.loading import StepReader, check_expectation, restore_text, site_settings
+from inspector.scenarios.format import Expect, ExpectedTools, FileHeader, SiteSettings, Step, Strict, Text
+from inspector.scenarios.loading import (
+    StepReader,
+    check_expectation,
+    restore_text,
+    secrets_in_target,
+    site_settings,
+)
 from inspector.scenarios.references import references_in
 from inspector.scenarios.scenario import PlacedStep, Scenario
 
@@ -42,11 +48,9 @@ class Invariant(Strict):
 
     @property
     def title(self) -> str:
-        parts = [
-            *self.state,
-            *(f"{path} is never below {bound:g}" for path, bound in self.never_below.items()),
-        ]
-        parts += ["the tools on offer"] * bool(self.tools) + ["parity"] * (self.parity is not None)
+        parts = [*self.state, *(f"{path} is never below {n:g}" for path, n in self.never_below.items())]
+        parts += ["the tools on offer"] if self.tools else []
+        parts += [] if self.parity is None else ["parity"]
         return self.name or ", ".join(parts) or "refusals change nothing"
 
     @model_validator(mode="after")
@@ -64,10 +68,7 @@ class KnownFinding(Strict):
     message: str = ""
 
 
-class RaceFormat(SiteSettings):
-    editor_schema: str | None = Field(None, alias="$schema")
-    version: Literal[1] = 1
-    name: Text | None = None
+class RaceFormat(FileHeader):
     description: str = ""
     reset: list[Step] = []
     setup: list[Step] = []
@@ -128,7 +129,7 @@ def race_from(file: YamlFile) -> Race:
         content.description,
         site_settings(file, content),
         reader.variables,
-        [str(found.variable) for _, found in references_in((content.target or "")[1:])],
+        secrets_in_target(content),
         reader.included,
         reset=reset,
         lanes=lanes,
@@ -154,9 +155,9 @@ def _check_lane(file: YamlFile, lane: str, steps: list[PlacedStep], owners: dict
         raise file.error(("lanes", lane), f"The lane {lane!r} is empty. Give it steps, or remove it.")
     for index, placed in enumerate(steps):
         step, at = placed.step, ("lanes", lane, index)
-        if step.expect or step.action == "caption":
+        if step.expect or not step.kind.acts:
             raise file.error(at, "A lane's steps only act. Put what must hold under `invariants`.")
-        if step.background or step.action in ("await", "cancel"):
+        if step.background or step.kind.resumes_call:
             raise file.error(
                 at, "A lane runs one step at a time. Give what runs beside it a lane of its own."
             )

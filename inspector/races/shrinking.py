@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from inspector.races.report import Failure, Move, RaceFinding
-from inspector.races.search_space import OperationId, Position, Schedule, SchedulePlayer, SearchSpace, Stopped
+from inspector.races.search_space import OperationId, Schedule, SchedulePlayer, SearchSpace, Stopped
 
 _SUGGESTIONS = {
     "stale-commit": "Guard {commit}: have it compare the version that was read with the current one, after "
@@ -30,7 +30,7 @@ async def follow(
     """Passes over entries whose lane cannot move. Then the lanes finish, the first in `order` first."""
     played, position, entries = Schedule(), await player.play(()), iter(schedule)
     while position.lanes:
-        played = (*played, _next_lane(position, entries, order))
+        played = (*played, next_lane(position.lanes, entries, order))
         position = await player.play(played)
         for failure in position.failures:
             if failure.signature == signature:
@@ -38,9 +38,8 @@ async def follow(
     return Played(position.moves, None)
 
 
-def _next_lane(position: Position, entries: Iterator[str], order: Sequence[str]) -> str:
-    wanted = (lane for lanes in (entries, order, position.lanes) for lane in lanes)
-    return next(lane for lane in wanted if lane in position.lanes)
+def next_lane(movable: Sequence[str], entries: Iterator[str], order: Sequence[str] = ()) -> str:
+    return next(lane for lanes in (entries, order, movable) for lane in lanes if lane in movable)
 
 
 def rotations(lanes: Sequence[str]) -> list[list[str]]:

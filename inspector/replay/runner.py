@@ -1,6 +1,6 @@
 """Makes a recording's moves again on a live page."""
 
-import asyncio
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +11,7 @@ from pydantic_core import from_json
 from inspector.analysis.tool_results import unwrap
 from inspector.browser.launcher import Browser
 from inspector.core.inspector import Inspector
+from inspector.core.wait_until import next_commit
 from inspector.model import events
 from inspector.model.errors import InputError, SiteError
 from inspector.model.paths import value_at
@@ -53,7 +54,7 @@ class _Replay:
         self._progress = progress
         self._comparison = RunComparison(plan.recording, inspector.recording, plan.settings.mute)
         self._report = ReplayReport()
-        numbers = [1] * bool(plan.recording.step_count) + [action.step for action in plan.actions]
+        numbers = [1, *(action.step for action in plan.actions)] if plan.recording.step_count else []
         self._pairs = {number: StepPair(recorded=plan.recording.step(number)) for number in numbers}
         self._actual_steps = {1: 1}
         self._results: dict[int, Json] = {}
@@ -118,20 +119,12 @@ class _Replay:
     async def _until_same(self, compare: Callable[[], list[Difference]], began: float) -> list[Difference]:
         """What the page did by itself after a step, it gets the time to do again."""
         took = max(self._comparison.recorded_interval.last_change - began, 0)
-        timeout, committed = self._plan.settings.timeout, asyncio.Event()
-        now, patience = asyncio.get_running_loop().time(), min(took * _SLOWER_BY + _GRACE_SECONDS, timeout)
-        stop = self._inspector.recording.subscribe(lambda _: committed.set())
-        found: list[Difference] = []
-        try:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(None) as deadline:
-                    while found := compare():
-                        ticking = all(map(self._comparison.is_up_to_a_timer, found))
-                        deadline.reschedule(now + (timeout if ticking else patience))
-                        await committed.wait()
-                        committed.clear()
-        finally:
-            stop()
+        start, timeout = time.monotonic(), self._plan.settings.timeout
+        patience = min(took * _SLOWER_BY + _GRACE_SECONDS, timeout)
+        while found := compare():
+            allowed = timeout if all(map(self._comparison.is_up_to_a_timer, found)) else patience
+            if not await next_commit(self._inspector.recording, start + allowed):
+                break
         if found:
             # A full reading, in case an observer missed something.
             await self._inspector.parity()
@@ -173,26 +166,15 @@ class _Replay:
 
     async def _act(self, event: events.Gesture, selector: str, value: Any) -> list[int]:
         inspector = self._inspector
+        if event.gesture == "perform":
+            return [(await inspector.call(event.name, value, force=True)).step]
         # A frame with a random name is not there again, and then its element is looked for everywhere.
         is_there = event.frame_name in inspector.recording.latest.state.get("frames", {})
-        frame = event.frame_name if is_there else None
-        match event.gesture:
-            case "click":
-                return await inspector.click(selector, frame=frame)
-            case "fill":
-                return await inspector.fill(selector, str(value), frame=frame)
-            case "select":
-                return await inspector.select(selector, value, frame=frame)
-            case "check":
-                return await inspector.check(selector, bool(value), frame=frame)
-            case "press":
-                return await inspector.press(str(value), selector, frame=frame)
-            case "goto":
-                return await inspector.goto(value)
-            case "perform":
-                return [(await inspector.call(event.name, value, force=True)).step]
-            case "reload":
-                return await inspector.reload()
+        if event.gesture in ("fill", "press", "check"):
+            value = bool(value) if event.gesture == "check" else str(value)
+        return await inspector.perform(
+            event.gesture, selector, value, frame=event.frame_name if is_there else None
+        )
 
     def _inputs(self, action: RecordedAction) -> dict[str, Json]:
         equivalence = self._comparison.equivalence

@@ -1,8 +1,7 @@
 """Checks a step's expectations. Verdicts rest on real values, and messages on redacted ones."""
 
-import asyncio
+import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import NamedTuple
@@ -10,9 +9,11 @@ from typing import NamedTuple
 from inspector.analysis.diff import diff
 from inspector.analysis.step_effects import effects_of, muted_paths
 from inspector.core.inspector import Inspector
+from inspector.core.wait_until import next_commit
 from inspector.model.errors import did_you_mean
 from inspector.model.parity import ParityRow
 from inspector.model.paths import Segments, format_path, leaves, plain_segments, select
+from inspector.model.roots import ROOTS, roots_of
 from inspector.model.steps import StepFilter
 from inspector.model.text import counted, shorten, show_change, show_value
 from inspector.model.values import MISSING, Json, same_value
@@ -70,26 +71,19 @@ class ExpectationChecker:
         must_look = _rests_on_live_page(expect)
         if not must_look and next(self._failures(expect, before), None) is None:
             return None
-        clock, committed = asyncio.get_running_loop().time, asyncio.Event()
-        deadline, next_look = clock() + timeout, 0.0
-        stop = inspector.recording.subscribe(lambda _: committed.set())
-        try:
-            while True:
-                last_try = clock() >= deadline
-                if looks := last_try or clock() >= next_look:
-                    await (inspector.refresh() if expect.parity is None else inspector.parity())
-                    next_look = clock() + _READ_AGAIN_SECONDS
-                committed.clear()
-                failure = next(self._failures(expect, before), None)
-                if failure is None and must_look and not looks:
-                    next_look = 0
-                    continue
-                if failure is None or last_try or failure.is_final:
-                    return failure
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(committed.wait(), min(next_look, deadline) - clock())
-        finally:
-            stop()
+        deadline, next_read = time.monotonic() + timeout, 0.0
+        while True:
+            last_try = time.monotonic() >= deadline
+            if reads := last_try or time.monotonic() >= next_read:
+                await (inspector.refresh() if expect.parity is None else inspector.parity())
+                next_read = time.monotonic() + _READ_AGAIN_SECONDS
+            failure = next(self._failures(expect, before), None)
+            if failure is None and must_look and not reads:
+                next_read = 0
+            elif failure is None or last_try or failure.is_final:
+                return failure
+            else:
+                await next_commit(inspector.recording, min(next_read, deadline))
 
     def compare(
         self,
@@ -184,16 +178,15 @@ class ExpectationChecker:
         yield from self._state((*at, "after"), wanted.path, wanted.after)
 
     def _nothing_changed(self, before: StateBefore) -> Iterator[FailedExpectation]:
-        recording = self._inspector.recording
+        recording, muted = self._inspector.recording, muted_paths(self._inspector.recording)
         caused = [step.number for step in recording.steps(before.first_step) if step.actor != "page"]
         events = [event for number in caused for event in recording.events_of(number)]
-        if changes := effects_of(events, muted_paths(recording)).changes:
+        if changes := effects_of(events, muted).changes:
             listed = "".join(f"\n  {change.path}  {show_change(change)}" for change in changes[:_MOST_LISTED])
             yield FailedExpectation(
                 ("changes",), lambda: f"expected no changes, got {len(changes):,}{listed}"
             )
-        watched = {root: value for root, value in before.real.items() if root != "react"}
-        muted = muted_paths(recording)
+        watched = {root: value for root, value in before.real.items() if ROOTS.get(root) != "component"}
         if places := [place for place in _cut_places(watched) if not muted.covers(place)]:
             message = f"{_no_verdict('changes', format_path(places[0][:2]))}. `mute` can leave it out"
             yield FailedExpectation(("changes",), message.strip)
@@ -277,6 +270,5 @@ def _rests_on_live_page(expect: Expect) -> bool:
     """An observer can miss a change to the screen, and cannot vouch that nothing happened."""
     if expect.parity is not None or expect.unchanged or expect.changes is not None:
         return True
-    return any(
-        "${" in path or path.lstrip("$.[\"' ").startswith(("ui", "frames", "*")) for path in expect.state
-    )
+    on_screen = (*roots_of("screen", "frames"), "*")
+    return any("${" in path or path.lstrip("$.[\"' ").startswith(on_screen) for path in expect.state)

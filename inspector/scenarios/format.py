@@ -1,7 +1,8 @@
 """What a scenario file may hold. The JSON Schema for editors is generated from these models."""
 
+from collections.abc import Iterable
 from functools import cached_property
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -16,23 +17,47 @@ ExpectedOutcome = Literal[
     "completed", "rejected", "failed", "navigated", "waiting", "cancelled", "timeout", "crashed"
 ]
 
-# Each kind of step, with the keys that it takes besides `expect`, `timeout`, `caption` and `show`.
-ACTIONS: dict[str, tuple[str, ...]] = {
-    "call": ("args", "frame", "force", "submit", "background", "save", "capture"),
-    "await": ("submit", "capture"),
-    "cancel": (),
-    "click": ("frame",),
-    "fill": ("value", "frame"),
-    "select": ("value", "frame"),
-    "check": ("value", "frame"),
-    "press": ("value", "frame"),
-    "goto": (),
-    "reload": (),
-    "http": ("save", "capture"),
-    "include": (),
+
+class StepKind(NamedTuple):
+    # The keys that it takes besides `expect`, `timeout`, `caption` and `show`.
+    keys: tuple[str, ...] = ()
+    # What may be expected of its answer. What may be expected of the page is the same for all.
+    expects: tuple[str, ...] = ()
+    acts: bool = True
+    is_call: bool = False
+    # It names a call that an earlier step left open.
+    resumes_call: bool = False
+    is_gesture: bool = False
+    names_element: bool = False
+    navigates: bool = False
+    # It needs no page, and may change what the page loads, so in a setup a new load follows it.
+    outside_page: bool = False
+    # It can reach a file or another host, so steps that an agent wrote may not use it.
+    trusted_only: bool = False
+
+
+_CALL = StepKind(expects=("outcome", "result", "error"), is_call=True)
+_INPUT = StepKind(("value", "frame"), is_gesture=True, names_element=True)
+# Each kind also has a field of `Step`, and a branch of `Actions.run` unless it is a gesture.
+KINDS = {
+    "call": _CALL._replace(keys=("args", "frame", "force", "submit", "background", "save", "capture")),
+    "await": _CALL._replace(keys=("submit", "capture"), resumes_call=True),
+    "cancel": _CALL._replace(resumes_call=True),
+    "click": _INPUT._replace(keys=("frame",)),
+    "fill": _INPUT,
+    "select": _INPUT,
+    "check": _INPUT,
+    "press": _INPUT,
+    "goto": StepKind(is_gesture=True, navigates=True),
+    "reload": StepKind(is_gesture=True, navigates=True),
+    "http": StepKind(("save", "capture"), ("status", "result"), outside_page=True, trusted_only=True),
+    "include": StepKind(trusted_only=True),
 }
-CALLS = ("call", "await", "cancel")
 _ANYWHERE = ("expect", "timeout", "caption", "show")
+
+
+def kind_of_step(keys: Iterable[str]) -> StepKind:
+    return next((KINDS[key] for key in keys if key in KINDS), StepKind(acts=False))
 
 
 class Strict(BaseModel):
@@ -157,20 +182,30 @@ class Step(Strict):
 
     @cached_property
     def action(self) -> str:
-        """A key of ACTIONS; `expect` for a step that only looks, `caption` for one that only speaks."""
-        return next((key for key in self._keys if key in ACTIONS), "expect" if self.expect else "caption")
+        """Returns a key of KINDS, or else `expect` if the step only looks and `caption` if it only speaks."""
+        return next((key for key in self._keys if key in KINDS), "expect" if self.expect else "caption")
+
+    @cached_property
+    def kind(self) -> StepKind:
+        return kind_of_step(self._keys)
+
+    @cached_property
+    def expected(self) -> Expect:
+        return self.expect or Expect()
+
+    @property
+    def has_element(self) -> bool:
+        return self.kind.names_element and not (self.press and self.value is None)
 
     @cached_property
     def operand(self) -> str:
-        """The tool, selector, URL or name that the action takes."""
-        operand = getattr(self, "await_" if self.action == "await" else self.action)
-        return (
-            operand.url if isinstance(operand, HttpRequest) else operand if isinstance(operand, str) else ""
-        )
+        """Returns the tool, selector, URL or name that the action takes."""
+        operand = self.await_ or getattr(self, self.action)
+        return operand if isinstance(operand, str) else getattr(operand, "url", "")
 
     @cached_property
     def label(self) -> str:
-        """It leaves out values and arguments, which may be secret."""
+        """Names the step without its values and arguments, which may be secret."""
         if self.action == "expect" and self.expect:
             return f"expect {', '.join(sorted(self.expect.given))}"
         return f"{self.action} {self.operand}".strip()
@@ -179,21 +214,21 @@ class Step(Strict):
     @classmethod
     def _action_has_a_value(cls, written: Json) -> Json:
         for key in written if isinstance(written, dict) else ():
-            if key in ACTIONS and written[key] is None:
+            if key in KINDS and written[key] is None:
                 hint = "Write reload: true." if key == "reload" else "Put a selector with # in quotes."
                 raise ValueError(f"`{key}` has no value. {hint}")
         return written
 
     @model_validator(mode="after")
     def _keys_fit(self) -> Self:
-        actions = [key for key in self._keys if key in ACTIONS]
+        actions = [key for key in self._keys if key in KINDS]
         if len(actions) > 1:
             raise ValueError(f"One step has both `{actions[0]}` and `{actions[1]}`. Start each with a dash.")
         if not actions and not (self.expect or self.caption):
-            raise ValueError(f"A step needs one of: {', '.join(ACTIONS)}, expect.")
+            raise ValueError(f"A step needs one of: {', '.join(KINDS)}, expect.")
         anywhere = () if self.include else _ANYWHERE
         for key in self._keys:
-            if key not in (self.action, *ACTIONS.get(self.action, ()), *anywhere):
+            if key not in (self.action, *self.kind.keys, *anywhere):
                 raise ValueError(f"`{key}` does not go with `{self.action}`.")
         if self.background and (self.submit or self.capture):
             raise ValueError("Put `submit` and `capture` on the `await` of a background call.")
@@ -220,13 +255,9 @@ class Step(Strict):
             return self
         if not self.expect.given:
             raise ValueError("This `expect` expects nothing.")
-        allowed = {"state", "tools", "parity"}
-        if self.action != "expect":
+        allowed = {"state", "tools", "parity", *(("outcome",) if self.background else self.kind.expects)}
+        if self.kind.acts:
             allowed |= {"changes", "unchanged"}
-        if self.action in CALLS:
-            allowed |= {"outcome"} if self.background else {"outcome", "result", "error"}
-        if self.http:
-            allowed |= {"status", "result"}
         for key in sorted(self.expect.given - allowed):
             owner = {"status": "an `http` step", "changes": "an action", "unchanged": "an action"}
             belongs = "its `await`" if self.background else owner.get(key, "a call")
@@ -265,14 +296,17 @@ class SiteSettings(Strict):
     """Makes the page's random numbers repeat from run to run."""
 
 
-class ScenarioFile(SiteSettings):
-    """Tool calls, a person's steps and what is expected of them."""
-
+class FileHeader(SiteSettings):
     editor_schema: str | None = Field(None, alias="$schema")
     version: Literal[1] = 1
     """The version of the file format."""
     name: Text | None = None
     """By default, the file's name."""
+
+
+class ScenarioFile(FileHeader):
+    """Tool calls, a person's steps and what is expected of them."""
+
     description: str | None = None
     include: list[Text] | Text = []
     """Files whose steps run before `setup`, relative to this one."""

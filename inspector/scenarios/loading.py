@@ -11,7 +11,7 @@ from inspector.files.yaml_reader import YamlFile, parse_yaml, read_yaml
 from inspector.model.errors import InputError, did_you_mean
 from inspector.model.paths import Segments, compile_path, leaves, value_at
 from inspector.model.values import Json
-from inspector.scenarios.format import ACTIONS, FORMAT_VERSION, Expect, ScenarioFile, SiteSettings, Step
+from inspector.scenarios.format import FORMAT_VERSION, KINDS, Expect, ScenarioFile, SiteSettings, Step
 from inspector.scenarios.matchers import problems
 from inspector.scenarios.references import Scope, is_unclosed, references_in
 from inspector.scenarios.scenario import Phase, PlacedStep, Scenario
@@ -21,7 +21,7 @@ MOST_STEPS = 20_000
 DEEPEST_INCLUDE = 16
 _PHASES: tuple[Phase, ...] = ("setup", "steps", "teardown")
 # Where a number or a boolean is meant as the text that was typed.
-_TEXT_KEYS = {*ACTIONS, "caption", "frame"} - {"reload"}
+_TEXT_KEYS = {*KINDS, "caption", "frame"} - {"reload"}
 
 
 class RaceFile(InputError):
@@ -154,7 +154,7 @@ class StepReader:
         self._saved.update(step.capture)
         if "env" in (step.save, *step.capture):
             raise file.error((*at, "save"), "The name `env` stands for the environment. Choose another.")
-        if step.action in ("await", "cancel"):
+        if step.kind.resumes_call:
             if step.operand not in self._calls:
                 hint = did_you_mean(step.operand, self._calls)
                 raise file.error(at, f"No earlier call is saved as {step.operand!r}.{hint}")
@@ -236,12 +236,13 @@ def scenario_from(file: YamlFile) -> Scenario:
     if not any(placed.phase == "steps" for placed in steps):
         raise file.error(("steps",), "There are no steps.")
     for placed, following in pairwise(steps):
-        goes_on = following.phase == "setup" and following.step.http
-        placed.then_reload = placed.phase == "setup" and bool(placed.step.http) and not goes_on
+        goes_on = following.phase == "setup" and following.step.kind.outside_page
+        placed.then_reload = placed.phase == "setup" and placed.step.kind.outside_page and not goes_on
     name = content.name or file.path.stem.removesuffix(".scenario")
-    description = content.description or ""
+    description, secrets = content.description or "", secrets_in_target(content)
+    return Scenario(name, file.path, steps, description, settings, reader.variables, secrets, reader.included)
+
+
+def secrets_in_target(content: SiteSettings) -> list[str]:
     # A variable that begins the target is its address. Any that follow may be keys to it.
-    in_target = [str(found.variable) for _, found in references_in((content.target or "")[1:])]
-    return Scenario(
-        name, file.path, steps, description, settings, reader.variables, in_target, reader.included
-    )
+    return [str(found.variable) for _, found in references_in((content.target or "")[1:])]

@@ -69,12 +69,10 @@ class ScenarioRun:
         self._inspector = inspector
         self._executor = Executor(inspector, environment)
         self._remaining = deque(scenario.steps)
+        self._ran: list[PlacedStep] = []
         self._not_run: list[PlacedStep] = []
         self._began = time.monotonic()
-        # The page may show a secret before the step that uses it.
-        for name in (*scenario.variables, *scenario.secrets_in_target):
-            with suppress(InputError):
-                self._executor.scope.learn_variable(name)
+        self._executor.learn_secrets(scenario)
 
     @property
     def upcoming(self) -> PlacedStep | None:
@@ -83,6 +81,7 @@ class ScenarioRun:
     async def step(self) -> StepResult:
         placed = self._remaining.popleft()
         result = await self._executor.run(placed)
+        self._ran.append(placed)
         self.results.append(result)
         if not result.passed:
             self._note(result)
@@ -130,13 +129,13 @@ class ScenarioRun:
     def _add_effects(self) -> None:
         recording = self._inspector.recording
         muted = muted_paths(recording)
-        for result in self.results:
-            if result.call or not result.recorded or result.label.startswith("http"):
+        for placed, result in zip(self._ran, self.results, strict=True):
+            if result.call or not result.recorded or placed.then_reload:
                 continue
             if recording.step(result.recorded[0]).kind == "call":
                 call = result.call = call_at(recording, result.recorded[0], muted)
                 has_failed = not call.ok and call.outcome not in ("running", "waiting")
-                if has_failed and result.passed and call.step in self._executor.unattended:
+                if has_failed and result.passed and call.step in self._executor.actions.unattended:
                     result.passed = False
                     result.message = printable(
                         f"It was never awaited, and ended as {call.outcome}: {call.error}"
@@ -210,11 +209,10 @@ async def run_scenario(
 
 
 def _add_loss(result: ScenarioResult, error: SetupError) -> None:
-    """The end of the recording could not be written. That replaces the promise that it would be."""
+    """Reports that the end of the recording is lost, in place of any promise that it would be written."""
     result.passed, result.exit_code, loss = False, error.exit_code, printable(str(error))
-    cause = loss.partition(". ")[0]
-    if told := [step for step in result.failures if step.message.startswith(cause)]:
-        for step in told:
+    if unrecorded := [step for step in result.failures if step.unrecorded]:
+        for step in unrecorded:
             step.message = loss
     elif result.steps:
         last = result.steps[-1]

@@ -83,6 +83,8 @@ class StepResult(BaseModel):
     recorded: list[int] = []
     # It was the environment that failed, and not the site.
     broken: bool = Field(False, exclude=True)
+    # It failed because the recording could not be written.
+    unrecorded: bool = Field(False, exclude=True)
 
     @property
     def explanation(self) -> str:

@@ -19,6 +19,8 @@ def envelope(text, **more):
         (envelope("No such row", isError=True), "No such row"),
         (envelope('{"ok": false, "reason": "Locked"}'), "Locked"),
         ('{"error": "Nope"}', "Nope"),
+        ({"code": "STATE_CHANGED", "message": "Read it again"}, "Read it again"),
+        ("STATE_CHANGED", "STATE_CHANGED"),
         ({"content": [{"type": "text", "text": "Error: no chart"}, {"type": "image"}]}, "Error: no chart"),
     ],
 )
@@ -35,6 +37,7 @@ def test_refusals(result, reason):
         "Error-free",
         "No error",
         {"ok": 0},
+        {"code": "CART_STATE_CHANGED"},
         {"error": None},
         {"error": ""},
         [{"ok": False}],

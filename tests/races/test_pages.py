@@ -41,6 +41,11 @@ async def test_a_lost_update(search, wait):
     assert [(v.path, v.believed, v.actual) for v in report.findings[0].values] == [("ui.count", "11", "1")]
 
 
+async def test_a_success_that_mentions_a_guards_code_is_no_refusal(search):
+    script = adding("const old = count", write="show(old + 1); return {event: 'CART_STATE_CHANGED'}")
+    assert [each.kind for each in (await search(COUNTER, script, ADD)).findings] == ["lost-update"]
+
+
 async def test_an_xml_http_request_is_a_scheduling_point_too(open_page, tmp_path):
     page = await open_page(COUNTER, adding("const old = count", XHR, "show(old + 1)"))
     (path := tmp_path / "r.json").write_text(

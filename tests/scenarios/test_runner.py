@@ -1,3 +1,4 @@
+import asyncio
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -57,6 +58,15 @@ async def test_each_kind_of_failure_says_what_went_wrong(open_site, counter):
         placed.step.timeout = 0.2 if waits else None
         result = await executor.run(placed)
         assert (result.passed, result.line) == (False, line) and says in result.message
+
+
+async def test_a_steps_timeout_does_not_reach_a_step_that_runs_beside_it(open_site, counter):
+    slow = "tool('slow', () => new Promise((done) => setTimeout(done, 1000, 'done')))"
+    executor = Executor(await open_site(counter(script=slow)))
+    steps = parse_scenario("steps: [{click: '#gone', timeout: 0.3}, {call: slow}]").steps
+    hurried, patient = await asyncio.gather(*map(executor.run, steps))
+    assert "within 0.3 s" in hurried.message
+    assert patient.passed, patient.message
 
 
 async def test_expectations_wait_for_the_page(play, counter):

@@ -10,9 +10,11 @@ from inspector.files.yaml_reader import YamlFile, parse_yaml
 from inspector.model.errors import InputError
 from inspector.model.paths import Segments, value_at
 from inspector.model.settings import Settings, settings_with
+from inspector.scenarios.format import KINDS
 from inspector.scenarios.scenario import Scenario
 
 _FROM_A_TERMINAL = "A person can run the file from the command line."
+_TRUSTED_ONLY = {name for name, kind in KINDS.items() if kind.trusted_only}
 # The server's own value of each of these stands.
 _SERVERS_OWN = ("state", "state_tool", "state_url", "dialogs")
 
@@ -30,7 +32,7 @@ def read_submitted(text: str, name: str, live: Inspector) -> YamlFile:
     for at in lists + [("lanes", lane) for lane in (lanes if isinstance(lanes, dict) else ())]:
         steps = value_at(file.value, at)
         for index, step in enumerate(steps if isinstance(steps, list) else []):
-            for key in step.keys() & {"include", "http"} if isinstance(step, dict) else ():
+            for key in step.keys() & _TRUSTED_ONLY if isinstance(step, dict) else ():
                 raise file.error((*at, index), f"`{key}` steps do not run over MCP. {_FROM_A_TERMINAL}")
             if isinstance(step, dict) and "goto" in step:
                 try:

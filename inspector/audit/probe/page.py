@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -12,11 +13,12 @@ from inspector.audit.behaviour.evidence import is_writing, lasting_writes
 from inspector.audit.probe.inputs import Arguments, Inputs
 from inspector.audit.probe.seen import SeenValues
 from inspector.core.inspector import Inspector
-from inspector.core.wait_until import comes_true
+from inspector.core.page.reset import PageReset
 from inspector.model.calls import Call
 from inspector.model.errors import InputError, SetupError
 from inspector.model.forms import Form
 from inspector.model.paths import leaves, value_at
+from inspector.model.roots import roots_of
 from inspector.model.tools import Tool
 from inspector.model.urls import origin_of
 from inspector.model.values import Json
@@ -77,7 +79,8 @@ class ProbedPage:
         # The calls that have changed this page since it was fresh; None once it cannot be trusted.
         self.route: tuple[RouteCall, ...] | None = ()
         self._budget = budget
-        self._first_tools = self.tools.keys()
+        self._reset = PageReset(inspector, inspector.url)
+        self._reset.first_tools = Counter(tool.name for tool in self.tools.values())
         # Ids that the page made up, each with the one that it made up in its stead on the latest page.
         self._renamed: dict[str, str] = {}
 
@@ -102,7 +105,9 @@ class ProbedPage:
     async def look(self) -> None:
         """Takes in what the page shows now."""
         state = self.inspector.recording.latest.state
-        self.seen.learn("state", {root: value for root, value in state.items() if root not in ("ui", "url")})
+        self.seen.learn(
+            "state", {r: value for r, value in state.items() if r not in roots_of("screen", "url")}
+        )
         if any(
             t.kind == "declarative" and (t.frame_name, t.name) not in self.forms for t in self.inspector.tools
         ):
@@ -116,7 +121,9 @@ class ProbedPage:
         if not exactly and came_through and self.screen == place.screen:
             return True
         if self.route is None or self.route != place.route[: len(self.route)]:
-            await self._start_afresh()
+            await self._reset.reopen()
+            self.route = ()
+            await self.look()
         for move in place.route[len(self.route or ()) :]:
             call = await self.call(move.tool, move.args)
             if call is None or not call.ok:
@@ -184,19 +191,3 @@ class ProbedPage:
             or call.tools_removed
         ):
             self.route = None
-
-    async def _start_afresh(self) -> None:
-        inspector = self.inspector
-        shares_storage = inspector.settings.profile or inspector.settings.connect
-        if shares_storage and not inspector.recording.latest.disconnected:
-            await inspector.goto(inspector.url)
-        else:
-            await inspector.open()
-            await inspector.stay_on_origin()
-        if not await comes_true(
-            lambda: self._first_tools <= self.tools.keys(), inspector.recording, inspector.settings.timeout
-        ):
-            # What the probe has stored on the server may have changed the first screen for good.
-            self._first_tools = self.tools.keys()
-        self.route = ()
-        await self.look()

@@ -1,4 +1,4 @@
-"""Before the search: learns the page's noise, checks that it starts afresh, and finds what rests on what."""
+"""Before the search, learns what differs between identical runs and which writes rest on which reads."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ from inspector.races.live.run_variance import RunVariance
 from inspector.races.live.state_fingerprint import differences
 from inspector.races.loading import Race
 from inspector.races.search_space import OperationId, Schedule, Stopped
-from inspector.races.shrinking import rotations
+from inspector.races.shrinking import next_lane, rotations
 
 _RESET_ADVICE = "If that is kept on a server, add `reset` steps. If it is noise, `mute` it."
 
@@ -79,7 +79,7 @@ class Calibration:
         run = await self._page.fresh(self._race, self._variance)
         states, entries = [run.state], iter(schedule)
         while movable := run.movable:
-            lane = next(each for lanes in (entries, order, movable) for each in lanes if each in movable)
+            lane = next_lane(movable, entries, order)
             await self._before_write(run, (pairs or {}).get(run.upcoming(lane) or ("", 0), {}))
             for lane_step in await run.advance(lane):
                 await self._after_write(run, (pairs or {}).get(lane_step.operation, {}))
@@ -128,7 +128,7 @@ class Calibration:
                 self._knowledge.unseen_writes.add(operation)
 
     def _require_same(self, one: Json, other: Json) -> None:
-        redactor = self._page.scheduler.inspector.recording.redactor
+        redactor = self._page.inspector.recording.redactor
         ours, theirs = self._variance.mask(one), self._variance.mask(other)
         if ours == theirs:
             return

@@ -44,7 +44,7 @@ class LaneStep:
     outcome: str | None = None
     error: str | None = None
     call: Call | None = None
-    # With real values.
+    # Secrets are left in these two.
     args: Json = None
     result: Json = None
     read_only: bool = False
@@ -58,7 +58,7 @@ class LaneStep:
 
     @property
     def accepted(self) -> bool:
-        return self.outcome in ("completed", "navigated") and "STATE_CHANGED" not in str(self.result)
+        return self.outcome in ("completed", "navigated")
 
     @property
     def sent_a_write(self) -> bool:
@@ -70,12 +70,8 @@ class PageRun:
     def __init__(
         self, race: Race, scheduler: SchedulingControl, executor: Executor, variance: RunVariance
     ) -> None:
-        self.scheduler, self.inspector, self.executor, self.variance = (
-            scheduler,
-            scheduler.inspector,
-            executor,
-            variance,
-        )
+        self.scheduler, self.inspector = scheduler, scheduler.inspector
+        self.executor, self.variance = executor, variance
         self.schedule: Schedule = ()
         self.moves: tuple[Move, ...] = ()
         self.steps: dict[OperationId, LaneStep] = {}
@@ -159,8 +155,8 @@ class PageRun:
             tools = [tool for tool in self.inspector.tools if tool.name == operand]
             lane_step.read_only = any(tool.read_only for tool in tools)
             return None if tools else f"{step.call} is not on offer"
-        has_element = step.click or step.fill or step.select or step.check or (step.press and step.value)
-        return await self.scheduler.obstacle_to(str(operand), frame) if has_element and not trusting else None
+        must_look = step.has_element and not trusting
+        return await self.scheduler.obstacle_to(str(operand), frame) if must_look else None
 
     async def _rest(self, lane_steps: list[LaneStep]) -> None:
         """Until each of these has ended, is held, or waits for another lane."""

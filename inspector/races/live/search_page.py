@@ -22,6 +22,7 @@ from inspector.targets.resolve import serve
 _MERGE_NOTE = (
     "States that looked the same were joined, so what differs only out of sight may be missed (--no-merge)."
 )
+_SHARED_NOTE = "The runs share a server or a profile, so they were played one at a time."
 _BLIND_NOTE = "No step changed anything in sight, so a lost update could not show. Give `state`."
 
 
@@ -74,21 +75,16 @@ async def search_page(
         try:
             budget.activity = "Learning what differs between identical runs"
             await calibration.prepare()
-            if jobs > 1 and (
-                race.reset or knowledge.writes_to_a_server or not pages[0].scheduler.clears_storage
-            ):
-                knowledge.notes[
-                    "The runs share a server or a profile, so they were played one at a time."
-                ] = None
+            shared = race.reset or knowledge.writes_to_a_server or not pages[0].reset.clears_storage
+            if jobs > 1 and shared:
+                knowledge.notes[_SHARED_NOTE] = None
             else:
                 pages += [await opener.open() for _ in range(jobs - 1)]
             budget.activity = "Searching"
-            # What did not repeat may be noise that is new, or else state that merging cannot see.
+            # What did not repeat may be a new random value, or else state that merging cannot see.
             for attempts_left, merges in zip((2, 1, 0), (merge, merge, False), strict=True):
-                space, graph = (
-                    PageSearchSpace(race, pages, knowledge, budget, merges),
-                    StateGraph(merge=merges),
-                )
+                space = PageSearchSpace(race, pages, knowledge, budget, merges)
+                graph = StateGraph(merge=merges)
                 try:
                     await fill(graph, space.players(), budget)
                     break
@@ -101,7 +97,7 @@ async def search_page(
             stop = stopped
         report = await conclude(space, graph, budget, stop)
         report.notes = _notes(space, report, asked_to_merge=merge)
-        recording = pages[0].scheduler.inspector.recording
+        recording = pages[0].inspector.recording
         report.stand_ins = works_only_here(recording)
         return recording.redactor.scrub(report)
 
