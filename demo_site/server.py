@@ -15,8 +15,8 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Scope
 
-from demo_site.consultation.lazy import LazyGateway
-from inspector.manifest.loopback import HOST, serve_asgi
+from demo_site.consultation.lazy_gateway import LazyGateway
+from inspector.manifest.loopback_server import HOST, serve_asgi
 
 FOLDER = Path(__file__).parent
 

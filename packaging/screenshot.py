@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication
 
 from inspector import Settings
 from inspector.gui import theme
+from inspector.gui.main_window import MainWindow
 from inspector.gui.tools.panel import ToolsPanel
-from inspector.gui.window import MainWindow
 
 PICTURE = Path(__file__).parent.parent / "docs/images/window.png"
 # Between steps, as a person would pause. It also lets the page's picture arrive.
@@ -19,8 +19,8 @@ PAUSE_SECONDS = 1.5
 
 
 async def stage(window: MainWindow) -> None:
-    await window.bench.open("demo:store")
-    page = window.bench.require_live()
+    await window.context.open("demo:store")
+    page = window.context.require_live()
     for step in (
         page.call("search_products", {"query": "lamp"}),
         page.click("#view-lamp"),
@@ -52,7 +52,7 @@ async def photograph(folder: Path) -> None:
         PICTURE.parent.mkdir(exist_ok=True)
         window.grab().save(str(PICTURE))
     finally:
-        await window.bench.close()
+        await window.context.close()
 
 
 if __name__ == "__main__":

@@ -12,10 +12,10 @@ from anyio.to_thread import run_sync
 from sqlalchemy.exc import SQLAlchemyError
 
 from demo_site.consultation.agent.answer import answer
+from demo_site.consultation.api_types import Actor, Post, RefusalError, ThreadView
 from demo_site.consultation.config import Config
-from demo_site.consultation.contracts import Actor, Post, RefusalError, ThreadView
 from demo_site.consultation.database import open_database
-from demo_site.consultation.threads import Thread, Threads
+from demo_site.consultation.thread_store import StoredThread, ThreadStore
 
 # What another server writes to the same database is noticed within this many seconds.
 _LOOK_AGAIN = 1
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 class Service:
     def __init__(self, config: Config) -> None:
         self._config = config
-        self._threads = Threads(open_database(config.database()))
+        self._threads = ThreadStore(open_database(config.database()))
         self._answering: dict[str, asyncio.Task[None]] = {}
         self._news: WeakValueDictionary[str, asyncio.Event] = WeakValueDictionary()
         self._post_times: deque[float] = deque(maxlen=config.posts_per_minute)
@@ -45,14 +45,14 @@ class Service:
     async def status(self, thread_id: str, after: int) -> ThreadView:
         return (await self._await_reply(thread_id, None)).view(after)
 
-    async def read(self, thread_id: str) -> Thread:
+    async def read(self, thread_id: str) -> StoredThread:
         """Whoever finds a message unanswered has it answered, which also covers a restart."""
         thread = await run_sync(self._threads.read, thread_id)
         if thread.unanswered() and thread_id not in self._answering and not self._closed:
             self._answering[thread_id] = asyncio.create_task(self._answer_all(thread_id))
         return thread
 
-    async def watch(self, thread_id: str) -> AsyncGenerator[Thread]:
+    async def watch(self, thread_id: str) -> AsyncGenerator[StoredThread]:
         """The thread as it is now, and again whenever it may have grown."""
         while True:
             news = self._news.setdefault(thread_id, asyncio.Event())
@@ -71,7 +71,7 @@ class Service:
         await asyncio.gather(*self._answering.values(), return_exceptions=True)
         self._threads.close()
 
-    async def _await_reply(self, thread_id: str, to: int | None) -> Thread:
+    async def _await_reply(self, thread_id: str, to: int | None) -> StoredThread:
         deadline = time.monotonic() + self._config.patience
         async with aclosing(self.watch(thread_id)) as versions:
             async for thread in versions:

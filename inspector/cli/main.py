@@ -12,7 +12,7 @@ from collections.abc import Coroutine, Sequence
 from importlib import import_module
 from typing import Any, NoReturn
 
-from inspector.cli.streams import discard_unread_output
+from inspector.cli.closed_pipes import discard_unread_output
 from inspector.model.errors import InputError, InspectorError, SetupError, did_you_mean
 
 PROGRAM = "webmcp-inspector"

@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from inspector.agents.loop.agent import Options
-from inspector.agents.loop.endpoint import KEY_VARIABLE, MODEL_VARIABLE, URL_VARIABLE, Endpoint
+from inspector.agents.loop.agent import AgentOptions
+from inspector.agents.loop.model_endpoint import KEY_VARIABLE, MODEL_VARIABLE, URL_VARIABLE, Endpoint
 from inspector.model.errors import InputError
 
 
@@ -15,7 +15,7 @@ def add_model_options(parser: ArgumentParser) -> None:
         "--max-steps",
         metavar="N",
         type=int,
-        default=Options.steps,
+        default=AgentOptions.steps,
         help="requests for a prompt (default: 20)",
     )
     add("--constrain", action="store_true", help="hold replies to a schema, for a model with no tool calling")
@@ -31,11 +31,11 @@ def endpoint_from(args: Namespace) -> Endpoint:
     return Endpoint.find(args.endpoint, args.model, args.model_timeout)
 
 
-def options_from(args: Namespace, *, changes: bool, check: bool) -> Options:
+def options_from(args: Namespace, *, changes: bool, check: bool) -> AgentOptions:
     if args.temperature is not None and not 0 <= args.temperature <= 2:
         raise InputError("--temperature takes a number from 0 to 2.")
     if args.max_tokens is not None and args.max_tokens < 1:
         raise InputError("--max-tokens takes a number above 0.")
     fields = {name: getattr(args, name) for name in ("temperature", "max_tokens")}
     given = {name: value for name, value in fields.items() if value is not None}
-    return Options(args.max_steps, args.constrain, changes, check, given)
+    return AgentOptions(args.max_steps, args.constrain, changes, check, given)

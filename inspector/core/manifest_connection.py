@@ -12,9 +12,9 @@ from inspector.core.calls.live_call import Ending
 from inspector.core.connection import Connection
 from inspector.core.watch.state_mirror import StateMirror
 from inspector.core.watch.step_attribution import OpenStep, StepAttribution
+from inspector.manifest.app_channel import AppChannel, AppReport
 from inspector.manifest.format import Manifest
 from inspector.manifest.hub import hosting
-from inspector.manifest.link import Link, Report
 from inspector.manifest.loading import load_manifest
 from inspector.model import events
 from inspector.model.calls import Outcome
@@ -51,7 +51,7 @@ class ManifestConnection(Connection):
         self.manifest = load_manifest(target)
         super().__init__(target, settings, record)
         self.steps, self.mirror = StepAttribution(self.recorder, lambda _: None), StateMirror()
-        self.link = Link(self)
+        self.link = AppChannel(self)
         # By event id, the oldest first.
         self.calls: OrderedDict[str, AppCall] = OrderedDict()
         self._hosted = AsyncExitStack()
@@ -156,7 +156,7 @@ class ManifestConnection(Connection):
         self._absent_since = time.monotonic()
         self._announce_change()
 
-    def app_reported(self, report: Report, *, first: bool) -> None:
+    def app_reported(self, report: AppReport, *, first: bool) -> None:
         if self._closed:
             return
         call, steps = self.calls.get(report.ack or ""), self.steps

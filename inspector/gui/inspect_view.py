@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QMainWindow, QWidget
 from inspector.gui import theme, user_data
 from inspector.gui.timeline.panel import TimelinePanel
 from inspector.gui.tools.panel import ToolsPanel
-from inspector.gui.widgets.basic import action_button, column
+from inspector.gui.widgets.controls import action_button, column
 from inspector.gui.widgets.dock import Dock
 from inspector.gui.widgets.tabs import Tabs
-from inspector.gui.workbench import Workbench
+from inspector.gui.window_context import WindowContext
 
-_Parts = Mapping[str, Callable[[Workbench], QWidget]]
+_Parts = Mapping[str, Callable[[WindowContext], QWidget]]
 # In a shorter window the tools need the full height, so the timeline starts beside them.
 _TALL_WINDOW = 960
 _SIDES = Qt.DockWidgetArea.LeftDockWidgetArea | Qt.DockWidgetArea.RightDockWidgetArea
@@ -23,19 +23,19 @@ _ENDS = Qt.DockWidgetArea.TopDockWidgetArea | Qt.DockWidgetArea.BottomDockWidget
 
 
 class InspectView(QMainWindow):
-    def __init__(self, bench: Workbench, centre: _Parts, details: _Parts) -> None:
+    def __init__(self, context: WindowContext, centre: _Parts, details: _Parts) -> None:
         super().__init__()
         self.setWindowFlags(Qt.WindowType.Widget)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self._bench = bench
+        self._context = context
         self._arranged = False
         self._centre, self._details, tools = (
-            Tabs({title: partial(make, bench) for title, make in parts.items()})
+            Tabs({title: partial(make, context) for title, make in parts.items()})
             for parts in (centre, details, {"Tools": ToolsPanel})
         )
         self.enlarged = False
-        self._timeline = timeline = TimelinePanel(bench)
-        enlarge = action_button(bench.actions["enlarge"])
+        self._timeline = timeline = TimelinePanel(context)
+        enlarge = action_button(context.actions["enlarge"])
         self.setCentralWidget(column(self._centre.strip(enlarge), self._centre))
         self._docks = {
             Qt.DockWidgetArea.LeftDockWidgetArea: Dock("Tools", tools, tools.strip()),
@@ -47,7 +47,7 @@ class InspectView(QMainWindow):
             dock.setAllowedAreas(_SIDES if area & _SIDES else _ENDS)
             self.addDockWidget(area, dock)
         self._parity_tab = self._details.titles.index("Parity")
-        bench.reveal.connect(self._reveal)
+        context.reveal.connect(self._reveal)
         timeline.unfolded.connect(self._resize_timeline)
         timeline.refreshed.connect(self._flag_parity)
 
@@ -71,13 +71,13 @@ class InspectView(QMainWindow):
         self.enlarged = not self.enlarged
         for dock in self._docks.values():
             dock.setVisible(not self.enlarged)
-        self._bench.selection.notify()
+        self._context.selection.notify()
 
     def reset_layout(self) -> None:
         if self.enlarged:
             self.toggle_enlarged()
-        self._timeline.fold(self._bench.presenting)
-        size, areas = self._bench.window.size(), Qt.DockWidgetArea
+        self._timeline.fold(self._context.presenting)
+        size, areas = self._context.window.size(), Qt.DockWidgetArea
         tall = size.height() >= _TALL_WINDOW
         self.setCorner(
             Qt.Corner.BottomLeftCorner, areas.BottomDockWidgetArea if tall else areas.LeftDockWidgetArea
@@ -105,14 +105,14 @@ class InspectView(QMainWindow):
         if is_docked and self.enlarged:
             self.toggle_enlarged()
         if is_docked or self._centre.reveal(title):
-            self._bench.reveal.emit("Inspect")
+            self._context.reveal.emit("Inspect")
         tools, details, _ = self._docks.values()
         if is_docked and (dock := tools if title == "Tools" else details).isFloating():
             dock.activateWindow()
 
     def _flag_parity(self) -> None:
         """The tab warns of a mismatch while another one is in front."""
-        wrong, bar = len(self._bench.selection.snapshot.mismatched_selectors()), self._details.bar
+        wrong, bar = len(self._context.selection.snapshot.mismatched_selectors()), self._details.bar
         if bar.tabData(self._parity_tab) != wrong:
             bar.setTabData(self._parity_tab, wrong)
             bar.setTabIcon(self._parity_tab, theme.icon(*theme.MISMATCH) if wrong else QIcon())

@@ -50,45 +50,45 @@ _FAMILIES = ["Inter", "Segoe UI", ".AppleSystemUIFont", "Noto Sans", "Liberation
 _MONO_FAMILIES = ["JetBrains Mono", "Cascadia Mono", "Menlo", "Liberation Mono", "Noto Sans Mono"]
 
 
-class Mark(NamedTuple):
+class Symbol(NamedTuple):
     icon: str
     tone: Tone
 
 
-ACTORS: dict[Actor, Mark] = {
-    "human": Mark("circle", "human"),
-    "agent": Mark("rhombus", "agent"),
-    "page": Mark("square", "page"),
+ACTORS: dict[Actor, Symbol] = {
+    "human": Symbol("circle", "human"),
+    "agent": Symbol("rhombus", "agent"),
+    "page": Symbol("square", "page"),
 }
 # The same shapes, as pyqtgraph names them.
 ACTOR_SYMBOLS: dict[Actor, str] = {"human": "o", "agent": "d", "page": "s"}
 _SPEAKERS = {
     "human": ACTORS["human"],
     "customer_agent": ACTORS["agent"],
-    "service_agent": Mark("hexagon", "service"),
+    "service_agent": Symbol("hexagon", "service"),
 }
-OUTCOMES: dict[Outcome, Mark] = {
-    "running": Mark("progress-clock", "accent"),
-    "waiting": Mark("pause-circle-outline", "warn"),
-    "completed": Mark("check", "good"),
-    "navigated": Mark("arrow-right-top", "good"),
-    "rejected": Mark("cancel", "warn"),
-    "cancelled": Mark("stop-circle-outline", "muted"),
-    "failed": Mark("close-circle", "bad"),
-    "timeout": Mark("timer-alert-outline", "bad"),
-    "crashed": Mark("flash-alert", "bad"),
+OUTCOMES: dict[Outcome, Symbol] = {
+    "running": Symbol("progress-clock", "accent"),
+    "waiting": Symbol("pause-circle-outline", "warn"),
+    "completed": Symbol("check", "good"),
+    "navigated": Symbol("arrow-right-top", "good"),
+    "rejected": Symbol("cancel", "warn"),
+    "cancelled": Symbol("stop-circle-outline", "muted"),
+    "failed": Symbol("close-circle", "bad"),
+    "timeout": Symbol("timer-alert-outline", "bad"),
+    "crashed": Symbol("flash-alert", "bad"),
 }
-MISMATCH = Mark("not-equal-variant", "bad")
+MISMATCH = Symbol("not-equal-variant", "bad")
 SEVERITIES = {
-    "info": Mark("information-outline", "accent"),
-    "warning": Mark("alert-outline", "warn"),
-    "error": Mark("alert-circle-outline", "bad"),
+    "info": Symbol("information-outline", "accent"),
+    "warning": Symbol("alert-outline", "warn"),
+    "error": Symbol("alert-circle-outline", "bad"),
 }
 
 
-def speaker(actor: str) -> Mark:
+def speaker(actor: str) -> Symbol:
     """For the writer of a message, whom a site may call anything."""
-    return _SPEAKERS.get(actor, Mark("triangle", "muted"))
+    return _SPEAKERS.get(actor, Symbol("triangle", "muted"))
 
 
 def color(tone: Tone, opacity: float = 1) -> QColor:
@@ -163,9 +163,9 @@ class Theme(QObject):
             values[tone] = shade.name()
             values[f"{tone}_wash"] = f"rgba({shade.red()}, {shade.green()}, {shade.blue()}, 28)"
         for mark in (
-            Mark("chevron-down", "muted"),
-            Mark("chevron-right", "muted"),
-            Mark("check", "on_accent"),
+            Symbol("chevron-down", "muted"),
+            Symbol("chevron-right", "muted"),
+            Symbol("check", "on_accent"),
         ):
             path = self._images.filePath(f"{mark.icon}-{dark}.png")
             icon(*mark).pixmap(48).save(path)

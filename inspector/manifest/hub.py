@@ -13,9 +13,9 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
-from inspector.manifest.keys import HUB_VARIABLE, hub_key
-from inspector.manifest.link import Link, Report
-from inspector.manifest.loopback import serve_loopback
+from inspector.manifest.app_channel import AppChannel, AppReport
+from inspector.manifest.loopback_server import serve_loopback
+from inspector.manifest.tokens import HUB_VARIABLE, hub_key
 from inspector.model.errors import InputError, SetupError
 from inspector.model.values import storable
 
@@ -24,11 +24,11 @@ LARGEST_REPORT = 8 * 2**20
 
 class _Hub:
     def __init__(self) -> None:
-        self.links: dict[str, Link] = {}
+        self.links: dict[str, AppChannel] = {}
         self._serving = AsyncExitStack()
         self._changing = asyncio.Lock()
 
-    async def add(self, name: str, link: Link) -> None:
+    async def add(self, name: str, link: AppChannel) -> None:
         async with self._changing:
             if name in self.links:
                 raise InputError(f"The app {name} is open already, and can have one inspector at a time.")
@@ -58,7 +58,7 @@ class _Hub:
                 f"close it, or give this one and its app their own {HUB_VARIABLE}=PORT:TOKEN."
             ) from None
 
-    def _link(self, request: Request) -> Link:
+    def _link(self, request: Request) -> AppChannel:
         if (link := self.links.get(request.path_params["name"])) is None:
             raise HTTPException(404, "No manifest of that name is open.")
         return link
@@ -89,7 +89,7 @@ class _Hub:
         return Response(status_code=204)
 
 
-async def _report_in(request: Request) -> Report:
+async def _report_in(request: Request) -> AppReport:
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
@@ -97,7 +97,7 @@ async def _report_in(request: Request) -> Report:
             raise HTTPException(413, f"A report is at most {LARGEST_REPORT // 2**20} MB.")
     try:
         # Python's own encoder writes NaN, which a page's writes as null.
-        return Report.model_validate(storable(json.loads(body, parse_constant=lambda _: None)))
+        return AppReport.model_validate(storable(json.loads(body, parse_constant=lambda _: None)))
     except ValidationError as failure:
         error = failure.errors()[0]
         raise HTTPException(400, ": ".join([*map(str, error["loc"]), error["msg"]])) from None
@@ -109,7 +109,7 @@ _hubs: WeakKeyDictionary[asyncio.AbstractEventLoop, _Hub] = WeakKeyDictionary()
 
 
 @asynccontextmanager
-async def hosting(name: str, link: Link) -> AsyncIterator[None]:
+async def hosting(name: str, link: AppChannel) -> AsyncIterator[None]:
     """The apps of one event loop share a hub."""
     hub = _hubs.setdefault(asyncio.get_running_loop(), _Hub())
     await hub.add(name, link)

@@ -13,9 +13,9 @@ from typing import Any, Self
 from anyio.from_thread import start_blocking_portal
 from pydantic_core import to_jsonable_python
 
-from inspector.manifest.client import HubClient
-from inspector.manifest.keys import hub_key
+from inspector.manifest.hub_client import HubClient
 from inspector.manifest.loading import load_manifest
+from inspector.manifest.tokens import hub_key
 from inspector.model.errors import InputError
 from inspector.model.schemas import SchemaCheck
 from inspector.model.values import Json, copy_value

@@ -1,7 +1,7 @@
 import pytest
 
 from demo_site.server import serve
-from inspector.agents.loop.endpoint import KEY_VARIABLE, MODEL_VARIABLE, URL_VARIABLE
+from inspector.agents.loop.model_endpoint import KEY_VARIABLE, MODEL_VARIABLE, URL_VARIABLE
 from tests.agents.scripted import ScriptedModel
 from tests.cli.conftest import here  # noqa: F401
 from tests.gui.conftest import gui, offline  # noqa: F401

@@ -7,7 +7,7 @@ from starlette.applications import Starlette
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from inspector.agents.loop.endpoint import Endpoint
+from inspector.agents.loop.model_endpoint import Endpoint
 
 # In a script: take the request, and never answer it.
 SILENCE = object()

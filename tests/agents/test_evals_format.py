@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inspector.agents.evals.examples import example_arguments
+from inspector.agents.evals.call_matching import ActualCall, judge
+from inspector.agents.evals.example_arguments import example_arguments
 from inspector.agents.evals.format import ExpectedCall, Group
-from inspector.agents.evals.ordering import Made, judge
-from inspector.agents.evals.reading import load_evals, load_tools
-from inspector.agents.evals.values import mismatch
+from inspector.agents.evals.loading import load_evals, load_tools
+from inspector.agents.evals.matchers import mismatch
 from inspector.model.errors import InputError, SiteError
 from inspector.model.tools import Tool
 
@@ -66,7 +66,7 @@ def node(written):
 )
 def test_orderings(expected, passing, failing):
     verdicts = {
-        names: judge(node(expected), [Made(name, {}) for name in names]) for names in passing + failing
+        names: judge(node(expected), [ActualCall(name, {}) for name in names]) for names in passing + failing
     }
     assert [names for names, miss in verdicts.items() if miss is None] == passing
 
@@ -81,7 +81,7 @@ def test_an_unordered_group_passes_exactly_when_some_pairing_does(limits, values
         and all(spare or index in chosen for index, (_, spare) in enumerate(limits))
         for chosen in permutations(range(len(limits)), len(values))
     )
-    made = [Made("f", {"n": value}) for value in values]
+    made = [ActualCall("f", {"n": value}) for value in values]
     assert (judge(Group([Group(members, ordered=False)]), made) is None) == possible
     assert (
         judge(Group([Group([Group([each]) for each in members], ordered=False)]), made) is None
@@ -90,7 +90,7 @@ def test_an_unordered_group_passes_exactly_when_some_pairing_does(limits, values
 
 def test_a_miss_names_the_line_and_the_value():
     expected = Group([ExpectedCall("f", 7, {"to": {"city": "Oslo"}}, result={"n": {"$gt": 0}})], line=5)
-    right = Made("f", {"to": {"city": "Oslo"}}, {"content": [{"type": "text", "text": '{"n": 1}'}]})
+    right = ActualCall("f", {"to": {"city": "Oslo"}}, {"content": [{"type": "text", "text": '{"n": 1}'}]})
     assert judge(expected, [right]) is None
     assert judge(expected, [right._replace(arguments={"to": {"city": "Rome"}})]) == (
         7,
@@ -99,7 +99,7 @@ def test_a_miss_names_the_line_and_the_value():
     assert judge(expected, [right._replace(result={"n": 0})])[1].endswith(
         'result.n: expected {"$gt": 0}, got 0'
     )
-    assert judge(expected, [right, Made("g", {})]) == (5, "call 2: expected no further call, got g {}")
+    assert judge(expected, [right, ActualCall("g", {})]) == (5, "call 2: expected no further call, got g {}")
     assert "no such tool" in judge(expected, [right._replace(problem="no such tool")])[1]
 
 

@@ -1,8 +1,8 @@
 import json
 
-from inspector.agents.evals.reading import load_evals
-from inspector.agents.evals.runner import Model, run_on_page
-from inspector.agents.loop.agent import Options
+from inspector.agents.evals.loading import load_evals
+from inspector.agents.evals.runner import ModelConfig, run_on_page
+from inspector.agents.loop.agent import AgentOptions
 from inspector.exports.evals import evals_file
 from tests.agents.scripted import calls, says
 
@@ -56,7 +56,7 @@ async def test_a_model_on_a_page_and_the_export_of_its_run(model, open_site, not
         {"functionName": "send", "result": "pending form submission"},
     ]
     [case] = cases_of(tmp_path, {"expectedCall": expected, "expect": {"state": {"app.notes": []}}})
-    driver = Model(model.endpoint(), Options(steps=3, changes=False, check=False))
+    driver = ModelConfig(model.endpoint(), AgentOptions(steps=3, changes=False, check=False))
     model.play(
         calls(notes_add={"text": "a", "password": "open-sesame"}, clear={}), calls(send={}), says("Done.")
     )

@@ -4,9 +4,9 @@ import json
 import pytest
 from starlette.responses import JSONResponse, Response
 
-from inspector.agents.loop.agent import Agent, Listener, Options
-from inspector.agents.loop.endpoint import LARGEST_REPLY, Endpoint, complete
-from inspector.agents.loop.toolbox import PageTools
+from inspector.agents.loop.agent import Agent, AgentListener, AgentOptions
+from inspector.agents.loop.model_endpoint import LARGEST_REPLY, Endpoint, complete
+from inspector.agents.loop.tool_provider import PageTools
 from inspector.model.errors import InputError, SetupError
 from inspector.model.schemas import SchemaCheck
 from inspector.model.tools import Tool
@@ -27,7 +27,7 @@ async def test_a_conversation_with_a_page(model, open_site, notes_page, until):
         return args != {"text": "no"}
 
     tools = PageTools(page)
-    agent = Agent(model.endpoint(model="small"), tools, approve, Options(steps=4))
+    agent = Agent(model.endpoint(model="small"), tools, approve, AgentOptions(steps=4))
 
     model.play(
         calls(notes_add={"text": "milk"}), calls(("count", ""), notes_add={"text": "no"}), says("Done.")
@@ -106,7 +106,9 @@ async def test_constrained_replies_secrets_and_a_tool_swapped_during_approval(mo
         '{"answer": "Set."}',
     ]
     model.play(*map(says, replies))
-    exchange = await Agent(model.endpoint(), PageTools(page), approve, Options(constrain=True)).ask("Set 3")
+    exchange = await Agent(model.endpoint(), PageTools(page), approve, AgentOptions(constrain=True)).ask(
+        "Set 3"
+    )
     cut_off, made, swapped = exchange.attempts
     assert "not whole JSON" in cut_off.problem and made.call.ok and "changed or went away" in swapped.problem
     assert (exchange.answer, page.read("app.n")) == ("Set.", 3)
@@ -151,7 +153,7 @@ async def test_the_history_stays_within_what_services_take(model):
 
 
 async def test_a_busy_endpoint_is_asked_again(model):
-    busy, pauses, listener = Response("Slow down", 429, {"retry-after": "0"}), [], Listener()
+    busy, pauses, listener = Response("Slow down", 429, {"retry-after": "0"}), [], AgentListener()
     listener.paused = pauses.append
     model.play(busy, busy, says("Hello."))
     assert (await Agent(model.endpoint(), NoTools(), allow, listener=listener).ask("Hi")).answer == "Hello."

@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from inspector.agents.loop.agent import Agent, Options
-from inspector.agents.loop.endpoint import Endpoint
-from inspector.agents.loop.toolbox import PageTools
+from inspector.agents.loop.agent import Agent, AgentOptions
+from inspector.agents.loop.model_endpoint import Endpoint
+from inspector.agents.loop.tool_provider import PageTools
 
 URL = os.environ.get("WEBMCP_TEST_MODEL_URL")
 LAMP = """
@@ -25,7 +25,7 @@ async def test_a_real_model_makes_a_real_call(open_page):
         return True
 
     page = await open_page(script=LAMP, state="app")
-    options = Options(steps=3, constrain=True, fields={"temperature": 0, "max_tokens": 100})
+    options = AgentOptions(steps=3, constrain=True, fields={"temperature": 0, "max_tokens": 100})
     exchange = await Agent(Endpoint.find(URL), PageTools(page), approve, options).ask(
         "Set the color to green."
     )

@@ -6,7 +6,7 @@ from starlette.responses import Response
 
 from inspector import Settings
 from inspector.gui import user_data
-from inspector.gui.model.view import ModelView
+from inspector.gui.llm_agent.view import ModelView
 from tests.agents.scripted import calls, says
 from tests.gui.driver import rows
 
@@ -15,7 +15,7 @@ KEY = "sk-test-4f9a2c7e"
 
 async def test_the_model_view(gui, model, notes_page, monkeypatch):
     monkeypatch.setenv("WEBMCP_MODEL_KEY", KEY)
-    gui.bench.reveal.emit("Model")
+    gui.context.reveal.emit("Model")
     view = gui.window.findChild(ModelView)
 
     def until(condition):
@@ -32,7 +32,7 @@ async def test_the_model_view(gui, model, notes_page, monkeypatch):
     await until(lambda: "llama-server" in view.body.advice.text())
     view.setup.url.setText(model.url)
     await until(lambda: view.body.title.text() == "No live page")
-    await gui.bench.open(str(notes_page), settings=Settings(state="app", timeout=30, settle=10))
+    await gui.context.open(str(notes_page), settings=Settings(state="app", timeout=30, settle=10))
     await until(view.prompt.isEnabled)
 
     model.play(Response("Out of memory", 500))

@@ -1,7 +1,7 @@
 from PySide6.QtWidgets import QCheckBox
 
 from inspector.gui.audit.view import AuditView
-from inspector.gui.details.changes import ChangesPanel
+from inspector.gui.details.changes_panel import ChangesPanel
 from tests.gui.conftest import gui, offline  # noqa: F401
 from tests.gui.driver import rows
 
@@ -12,8 +12,8 @@ tool('peek', () => ++model.hits, {description: 'Reads <b>hits</b>.', annotations
 async def test_a_finding_appears_leads_to_its_step_and_is_accepted(gui, write_page, tmp_path):  # noqa: F811
     view = gui.panel(AuditView)
     assert view.body.title.text() == "Nothing is open" and not view.probe_button.isEnabled()
-    gui.bench.settings.state, gui.bench.settings.audit.off = "model", ["late-registration"]
-    await gui.bench.open(str(write_page(script=SCRIPT)))
+    gui.context.settings.state, gui.context.settings.audit.off = "model", ["late-registration"]
+    await gui.context.open(str(write_page(script=SCRIPT)))
     await gui.until(lambda: view.summary.text() == "No findings in 1 tool and 0 calls")
 
     call = await gui.inspector.call("peek")
@@ -37,13 +37,13 @@ async def test_a_finding_appears_leads_to_its_step_and_is_accepted(gui, write_pa
 
 
 async def test_a_probe_opens_what_it_recorded(gui, write_page):  # noqa: F811
-    gui.bench.settings.state, gui.bench.settings.browser = "model", None
-    await gui.bench.open(str(write_page(script=SCRIPT)))
+    gui.context.settings.state, gui.context.settings.browser = "model", None
+    await gui.context.open(str(write_page(script=SCRIPT)))
     gui.command("probe")
     question = await gui.dialog()
     assert not question.findChild(QCheckBox).isChecked()
     question.accept()
     view = gui.panel(AuditView)
-    await gui.until(lambda: view.report and view.report.probe and not gui.bench.jobs)
+    await gui.until(lambda: view.report and view.report.probe and not gui.context.jobs)
     assert "peek false-read-only" in rows(view.findings)
     assert gui.selection.live is None and gui.selection.recording.step(view.finding.step).label == "peek"

@@ -16,7 +16,7 @@ PER_SECOND, SECONDS = 5000, 60
 def flood():
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     os.environ["XDG_DATA_HOME"] = os.environ["XDG_CONFIG_HOME"] = SCRATCH.name
-    from inspector.gui.app import run_window
+    from inspector.gui.main import run_window
 
     run_window(Settings(), watch_flood)
 

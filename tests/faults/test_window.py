@@ -26,7 +26,7 @@ async def click_reconnect(gui):
     gui.window.catch_up()
     QTest.mouseClick(gui.window.banners.reconnect, LEFT)
     await asyncio.sleep(0)
-    await gui.until(lambda: not gui.bench.connecting)
+    await gui.until(lambda: not gui.context.connecting)
 
 
 async def carry_on(gui):
@@ -50,24 +50,26 @@ async def test_a_crash_a_closed_tab_and_a_killed_browser(offline, shop):
 
     gui = offline
     async with Browser() as browser:
-        gui.bench.make_inspector = lambda *args: Inspector(*args[:2], record=args[2], shared_browser=browser)
-        await gui.bench.open(shop.url)
+        gui.context.make_inspector = lambda *args: Inspector(
+            *args[:2], record=args[2], shared_browser=browser
+        )
+        await gui.context.open(shop.url)
         await gui.call("add")
         for strike, words in ((crash, "crashed"), (close_tab, "was closed"), (kill, "was closed")):
             await begin_hanging(gui)
             await strike()
             # The call's own failure can come after the banner.
-            await gui.until(lambda: not gui.bench._tasks)
+            await gui.until(lambda: not gui.context._tasks)
             await notice(gui, words)
             assert not gui.caller.call_button.isEnabled()
             await carry_on(gui)
         path = gui.inspector.recording.path
-        await gui.bench.close()
+        await gui.context.close()
     assert outcomes(path) == [("add", "completed"), *[("hang", "crashed"), ("add", "completed")] * 3]
 
 
 async def test_a_lost_page_takes_its_dialog_with_it_and_is_not_blamed_for_having_no_tools(gui, shop):
-    await gui.bench.open(shop.url)
+    await gui.context.open(shop.url)
     tab, banners = gui.inspector.view.viewport.tab.page, gui.window.banners
     await tab.evaluate("setTimeout(() => confirm('Really?'))")
     await gui.until(banners.dialog.isVisible)
@@ -83,7 +85,7 @@ async def test_a_lost_page_takes_its_dialog_with_it_and_is_not_blamed_for_having
 
 
 async def test_a_stopped_site(gui, shop):
-    await gui.bench.open(shop.url)
+    await gui.context.open(shop.url)
     await gui.call("log_in")
     shop.stop()
     await gui.call("ask")
@@ -101,7 +103,7 @@ async def test_a_stopped_site(gui, shop):
 
 
 async def test_a_full_disk(gui, shop, tmp_path):
-    await gui.bench.open(shop.url)
+    await gui.context.open(shop.url)
     await gui.call("add")
     await begin_hanging(gui)
     path, hanging = gui.inspector.recording.path, gui.selection.step_count
@@ -118,7 +120,7 @@ async def test_a_full_disk(gui, shop, tmp_path):
         assert outcomes(path) == [("add", "completed"), ("hang", "running")]
 
         copy = tmp_path / "copy.wmcp"
-        asking = gui.bench.start(gui.bench.may_discard())
+        asking = gui.context.start(gui.context.may_discard())
         for verb in ("Save elsewhere…", "Choose a file…"):
             dialog = await gui.dialog()
             assert dialog.accept_button.text() == verb
@@ -127,7 +129,7 @@ async def test_a_full_disk(gui, shop, tmp_path):
         assert await asking
         assert outcomes(copy) == [("add", "completed"), ("hang", "cancelled")]
         await gui.until(lambda: f"All of it is saved in {copy}" in gui.all_text())
-        assert await gui.bench.may_discard()
+        assert await gui.context.may_discard()
 
         with suppress(InspectorError):
             gui.selection.set_note(1, "after the copy")

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from inspector import Settings
-from inspector.agents.evals.examples import example_arguments
-from inspector.agents.evals.ordering import Made, judge
-from inspector.agents.evals.reading import load_evals, load_tools
-from inspector.agents.offer import object_schema
+from inspector.agents.evals.call_matching import ActualCall, judge
+from inspector.agents.evals.example_arguments import example_arguments
+from inspector.agents.evals.loading import load_evals, load_tools
+from inspector.agents.tool_formatting import object_schema
 from inspector.audit.contract import load_contract
 from inspector.core.project_file import PROJECT_FILE, load_project, update_project
 from inspector.manifest.loading import load_manifest
@@ -52,7 +52,11 @@ def read_manifest(path):
 
 
 def read_evals(path):
-    made = [Made("find", {"q": "lamp"}), Made("buy", {"id": 4}, {"ok": True}), Made("pay", {}, "paid")]
+    made = [
+        ActualCall("find", {"q": "lamp"}),
+        ActualCall("buy", {"id": 4}, {"ok": True}),
+        ActualCall("pay", {}, "paid"),
+    ]
     for case in load_evals(path).cases:
         judge(case.expected, made)
         for call in case.expected.calls():

@@ -1,7 +1,7 @@
 import pytest
 
 from inspector import Inspector, Settings
-from inspector.gui.window import MainWindow
+from inspector.gui.main_window import MainWindow
 from tests.gui.driver import Driver
 
 
@@ -16,7 +16,7 @@ async def offline(qtbot, tmp_path, monkeypatch):
     driver = Driver(window)
     yield driver
     window.hide()
-    await window.bench.close()
+    await window.context.close()
     window.deleteLater()
     assert driver.failures == []
 
@@ -24,7 +24,7 @@ async def offline(qtbot, tmp_path, monkeypatch):
 @pytest.fixture
 async def gui(offline, browsers):
     browser = await browsers()
-    offline.bench.make_inspector = lambda target, settings, record: Inspector(
+    offline.context.make_inspector = lambda target, settings, record: Inspector(
         target, settings, record=record, shared_browser=browser
     )
     return offline

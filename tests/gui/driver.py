@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QGraphicsView, QLabel, QLine
 from inspector.gui.page.panel import PagePanel
 from inspector.gui.timeline.panel import TimelinePanel
 from inspector.gui.tools.panel import ToolsPanel
-from inspector.gui.widgets.tree import NodeTree
+from inspector.gui.widgets.tree_view import NodeTree
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -20,13 +20,13 @@ def rows(tree):
 
 class Driver:
     def __init__(self, window):
-        self.window, self.bench, self.selection = window, window.bench, window.bench.selection
+        self.window, self.context, self.selection = window, window.context, window.context.selection
         self.tools, self.timeline = window.findChild(ToolsPanel), window.findChild(TimelinePanel)
         self.caller = self.tools.caller
         self.failures = []
         self._stirred = asyncio.Event()
-        self.bench.failed.connect(self.failures.append)
-        self.bench.pictured.connect(self._stirred.set)
+        self.context.failed.connect(self.failures.append)
+        self.context.pictured.connect(self._stirred.set)
         self.selection.subscribe(self._stirred.set)
 
     @property
@@ -54,14 +54,14 @@ class Driver:
 
     def panel(self, kind):
         """Brings a tab or a view forward."""
-        self.bench.reveal.emit(kind.__name__.removesuffix("Panel").removesuffix("View"))
+        self.context.reveal.emit(kind.__name__.removesuffix("Panel").removesuffix("View"))
         self.window.catch_up()
         front = self.window.views.currentWidget()
         return front if isinstance(front, kind) else front.findChild(kind)
 
     def command(self, name):
         self.window.catch_up()
-        self.bench.actions[name].trigger()
+        self.context.actions[name].trigger()
         self.window.catch_up()
 
     async def dialog(self, kind=QDialog):
@@ -77,7 +77,7 @@ class Driver:
 
     def fill(self, tool, **fields):
         self.window.catch_up()
-        self.bench.tool_wanted.emit(tool)
+        self.context.tool_wanted.emit(tool)
         for name, text in fields.items():
             self.caller.editor.form.fields[(name,)].clear()
             QTest.keyClicks(self.caller.editor.form.fields[(name,)], text)

@@ -4,13 +4,13 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QWidget
 
 from inspector.core.project_file import PROJECT_FILE, load_project
-from inspector.gui.details.changes import ChangesPanel
-from inspector.gui.details.parity import ParityPanel
-from inspector.gui.details.state import StatePanel
-from inspector.gui.dialogs.binding import BindingDialog
-from inspector.gui.dialogs.project import ProjectDialog
+from inspector.gui.details.changes_panel import ChangesPanel
+from inspector.gui.details.parity_panel import ParityPanel
+from inspector.gui.details.state_panel import StatePanel
+from inspector.gui.dialogs.parity_binding import BindingDialog
+from inspector.gui.dialogs.project_settings import ProjectDialog
 from inspector.gui.map.panel import MapPanel
-from inspector.gui.widgets.tree import NodeTree
+from inspector.gui.widgets.tree_view import NodeTree
 from tests.gui.driver import LEFT, rows
 
 MARKUP = "<b>bold</b><img src=x>&amp;"
@@ -34,7 +34,7 @@ async def test_outcomes_dialogs_and_markup(gui, write_page, qtmodeltester):
       await fetch("missing.json"); first.abort();
       tool("later", () => 1, {{description: "new"}}); tool("extra", () => 1);
     }});"""
-    await gui.bench.open(str(write_page(FORM, script)))
+    await gui.context.open(str(write_page(FORM, script)))
     await gui.inspector.list_tools()
     caller, changes, banners = gui.caller, gui.panel(ChangesPanel), gui.window.banners
 
@@ -92,7 +92,7 @@ async def test_bindings_mutes_and_secrets_are_remembered_for_the_site(gui, write
     script = """localStorage.seats = 41; localStorage.owner = "Grace Hopper";
     tool("book", () => { localStorage.seats--; localStorage.visits = Math.random() });"""
     page = write_page("<h1 id=seats style='width: 5em'>41</h1>", script)
-    await gui.bench.open(str(page))
+    await gui.context.open(str(page))
     assert "no verdict" in gui.panel(ParityPanel).body.title.text()
     gui.command("pick")
     await gui.click("#seats")
@@ -114,13 +114,13 @@ async def test_bindings_mutes_and_secrets_are_remembered_for_the_site(gui, write
     assert "Grace Hopper" not in gui.all_text()
 
     gui.tools.search.setText("book")
-    await gui.bench.open(str(page))
+    await gui.context.open(str(page))
     await gui.until(lambda: not gui.tools.search.text())
     settings = gui.inspector.settings
     assert settings.parity == {"#seats": "storage.local.seats"}
     assert (settings.mute, settings.redact) == (["storage.local.visits"], ["storage.local.owner"])
 
-    await gui.bench.open(str(write_page("", "document.modelContext.registerTool({name: 'no good'})")))
+    await gui.context.open(str(write_page("", "document.modelContext.registerTool({name: 'no good'})")))
     assert gui.inspector.settings.parity == {}
     await gui.until(lambda: "rejected a registration" in gui.all_text())
     assert gui.tools.body.title.text() == "The page offers no tools"
@@ -142,7 +142,7 @@ async def test_the_project_dialog_and_a_missing_browser(offline, tmp_path):
     dialog.editors["timeout"].clear()
     dialog.editors["redact"].setPlainText("app.card\r\n\n")
     dialog.accept()
-    await offline.until(lambda: offline.bench.settings.redact == ["app.card"])
+    await offline.until(lambda: offline.context.settings.redact == ["app.card"])
     assert load_project(tmp_path).model_dump(exclude_defaults=True) == {"seed": 7, "redact": ["app.card"]}
     assert "# ours" in (tmp_path / PROJECT_FILE).read_text()
 
@@ -155,11 +155,11 @@ async def test_the_project_dialog_and_a_missing_browser(offline, tmp_path):
         choice.setCurrentIndex(choice.findData(answer) if answer else 0)
         dialog.accept()
         await offline.until(
-            lambda a=answer: ("dialogs" in offline.bench.settings.model_fields_set) == bool(a)
+            lambda a=answer: ("dialogs" in offline.context.settings.model_fields_set) == bool(a)
         )
         assert ("dialogs: dismiss" in (tmp_path / PROJECT_FILE).read_text()) == bool(answer)
 
-    await offline.bench.open("demo:store")
+    await offline.context.open("demo:store")
     await offline.until(offline.window.banners.lost.isVisible)
     assert "no-browser" in offline.window.banners.lost.message.text()
     assert offline.window.banners.reconnect.text() == "Try again"

@@ -10,17 +10,17 @@ PROGRAM = """
 import sys
 from PySide6.QtCore import QSocketNotifier
 from inspector import Settings
-from inspector.gui import app
+from inspector.gui import main
 
-class Window(app.MainWindow):
+class Window(main.MainWindow):
     def show(self):
         super().show()
-        self.bench.pictured.connect(lambda: print("ready", flush=True))
+        self.context.pictured.connect(lambda: print("ready", flush=True))
         self.closer = QSocketNotifier(0, QSocketNotifier.Type.Read)
         self.closer.activated.connect(lambda: (sys.stdin.readline(), self.close()))
 
-app.MainWindow = Window
-sys.exit(app.run(sys.argv[1], Settings(timeout=60), None))
+main.MainWindow = Window
+sys.exit(main.run(sys.argv[1], Settings(timeout=60), None))
 """
 
 

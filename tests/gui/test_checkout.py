@@ -1,9 +1,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from inspector.gui.details.changes import ChangesPanel
-from inspector.gui.details.parity import ParityPanel
-from inspector.gui.details.state import StatePanel
+from inspector.gui.details.changes_panel import ChangesPanel
+from inspector.gui.details.parity_panel import ParityPanel
+from inspector.gui.details.state_panel import StatePanel
 from inspector.gui.map.panel import MapPanel
 from inspector.gui.page.panel import PagePanel
 from inspector.model.steps import StepFilter
@@ -14,7 +14,7 @@ EMAIL = "ada.lovelace@example.test"
 
 async def test_a_checkout_shared_between_tools_and_a_person(gui, tmp_path):
     gui.stop_painting()
-    await gui.bench.open("demo:store")
+    await gui.context.open("demo:store")
     selection, recording = gui.selection, gui.selection.recording
 
     def on(screen):
@@ -86,7 +86,7 @@ async def test_a_checkout_shared_between_tools_and_a_person(gui, tmp_path):
         shown = gui.all_text()
         assert "lovelace@" not in shown
     assert "••• hidden" in shown
-    await gui.bench.save(tmp_path / "saved.wmcp", pictures=False)
+    await gui.context.save(tmp_path / "saved.wmcp", pictures=False)
     files = [path for path in tmp_path.rglob("*") if path.is_file()]
     assert {recording.path, tmp_path / "saved.wmcp"} <= set(files)
     assert not [path for path in files if b"lovelace@" in path.read_bytes()]

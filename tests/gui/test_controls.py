@@ -42,7 +42,7 @@ async def test_sizes_lanes_dropdowns_pictures_and_the_login(gui, write_page, tmp
     script = (
         "document.cookie = 'visitor=ada'; let n = 0; tool('add', () => $('h1').textContent = `Count ${++n}`)"
     )
-    await gui.bench.open(str(write_page(BODY, script)))
+    await gui.context.open(str(write_page(BODY, script)))
     panel, page = gui.panel(PagePanel), gui.inspector
     await gui.until(lambda: page.view.latest)
 
@@ -90,7 +90,7 @@ async def test_sizes_lanes_dropdowns_pictures_and_the_login(gui, write_page, tmp
     await gui.until(lambda: page.recording.info.hidden_paths == ["secrets typed into the page", "ui.secret"])
 
     await save_through(gui, "login", tmp_path / "login.json")
-    await gui.until(lambda: gui.bench.settings.storage_state)
+    await gui.until(lambda: gui.context.settings.storage_state)
     assert load_project(tmp_path).storage_state == tmp_path / "login.json"
     assert [cookie["value"] for cookie in json.loads((tmp_path / "login.json").read_text())["cookies"]] == [
         "ada"
@@ -99,5 +99,5 @@ async def test_sizes_lanes_dropdowns_pictures_and_the_login(gui, write_page, tmp
     await save_through(gui, "save", tmp_path / "pictured.wmcp")
     with Recording.open(tmp_path / "pictured.wmcp") as saved:
         assert saved.picture(last.number).startswith(b"\xff\xd8")
-    await gui.bench.open(str(tmp_path / "pictured.wmcp"))
+    await gui.context.open(str(tmp_path / "pictured.wmcp"))
     await gui.until(lambda: panel.canvas.isVisible() and not panel.canvas.interactive)

@@ -45,7 +45,7 @@ async def test_a_page_with_only_the_hook(gui, write_page, tmp_path, capsys):
     picture.fill(QColor("lime"))
     picture.save(str(tmp_path / "lime.png"))
     markup = f"<b>Hi</b> <img src='{tmp_path}/lime.png'>"
-    await gui.bench.open(str(write_page("<button>Send</button>", DESK)))
+    await gui.context.open(str(write_page("<button>Send</button>", DESK)))
     panel, page, recording = gui.panel(ConversationPanel), gui.inspector, gui.selection.recording
     assert "threads()" in panel.body.advice.text()
 
@@ -89,9 +89,9 @@ async def test_a_page_with_only_the_hook(gui, write_page, tmp_path, capsys):
     ]
 
     saved = tmp_path / "desk.wmcp"
-    await gui.bench.save(saved, pictures=False)
+    await gui.context.save(saved, pictures=False)
     assert b"ada@example" not in saved.read_bytes()
-    await gui.bench.open(str(saved))
+    await gui.context.open(str(saved))
     gui.selection.select(pushed)
     await gui.until(lambda: len(said()) == 3 and panel.title.text() == "t1")
     assert (said()[1][1], panel.status.text()) == ("We wrote", "open")

@@ -15,7 +15,7 @@ async def test_a_floating_dock_has_a_border_and_a_way_back(offline):
 async def test_a_floating_dock_stays_with_its_view(offline):
     dock = offline.window.findChild(Dock, "Tools")
     dock.setFloating(True)
-    offline.bench.reveal.emit("Scenarios")
+    offline.context.reveal.emit("Scenarios")
     assert not dock.isVisible()
     offline.window.activateWindow()
     offline.command("search")

@@ -3,7 +3,7 @@ import json
 import pytest
 from PySide6.QtWidgets import QPlainTextEdit
 
-from inspector.gui.tools.arguments import ArgumentEditor, Draft
+from inspector.gui.tools.argument_editor import ArgumentDraft, ArgumentEditor
 
 ORDER = {
     "type": "object",
@@ -32,7 +32,7 @@ ORDER = {
 def edit(qtbot):
     def edit_(schema, value=None):
         qtbot.addWidget(editor := ArgumentEditor())
-        editor.load(schema, Draft(schema))
+        editor.load(schema, ArgumentDraft(schema))
         if value is not None:
             editor.json.setPlainText(json.dumps(value))
         return editor
@@ -99,7 +99,7 @@ def test_a_tool_with_no_usable_schema_can_still_be_sent_anything(edit, schema):
 
 
 def test_a_concealed_secret_is_still_sent_until_it_is_edited():
-    draft = Draft(None)
+    draft = ArgumentDraft(None)
     draft.shown = {"password": "hunter22", "user": "ada"}
     draft.conceal({"password": "[redacted]", "user": "ada"})
     draft.shown["user"] = "grace"

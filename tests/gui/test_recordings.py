@@ -7,10 +7,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QLineEdit, QPlainTextEdit, QPushButton
 
 from inspector import Recording
-from inspector.gui import commands, extensions, selection, user_data
-from inspector.gui.details.changes import ChangesPanel
-from inspector.gui.details.state import StatePanel
-from inspector.gui.dialogs.palette import Palette
+from inspector.gui import command_table, selection, user_data, view_registry
+from inspector.gui.details.changes_panel import ChangesPanel
+from inspector.gui.details.state_panel import StatePanel
+from inspector.gui.dialogs.command_palette import Palette
 from inspector.gui.map.panel import MapPanel
 from inspector.gui.page.panel import PagePanel
 from inspector.gui.scenarios.view import ScenariosView
@@ -76,7 +76,7 @@ async def test_a_recording_opens_with_no_browser_and_every_panel_follows(
     assert "n 1 → 3" in rows(gui.panel(ChangesPanel).tree)
     timeline.scrubber.setValue(104)
     assert "clock: 100" in rows(gui.panel(StatePanel).tree)
-    gui.bench.path_wanted.emit(("app", "rows"))
+    gui.context.path_wanted.emit(("app", "rows"))
     assert len(gui.panel(StatePanel).tree.current.children) == 2
 
     # The clock is folded away, and playing passes over it.
@@ -103,13 +103,13 @@ async def test_a_recording_opens_with_no_browser_and_every_panel_follows(
 
 async def test_closing_goes_on_once_the_notes_are_saved(offline, saved, tmp_path):
     gui = offline
-    await gui.bench.open(str(saved))
+    await gui.context.open(str(saved))
     gui.selection.set_note(3, "Why refused?")
 
     gui.window.close()
     (await gui.dialog()).accept()
     (await gui.dialog()).reject()
-    await gui.until(lambda: not gui.bench._tasks)
+    await gui.until(lambda: not gui.context._tasks)
     assert not gui.window.closed.is_set()
 
     gui.window.close()
@@ -123,7 +123,7 @@ async def test_closing_goes_on_once_the_notes_are_saved(offline, saved, tmp_path
 
 async def test_notes_go_into_a_copy_and_never_into_the_opened_file(offline, saved, tmp_path):
     gui, original = offline, saved.read_bytes()
-    await gui.bench.open(str(saved))
+    await gui.context.open(str(saved))
     gui.selection.select(3)
     gui.command("note")
     dialog = await gui.dialog()
@@ -134,11 +134,11 @@ async def test_notes_go_into_a_copy_and_never_into_the_opened_file(offline, save
     gui.window.close()
     (await gui.dialog()).reject()
     assert not gui.window.closed.is_set()
-    asking = gui.bench.start(gui.bench.may_discard())
+    asking = gui.context.start(gui.context.may_discard())
     buttons = (await gui.dialog()).findChildren(QPushButton)
     next(each for each in buttons if each.text() == "Discard notes").click()
     assert await asking
-    await gui.bench.save(tmp_path / "copy.wmcp", pictures=False)
+    await gui.context.save(tmp_path / "copy.wmcp", pictures=False)
     assert (gui.selection.pending_notes, gui.selection.number) == ({}, 3)
     assert saved.read_bytes() == original
     with Recording.open(tmp_path / "copy.wmcp") as copy:
@@ -156,10 +156,10 @@ async def test_notes_go_into_a_copy_and_never_into_the_opened_file(offline, save
 
 async def test_keys_that_are_meant_for_one_control_never_press_another(offline, saved):
     gui, window = offline, offline.window
-    await gui.bench.open(str(saved))
+    await gui.context.open(str(saved))
     window.activateWindow()
     await gui.until(window.isActiveWindow)
-    gui.bench.tool_wanted.emit("add")
+    gui.context.tool_wanted.emit("add")
     field = gui.caller.editor.form.fields["by",]
     # A desktop gives the window its focus back right after the palette has closed.
     assert field.isVisible() and field.hasFocus()
@@ -169,7 +169,7 @@ async def test_keys_that_are_meant_for_one_control_never_press_another(offline, 
     QTest.keyClick(window.focusWidget(), Qt.Key.Key_Tab)
     assert gui.caller.isAncestorOf(window.focusWidget())
 
-    gui.bench.failed.emit("Something failed.")
+    gui.context.failed.emit("Something failed.")
     gui.failures.clear()
     dismiss = window.banners.failure.findChild(QAbstractButton)
     dismiss.setFocus()
@@ -179,7 +179,7 @@ async def test_keys_that_are_meant_for_one_control_never_press_another(offline, 
 
 async def test_the_keyboard_reaches_every_view(offline, saved):
     gui, window = offline, offline.window
-    await gui.bench.open(str(saved))
+    await gui.context.open(str(saved))
 
     async def search(command, words):
         gui.command(command)
@@ -190,7 +190,7 @@ async def test_the_keyboard_reaches_every_view(offline, saved):
         assert palette.height() < full_height
         QTest.keyClick(palette.search, Qt.Key.Key_Return)
         palette.close()
-        await gui.until(lambda: not gui.bench._tasks)
+        await gui.until(lambda: not gui.context._tasks)
         return found
 
     async def press(keys):
@@ -242,21 +242,21 @@ async def test_the_keyboard_reaches_every_view(offline, saved):
 
     assert await search("palette", "run or pause") == []
     assert await search("palette", "new scenario") == ["New scenario Run"]
-    assert 'call: "add"' in gui.panel(ScenariosView).sheet.editor.text
-    assert gui.bench.actions["run"].isEnabled()
-    assert window.focusWidget() is gui.panel(ScenariosView).sheet.editor
+    assert 'call: "add"' in gui.panel(ScenariosView).document.editor.text
+    assert gui.context.actions["run"].isEnabled()
+    assert window.focusWidget() is gui.panel(ScenariosView).document.editor
     assert await search("shortcuts", "pgdown") == ["Next chapter of the tour Help PgDown"]
     await press("Ctrl+T")
     assert gui.tools.search.hasFocus()
 
     # Every shortcut is in the table, once, and every view has commands there.
-    for title in extensions.TITLES:
-        gui.bench.reveal.emit(title)
+    for title in view_registry.TITLES:
+        gui.context.reveal.emit(title)
     keys = [action.shortcut() for action in window.findChildren(QAction) if not action.shortcut().isEmpty()]
-    listed = {command.shortcut for command in commands.COMMANDS if command.shortcut}
+    listed = {command.shortcut for command in command_table.COMMANDS if command.shortcut}
     assert (len(keys), window.findChildren(QShortcut)) == (len(listed), [])
-    places = {command.place for command in commands.COMMANDS if command.run}
-    assert {*extensions.VIEWS, "MCP"} <= places
+    places = {command.place for command in command_table.COMMANDS if command.run}
+    assert {*view_registry.VIEWS, "MCP"} <= places
 
 
 def test_only_old_automatic_recordings_beyond_the_newest_are_pruned(tmp_path, monkeypatch):

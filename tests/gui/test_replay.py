@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from inspector.exports.formats import FORMATS
 from inspector.gui.replay import session
-from inspector.gui.replay.export import ExportDialog
+from inspector.gui.replay.export_dialog import ExportDialog
 from inspector.gui.replay.view import ReplayView
 from inspector.gui.scenarios.view import ScenariosView
 from inspector.replay.runner import inspector_for
@@ -18,7 +18,7 @@ PAGE = f"""<script>document.modelContext.registerTool({{
 
 
 async def test_an_export_says_what_it_does_not_repeat(gui, write_page, tmp_path):
-    await gui.bench.open(str(write_page(script="tool('clear', () => confirm('Sure?'))")))
+    await gui.context.open(str(write_page(script="tool('clear', () => confirm('Sure?'))")))
     for answer in ("dismiss", "accept"):
         gui.inspector.settings.dialogs = answer
         await gui.inspector.call("clear")
@@ -37,11 +37,11 @@ async def test_a_saved_recording_is_replayed_exported_and_made_a_scenario(
 ):
     monkeypatch.setattr(session, "inspector_for", partial(inspector_for, shared_browser=await browsers()))
     (page := tmp_path / "page.html").write_text(PAGE)
-    await gui.bench.open(str(page))
+    await gui.context.open(str(page))
     await gui.until(lambda: gui.inspector.tools)
     said = await gui.call("say")
-    await gui.bench.save(saved := tmp_path / "saved.wmcp", pictures=False)
-    await gui.bench.open(str(saved))
+    await gui.context.save(saved := tmp_path / "saved.wmcp", pictures=False)
+    await gui.context.open(str(saved))
     untouched = saved.read_bytes()
 
     async def begin():
@@ -59,7 +59,7 @@ async def test_a_saved_recording_is_replayed_exported_and_made_a_scenario(
 
     question, view = await begin()
     question.accept_button.click()
-    await gui.until(lambda: view.session.report and not gui.bench.jobs)
+    await gui.until(lambda: view.session.report and not gui.context.jobs)
     assert view.verdict.message.text() == "The same, in 2 steps"
     assert f'said: "{MARKUP}"' in rows(view.replayed.changes)
 
@@ -76,7 +76,7 @@ async def test_a_saved_recording_is_replayed_exported_and_made_a_scenario(
     assert MARKUP not in exported
 
     gui.command("scenario")
-    text = await gui.until(lambda: gui.panel(ScenariosView).sheet.editor.text)
+    text = await gui.until(lambda: gui.panel(ScenariosView).document.editor.text)
     assert "target: page.html" in text.replace("./", "").replace('"', "")
     assert "- call: say" in text
     assert saved.read_bytes() == untouched

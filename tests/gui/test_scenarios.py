@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLabel, QLineEdit, QPlainTextEdit
 
 from inspector.gui import user_data
-from inspector.gui.details.changes import ChangesPanel
+from inspector.gui.details.changes_panel import ChangesPanel
 from inspector.gui.replay import session
 from inspector.gui.replay.view import ReplayView
 from inspector.gui.scenarios.file_list import FileList
@@ -45,10 +45,10 @@ async def supply_secrets(gui):
 
 async def finish(gui, view, button):
     """Presses a button, and returns what the view says when the run next rests."""
-    before = view.player._task
+    before = view.runner._task
     gui.window.catch_up()
     button.click()
-    await gui.until(lambda: view.player._task is not before and not gui.bench.jobs)
+    await gui.until(lambda: view.runner._task is not before and not gui.context.jobs)
     return view.progress.verdict.message.text()
 
 
@@ -57,7 +57,7 @@ async def test_a_recorded_checkout_passes_and_then_finds_the_planted_bug(
 ):
     monkeypatch.setattr(session, "inspector_for", partial(inspector_for, shared_browser=await browsers()))
     gui.stop_painting()
-    await gui.bench.open("demo:store")
+    await gui.context.open("demo:store")
     recording = gui.selection.recording
 
     def on(screen):
@@ -75,7 +75,7 @@ async def test_a_recorded_checkout_passes_and_then_finds_the_planted_bug(
     await gui.click("#approve")
     await gui.until(lambda: recording.step(order.number).status == "completed")
 
-    gui.bench.reveal.emit("Replay")
+    gui.context.reveal.emit("Replay")
     replay = gui.window.findChild(ReplayView)
     replay.target.setText(BUGGY)
     gui.command("replay")
@@ -84,7 +84,7 @@ async def test_a_recorded_checkout_passes_and_then_finds_the_planted_bug(
     assert f"Opens: {BUGGY}" in question.findChild(QPlainTextEdit).toPlainText()
     assert replay.session is None
     question.accept_button.click()
-    await gui.until(lambda: replay.session and not gui.bench.jobs)
+    await gui.until(lambda: replay.session and not gui.context.jobs)
     assert replay.verdict.message.text() == f"Step {added.number} (add_to_cart) is the first to differ"
     assert 'parity["#total"] "match" "mismatch"' in rows(replay.differences)
     for side in (replay.recorded, replay.replayed):
@@ -93,7 +93,7 @@ async def test_a_recorded_checkout_passes_and_then_finds_the_planted_bug(
     view = gui.panel(ScenariosView)
     gui.selection.select(gui.selection.step_count, 1)
     gui.command("scenario")
-    text = await gui.until(lambda: view.sheet.editor.text)
+    text = await gui.until(lambda: view.document.editor.text)
     assert "${env.WEBMCP_EMAIL}" in text
     assert (await finish(gui, view, view.step_button)).startswith("Paused before step 2 of")
     assert view.run_button.text() == "Continue"
@@ -106,7 +106,7 @@ async def test_a_recorded_checkout_passes_and_then_finds_the_planted_bug(
         # The failing expectation would otherwise be retried for the window's whole timeout.
         if (live := gui.selection.live) and (step := gui.selection.step):
             ended = (step.label, step.status) == ("add_to_cart", "completed")
-            live.settings.timeout = 1 if ended and view.player.busy else 30
+            live.settings.timeout = 1 if ended and view.runner.busy else 30
 
     gui.selection.subscribe(stop_retrying_once_added)
     view.target.setText(BUGGY)
@@ -114,7 +114,7 @@ async def test_a_recorded_checkout_passes_and_then_finds_the_planted_bug(
     message = view.progress.message.toPlainText()
     assert "$0.00" in message
     assert "49" in message
-    [line] = [line for line, mark in view.sheet.editor.marks.items() if mark.tone == "bad"]
+    [line] = [line for line, mark in view.document.editor.marks.items() if mark.tone == "bad"]
     assert str(line) in view.progress.verdict.message.text()
     view.progress.inspect_button.click()
     assert gui.panel(ChangesPanel).title.text() == "add_to_cart"
@@ -153,13 +153,13 @@ async def test_run_all_pauses_at_a_failure_and_page_text_stays_text(gui, tmp_pat
     ]
     assert (await finish(gui, view, view.run_button)).startswith("Passed")
     assert view.tally.text() == "1 of 2 passed, 1 failed"
-    assert len(view.player.attempts[folder / "a.yaml"].results) == 2
+    assert len(view.runner.attempts[folder / "a.yaml"].results) == 2
 
-    view.sheet.open(folder / "a.yaml")
-    view.sheet.editor.setPlainText(view.sheet.editor.text.replace("plain", "{$type: string}"))
+    view.document.open(folder / "a.yaml")
+    view.document.editor.setPlainText(view.document.editor.text.replace("plain", "{$type: string}"))
     assert await finish(gui, view, view.step_button) == "Paused before step 2 of 3"
     assert await finish(gui, view, view.stop_button) == "Stopped after 2 of 3 steps"
-    assert [result.phase for result in view.player.current.results] == ["steps", "teardown"]
+    assert [result.phase for result in view.runner.current.results] == ["steps", "teardown"]
 
 
 async def test_editing_is_checked_and_never_lost(offline, tmp_path):
@@ -168,13 +168,15 @@ async def test_editing_is_checked_and_never_lost(offline, tmp_path):
     file.write_bytes(VALID.replace("\n", "\r\n").encode())
     view = gui.panel(ScenariosView)
     view.open_folder(file.parent)
-    sheet, editor = view.sheet, view.sheet.editor
-    await gui.until(lambda: sheet.verdict.message.text() == "Valid: 1 step")
+    document, editor = view.document, view.document.editor
+    await gui.until(lambda: document.verdict.message.text() == "Valid: 1 step")
     assert user_data.recent("scenario_folders") == [str(file.parent)]
 
     editor.go_to(4)
     QTest.keyClicks(editor, "  - clik: a")
-    await gui.until(lambda: sheet.verdict.message.text() == "Line 4: Unknown key 'clik'. Did you mean click?")
+    await gui.until(
+        lambda: document.verdict.message.text() == "Line 4: Unknown key 'clik'. Did you mean click?"
+    )
     assert list(editor.marks) == [4]
     view.run_button.click()
     assert "cart.yaml:4" in await gui.until(lambda: gui.failures and gui.failures.pop())
@@ -183,19 +185,19 @@ async def test_editing_is_checked_and_never_lost(offline, tmp_path):
     view.add("steps: [{fill: a, value: '1\u00a0€'}]", "cart")
     gui.window.catch_up()
     assert rows(view.files) == ["cart.yaml ●", "cart-2.yaml ●"]
-    assert FileList(tmp_path).edits == {file: f"{VALID}  - clik: a", sheet.path: editor.text}
+    assert FileList(tmp_path).edits == {file: f"{VALID}  - clik: a", document.path: editor.text}
     QTest.keyClick(editor, Qt.Key.Key_S, Qt.KeyboardModifier.ControlModifier)
     (await gui.dialog(QFileDialog)).accept()
-    await gui.until(lambda: not sheet.save_button.isEnabled())
+    await gui.until(lambda: not document.save_button.isEnabled())
     assert "1\u00a0€" in file.with_name("cart-2.yaml").read_text()
 
-    sheet.open(file)
+    document.open(file)
     file.write_text("# From another editor\n")
-    sheet.save_button.click()
+    document.save_button.click()
     question = await titled(gui, "Replace the file?")
     assert file.read_text() == "# From another editor\n"
     question.accept_button.click()
-    await gui.until(lambda: not sheet.save_button.isEnabled())
+    await gui.until(lambda: not document.save_button.isEnabled())
     assert file.read_bytes() == f"{VALID}  - clik: a".replace("\n", "\r\n").encode()
     assert FileList(tmp_path).edits == {}
 

@@ -3,11 +3,11 @@ from PySide6.QtTest import QTest
 
 from inspector import Settings
 from inspector.gui.conversation.panel import ConversationPanel
-from inspector.gui.details.changes import ChangesPanel
-from inspector.gui.details.parity import ParityPanel
+from inspector.gui.details.changes_panel import ChangesPanel
+from inspector.gui.details.parity_panel import ParityPanel
 from inspector.gui.map.panel import MapPanel
+from inspector.gui.mcp.panel import McpPanel
 from inspector.gui.races.view import RacesView
-from inspector.gui.serving.panel import ServingPanel
 from inspector.gui.tour import presenter
 from inspector.model.errors import InputError
 from inspector.model.settings import settings_with
@@ -24,7 +24,7 @@ def showing(gui, kind):
 
 async def test_the_bundled_tour_runs_to_its_end(gui, browsers):
     gui.window.views.page("Races").browser = await browsers()
-    gui.bench.settings = settings_with(gui.bench.settings, {"state": "window.anotherSitesModel"})
+    gui.context.settings = settings_with(gui.context.settings, {"state": "window.anotherSitesModel"})
     gui.command("tour")
     bar = gui.window.tour_bar
     tour = await gui.until(lambda: bar.tour)
@@ -58,10 +58,10 @@ async def test_the_bundled_tour_runs_to_its_end(gui, browsers):
 
     await go_to("as a workflow")
     assert rows(showing(gui, MapPanel).workflows)[2].startswith("Consult the shop 3 of 3")
-    voices = gui.timeline.lanes.voices.drawn
-    lanes = [gui.timeline.lanes.names[gui.timeline.lanes.voices.lane_of(each)] for each in voices]
+    markers = gui.timeline.lanes.markers.drawn
+    lanes = [gui.timeline.lanes.names[gui.timeline.lanes.markers.lane_of(each)] for each in markers]
     assert lanes == [*["customer_agent", "service_agent"] * 2, "human", "service_agent"]
-    assert gui.selection.recording.step(voices[4].step).label == "click Send"
+    assert gui.selection.recording.step(markers[4].step).label == "click Send"
 
     await go_to("plant a bug")
     table = showing(gui, ParityPanel).table
@@ -101,7 +101,7 @@ async def test_a_users_scenario_plays_by_itself_and_stops_at_a_failure(
     monkeypatch.setattr(presenter, "SECONDS_TO_LOOK", 0)
     monkeypatch.setattr(presenter, "SECONDS_PER_WORD", 0)
     scenario, bar = parse_scenario(OWN, tmp_path / "own.yaml"), gui.window.tour_bar
-    await bar.present(scenario, scenario.settings(gui.bench.settings))
+    await bar.present(scenario, scenario.settings(gui.context.settings))
     await gui.until(lambda: not bar.tour.busy)
     assert (bar.caption.text(), gui.inspector.read("app.count")) == ("<b>One</b> more", 2)
 
@@ -117,10 +117,10 @@ async def test_a_users_scenario_plays_by_itself_and_stops_at_a_failure(
     QTest.mouseClick(bar.next, LEFT)
     assert not bar.tour.busy and gui.selection.step_count == steps
 
-    await gui.bench.save(tmp_path / "other.wmcp", pictures=False)
-    await gui.bench.open(str(tmp_path / "other.wmcp"))
+    await gui.context.save(tmp_path / "other.wmcp", pictures=False)
+    await gui.context.open(str(tmp_path / "other.wmcp"))
     await gui.until(lambda: bar.tour is None and gui.timeline.table.isVisible())
-    await gui.until(lambda: not gui.bench.actions["next chapter"].isEnabled())
+    await gui.until(lambda: not gui.context.actions["next chapter"].isEnabled())
 
 
 @pytest.mark.parametrize(
@@ -137,9 +137,9 @@ async def test_a_panel_is_found_in_any_case_of_its_title(gui, write_page, tmp_pa
     write_page(name="page.html")
     text = "target: page.html\nsteps: [{caption: Serve it, show: [mcp, PARITY]}]"
     scenario, bar = parse_scenario(text, tmp_path / "own.yaml"), gui.window.tour_bar
-    await bar.present(scenario, scenario.settings(gui.bench.settings))
+    await bar.present(scenario, scenario.settings(gui.context.settings))
     await bar.tour.chapter_done()
-    assert showing(gui, ServingPanel) and showing(gui, ParityPanel)
+    assert showing(gui, McpPanel) and showing(gui, ParityPanel)
 
 
 def test_without_captions_each_step_is_a_chapter():

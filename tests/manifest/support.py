@@ -3,7 +3,7 @@ from pathlib import Path
 import httpx
 
 from inspector import ManifestApp
-from inspector.manifest.keys import hub_key
+from inspector.manifest.tokens import hub_key
 
 SAMPLE = Path(__file__).parents[1] / "samples/manifest-1.yaml"
 

@@ -1,7 +1,7 @@
 import pytest
 
 from inspector import InputError, Inspector
-from inspector.manifest import keys
+from inspector.manifest import tokens
 from inspector.manifest.loading import load_manifest
 from tests.manifest.support import SAMPLE
 
@@ -45,9 +45,9 @@ def test_a_mistake_is_refused_with_its_line(tmp_path, right, wrong, line, says):
 def test_the_key_is_made_once_and_kept_private(monkeypatch, tmp_path):
     monkeypatch.setenv("WEBMCP_HUB_KEY", "80:short")
     with pytest.raises(InputError, match="PORT:TOKEN"):
-        keys.hub_key()
+        tokens.hub_key()
     monkeypatch.delenv("WEBMCP_HUB_KEY")
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
-    assert keys.hub_key() == keys.hub_key()
+    assert tokens.hub_key() == tokens.hub_key()
     (kept,) = (tmp_path / "webmcp-inspector").iterdir()
     assert kept.stat().st_mode & 0o777 == 0o600

@@ -7,7 +7,7 @@ import httpx2
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
-from inspector.agents.mcp.http import serve_http
+from inspector.agents.mcp.http_transport import serve_http
 from inspector.agents.mcp.served_targets import ServedTargets
 
 

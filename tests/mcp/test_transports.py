@@ -10,7 +10,7 @@ import httpx
 import pytest
 from mcp import Client, StdioServerParameters, types
 
-from inspector.agents.mcp.http import serve_http
+from inspector.agents.mcp.http_transport import serve_http
 from inspector.agents.mcp.served_targets import ServedTargets
 from tests.manifest.support import SAMPLE, Counter
 from tests.mcp.support import ask, client_of, tools_of

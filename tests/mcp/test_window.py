@@ -3,7 +3,7 @@ import json
 
 from PySide6.QtWidgets import QApplication
 
-from inspector.gui.serving.panel import ServingPanel
+from inspector.gui.mcp.panel import McpPanel
 from tests.gui.conftest import offline  # noqa: F401
 from tests.manifest.support import SAMPLE, Counter
 from tests.mcp.support import ask, client_of
@@ -12,9 +12,9 @@ from tests.mcp.support import ask, client_of
 async def test_the_window_serves_what_it_has_open_and_asks_before_a_write(offline):  # noqa: F811
     gui, counter = offline, Counter()
     with counter.app:
-        await gui.bench.open(str(SAMPLE))
-        gui.bench.reveal.emit("MCP")
-        panel = gui.window.findChild(ServingPanel)
+        await gui.context.open(str(SAMPLE))
+        gui.context.reveal.emit("MCP")
+        panel = gui.window.findChild(McpPanel)
         strip = panel.approvals
         panel.port.setValue(0)
         await gui.until(panel.start_button.isEnabled)
@@ -24,11 +24,11 @@ async def test_the_window_serves_what_it_has_open_and_asks_before_a_write(offlin
         (entry,) = json.loads(QApplication.clipboard().text())["mcpServers"].values()
         token = entry["headers"]["Authorization"].removeprefix("Bearer ")
         assert token not in gui.all_text()
-        assert panel.visitor.text() == "No client has connected yet"
+        assert panel.client_label.text() == "No client has connected yet"
         async with client_of(entry["url"], token) as client:
             await ask(client, "peek")
             await gui.until(lambda: panel.traffic.text().startswith("1 call, the last to peek"))
-            assert panel.visitor.text() == "mcp has connected"
+            assert panel.client_label.text() == "mcp has connected"
             call = asyncio.ensure_future(client.call_tool("add", {"amount": "two"}))
             await gui.until(lambda: call.done() or strip.isVisible())
             assert strip.isHidden() and "break the schema of add" in (await call).content[0].text
@@ -47,5 +47,5 @@ async def test_the_window_serves_what_it_has_open_and_asks_before_a_write(offlin
             panel.ask.click()
             assert (await ask(client, "add"))["result"]["count"] == 3
         assert [step.label for step in gui.inspector.recording.steps(2)] == ["peek", "add", "add"]
-        await gui.bench.open(str(SAMPLE))
+        await gui.context.open(str(SAMPLE))
         await gui.until(lambda: panel.endpoint is None)

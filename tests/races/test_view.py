@@ -3,13 +3,13 @@ from tests.gui.conftest import gui, offline  # noqa: F401
 
 
 async def test_from_the_timeline_to_a_verified_repair(gui, browsers, tmp_path):  # noqa: F811
-    bench = gui.bench
-    bench.reveal.emit("Races")
-    view = bench.window.findChild(RacesView)
+    context = gui.context
+    context.reveal.emit("Races")
+    view = context.window.findChild(RacesView)
     view.browser = await browsers()
     await gui.until(lambda: view.body.title.text() == "No search yet")
-    await bench.open("demo:ledger")
-    page = bench.require_live()
+    await context.open("demo:ledger")
+    page = context.require_live()
     await page.fill("#amount", "23999")
     review = await page.call("inspect_expense", {"id": 481})
     await page.click("#save")
@@ -27,26 +27,26 @@ async def test_from_the_timeline_to_a_verified_repair(gui, browsers, tmp_path): 
     view.save_button.click()
     await gui.choose_file(tmp_path / "found.yaml")
     assert "approve_reviewed_expense" in (tmp_path / "found.yaml").read_text()
-    await bench.save(tmp_path / "theirs.wmcp", pictures=False)
+    await context.save(tmp_path / "theirs.wmcp", pictures=False)
 
     await view.replay()
-    assert bench.require_live() is not page
-    assert bench.require_live().read("app.expense.status") == "approved"
+    assert context.require_live() is not page
+    assert context.require_live().read("app.expense.status") == "approved"
 
-    bench.reveal.emit("Races")
+    context.reveal.emit("Races")
     view.target.setText("demo:ledger?guard")
     await view.verify()
     assert view.report.passed and view.verified.failure is None
     await gui.until(lambda: "rejected: STATE_CHANGED" in gui.all_text())
 
     # Somebody else's recording opens nothing until the person agrees.
-    await bench.open(str(tmp_path / "theirs.wmcp"))
+    await context.open(str(tmp_path / "theirs.wmcp"))
     report = view.report
     gui.command("find races")
     question = await gui.dialog()
     assert "This opens demo:ledger and makes its calls for real" in gui.all_text()
     question.reject()
-    await gui.until(lambda: not bench.jobs)
+    await gui.until(lambda: not context.jobs)
     assert view.report is report
 
     (tmp_path / "broken.yaml").write_text("lanes: 3")

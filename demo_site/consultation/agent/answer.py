@@ -8,19 +8,21 @@ from pydantic import ValidationError
 
 from demo_site.consultation.agent.broker import Broker, Use
 from demo_site.consultation.agent.capabilities import CAPABILITIES, Shop
-from demo_site.consultation.agent.model import ModelError, plan_by_model
-from demo_site.consultation.agent.plan import Exchange, Plan
-from demo_site.consultation.agent.rules import plan_by_rules
-from demo_site.consultation.agent.wording import APOLOGY, write
+from demo_site.consultation.agent.keyword_planner import plan_by_rules
+from demo_site.consultation.agent.llm_planner import ModelError, plan_by_model
+from demo_site.consultation.agent.plan import PastExchange, ReplyPlan
+from demo_site.consultation.agent.reply_text import APOLOGY, write
+from demo_site.consultation.api_types import MAX_TEXT
 from demo_site.consultation.config import Config
-from demo_site.consultation.contracts import MAX_TEXT
 
 MODEL_SECONDS = 120
 
 log = logging.getLogger(__name__)
 
 
-async def answer(config: Config, earlier: Sequence[Exchange], question: str) -> tuple[str, Plan, list[Use]]:
+async def answer(
+    config: Config, earlier: Sequence[PastExchange], question: str
+) -> tuple[str, ReplyPlan, list[Use]]:
     """Every message gets a reply: from the rules if the model fails, and an apology if all else does."""
     uses: list[Use] = []
     try:
@@ -39,4 +41,4 @@ async def answer(config: Config, earlier: Sequence[Exchange], question: str) -> 
         return write(plan, broker)[:MAX_TEXT], plan, uses
     except Exception:
         log.exception("The service agent could not answer.")
-        return APOLOGY, Plan(topic="help"), uses
+        return APOLOGY, ReplyPlan(topic="help"), uses

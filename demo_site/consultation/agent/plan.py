@@ -8,7 +8,7 @@ MAX_PRODUCTS = 6
 Topic = Literal["offer", "price", "stock", "delivery", "details", "unclear", "thanks", "help"]
 
 
-class Plan(BaseModel):
+class ReplyPlan(BaseModel):
     """What to tell the customer. The shop writes the reply from this and from its own data."""
 
     topic: Topic = Field(
@@ -23,7 +23,7 @@ class Plan(BaseModel):
     )
 
 
-class Exchange(NamedTuple):
+class PastExchange(NamedTuple):
     question: str
     reply: str
-    plan: Plan
+    plan: ReplyPlan

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
 
-from inspector.agents.loop.dialects import Reply
+from inspector.agents.loop.tool_call_formats import Reply
 from inspector.model.values import MISSING, Json
 from inspector.scenarios.format import Expect
 
@@ -23,7 +23,7 @@ class ExpectedCall:
 
 @dataclass(eq=False)
 class Group:
-    members: list["Node"]
+    members: list["CallOrGroup"]
     ordered: bool = True
     line: int = 0
 
@@ -37,7 +37,7 @@ class Group:
             yield from member.calls() if isinstance(member, Group) else [member]
 
 
-Node: TypeAlias = ExpectedCall | Group
+CallOrGroup: TypeAlias = ExpectedCall | Group
 
 
 @dataclass

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, Field
 
-from inspector.agents.evals.examples import example_arguments
+from inspector.agents.evals.call_matching import ActualCall, judge
+from inspector.agents.evals.example_arguments import example_arguments
 from inspector.agents.evals.format import Case
-from inspector.agents.evals.ordering import Made, judge
-from inspector.agents.evals.values import mismatch
-from inspector.agents.loop.agent import Agent, Options, plain_result
-from inspector.agents.loop.endpoint import Endpoint
+from inspector.agents.evals.matchers import mismatch
+from inspector.agents.loop.agent import Agent, AgentOptions, plain_result
+from inspector.agents.loop.model_endpoint import Endpoint
 from inspector.agents.loop.recording_notes import RecordingNotes
-from inspector.agents.loop.toolbox import PageTools, Toolbox
+from inspector.agents.loop.tool_provider import PageTools, ToolProvider
 from inspector.agents.loop.transcript import Attempt, Exchange
 from inspector.core.inspector import Inspector
 from inspector.core.wait_until import comes_true
@@ -42,9 +42,9 @@ class RunResult(BaseModel):
 
 
 @dataclass(frozen=True)
-class Model:
+class ModelConfig:
     endpoint: Endpoint
-    options: Options
+    options: AgentOptions
 
 
 class _MockedTools:
@@ -80,13 +80,15 @@ class _WatchedTools(PageTools):
         return call
 
 
-async def run_mocked(case: Case, tools: list[Tool], model: Model) -> RunResult:
+async def run_mocked(case: Case, tools: list[Tool], model: ModelConfig) -> RunResult:
     exchange = await _converse(case, model, _MockedTools(tools, case), None)
     made = [_made(each, each.call.result if each.call else None) for each in exchange.attempts]
     return _verdict(case, exchange, judge(case.expected, made))
 
 
-async def run_on_page(case: Case, inspector: Inspector, model: Model | None, *, submit: bool) -> RunResult:
+async def run_on_page(
+    case: Case, inspector: Inspector, model: ModelConfig | None, *, submit: bool
+) -> RunResult:
     """With no model, it is a smoke run."""
     redactor, result = inspector.recording.redactor, RunResult()
     checker = ExpectationChecker(inspector, Scope(redactor.learn))
@@ -117,15 +119,17 @@ async def _approve(_tool: Tool, _args: Json) -> bool:
     return True
 
 
-async def _converse(case: Case, model: Model, tools: Toolbox, listener: RecordingNotes | None) -> Exchange:
+async def _converse(
+    case: Case, model: ModelConfig, tools: ToolProvider, listener: RecordingNotes | None
+) -> Exchange:
     agent = Agent(model.endpoint, tools, _approve, model.options, listener)
     for said in case.conversation:
         agent.recall(said)
     return await agent.ask(None)
 
 
-def _made(attempt: Attempt, result: Json) -> Made:
-    return Made(
+def _made(attempt: Attempt, result: Json) -> ActualCall:
+    return ActualCall(
         attempt.call.tool if attempt.call else attempt.name, attempt.arguments, result, attempt.problem
     )
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import BaseModel, computed_field
 
 from inspector.agents.evals.format import Case
-from inspector.agents.evals.runner import Model, RunResult, run_on_page
+from inspector.agents.evals.runner import ModelConfig, RunResult, run_on_page
 from inspector.browser.launcher import Browser
 from inspector.core.diagnostics.messages import works_only_here
 from inspector.core.inspector import Inspector
@@ -41,7 +41,7 @@ class FreshPages:
         target: str,
         settings: Settings,
         browser: Browser | None,
-        model: Model | None,
+        model: ModelConfig | None,
         *,
         submit: bool = False,
         record: Path | None = None,

@@ -6,11 +6,11 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from itertools import count
 
-from inspector.agents.loop.dialects import Constrained, Functions, Message, Reply, cut_by
-from inspector.agents.loop.endpoint import Endpoint, complete
-from inspector.agents.loop.toolbox import Toolbox
+from inspector.agents.loop.model_endpoint import Endpoint, complete
+from inspector.agents.loop.tool_call_formats import ConstrainedOutput, FunctionCalling, Message, Reply, cut_by
+from inspector.agents.loop.tool_provider import ToolProvider
 from inspector.agents.loop.transcript import Attempt, Exchange, Turn
-from inspector.agents.offer import ANSWER_LIMIT, answer, as_text, bounded, name_tools
+from inspector.agents.tool_formatting import ANSWER_LIMIT, answer, as_text, bounded, name_tools
 from inspector.analysis.tool_results import unwrap
 from inspector.model.calls import Call
 from inspector.model.errors import InputError, InspectorError, did_you_mean
@@ -28,7 +28,7 @@ Approver = Callable[[Tool, Json], Awaitable[bool]]
 
 
 @dataclass(frozen=True)
-class Options:
+class AgentOptions:
     # The most requests to the model for one prompt.
     steps: int = 20
     constrain: bool = False
@@ -44,7 +44,7 @@ class Options:
             raise InputError(f"The step limit must be from 1 to {MOST_STEPS:,}.")
 
 
-class Listener:
+class AgentListener:
     """Hears a run as it goes."""
 
     def asking(self, turn: Turn) -> None: ...
@@ -72,15 +72,15 @@ class Agent:
     def __init__(
         self,
         endpoint: Endpoint,
-        toolbox: Toolbox,
+        provider: ToolProvider,
         approve: Approver,
-        options: Options | None = None,
-        listener: Listener | None = None,
+        options: AgentOptions | None = None,
+        listener: AgentListener | None = None,
     ) -> None:
-        self.endpoint, self.options = endpoint, options or Options()
+        self.endpoint, self.options = endpoint, options or AgentOptions()
         self.exchanges: list[Exchange] = []
-        self._toolbox, self._approve, self._listener = toolbox, approve, listener or Listener()
-        self._dialect = Constrained() if self.options.constrain else Functions()
+        self._provider, self._approve, self._listener = provider, approve, listener or AgentListener()
+        self._call_format = ConstrainedOutput() if self.options.constrain else FunctionCalling()
         self._history: list[Message] = []
         self._ids: set[str] = set()
         self._numbers = count(1)
@@ -91,7 +91,7 @@ class Agent:
             self._history.append({"role": "user", "content": said})
         else:
             self._identify(said)
-            self._history += self._dialect.said(said)
+            self._history += self._call_format.said(said)
 
     async def ask(self, prompt: str | None) -> Exchange:
         """With no prompt, the model goes on from what it has. After an error, see `exchanges[-1]`."""
@@ -113,16 +113,16 @@ class Agent:
         return exchange
 
     async def _take_turn(self, exchange: Exchange) -> Turn:
-        offered = name_tools(await self._toolbox.tools())
+        offered = name_tools(await self._provider.tools())
         model = {"model": self.endpoint.model} if self.endpoint.model else {}
-        request = self._dialect.request(self._history, offered)
+        request = self._call_format.request(self._history, offered)
         turn = Turn(sent={**model, **request, **(self.options.fields or {})}, tools=list(offered))
         exchange.turns.append(turn)
         self._listener.asking(turn)
         began = time.monotonic()
         turn.received = await complete(self.endpoint, turn.sent, self._listener.paused)
         turn.seconds = round(time.monotonic() - began, 3)
-        reply = self._dialect.read(turn.received)
+        reply = self._call_format.read(turn.received)
         if cause := cut_by(turn.received):
             reply = _marked_as_cut(reply, cause)
         # Services refuse a history with over 128 calls in a turn. One is kept, to tell of the limit.
@@ -145,7 +145,7 @@ class Agent:
             for attempt in turn.attempts:
                 if not attempt.told:
                     _refuse(attempt, "The run was stopped before this call had ended.")
-            self._history += self._dialect.said(reply, turn.received)
+            self._history += self._call_format.said(reply, turn.received)
         return turn
 
     def _identify(self, reply: Reply) -> None:
@@ -157,7 +157,7 @@ class Agent:
 
     async def _attempt(self, attempt: Attempt, offered: Mapping[str, Tool]) -> None:
         # An earlier call of this turn, or a person, may have changed the tools.
-        current = name_tools(await self._toolbox.tools())
+        current = name_tools(await self._provider.tools())
         meant = offered.get(attempt.name) or current.get(attempt.name)
         tool = next((each for each in current.values() if meant and each.id == meant.id), None)
         if not attempt.name:
@@ -173,11 +173,11 @@ class Agent:
         if not tool.read_only:
             if not await self._approve(tool, attempt.arguments):
                 return _refuse(attempt, "The user declined this call.")
-            now = next((each for each in await self._toolbox.tools() if each.id == tool.id), None)
+            now = next((each for each in await self._provider.tools() if each.id == tool.id), None)
             if now is None or now.definition() != tool.definition():
                 return _refuse(attempt, "The tool changed or went away while the user was being asked.")
         try:
-            call = attempt.call = await self._toolbox.call(tool, attempt.arguments)
+            call = attempt.call = await self._provider.call(tool, attempt.arguments)
         except InputError as error:
             return _refuse(attempt, str(error))
         if self.options.changes:

@@ -1,14 +1,14 @@
 """Ties a run to the page's recording."""
 
-from inspector.agents.loop.agent import Listener
-from inspector.agents.loop.endpoint import Endpoint
+from inspector.agents.loop.agent import AgentListener
+from inspector.agents.loop.model_endpoint import Endpoint
 from inspector.agents.loop.transcript import Attempt, Turn
 from inspector.core.inspector import Inspector
 from inspector.exports.evals import PROMPT_NOTE
 from inspector.model.events import Note
 
 
-class RecordingNotes(Listener):
+class RecordingNotes(AgentListener):
     """Keeps the key out of the recording, and notes each prompt on the first call that it leads to."""
 
     def __init__(self, inspector: Inspector, endpoint: Endpoint) -> None:

@@ -4,9 +4,9 @@ from dataclasses import asdict
 
 from pydantic import Field
 
-from inspector.agents.mcp.builtin import BuiltIn, OnTarget, fitting, listed
+from inspector.agents.mcp.builtin_tool import BuiltIn, OnTarget, fitting, listed
 from inspector.agents.mcp.served_targets import ServedTargets
-from inspector.agents.offer import ANSWER_LIMIT, as_text, bounded
+from inspector.agents.tool_formatting import ANSWER_LIMIT, as_text, bounded
 from inspector.analysis.appmap import app_map
 from inspector.analysis.step_effects import effects_of, muted_paths
 from inspector.core.inspector import Inspector
@@ -41,8 +41,8 @@ class ReadState(OnTarget):
     step: int | None = Field(None, ge=1)
     """The state as that step left it. By default, now."""
 
-    async def run(self, desk: ServedTargets) -> dict[str, Json]:
-        inspector = desk.target(self.target)
+    async def run(self, served: ServedTargets) -> dict[str, Json]:
+        inspector = served.target(self.target)
         recording = inspector.recording
         if self.step is None:
             await inspector.refresh()
@@ -68,8 +68,8 @@ class ListTransitions(OnTarget):
     """The last step that you have seen, or `next_after` of the page before."""
     limit: int = Field(20, ge=1, le=200)
 
-    async def run(self, desk: ServedTargets) -> dict[str, Json]:
-        inspector = desk.target(self.target)
+    async def run(self, served: ServedTargets) -> dict[str, Json]:
+        inspector = served.target(self.target)
         await inspector.refresh()
         numbers = inspector.recording.find_steps(StepFilter(hide_noise=True), self.after + 1)
         steps = fitting(
@@ -95,8 +95,8 @@ class GetMap(OnTarget):
 
     name = "inspector_get_map"
 
-    async def run(self, desk: ServedTargets) -> dict[str, Json]:
-        found = app_map(desk.target(self.target).recording)
+    async def run(self, served: ServedTargets) -> dict[str, Json]:
+        found = app_map(served.target(self.target).recording)
         screens = [
             {"id": each.id, "title": each.title, "visits": each.visits}
             | {"tools": each.declared_tools or sorted(each.offered_tools)}
@@ -115,8 +115,8 @@ class CheckParity(OnTarget):
 
     name = "inspector_check_parity"
 
-    async def run(self, desk: ServedTargets) -> dict[str, Json]:
-        rows = sorted(await desk.target(self.target).parity(), key=lambda row: row.verdict != "mismatch")
+    async def run(self, served: ServedTargets) -> dict[str, Json]:
+        rows = sorted(await served.target(self.target).parity(), key=lambda row: row.verdict != "mismatch")
         verdicts = {row.verdict for row in rows}
         verdict = next((each for each in ("mismatch", "match") if each in verdicts), "unknown")
         shown = [
@@ -134,8 +134,8 @@ class Wait(OnTarget):
     name = "inspector_wait"
     step: int
 
-    async def run(self, desk: ServedTargets) -> Json:
-        return await desk.wait(desk.target(self.target), self.step)
+    async def run(self, served: ServedTargets) -> Json:
+        return await served.wait(served.target(self.target), self.step)
 
 
 class Cancel(OnTarget):
@@ -145,8 +145,8 @@ class Cancel(OnTarget):
     read_only = False
     step: int
 
-    async def run(self, desk: ServedTargets) -> Json:
-        return await desk.cancel(desk.target(self.target), self.step)
+    async def run(self, served: ServedTargets) -> Json:
+        return await served.cancel(served.target(self.target), self.step)
 
 
 class Reconnect(OnTarget):
@@ -155,8 +155,8 @@ class Reconnect(OnTarget):
     name = "inspector_reconnect"
     read_only = False
 
-    async def run(self, desk: ServedTargets) -> dict[str, Json]:
-        inspector = desk.target(self.target)
+    async def run(self, served: ServedTargets) -> dict[str, Json]:
+        inspector = served.target(self.target)
         mended = inspector.fault
         await inspector.reconnect()
         await inspector.list_tools(inspector.settings.timeout / 4)
@@ -166,8 +166,8 @@ class Reconnect(OnTarget):
 class _OnApp(BuiltIn):
     app: str | None = None
 
-    def manifest_on(self, desk: ServedTargets) -> Manifest:
-        manifest = desk.app(self.app).manifest
+    def manifest_on(self, served: ServedTargets) -> Manifest:
+        manifest = served.app(self.app).manifest
         assert manifest is not None
         return manifest
 
@@ -182,8 +182,8 @@ class GetManifest(_OnApp):
 
     name = "get_manifest"
 
-    async def run(self, desk: ServedTargets) -> dict[str, Json]:
-        manifest = self.manifest_on(desk).as_json()
+    async def run(self, served: ServedTargets) -> dict[str, Json]:
+        manifest = self.manifest_on(served).as_json()
         if len(as_text(manifest)) > ANSWER_LIMIT:
             manifest |= listed("actions", list(manifest["actions"]), 4000)
             manifest["note"] = "It is too large to give whole. Each action is also a tool, with its details."
@@ -195,8 +195,8 @@ class GetState(_OnApp):
 
     name = "get_state"
 
-    async def run(self, desk: ServedTargets) -> dict[str, Json]:
-        app = desk.app(self.app)
+    async def run(self, served: ServedTargets) -> dict[str, Json]:
+        app = served.app(self.app)
         await app.require_app()
         return _state_of(app, _ROOM)
 
@@ -209,11 +209,11 @@ class InvokeAction(_OnApp):
     action: str
     params: dict[str, Json] = Field(default_factory=dict)
 
-    async def run(self, desk: ServedTargets) -> Json:
-        app = desk.app(self.app)
+    async def run(self, served: ServedTargets) -> Json:
+        app = served.app(self.app)
         tools = {tool.name: tool for tool in app.tools}
         if self.action not in tools:
             advice = did_you_mean(self.action, tools) or " get_manifest lists them."
-            raise InputError(f"{self.manifest_on(desk).name} has no action {self.action!r}.{advice}")
-        told = await desk.call(app, tools[self.action], self.params, ANSWER_LIMIT // 2)
+            raise InputError(f"{self.manifest_on(served).name} has no action {self.action!r}.{advice}")
+        told = await served.call(app, tools[self.action], self.params, ANSWER_LIMIT // 2)
         return told | _state_of(app, ANSWER_LIMIT - len(as_text(told)) - 300)

@@ -7,7 +7,7 @@ from pathlib import Path
 import anyio
 
 from inspector.agents.mcp.client_activity import ClientActivity
-from inspector.agents.offer import ANSWER_LIMIT, answer, name_tools
+from inspector.agents.tool_formatting import ANSWER_LIMIT, answer, name_tools
 from inspector.browser.launcher import Browser
 from inspector.core.inspector import Inspector
 from inspector.model.errors import InputError, did_you_mean
@@ -32,7 +32,7 @@ class ServedTargets:
     ) -> None:
         """`browser` is for the copies that checks open, if they are not to start their own."""
         self.browser = browser
-        self.visits = ClientActivity()
+        self.activity = ClientActivity()
         self.targets: dict[str, Inspector] = {}
         # An app is asked for by its name, so it has the first claim on it.
         for inspector in sorted(inspectors, key=lambda each: each.manifest is None):

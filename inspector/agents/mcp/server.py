@@ -1,4 +1,4 @@
-"""Speaks MCP for a desk: the tool list, its changes, and calls."""
+"""Speaks MCP for the served targets: the tool list, its changes, and calls."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -16,9 +16,15 @@ from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import ValidationError
 
 from inspector.agents.mcp import inspection_tools, verification_tools
-from inspector.agents.mcp.builtin import BuiltIn
+from inspector.agents.mcp.builtin_tool import BuiltIn
 from inspector.agents.mcp.served_targets import ServedTargets
-from inspector.agents.offer import ANSWER_LIMIT, LONGEST_DESCRIPTION, as_text, bounded, object_schema
+from inspector.agents.tool_formatting import (
+    ANSWER_LIMIT,
+    LONGEST_DESCRIPTION,
+    as_text,
+    bounded,
+    object_schema,
+)
 from inspector.model.errors import InputError, InspectorError, OptionError, SetupError, did_you_mean
 from inspector.model.text import shorten
 from inspector.model.tools import Tool
@@ -58,9 +64,11 @@ _MOST_SESSIONS = 100
 
 
 class InspectorServer(Server[Any]):
-    def __init__(self, desk: ServedTargets) -> None:
-        self._desk = desk
-        kinds = _FOR_APPS * bool(desk.apps) + _FOR_ALL + _FOR_PAGES * (len(desk.apps) < len(desk.targets))
+    def __init__(self, served: ServedTargets) -> None:
+        self._served = served
+        kinds = (
+            _FOR_APPS * bool(served.apps) + _FOR_ALL + _FOR_PAGES * (len(served.apps) < len(served.targets))
+        )
         self._built_in = {kind.name: kind for kind in kinds}
         self._subscribers = InMemorySubscriptionBus()
         # Clients from before subscriptions/listen, which are told without asking.
@@ -82,7 +90,7 @@ class InspectorServer(Server[Any]):
         """Tells clients whenever the tool list has changed."""
         committed = asyncio.Event()
         with ExitStack() as stack:
-            for inspector in self._desk.targets.values():
+            for inspector in self._served.targets.values():
                 stack.callback(inspector.recording.subscribe(lambda _: committed.set()))
             stack.callback(asyncio.create_task(self._announce(committed, self._offered())).cancel)
             yield
@@ -96,11 +104,11 @@ class InspectorServer(Server[Any]):
                     await session.send_tool_list_changed()
 
     def _offered(self) -> dict[str, tuple[str, Tool]]:
-        return self._desk.offered(self._built_in)
+        return self._served.offered(self._built_in)
 
     def _remember(self, context: ServerRequestContext[Any], tool: str | None = None) -> None:
         client = context.session.client_params
-        self._desk.visits.note(client.client_info.name if client else "", tool)
+        self._served.activity.note(client.client_info.name if client else "", tool)
         if context.protocol_version not in MODERN_PROTOCOL_VERSIONS:
             # A session object lasts one request. What the client said of itself lasts the connection.
             key = id(context.session.client_params)
@@ -111,13 +119,13 @@ class InspectorServer(Server[Any]):
 
     async def _list_tools(self, context: ServerRequestContext[Any], _: object) -> types.ListToolsResult:
         self._remember(context)
-        several = len(self._desk.targets) > 1
+        several = len(self._served.targets) > 1
         tools = [_describe(name, tool, label * several) for name, (label, tool) in self._offered().items()]
         tools += [
             types.Tool(
                 name=name,
                 description=kind.description(),
-                input_schema=kind.input_schema(self._desk),
+                input_schema=kind.input_schema(self._served),
                 annotations=types.ToolAnnotations(read_only_hint=kind.read_only),
             )
             for name, kind in self._built_in.items()
@@ -135,9 +143,9 @@ class InspectorServer(Server[Any]):
         except InspectorError as error:
             message = error.problem if isinstance(error, OptionError) else str(error)
             told, failed = {"error": shorten(message, 4000)}, True
-        if failed and any(each.fault for each in self._desk.targets.values()):
+        if failed and any(each.fault for each in self._served.targets.values()):
             told = told | {"next": _AFTER_A_FAULT}
-        for inspector in self._desk.targets.values():
+        for inspector in self._served.targets.values():
             told = inspector.recording.redactor.scrub(told)
         if len(as_text(told)) > ANSWER_LIMIT:
             told = {"too_large": bounded(told, ANSWER_LIMIT - 20)}
@@ -151,21 +159,21 @@ class InspectorServer(Server[Any]):
             except ValidationError as failure:
                 problems = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in failure.errors())
                 raise InputError("; ".join(problems)) from None
-            return await tool.run(self._desk)
+            return await tool.run(self._served)
         offered = self._offered()
         if name not in offered:
-            if fault := next(filter(None, (each.fault for each in self._desk.targets.values())), None):
+            if fault := next(filter(None, (each.fault for each in self._served.targets.values())), None):
                 raise SetupError(fault)
             advice = did_you_mean(name[:200], [*offered, *self._built_in])
             message = f"The tool {name[:200]!r} is not on offer now. List the tools again.{advice}"
             # To MCP, an unknown tool is the client's error. One that has gone is news for the model.
             raise (
                 InputError(message)
-                if self._desk.has_offered(name)
+                if self._served.has_offered(name)
                 else MCPError(types.INVALID_PARAMS, message)
             )
         label, wanted = offered[name]
-        return await self._desk.call(self._desk.targets[label], wanted, args)
+        return await self._served.call(self._served.targets[label], wanted, args)
 
 
 def _describe(name: str, tool: Tool, target: str) -> types.Tool:

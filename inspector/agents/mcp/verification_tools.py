@@ -6,10 +6,10 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from inspector.agents.mcp.builtin import OnTarget, listed
+from inspector.agents.mcp.builtin_tool import OnTarget, listed
+from inspector.agents.mcp.scenario_restrictions import read_submitted, refuse_variables, settings_for_copy
 from inspector.agents.mcp.served_targets import ServedTargets
-from inspector.agents.mcp.submitted import read_submitted, refuse_variables, settings_for_copy
-from inspector.agents.offer import bounded
+from inspector.agents.tool_formatting import bounded
 from inspector.audit.run import ProbeOptions, audit, audit_page
 from inspector.core.agent_restrictions import confined
 from inspector.core.inspector import Inspector
@@ -33,13 +33,13 @@ class _OnCopy(OnTarget):
     address: str = Field("", max_length=2000)
     """Where the copy starts, relative to the target, such as /cart or ?flag. By default, where it does."""
 
-    async def run(self, desk: ServedTargets) -> dict[str, Json]:
-        live = desk.target(self.target)
-        await desk.require_approval(live, self.name, self.model_dump(exclude_defaults=True))
+    async def run(self, served: ServedTargets) -> dict[str, Json]:
+        live = served.target(self.target)
+        await served.require_approval(live, self.name, self.model_dump(exclude_defaults=True))
         with confined():
-            return await self.check(desk, live)
+            return await self.check(served, live)
 
-    async def check(self, desk: ServedTargets, live: Inspector) -> dict[str, Json]:
+    async def check(self, served: ServedTargets, live: Inspector) -> dict[str, Json]:
         raise NotImplementedError
 
     def _race(self, text: str, live: Inspector) -> tuple[Race, Settings]:
@@ -62,14 +62,14 @@ class RunScenario(_OnCopy):
     scenario: str = Field(max_length=_LONGEST_FILE)
     """The text of a scenario file."""
 
-    async def check(self, desk: ServedTargets, live: Inspector) -> dict[str, Json]:
+    async def check(self, served: ServedTargets, live: Inspector) -> dict[str, Json]:
         scenario = scenario_from(read_submitted(self.scenario, "scenario", live))
         refuse_variables(scenario)
         if live.manifest:
             result = await ScenarioRun(scenario, live, {}).finish()
         else:
             settings = settings_for_copy(live, self.address, scenario)
-            result = await run_scenario(scenario, settings, browser=desk.browser)
+            result = await run_scenario(scenario, settings, browser=served.browser)
         failures = [
             {"line": step.line, "step": step.label, "message": bounded(step.message, 3000)}
             for step in result.failures
@@ -89,9 +89,9 @@ class SearchRaces(_OnCopy):
     """The text of a race file."""
     max_runs: int = Field(200, ge=1, le=2000)
 
-    async def check(self, desk: ServedTargets, live: Inspector) -> dict[str, Json]:
+    async def check(self, served: ServedTargets, live: Inspector) -> dict[str, Json]:
         race, settings = self._race(self.race, live)
-        report = await search_page(race, settings, browser=desk.browser, budget=Budget(self.max_runs))
+        report = await search_page(race, settings, browser=served.browser, budget=Budget(self.max_runs))
         told = _told(report)
         if report.findings:
             shortest = counterexample.counterexample_of(race, report.findings[0])
@@ -111,12 +111,12 @@ class VerifyRepair(_OnCopy):
     counterexample: str = Field(max_length=_LONGEST_FILE)
     max_runs: int = Field(200, ge=1, le=2000)
 
-    async def check(self, desk: ServedTargets, live: Inspector) -> dict[str, Json]:
+    async def check(self, served: ServedTargets, live: Inspector) -> dict[str, Json]:
         race, settings = self._race(self.counterexample, live)
         if race.finding is None:
             raise InputError("This has no `finding`. Give the `counterexample` from inspector_search_races.")
         try:
-            moves, failure = await counterexample.play_counterexample(race, settings, browser=desk.browser)
+            moves, failure = await counterexample.play_counterexample(race, settings, browser=served.browser)
         except Stopped as stopped:
             raise InputError(f"The counterexample cannot be played: {stopped}") from None
         told = {
@@ -125,7 +125,7 @@ class VerifyRepair(_OnCopy):
             **listed("steps", list(map(_move, moves)), 4000),
         }
         if failure is None:
-            report = await search_page(race, settings, browser=desk.browser, budget=Budget(self.max_runs))
+            report = await search_page(race, settings, browser=served.browser, budget=Budget(self.max_runs))
             told |= {"repaired": report.passed, "search": _told(report)}
         return told
 
@@ -138,17 +138,17 @@ class Audit(_OnCopy):
     probe: bool = False
     """Also try good and bad input on a fresh, logged-out copy, with the tools that claim to be read-only."""
 
-    async def run(self, desk: ServedTargets) -> dict[str, Json]:
-        return await (super().run(desk) if self.probe else self.check(desk, desk.target(self.target)))
+    async def run(self, served: ServedTargets) -> dict[str, Json]:
+        return await (super().run(served) if self.probe else self.check(served, served.target(self.target)))
 
-    async def check(self, desk: ServedTargets, live: Inspector) -> dict[str, Json]:
+    async def check(self, served: ServedTargets, live: Inspector) -> dict[str, Json]:
         if not self.probe:
             report = await audit_page(live)
         elif live.manifest:
             raise InputError("A probe needs a page that it can load afresh, and a manifest app is not one.")
         else:
             settings, probe = settings_for_copy(live, self.address), ProbeOptions(budget=_PROBE_CALLS)
-            report = await audit(settings.target or "", settings, probe=probe, browser=desk.browser)
+            report = await audit(settings.target or "", settings, probe=probe, browser=served.browser)
         findings = [each.model_dump(mode="json", exclude_defaults=True) for each in report.findings]
         return {"calls": report.calls, **listed("findings", findings), **listed("notes", report.notes, 2000)}
 

@@ -7,13 +7,13 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
 from inspector.agents.loop.agent import Agent
-from inspector.agents.loop.endpoint import Endpoint
+from inspector.agents.loop.model_endpoint import Endpoint
 from inspector.agents.loop.recording_notes import RecordingNotes
-from inspector.agents.loop.toolbox import PageTools
+from inspector.agents.loop.tool_provider import PageTools
 from inspector.agents.loop.transcript import Attempt, Turn
-from inspector.agents.offer import ANSWER_LIMIT, as_text, bounded
+from inspector.agents.tool_formatting import ANSWER_LIMIT, as_text, bounded
 from inspector.cli import model_options, options
-from inspector.cli.rendering import print_call
+from inspector.cli.call_output import print_call
 from inspector.cli.terminal import print_json, say, warn_of
 from inspector.core.inspector import Inspector
 from inspector.model.errors import InputError, SiteError

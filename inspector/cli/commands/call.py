@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pydantic_core import from_json
 
 from inspector.cli import options
-from inspector.cli.rendering import print_call, print_mismatches
+from inspector.cli.call_output import print_call, print_mismatches
 from inspector.cli.terminal import print_json, warn_of
 from inspector.core.diagnostics.messages import distinct, works_only_here
 from inspector.core.inspector import Inspector

@@ -8,8 +8,8 @@ from pathlib import Path
 from textwrap import indent
 
 from inspector.agents.evals.format import Case, EvalsFile
-from inspector.agents.evals.reading import load_evals, load_tools
-from inspector.agents.evals.runner import Model, run_mocked
+from inspector.agents.evals.loading import load_evals, load_tools
+from inspector.agents.evals.runner import ModelConfig, run_mocked
 from inspector.agents.evals.suite import CaseResult, FreshPages, Play, run_cases
 from inspector.browser.launcher import Browser
 from inspector.cli import model_options, options
@@ -45,7 +45,7 @@ async def run(args: Namespace) -> int:
         raise InputError(f"No case in {file.path} has {args.only!r} in its name.")
     results = []
     async with AsyncExitStack() as stack:
-        play = await _player(args, file, cases, stack)
+        play = await _case_runner(args, file, cases, stack)
         async for result in run_cases(cases, play, args.runs, smoke=args.smoke):
             results.append(result)
             if not args.json:
@@ -77,7 +77,7 @@ def _check_flags(args: Namespace) -> None:
             raise InputError(f"--tools stands in for a page, so it cannot go with --{flag}.")
 
 
-async def _player(args: Namespace, file: EvalsFile, cases: list[Case], stack: AsyncExitStack) -> Play:
+async def _case_runner(args: Namespace, file: EvalsFile, cases: list[Case], stack: AsyncExitStack) -> Play:
     if args.tools:
         tools = load_tools(args.tools)
         for case in (case for case in cases if case.expect):
@@ -94,11 +94,11 @@ async def _player(args: Namespace, file: EvalsFile, cases: list[Case], stack: As
     return FreshPages(settings.target, settings, browser, model, submit=args.submit, record=args.record)
 
 
-def _model(args: Namespace) -> Model:
+def _model(args: Namespace) -> ModelConfig:
     # The model is treated as a browser would treat it, so that the rates say how real agents will fare.
     as_in_a_browser = model_options.options_from(args, changes=False, check=False)
     try:
-        return Model(model_options.endpoint_from(args), as_in_a_browser)
+        return ModelConfig(model_options.endpoint_from(args), as_in_a_browser)
     except SetupError as error:
         raise SetupError(f"{error}\n--smoke needs no model.") from None
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from inspector.cli import options
 from inspector.cli.terminal import say, warn_of
-from inspector.manifest.keys import hub_key
+from inspector.manifest.tokens import hub_key
 from inspector.model.errors import InputError, InspectorError
 from inspector.targets.resolve import is_manifest, serve
 
@@ -36,9 +36,9 @@ async def run(args: Namespace) -> int:
         say(":".join(map(str, hub_key())))
         return 0
     async with AsyncExitStack() as stack:
-        desk = await _open(args, stack)
+        served = await _open(args, stack)
         try:
-            await (_serve_stdio(desk, stack) if args.http is None else _serve_http(desk, args.http))
+            await (_serve_stdio(served, stack) if args.http is None else _serve_http(served, args.http))
         except* BrokenPipeError:
             say("The client has gone.", stderr=True)
     return 0
@@ -73,22 +73,22 @@ async def _open(args: Namespace, stack: AsyncExitStack) -> "ServedTargets":
     return ServedTargets(inspectors, browser=browser if shares else None)
 
 
-async def _serve_http(desk: "ServedTargets", port: int) -> None:
-    from inspector.agents.mcp.http import serve_http
+async def _serve_http(served: "ServedTargets", port: int) -> None:
+    from inspector.agents.mcp.http_transport import serve_http
 
-    async with serve_http(desk, port) as endpoint:
+    async with serve_http(served, port) as endpoint:
         say(f"Serving {endpoint.url} until Ctrl-C. A client's configuration:", stderr=True)
         say(endpoint.configuration(), stderr=True)
         await asyncio.Event().wait()
 
 
-async def _serve_stdio(desk: "ServedTargets", stack: AsyncExitStack) -> None:
+async def _serve_stdio(served: "ServedTargets", stack: AsyncExitStack) -> None:
     from mcp.server.stdio import stdio_server
 
     from inspector.agents.mcp.server import InspectorServer
 
-    server = InspectorServer(desk)
-    say(f"Serving {', '.join(desk.targets)} over standard input and output.", stderr=True)
+    server = InspectorServer(served)
+    say(f"Serving {', '.join(served.targets)} over standard input and output.", stderr=True)
     async with stdio_server() as (incoming, outgoing), server.announcing():
         try:
             await server.run(incoming, outgoing, server.create_initialization_options())

@@ -33,16 +33,16 @@ def run(args: Namespace) -> int | Coroutine[Any, Any, int]:
             raise SetupError(f"There is no display for the window. `show {subject}` prints the recording.")
         return _inspect_without_window(subject, settings_with(settings, {"headless": True}), args.record)
     require_qt()
-    from inspector.gui import app
+    from inspector.gui import main
 
     if "headless" not in settings.model_fields_set:
         settings.headless = os.environ.get("QT_QPA_PLATFORM") == "offscreen"
-    return app.run(subject, settings, args.record)
+    return main.run(subject, settings, args.record)
 
 
 def require_qt() -> None:
     try:
-        import_module("inspector.gui.app")
+        import_module("inspector.gui.main")
     except ImportError as error:
         raise SetupError(why_qt_failed(str(error))) from error
 

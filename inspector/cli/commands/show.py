@@ -6,7 +6,7 @@ from pathlib import Path
 from inspector.analysis.chat_threads import Thread, threads_in
 from inspector.analysis.step_effects import call_at, calls_in, effects_of, muted_paths
 from inspector.cli import options
-from inspector.cli.rendering import outcome_style, print_changes, print_mismatches
+from inspector.cli.call_output import outcome_style, print_changes, print_mismatches
 from inspector.cli.terminal import print_json, say
 from inspector.model.events import MessagePosted
 from inspector.model.paths import PathPatterns

@@ -38,9 +38,9 @@ def run(args: Namespace) -> int | Coroutine[Any, Any, int]:
     if not has_display():
         return _print_tour(scenario, settings, args.record)
     require_qt()
-    from inspector.gui import app
+    from inspector.gui import main
 
-    return app.present(scenario, settings, usual, args.record, autoplay=args.autoplay)
+    return main.present(scenario, settings, usual, args.record, autoplay=args.autoplay)
 
 
 async def _print_tour(scenario: Scenario, settings: Settings, record: Path | None) -> int:

@@ -9,8 +9,8 @@ from inspector.audit.findings import Finding, Report
 from inspector.audit.reproduce import reproduction, scenario_name
 from inspector.files.atomic_write import save_text
 from inspector.gui.dialogs.base import Dialog, answer_of, choose_file
-from inspector.gui.widgets.basic import Label
-from inspector.gui.workbench import Workbench
+from inspector.gui.widgets.controls import Label
+from inspector.gui.window_context import WindowContext
 
 
 async def ask_to_probe(parent: QWidget) -> bool | None:
@@ -28,19 +28,21 @@ async def ask_to_probe(parent: QWidget) -> bool | None:
     return writes.isChecked() if wanted else None
 
 
-async def save_scenario(bench: Workbench, finding: Finding) -> None:
-    start = bench.folder / scenario_name(finding)
-    if path := await choose_file(bench.window, "Save as scenario", start, "Scenarios (*.yaml)", save=True):
-        _save(bench, path, await bench.read(lambda own: reproduction(own, finding, path.parent)))
+async def save_scenario(context: WindowContext, finding: Finding) -> None:
+    start = context.folder / scenario_name(finding)
+    if path := await choose_file(context.window, "Save as scenario", start, "Scenarios (*.yaml)", save=True):
+        _save(context, path, await context.read(lambda own: reproduction(own, finding, path.parent)))
 
 
-async def export(bench: Workbench, report: Report | None, name: str, render: Callable[[Report], str]) -> None:
-    start = bench.folder / name
+async def export(
+    context: WindowContext, report: Report | None, name: str, render: Callable[[Report], str]
+) -> None:
+    start = context.folder / name
     kinds = f"Reports (*{start.suffix})"
-    if report and (path := await choose_file(bench.window, "Export the audit", start, kinds, save=True)):
-        _save(bench, path, render(report))
+    if report and (path := await choose_file(context.window, "Export the audit", start, kinds, save=True)):
+        _save(context, path, render(report))
 
 
-def _save(bench: Workbench, path: Path, text: str) -> None:
+def _save(context: WindowContext, path: Path, text: str) -> None:
     save_text(path, text)
-    bench.announced.emit(f"Saved {path}")
+    context.announced.emit(f"Saved {path}")

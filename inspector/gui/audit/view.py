@@ -15,10 +15,11 @@ from inspector.audit.run import ProbeOptions, audit
 from inspector.core.inspector import Inspector
 from inspector.core.project_file import PROJECT_FILE, update_project
 from inspector.gui import theme, user_data
-from inspector.gui.audit.detail import FindingDetail
 from inspector.gui.audit.dialogs import ask_to_probe, export, save_scenario
-from inspector.gui.panel import Panel
-from inspector.gui.widgets.basic import (
+from inspector.gui.audit.finding_detail import AuditFindingDetail
+from inspector.gui.base_panel import Panel
+from inspector.gui.widgets.cell_delegate import Cell, TextRun
+from inspector.gui.widgets.controls import (
     STRETCH,
     LineLabel,
     add_item,
@@ -30,11 +31,10 @@ from inspector.gui.widgets.basic import (
     search_field,
     splitter,
 )
-from inspector.gui.widgets.cells import Cell, Span
-from inspector.gui.widgets.nodes import Node
 from inspector.gui.widgets.notices import Callout, Explained
-from inspector.gui.widgets.tree import NodeTree
-from inspector.gui.workbench import Workbench
+from inspector.gui.widgets.tree_nodes import TreeNode
+from inspector.gui.widgets.tree_view import NodeTree
+from inspector.gui.window_context import WindowContext
 from inspector.model.settings import settings_with
 from inspector.model.text import counted
 
@@ -42,17 +42,17 @@ _EVENTS_PER_BATCH = 100
 _SECONDS_PER_TURN = 0.03
 
 
-def _finding_node(finding: Finding, *, accepted: bool) -> Node:
-    mark = theme.Mark("check", "faint") if accepted else theme.SEVERITIES[finding.severity]
-    title = [Span(finding.tool or "The page", look="bold"), Span(finding.rule, "muted", "code")]
-    cell = Cell([*title, *[Span("accepted", "muted")] * accepted], mark, finding.message)
+def _finding_node(finding: Finding, *, accepted: bool) -> TreeNode:
+    mark = theme.Symbol("check", "faint") if accepted else theme.SEVERITIES[finding.severity]
+    title = [TextRun(finding.tool or "The page", look="bold"), TextRun(finding.rule, "muted", "code")]
+    cell = Cell([*title, *[TextRun("accepted", "muted")] * accepted], mark, finding.message)
     key = finding.rule, finding.tool or finding.message
-    return Node(key, [cell], value=finding.model_dump(mode="json"), subject=finding)
+    return TreeNode(key, [cell], value=finding.model_dump(mode="json"), subject=finding)
 
 
 class AuditView(Panel):
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
+    def __init__(self, context: WindowContext) -> None:
+        super().__init__(context)
         self.report: Report | None = None
         self._auditor: Auditor | None = None
         self._epoch = -1
@@ -64,10 +64,10 @@ class AuditView(Panel):
         self.summary = LineLabel(role="strong")
         self.search = search_field("Filter findings", self.invalidate)
         self.search.setFixedWidth(theme.px(220))
-        self.probe_button = button("Probe…", lambda: bench.start(self._ask_and_probe()), primary=True)
+        self.probe_button = button("Probe…", lambda: context.start(self._ask_and_probe()), primary=True)
         formats = QMenu(self)
-        add_item(formats, "HTML…", bench.actions["audit html"].trigger)
-        add_item(formats, "SARIF…", bench.actions["audit sarif"].trigger)
+        add_item(formats, "HTML…", context.actions["audit html"].trigger)
+        add_item(formats, "SARIF…", context.actions["audit sarif"].trigger)
         self._export_button = menu_button("Export", formats, "export-variant")
         self.note = Callout()
         self.findings = NodeTree("Findings", flat=True)
@@ -75,10 +75,10 @@ class AuditView(Panel):
         self.findings.entered_node.connect(
             lambda node: self.go_to_step() if node.subject.step else self.go_to_tool()
         )
-        self.detail = FindingDetail(
+        self.detail = AuditFindingDetail(
             go_to_step=self.go_to_step,
             go_to_tool=self.go_to_tool,
-            save=lambda: bench.start(save_scenario(bench, self.finding)),
+            save=lambda: context.start(save_scenario(context, self.finding)),
             accept=self.accept,
         )
         self.body = Explained(
@@ -112,18 +112,18 @@ class AuditView(Panel):
         if not self._read_on(self._auditor):
             return
         self._ask_for_forms(self._auditor)
-        report = self._auditor.report(self.bench.settings.audit)
+        report = self._auditor.report(self.context.settings.audit)
         if self._probed and self._probed[0] == recording.path:
             probed = self._probed[1]
             report = probed.model_copy(update={"findings": [], "accepted": []})
-            report.add([*probed.findings, *probed.accepted], self.bench.settings.audit)
+            report.add([*probed.findings, *probed.accepted], self.context.settings.audit)
         self.report = report
         if self.is_new(report, self.search.text(), self._probing):
             self._show(report)
 
     def go_to_step(self) -> None:
         self.selection.select(self.finding.step or 0)
-        self.bench.reveal.emit("Changes")
+        self.context.reveal.emit("Changes")
 
     def go_to_tool(self) -> None:
         if (finding := self.finding).tool is None or self.selection.recording is None:
@@ -134,32 +134,32 @@ class AuditView(Panel):
                 if any(tool.name == finding.tool for tool in getattr(entry.event, "added", ())):
                     self.selection.select(entry.step)
                     break
-        self.bench.tool_wanted.emit(finding.tool)
+        self.context.tool_wanted.emit(finding.tool)
 
     def accept(self) -> None:
-        finding, bench = self.finding, self.bench
-        settings = bench.settings.audit.model_copy(deep=True)
+        finding, context = self.finding, self.context
+        settings = context.settings.audit.model_copy(deep=True)
         settings.accept.setdefault(finding.tool or "", []).append(finding.rule)
         changes = {"audit": settings.model_dump()}
-        with bench.reporting():
-            update_project(bench.folder, changes)
-            bench.settings = settings_with(bench.settings, changes)
-            bench.announced.emit(f"Accepted in {PROJECT_FILE}")
+        with context.reporting():
+            update_project(context.folder, changes)
+            context.settings = settings_with(context.settings, changes)
+            context.announced.emit(f"Accepted in {PROJECT_FILE}")
         self.invalidate()
 
     async def export_html(self) -> None:
-        await export(self.bench, self.report, "audit.html", html_text)
+        await export(self.context, self.report, "audit.html", html_text)
 
     async def export_sarif(self) -> None:
-        await export(self.bench, self.report, "audit.sarif", partial(sarif_text, root=self.bench.folder))
+        await export(self.context, self.report, "audit.sarif", partial(sarif_text, root=self.context.folder))
 
     async def probe(self, *, allow_writes: bool) -> None:
         """Works on pages of its own, and then opens what it recorded."""
         if (target := self._probe_target()) is None:
             return
         inspector, path = self.selection.inspector, user_data.new_recording_path(f"probe {target}")
-        changes = {"headless": True, "audit": self.bench.settings.audit}
-        settings = settings_with(inspector.settings if inspector else self.bench.settings, changes)
+        changes = {"headless": True, "audit": self.context.settings.audit}
+        settings = settings_with(inspector.settings if inspector else self.context.settings, changes)
 
         def progress(calls: int, tool: str) -> None:
             self.note.say(theme.OUTCOMES["running"], f"Probing {tool}", f"{counted(calls, 'call')} so far")
@@ -174,7 +174,7 @@ class AuditView(Panel):
         finally:
             self._probing = False
             self.invalidate()
-        await self.bench.open(str(path))
+        await self.context.open(str(path))
 
     def _probe_target(self) -> str | None:
         """A recording from somebody else never chooses what is opened."""
@@ -185,7 +185,7 @@ class AuditView(Panel):
 
     async def _ask_and_probe(self) -> None:
         if (allow_writes := await ask_to_probe(self)) is not None:
-            self.bench.start(self.probe(allow_writes=allow_writes), "Probing…")
+            self.context.start(self.probe(allow_writes=allow_writes), "Probing…")
 
     def _read_on(self, auditor: Auditor) -> bool:
         """A long recording is read over many turns of the event loop. Returns whether it is all read."""
@@ -206,7 +206,7 @@ class AuditView(Panel):
         tools: list[object] = [tool for tool in live.tools if tool.kind == "declarative"] if live else []
         if live and tools and tools != self._form_tools:
             self._form_tools = tools
-            self.bench.start(ask(live))
+            self.context.start(ask(live))
 
     def _show(self, report: Report) -> None:
         self.summary.say(report.summary)

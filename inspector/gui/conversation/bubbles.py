@@ -8,8 +8,8 @@ from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import QApplication, QListView, QStyledItemDelegate, QStyleOptionViewItem
 
 from inspector.gui import theme
-from inspector.gui.widgets.basic import LONGEST_TEXT
-from inspector.gui.widgets.cells import Index
+from inspector.gui.widgets.cell_delegate import Index
+from inspector.gui.widgets.controls import LONGEST_TEXT
 from inspector.model.text import printable, shorten
 
 _WRAPPED = Qt.TextFlag.TextWordWrap

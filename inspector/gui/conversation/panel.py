@@ -3,15 +3,15 @@
 from functools import cache
 
 from inspector.analysis.chat_threads import Message, Thread
+from inspector.gui.base_panel import Panel
 from inspector.gui.conversation.bubbles import Bubble, Bubbles
-from inspector.gui.conversation.follower import Follower
-from inspector.gui.panel import Panel
-from inspector.gui.widgets.basic import Label, LineLabel, column, lay_out, row, splitter
-from inspector.gui.widgets.cells import Cell, Span
-from inspector.gui.widgets.nodes import Node, in_groups
+from inspector.gui.conversation.thread_reader import ThreadReader
+from inspector.gui.widgets.cell_delegate import Cell, TextRun
+from inspector.gui.widgets.controls import Label, LineLabel, column, lay_out, row, splitter
 from inspector.gui.widgets.notices import Explained
-from inspector.gui.widgets.tree import NodeTree
-from inspector.gui.workbench import Workbench
+from inspector.gui.widgets.tree_nodes import TreeNode, in_groups
+from inspector.gui.widgets.tree_view import NodeTree
+from inspector.gui.window_context import WindowContext
 from inspector.model.text import counted
 from inspector.recording.reader import Recording
 
@@ -19,12 +19,12 @@ _MOST_SHOWN = 500
 
 
 class ConversationPanel(Panel):
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
+    def __init__(self, context: WindowContext) -> None:
+        super().__init__(context)
         self.threads, self.messages = NodeTree("Threads"), Bubbles()
         self.title, self.status = LineLabel(role="strong"), Label(role="pill")
         self.facts = LineLabel(" ", "small", "muted")
-        self._follower = Follower(self.selection)
+        self._reader = ThreadReader(self.selection)
         # A person's choice of thread, which stands until the selected step changes.
         self._choice: tuple[range, int] | None = None
         bar = row(self.title, self.status, self.facts, role="bar", grow=self.facts)
@@ -37,9 +37,9 @@ class ConversationPanel(Panel):
         self.messages.step_chosen.connect(self._go_to)
 
     def refresh(self) -> None:
-        if self._follower.read_on():
+        if self._reader.read_on():
             self.invalidate()
-        selection, found = self.selection, self._follower.conversations
+        selection, found = self.selection, self._reader.conversations
         if selection.recording is None or found is None or not found.threads:
             self.body.explain(
                 "No conversation yet",
@@ -79,7 +79,7 @@ class ConversationPanel(Panel):
         )
         self.messages.show_bubbles([*map(bubble, shown)])
 
-    def _choose(self, node: Node) -> None:
+    def _choose(self, node: TreeNode) -> None:
         if node.subject:
             self._choice = self.selection.steps, node.subject
             self.invalidate()
@@ -91,6 +91,6 @@ class ConversationPanel(Panel):
             self._choose(current)
 
 
-def _thread_node(thread: Thread) -> Node:
-    cell = Cell([Span(thread.name)], subtitle=counted(len(thread.messages), "message"))
-    return Node(f"thread {thread.number}", [cell], subject=thread.number)
+def _thread_node(thread: Thread) -> TreeNode:
+    cell = Cell([TextRun(thread.name)], subtitle=counted(len(thread.messages), "message"))
+    return TreeNode(f"thread {thread.number}", [cell], subject=thread.number)

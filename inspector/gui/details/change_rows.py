@@ -9,8 +9,16 @@ from inspector.analysis.net_changes import net_changes
 from inspector.analysis.step_effects import Effects
 from inspector.analysis.tool_results import unwrap
 from inspector.gui import theme
-from inspector.gui.widgets.cells import Cell, Span
-from inspector.gui.widgets.nodes import Node, change_node, in_groups, members, preview, section, text_nodes
+from inspector.gui.widgets.cell_delegate import Cell, TextRun
+from inspector.gui.widgets.tree_nodes import (
+    TreeNode,
+    change_node,
+    in_groups,
+    members,
+    preview,
+    section,
+    text_nodes,
+)
 from inspector.model import events
 from inspector.model.calls import Call, Request
 from inspector.model.changes import Change
@@ -44,7 +52,7 @@ def changes_across(recording: Recording, steps: range) -> list[Change]:
     return net_changes([event.changes for event in read if isinstance(event, events.Transition)])
 
 
-def change_sections(changes: list[Change], muted: PathPatterns, snapshot: Snapshot) -> Iterator[Node]:
+def change_sections(changes: list[Change], muted: PathPatterns, snapshot: Snapshot) -> Iterator[TreeNode]:
     """The most meaningful root first. Noise and muted paths come last, folded."""
     folded: dict[str, list[Change]] = {"Noise": [], "Muted": []}
     shown: list[Change] = []
@@ -61,8 +69,8 @@ def change_sections(changes: list[Change], muted: PathPatterns, snapshot: Snapsh
             yield _changes(title, under, opened=not shown and title == "Noise", with_roots=True)
 
 
-def _changes(title: str, changes: list[Change], *, opened: bool, with_roots: bool = False) -> Node:
-    def node(change: Change) -> Node:
+def _changes(title: str, changes: list[Change], *, opened: bool, with_roots: bool = False) -> TreeNode:
+    def node(change: Change) -> TreeNode:
         made = change_node(change, below_root=not with_roots)
         made.segments = change.segments
         return made
@@ -73,7 +81,7 @@ def _changes(title: str, changes: list[Change], *, opened: bool, with_roots: boo
     )
 
 
-def effect_sections(effects: Effects, happened: list[events.Event]) -> Iterator[Node]:
+def effect_sections(effects: Effects, happened: list[events.Event]) -> Iterator[TreeNode]:
     if said := [event for event in happened if isinstance(event, events.MessagePosted)]:
         yield section("Conversation", partial(in_groups, said, _message_node), counted(len(said), "message"))
     if effects.tools_added or effects.tools_removed or effects.tools_changed:
@@ -82,10 +90,12 @@ def effect_sections(effects: Effects, happened: list[events.Event]) -> Iterator[
     if requests := list(enumerate(effects.requests)):
         yield section("Requests", partial(in_groups, requests, _request_node), str(len(requests)))
     if remarks := [cell for event in happened if (cell := _remark(event))]:
-        yield section("Messages", partial(in_groups, list(enumerate(remarks)), lambda r: Node(r[0], [r[1]])))
+        yield section(
+            "Messages", partial(in_groups, list(enumerate(remarks)), lambda r: TreeNode(r[0], [r[1]]))
+        )
 
 
-def call_sections(call: Call) -> Iterator[Node]:
+def call_sections(call: Call) -> Iterator[TreeNode]:
     if call.late_changes:
         yield _changes("After it ended", call.late_changes, opened=True, with_roots=True)
     if stack := call.stack:
@@ -96,20 +106,22 @@ def call_sections(call: Call) -> Iterator[Node]:
         yield _value_section("Result", unwrap(call.result), call.result)
 
 
-def _value_section(title: str, value: Json, raw: Json) -> Node:
+def _value_section(title: str, value: Json, raw: Json) -> TreeNode:
     rows = partial(members, value) if value not in ({}, []) else partial(text_nodes, preview(value))
     return section(title, rows, value=raw)
 
 
-def _tool_rows(effects: Effects) -> list[Node]:
+def _tool_rows(effects: Effects) -> list[TreeNode]:
     rows = [
-        Node((sign, tool.id), [Cell([Span(f"{sign} {tool.name}", tone, "washed")])], value=tool.definition())
+        TreeNode(
+            (sign, tool.id), [Cell([TextRun(f"{sign} {tool.name}", tone, "washed")])], value=tool.definition()
+        )
         for sign, tone, tools in _signed(effects)
         for tool in tools
     ]
     for name, changes in effects.tools_changed.items():
-        cell = Cell([Span(name, look="code"), Span("redefined", "warn", "pill")])
-        rows.append(Node(name, [cell], partial(in_groups, changes, change_node), opened=True))
+        cell = Cell([TextRun(name, look="code"), TextRun("redefined", "warn", "pill")])
+        rows.append(TreeNode(name, [cell], partial(in_groups, changes, change_node), opened=True))
     return rows
 
 
@@ -117,32 +129,33 @@ def _signed(effects: Effects) -> list[tuple[str, theme.Tone, list[Tool]]]:
     return [("+", "good", effects.tools_added), ("−", "bad", effects.tools_removed)]
 
 
-def _message_node(message: events.MessagePosted) -> Node:
+def _message_node(message: events.MessagePosted) -> TreeNode:
     mark = theme.speaker(message.actor)
-    cell = Cell([Span(message.actor, mark.tone), Span(message.text)], mark)
-    return Node(message.number, [cell], value=message.text)
+    cell = Cell([TextRun(message.actor, mark.tone), TextRun(message.text)], mark)
+    return TreeNode(message.number, [cell], value=message.text)
 
 
-def _request_node(numbered: tuple[int, Request]) -> Node:
+def _request_node(numbered: tuple[int, Request]) -> TreeNode:
     number, request = numbered
     fine = request.status is not None and request.status < 400
-    status = Span(str(request.status or request.error or "no answer"), "good" if fine else "bad", "pill")
+    status = TextRun(str(request.status or request.error or "no answer"), "good" if fine else "bad", "pill")
     whole = request.model_dump(exclude_none=True)
-    cell = Cell([Span(request.method, look="bold"), Span(request.url, look="path"), status])
-    return Node(number, [cell], partial(members, whole), value=whole)
+    cell = Cell([TextRun(request.method, look="bold"), TextRun(request.url, look="path"), status])
+    return TreeNode(number, [cell], partial(members, whole), value=whole)
 
 
 def _remark(event: events.Event) -> Cell | None:
     match event:
         case events.ConsoleError():
             return Cell(
-                [Span(event.text), Span(str(event.source or ""), "muted", "path")], theme.SEVERITIES["error"]
+                [TextRun(event.text), TextRun(str(event.source or ""), "muted", "path")],
+                theme.SEVERITIES["error"],
             )
         case events.Diagnosed(diagnostic=found):
-            return Cell([Span(f"{found.message} {found.repair}")], theme.SEVERITIES[found.severity])
+            return Cell([TextRun(f"{found.message} {found.repair}")], theme.SEVERITIES[found.severity])
         case events.DialogShown(accepted=bool(accepted)):
-            answer = Span("accepted" if accepted else "dismissed", "muted", "pill")
-            return Cell([Span(f"{event.type}: {event.message}"), answer], theme.SEVERITIES["info"])
+            answer = TextRun("accepted" if accepted else "dismissed", "muted", "pill")
+            return Cell([TextRun(f"{event.type}: {event.message}"), answer], theme.SEVERITIES["info"])
         case events.Disconnected():
-            return Cell([Span(event.reason)], theme.SEVERITIES["error" if event.is_fault else "info"])
+            return Cell([TextRun(event.reason)], theme.SEVERITIES["error" if event.is_fault else "info"])
     return None

@@ -2,20 +2,20 @@
 
 from PySide6.QtWidgets import QMenu
 
-from inspector.gui.widgets.basic import add_item
-from inspector.gui.widgets.nodes import Node
-from inspector.gui.workbench import Workbench
+from inspector.gui.widgets.controls import add_item
+from inspector.gui.widgets.tree_nodes import TreeNode
+from inspector.gui.window_context import WindowContext
 from inspector.model.paths import PathPatterns, format_path
 
 
-def add_path_items(bench: Workbench, menu: QMenu, node: Node) -> None:
+def add_path_items(context: WindowContext, menu: QMenu, node: TreeNode) -> None:
     if not (segments := node.segments):
         return
-    path, inspector = format_path(segments), bench.selection.inspector
+    path, inspector = format_path(segments), context.selection.inspector
 
     def show_history() -> None:
-        bench.reveal.emit("State")
-        bench.path_wanted.emit(segments)
+        context.reveal.emit("State")
+        context.path_wanted.emit(segments)
 
     add_item(menu, "Show its history", show_history, "history")
     if inspector is None:
@@ -24,15 +24,15 @@ def add_path_items(bench: Workbench, menu: QMenu, node: Node) -> None:
     others = [each for each in muted if not PathPatterns.of([each]).covers(segments)]
 
     def toggle_mute() -> None:
-        with bench.reporting():
+        with context.reporting():
             inspector.mute([*muted, path] if others == muted else others)
-            bench.keep_choices("mute")
+            context.keep_choices("mute")
 
     def redact() -> None:
-        with bench.reporting():
+        with context.reporting():
             inspector.redact(path)
-            bench.keep_choices("redact")
-            bench.announced.emit(f"{path} is now hidden, in earlier steps too.")
+            context.keep_choices("redact")
+            context.announced.emit(f"{path} is now hidden, in earlier steps too.")
 
     add_item(menu, "Mute this path" if others == muted else "Unmute this path", toggle_mute, "volume-off")
     add_item(menu, "Redact this path", redact, "eye-off-outline")

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QPlainTextEdit, QToolButton, QWidget
 
 from inspector.gui import theme
-from inspector.gui.widgets.basic import STRETCH, Label, button, lay_out, row
+from inspector.gui.widgets.controls import STRETCH, Label, button, lay_out, row
 from inspector.model.text import shorten
 
 LONGEST_SHOWN = 200_000

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from inspector.gui import user_data
 from inspector.gui.dialogs.base import Dialog, answer_of, choose_file, code_box
-from inspector.gui.widgets.basic import Label, lay_out
-from inspector.gui.workbench import Workbench
+from inspector.gui.widgets.controls import Label, lay_out
+from inspector.gui.window_context import WindowContext
 from inspector.model.text import counted
 
 _RECORDINGS = "Recordings (*.wmcp)"
@@ -27,18 +27,18 @@ class HiddenPaths(QWidget):
         self.list.setVisible(bool(paths))
 
 
-async def open_recording(bench: Workbench) -> None:
-    if path := await choose_file(bench.window, "Open a recording", bench.folder, _RECORDINGS):
-        await bench.open(str(path))
+async def open_recording(context: WindowContext) -> None:
+    if path := await choose_file(context.window, "Open a recording", context.folder, _RECORDINGS):
+        await context.open(str(path))
 
 
-async def save_recording(bench: Workbench) -> None:
-    if (recording := bench.selection.recording) is None:
+async def save_recording(context: WindowContext) -> None:
+    if (recording := context.selection.recording) is None:
         return
     info = recording.info
     pictures = QCheckBox("Include pictures of the page")
     dialog = Dialog(
-        bench.window,
+        context.window,
         "Save the recording",
         "Choose a file…",
         Label(f"It has {counted(recording.step_count, 'step')}."),
@@ -50,14 +50,14 @@ async def save_recording(bench: Workbench) -> None:
     if not await answer_of(dialog):
         return
     with_pictures = pictures.isChecked()
-    suggested = bench.folder / f"{user_data.file_stem(info.target)}-{datetime.now():%Y%m%d-%H%M}.wmcp"
-    if path := await choose_file(bench.window, "Save the recording", suggested, _RECORDINGS, save=True):
+    suggested = context.folder / f"{user_data.file_stem(info.target)}-{datetime.now():%Y%m%d-%H%M}.wmcp"
+    if path := await choose_file(context.window, "Save the recording", suggested, _RECORDINGS, save=True):
         # The job reports its own failure.
-        await asyncio.wait([bench.start(bench.save(path, pictures=with_pictures), "Saving…")])
+        await asyncio.wait([context.start(context.save(path, pictures=with_pictures), "Saving…")])
 
 
-async def edit_note(bench: Workbench) -> None:
-    selection = bench.selection
+async def edit_note(context: WindowContext) -> None:
+    selection = context.selection
     if (step := selection.step) is None:
         return
     text = QLineEdit(selection.note_of(step), placeholderText="What should a reader notice here?")
@@ -67,5 +67,5 @@ async def edit_note(bench: Workbench) -> None:
         else "The opened file is never changed. Save as writes your notes to a copy."
     )
     members = Label(step.label, tone="muted", wrap=True), text, Label(kept, "small", "muted", wrap=True)
-    if await answer_of(Dialog(bench.window, f"Note on step {step.number}", "Keep note", *members)):
+    if await answer_of(Dialog(context.window, f"Note on step {step.number}", "Keep note", *members)):
         selection.set_note(step.number, text.text().strip())

@@ -21,7 +21,7 @@ from inspector.analysis.appmap import AppMap, Edge, Screen, ScreenVisit
 from inspector.gui import theme
 from inspector.gui.map.layout import place_screens
 from inspector.gui.theme import Tone
-from inspector.gui.widgets.basic import tooltip
+from inspector.gui.widgets.controls import tooltip
 from inspector.model.text import counted
 
 _WIDTH, _HEIGHT = 116, 40
@@ -41,7 +41,7 @@ def tools_of(screen: Screen) -> list[str]:
     return screen.declared_tools or sorted(screen.offered_tools)
 
 
-class Graph(QGraphicsView):
+class MapGraph(QGraphicsView):
     # A screen's id; empty for a click on none.
     screen_chosen = Signal(str)
 

@@ -6,15 +6,15 @@ from PySide6.QtWidgets import QHeaderView
 
 from inspector.analysis.appmap import AppMap, MapDeviation, Screen, ScreenVisit, Trail, join
 from inspector.gui import theme
+from inspector.gui.base_panel import Panel
 from inspector.gui.map import workflows
-from inspector.gui.map.graph import Graph, tools_of
-from inspector.gui.panel import Panel
-from inspector.gui.widgets.basic import LineLabel, column, icon_button, lay_out, row, splitter
-from inspector.gui.widgets.cells import Cell, Span
-from inspector.gui.widgets.nodes import Node, in_groups, section
+from inspector.gui.map.graph import MapGraph, tools_of
+from inspector.gui.widgets.cell_delegate import Cell, TextRun
+from inspector.gui.widgets.controls import LineLabel, column, icon_button, lay_out, row, splitter
 from inspector.gui.widgets.notices import Explained
-from inspector.gui.widgets.tree import NodeTree
-from inspector.gui.workbench import Workbench
+from inspector.gui.widgets.tree_nodes import TreeNode, in_groups, section
+from inspector.gui.widgets.tree_view import NodeTree
+from inspector.gui.window_context import WindowContext
 from inspector.model.text import counted
 
 _EVENTS_PER_REFRESH = 1000
@@ -23,10 +23,10 @@ _MOST_WORKFLOWS, _WORKFLOWS_IN_VIEW = 200, 4
 
 
 class MapPanel(Panel):
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
+    def __init__(self, context: WindowContext) -> None:
+        super().__init__(context)
         self.map = AppMap()
-        self.graph, self.facts = Graph(), NodeTree("About the map")
+        self.graph, self.facts = MapGraph(), NodeTree("About the map")
         self.summary = LineLabel(role="small", tone="muted")
         self._trail: tuple[int, Trail] | None = None
         self._chosen = self._chosen_workflow = ""
@@ -73,7 +73,7 @@ class MapPanel(Panel):
         self.workflows.setColumnWidth(0, theme.px(176))
         self.workflows.show_nodes([workflows.overview(app, workflow, moment) for workflow in listed])
         nodes = [
-            workflows.details(app, workflow, moment, self.selection.select, self.bench.tool_wanted.emit)
+            workflows.details(app, workflow, moment, self.selection.select, self.context.tool_wanted.emit)
             for workflow in listed
             if workflow.name == self._chosen_workflow
         ]
@@ -97,7 +97,7 @@ class MapPanel(Panel):
             if read == _EVENTS_PER_REFRESH:
                 self.invalidate()
 
-    def _screen_node(self, screen: Screen) -> Node:
+    def _screen_node(self, screen: Screen) -> TreeNode:
         tools = tools_of(screen)
         node = section(
             screen.title,
@@ -107,24 +107,26 @@ class MapPanel(Panel):
         node.tip = screen.description
         return node
 
-    def _tool_node(self, name: str) -> Node:
-        return Node(name, [Cell([Span(name)])], subject=partial(self.bench.tool_wanted.emit, name))
+    def _tool_node(self, name: str) -> TreeNode:
+        return TreeNode(name, [Cell([TextRun(name)])], subject=partial(self.context.tool_wanted.emit, name))
 
-    def _difference_node(self, found: MapDeviation) -> Node:
-        return Node(
-            found.message, [Cell([Span(found.message)])], subject=partial(self.selection.select, found.step)
+    def _difference_node(self, found: MapDeviation) -> TreeNode:
+        return TreeNode(
+            found.message,
+            [Cell([TextRun(found.message)])],
+            subject=partial(self.selection.select, found.step),
         )
 
-    def _move_node(self, move: ScreenVisit) -> Node:
-        spans = [Span(str(move.step), "muted"), Span(self.map.screens[move.screen].title)]
+    def _move_node(self, move: ScreenVisit) -> TreeNode:
+        spans = [TextRun(str(move.step), "muted"), TextRun(self.map.screens[move.screen].title)]
         tip = move.edge.action if move.edge else "loaded"
-        return Node(move[:2], [Cell(spans)], subject=partial(self.selection.select, move.step), tip=tip)
+        return TreeNode(move[:2], [Cell(spans)], subject=partial(self.selection.select, move.step), tip=tip)
 
     def _choose(self, screen: str) -> None:
         self._chosen, self._chosen_workflow = screen, ""
         self.workflows.clearSelection()
         self.invalidate()
 
-    def _choose_workflow(self, node: Node) -> None:
+    def _choose_workflow(self, node: TreeNode) -> None:
         self._chosen_workflow = node.subject.name
         self.invalidate()

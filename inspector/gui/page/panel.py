@@ -4,12 +4,12 @@ from PySide6.QtCore import QSizeF, QTimer
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
 from inspector.analysis.step_effects import effects_of
-from inspector.gui.dialogs.binding import bind_element_at
-from inspector.gui.page.canvas import Canvas
-from inspector.gui.page.outline import outline
-from inspector.gui.panel import Panel
-from inspector.gui.theme import Mark
-from inspector.gui.widgets.basic import (
+from inspector.gui.base_panel import Panel
+from inspector.gui.dialogs.parity_binding import bind_element_at
+from inspector.gui.page.screenshot_canvas import Canvas
+from inspector.gui.page.ui_outline import outline
+from inspector.gui.theme import Symbol
+from inspector.gui.widgets.controls import (
     Label,
     LineLabel,
     action_button,
@@ -22,8 +22,8 @@ from inspector.gui.widgets.basic import (
     row,
 )
 from inspector.gui.widgets.notices import Callout, Explained
-from inspector.gui.widgets.tree import NodeTree
-from inspector.gui.workbench import Workbench
+from inspector.gui.widgets.tree_view import NodeTree
+from inspector.gui.window_context import WindowContext
 
 _MOST_MARKED = 1000
 _FIT = "Fit the panel"
@@ -31,14 +31,14 @@ _SIZES = {"Desktop": (1280, 720), "Tablet": (820, 1100), "Phone": (390, 800), _F
 
 
 class PagePanel(Panel):
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
-        self.canvas, self.outline = Canvas(bench), NodeTree("What the screen said")
+    def __init__(self, context: WindowContext) -> None:
+        super().__init__(context)
+        self.canvas, self.outline = Canvas(context), NodeTree("What the screen said")
         self._moment, self._url = Label(role="pill"), LineLabel(" ", "small", "muted")
         self._back = icon_button(
             "access-point", "Follow the live page", self.selection.follow, "Back to live"
         )
-        self._pick = action_button(bench.actions["pick"])
+        self._pick = action_button(context.actions["pick"])
         sizes = QMenu(self)
         for name in _SIZES:
             add_item(sizes, name, lambda name=name: self._choose_size(name))  # type: ignore[misc]
@@ -49,7 +49,7 @@ class PagePanel(Panel):
         self._hint, no_picture = Callout(), Callout()
         self._outline_part = column(no_picture, self.outline, grow=self.outline)
         no_picture.say(
-            Mark("image-off-outline", "muted"),
+            Symbol("image-off-outline", "muted"),
             "There is no picture of this step. This is what the screen said.",
         )
         self._forms = QStackedWidget()
@@ -58,15 +58,15 @@ class PagePanel(Panel):
         bar = row(self._moment, self._url, self._back, self._size, self._pick, role="bar", grow=self._url)
         bar.setMinimumHeight(36)
         self._ways_in = row(
-            button("Open a recording…", bench.actions["open"].trigger),
-            button("Take the tour", bench.actions["tour"].trigger),
+            button("Open a recording…", context.actions["open"].trigger),
+            button("Take the tour", context.actions["tour"].trigger),
         )
         page = column(bar, self._forms, self._hint, grow=self._forms)
         self.body = Explained(page, "application-outline", self._ways_in)
         lay_out(self, self.body)
-        bench.pictured.connect(self._on_picture)
-        bench.actions["pick"].triggered.connect(self._begin_picking)
-        self.canvas.picked.connect(lambda x, y: bench.start(bind_element_at(bench, x, y)))
+        context.pictured.connect(self._on_picture)
+        context.actions["pick"].triggered.connect(self._begin_picking)
+        self.canvas.picked.connect(lambda x, y: context.start(bind_element_at(context, x, y)))
         self.canvas.picking_changed.connect(self._show_hint)
         self.canvas.resized.connect(self._resize_soon.start)
 
@@ -109,11 +109,11 @@ class PagePanel(Panel):
 
     def _explain(self) -> None:
         self.canvas.show_picture(b"")
-        if self.bench.connecting:
+        if self.context.connecting:
             self.body.explain("Opening the page…", "The browser is starting.")
-        elif self.bench.unbegun:
+        elif self.context.unbegun:
             self.body.explain("The page did not open", "Mend what the banner names, then try again.")
-        elif self.bench.unopened:
+        elif self.context.unopened:
             self.body.explain(
                 "The page did not open", "Check the address and that its server runs, then try again."
             )
@@ -133,7 +133,7 @@ class PagePanel(Panel):
 
     def _begin_picking(self) -> None:
         if not self.isVisible():
-            self.bench.reveal.emit("Page")
+            self.context.reveal.emit("Page")
         if self.isVisible():
             self.selection.follow()
             self.canvas.setFocus()
@@ -141,7 +141,7 @@ class PagePanel(Panel):
 
     def _show_hint(self, picking: bool) -> None:
         words = "Click an element that shows a value from the state. Esc cancels."
-        self._hint.say(Mark("cursor-default-click-outline", "accent"), words if picking else None)
+        self._hint.say(Symbol("cursor-default-click-outline", "accent"), words if picking else None)
 
     def _choose_size(self, name: str) -> None:
         self._size_name = name

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGraphicsScene, QGraphicsView
 
 from inspector.gui import theme
 from inspector.gui.theme import Tone
-from inspector.gui.widgets.basic import tooltip
+from inspector.gui.widgets.controls import tooltip
 from inspector.races.report import StateEdge
 
 MOST_EDGES_DRAWN = 3000

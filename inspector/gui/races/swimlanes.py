@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
 from inspector.gui import theme
-from inspector.gui.theme import Mark, Tone
-from inspector.gui.widgets.basic import STRETCH, Glyph, Label, LineLabel, clear, lay_out, row
+from inspector.gui.theme import Symbol, Tone
+from inspector.gui.widgets.controls import STRETCH, Glyph, Label, LineLabel, clear, lay_out, row
 from inspector.model.text import show_change, show_value
 from inspector.races.report import ROLES, Discrepancy, Move, RaceFinding
 from inspector.races.shrinking import Played
@@ -14,13 +14,13 @@ from inspector.races.shrinking import Played
 _MOST_CHANGES = 2
 
 
-class FindingDetail(QWidget):
+class RaceFindingDetail(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._layout = lay_out(self, margins=(14, 14), gap=10)
 
     def show_finding(
-        self, finding: RaceFinding | None, verified: Played | None, marks: dict[str, Mark]
+        self, finding: RaceFinding | None, verified: Played | None, marks: dict[str, Symbol]
     ) -> None:
         """`verified` is how the counterexample went on the repaired site."""
         clear(self._layout)
@@ -40,7 +40,7 @@ class FindingDetail(QWidget):
         self._layout.addStretch(1)
 
 
-def _swimlanes(moves: Sequence[Move], marks: dict[str, Mark]) -> QWidget:
+def _swimlanes(moves: Sequence[Move], marks: dict[str, Symbol]) -> QWidget:
     lanes = list(dict.fromkeys(move.lane for move in moves))
     frame, grid = _grid(len(lanes))
     for at, lane in enumerate(lanes, 1):

@@ -11,15 +11,15 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu
 
 from inspector.browser.launcher import Browser
 from inspector.gui import theme
+from inspector.gui.base_panel import Panel
 from inspector.gui.dialogs.base import Dialog, answer_of, choose_file
-from inspector.gui.panel import Panel
 from inspector.gui.races.graph import MOST_EDGES_DRAWN, StateGraph
-from inspector.gui.races.swimlanes import FindingDetail
-from inspector.gui.theme import Mark
-from inspector.gui.widgets import basic
-from inspector.gui.widgets.basic import STRETCH, Label, LineLabel, button, column, lay_out, row
+from inspector.gui.races.swimlanes import RaceFindingDetail
+from inspector.gui.theme import Symbol
+from inspector.gui.widgets import controls
+from inspector.gui.widgets.controls import STRETCH, Label, LineLabel, button, column, lay_out, row
 from inspector.gui.widgets.notices import Callout, Explained
-from inspector.gui.workbench import Workbench
+from inspector.gui.window_context import WindowContext
 from inspector.model.calls import Outcome
 from inspector.model.errors import InputError, SiteError
 from inspector.model.settings import Settings
@@ -38,16 +38,16 @@ _LEGEND = "Each dot is a state, and each line a move. Shaded paths lead to a fai
 
 
 class RacesView(Panel):
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
+    def __init__(self, context: WindowContext) -> None:
+        super().__init__(context)
         self.race: Race | None = None
         self.report: Report | None = None
         # How the counterexample went when the repair was verified.
         self.verified: Played | None = None
         # Without one, each search starts a browser of its own.
         self.browser: Browser | None = None
-        self._settings, self._budget = bench.settings, Budget()
-        self._busy, self._lane_marks = False, dict[str, Mark]()
+        self._settings, self._budget = context.settings, Budget()
+        self._busy, self._lane_marks = False, dict[str, Symbol]()
         self._ticker = QTimer(self, interval=_PROGRESS_MS)
         self._ticker.timeout.connect(self._show_progress)
 
@@ -57,12 +57,12 @@ class RacesView(Panel):
         self.target.setFixedWidth(theme.px(190))
         guards = QMenu(self)
         guards.aboutToShow.connect(lambda: self._list_guards(guards))
-        self._quick_button = basic.menu_button("Quick analysis", guards, "flash-outline")
-        self.open_button = button("Open race file…", lambda: bench.start(self._choose_file()))
+        self._quick_button = controls.menu_button("Quick analysis", guards, "flash-outline")
+        self.open_button = button("Open race file…", lambda: context.start(self._choose_file()))
         self.search_button = button("Search the recording", self.find_in, primary=True)
-        self.save_button = button("Save as scenario…", lambda: bench.start(self._save()))
+        self.save_button = button("Save as scenario…", lambda: context.start(self._save()))
         self.verify_button = button("Verify repair", lambda: self._start(self.verify()), primary=True)
-        replay = button("Replay in the page", lambda: bench.start(self.replay(), "Replaying the race…"))
+        replay = button("Replay in the page", lambda: context.start(self.replay(), "Replaying the race…"))
         on = Label("Repaired site", tone="muted")
         self._footer = row(
             replay, self.save_button, STRETCH, on, self.target, self.verify_button, role="footer"
@@ -73,11 +73,11 @@ class RacesView(Panel):
         self._chooser = QComboBox()
         self._chooser.setAccessibleName("Finding")
         self._chooser.activated.connect(lambda _: self.invalidate())
-        self._detail = FindingDetail()
+        self._detail = RaceFindingDetail()
         states = column(self.graph, row(self._legend, role="footer", grow=self._legend), grow=self.graph)
-        detail = basic.scrolling(self._detail)
+        detail = controls.scrolling(self._detail)
         finding = column(self._chooser, detail, self._footer, grow=detail)
-        self.body = Explained(basic.splitter((states, 4), (finding, 5), across=True), "source-branch")
+        self.body = Explained(controls.splitter((states, 4), (finding, 5), across=True), "source-branch")
         bar = row(self.summary, STRETCH, self._quick_button, self.open_button, self.search_button, role="bar")
         lay_out(self, column(bar, self.progress, self.verdict, self.body, grow=self.body))
 
@@ -140,16 +140,16 @@ class RacesView(Panel):
         self._show(await search_page(race, self._settings, browser=self.browser, budget=self._budget))
 
     async def analyse(self, guarded: list[str]) -> None:
-        model = from_access(await self.bench.read(accesses_in), guarded=guarded)
+        model = from_access(await self.context.read(accesses_in), guarded=guarded)
         self.race = self.verified = None
-        actors: dict[str, Mark] = {str(actor): mark for actor, mark in theme.ACTORS.items()}
+        actors: dict[str, Symbol] = {str(actor): mark for actor, mark in theme.ACTORS.items()}
         self._lane_marks = {each.name: actors[each.actor] for each in model.operations}
         self._show(await asyncio.to_thread(explore, model))
 
     async def verify(self) -> None:
         race, found = self.race, self._counterexample()
         settings = self._settings.model_copy(
-            update={"target": anchored(self.target.text(), self.bench.folder)}
+            update={"target": anchored(self.target.text(), self.context.folder)}
         )
         assert race is not None
         try:
@@ -165,11 +165,11 @@ class RacesView(Panel):
     async def replay(self) -> None:
         """On a page of the window's own, so that the timeline and the other panels show it."""
         found = self._counterexample()
-        shown = {"headless": self.bench.settings.headless}
-        await self.bench.open(str(self._settings.target), settings=self._settings.model_copy(update=shown))
-        self.bench.reveal.emit("Inspect")
+        shown = {"headless": self.context.settings.headless}
+        await self.context.open(str(self._settings.target), settings=self._settings.model_copy(update=shown))
+        self.context.reveal.emit("Inspect")
         try:
-            await counterexample.perform(found, self.bench.require_live())
+            await counterexample.perform(found, self.context.require_live())
         except Stopped as stopped:
             raise SiteError(str(stopped)) from None
 
@@ -189,14 +189,14 @@ class RacesView(Panel):
         self._busy, self._budget = True, Budget()
         self._ticker.start()
         self.invalidate()
-        return self.bench.start(run(), "Searching for races…")
+        return self.context.start(run(), "Searching for races…")
 
     async def _search_recording(self, first: int, last: int | None) -> None:
         live = self.selection.inspector
         own = partial(
-            race_in, settings=live.settings if live else self.bench.settings, first=first, last=last
+            race_in, settings=live.settings if live else self.context.settings, first=first, last=last
         )
-        race, settings = await self.bench.read(partial(own, target=live.target) if live else own)
+        race, settings = await self.context.read(partial(own, target=live.target) if live else own)
         words = f"This opens {settings.target} and makes its calls for real, many times over."
         # A recording may be somebody else's.
         if live or await answer_of(Dialog(self, "Search for races", "Search", Label(words, wrap=True))):
@@ -204,28 +204,28 @@ class RacesView(Panel):
 
     async def _choose_file(self) -> None:
         if path := await choose_file(
-            self, "Open a race file", self.bench.folder, "Race files (*.yaml *.yml *.json)"
+            self, "Open a race file", self.context.folder, "Race files (*.yaml *.yml *.json)"
         ):
             self.open_file(path)
 
     def open_file(self, path: Path, project: Settings | None = None) -> asyncio.Task[None] | None:
         race = load_race(path)
-        return self._start(self.search(race, race.settings(project or self.bench.settings)))
+        return self._start(self.search(race, race.settings(project or self.context.settings)))
 
     async def _save(self) -> None:
-        found, start = self._counterexample(), self.bench.folder / "race.yaml"
+        found, start = self._counterexample(), self.context.folder / "race.yaml"
         if path := await choose_file(self, "Save as scenario", start, "Scenarios (*.yaml)", save=True):
             counterexample.write_race(found, self._settings, path)
-            self.bench.announced.emit(f"Saved {path}")
+            self.context.announced.emit(f"Saved {path}")
 
     def _list_guards(self, menu: QMenu) -> None:
         menu.clear()
-        basic.add_item(menu, "From declared reads and writes", lambda: self._start(self.analyse([])))
+        controls.add_item(menu, "From declared reads and writes", lambda: self._start(self.analyse([])))
         declared = self.selection.snapshot.declared_map
         for each in declared.operations if declared else []:
             if each.reads and each.writes and not each.guarded:
                 suppose = partial(lambda name: self._start(self.analyse([name])), each.name)
-                basic.add_item(menu, f"What if {each.name} were guarded?", suppose)
+                controls.add_item(menu, f"What if {each.name} were guarded?", suppose)
 
     def _counterexample(self) -> Race:
         if self.race is None or self.finding is None:

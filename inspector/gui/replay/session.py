@@ -7,8 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from inspector.gui import user_data
-from inspector.gui.replay.side import Take
-from inspector.gui.workbench import Workbench
+from inspector.gui.replay.run_pane import RecordedRun
+from inspector.gui.window_context import WindowContext
 from inspector.model.errors import InspectorError
 from inspector.recording.reader import Recording
 from inspector.replay.plan import Plan
@@ -18,10 +18,10 @@ from inspector.replay.runner import inspector_for, replay
 from inspector.replay.secret_inputs import SecretInputs
 
 
-class Session:
-    def __init__(self, recorded: Take, resources: ExitStack) -> None:
+class ReplaySession:
+    def __init__(self, recorded: RecordedRun, resources: ExitStack) -> None:
         self.recorded = recorded
-        self.replayed: Take | None = None
+        self.replayed: RecordedRun | None = None
         # By recorded step. All are there from the start, and each is replaced as it is compared.
         self.pairs: dict[int, StepPair] = {}
         self.compared: set[int] = set()
@@ -30,13 +30,15 @@ class Session:
         self._resources = resources
 
     @staticmethod
-    async def of_selection(bench: Workbench) -> "Session":
+    async def of_selection(context: WindowContext) -> "ReplaySession":
         """A live recording goes on growing, and what was confirmed must be what runs."""
-        pictures = dict(bench.selection.live_pictures)
+        pictures = dict(context.selection.live_pictures)
         with ExitStack() as resources:
             copy = Path(resources.enter_context(TemporaryDirectory()), "recorded.wmcp")
-            await bench.read(lambda recording: recording.save(copy, {}))
-            return Session(Take(resources.enter_context(Recording.open(copy)), pictures), resources.pop_all())
+            await context.read(lambda recording: recording.save(copy, {}))
+            return ReplaySession(
+                RecordedRun(resources.enter_context(Recording.open(copy)), pictures), resources.pop_all()
+            )
 
     def variables(self, target: str | None) -> Mapping[str, str]:
         recording = self.recorded.recording
@@ -55,7 +57,7 @@ class Session:
         try:
             inspector = inspector_for(plan, path)
             inspector.view.watch(lambda _: changed())
-            self.replayed = Take(inspector.recording, inspector.view.pictures)
+            self.replayed = RecordedRun(inspector.recording, inspector.view.pictures)
             try:
                 await inspector.open()
                 report = await replay(plan, inspector, keep_going=keep_going, progress=note)
@@ -65,7 +67,7 @@ class Session:
                 self.replayed = None
                 await asyncio.shield(inspector.close())
                 reopened = self._resources.enter_context(Recording.open(path))
-                self.replayed = Take(reopened, inspector.view.pictures)
+                self.replayed = RecordedRun(reopened, inspector.view.pictures)
         except InspectorError as error:
             self.error = str(error)
 

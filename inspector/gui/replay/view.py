@@ -6,47 +6,59 @@ from contextlib import ExitStack
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from inspector.gui import theme
+from inspector.gui.base_panel import Panel
 from inspector.gui.dialogs.base import Dialog, answer_of, code_box
-from inspector.gui.panel import Panel
-from inspector.gui.replay.session import Session
-from inspector.gui.replay.side import Side
-from inspector.gui.scenarios.variables import Variables
-from inspector.gui.theme import Mark
-from inspector.gui.widgets import basic
-from inspector.gui.widgets.basic import STRETCH, Label, LineLabel, button, column, icon_button, row, splitter
-from inspector.gui.widgets.cells import Cell, Span
-from inspector.gui.widgets.nodes import Node, preview
+from inspector.gui.replay.run_pane import RunPane
+from inspector.gui.replay.session import ReplaySession
+from inspector.gui.scenarios.env_variables import Variables
+from inspector.gui.theme import Symbol
+from inspector.gui.widgets import controls
+from inspector.gui.widgets.cell_delegate import Cell, TextRun
+from inspector.gui.widgets.controls import (
+    STRETCH,
+    Label,
+    LineLabel,
+    button,
+    column,
+    icon_button,
+    row,
+    splitter,
+)
 from inspector.gui.widgets.notices import Callout, Explained
-from inspector.gui.widgets.tree import NodeTree
-from inspector.gui.workbench import Workbench
+from inspector.gui.widgets.tree_nodes import TreeNode, preview
+from inspector.gui.widgets.tree_view import NodeTree
+from inspector.gui.window_context import WindowContext
 from inspector.model.text import counted
 from inspector.replay.plan import Plan, plan_replay
 from inspector.replay.report import Difference, ReplayReport, StepPair
 from inspector.targets.resolve import anchored
 
 _VERDICTS = {
-    "same": Mark("equal", "good"),
+    "same": Symbol("equal", "good"),
     "different": theme.MISMATCH,
-    "not run": Mark("circle-small", "faint"),
+    "not run": Symbol("circle-small", "faint"),
 }
 _MOST_ROWS_HIGH = 4
 
 
-def _pair_node(pair: StepPair) -> Node:
+def _pair_node(pair: StepPair) -> TreeNode:
     step, mark = pair.recorded, _VERDICTS[pair.verdict]
-    spans = [Span(str(step.number), "muted"), Span(step.label, "muted" if mark.tone == "faint" else "text")]
-    spans += [Span(step.actor, step.actor, "pill")]
-    return Node(step.number, [Cell(spans, mark)], subject=pair, tip=f"{step.label}\n{pair.verdict}")
+    spans = [
+        TextRun(str(step.number), "muted"),
+        TextRun(step.label, "muted" if mark.tone == "faint" else "text"),
+    ]
+    spans += [TextRun(step.actor, step.actor, "pill")]
+    return TreeNode(step.number, [Cell(spans, mark)], subject=pair, tip=f"{step.label}\n{pair.verdict}")
 
 
-def _difference_node(difference: Difference) -> Node:
+def _difference_node(difference: Difference) -> TreeNode:
     spans = (
-        Span(difference.path, "text", "path"),
-        Span(preview(difference.recorded), "text", "washed"),
-        Span(preview(difference.actual), "bad", "washed"),
+        TextRun(difference.path, "text", "path"),
+        TextRun(preview(difference.recorded), "text", "washed"),
+        TextRun(preview(difference.actual), "bad", "washed"),
     )
     cells = [Cell([span]) for span in spans]
-    return Node(difference.path, cells, value=difference.as_json(), tip=difference.message)
+    return TreeNode(difference.path, cells, value=difference.as_json(), tip=difference.message)
 
 
 def _left_out(report: ReplayReport) -> str:
@@ -58,9 +70,9 @@ def _left_out(report: ReplayReport) -> str:
 
 
 class ReplayView(Panel):
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
-        self.session: Session | None = None
+    def __init__(self, context: WindowContext) -> None:
+        super().__init__(context)
+        self.session: ReplaySession | None = None
         self._task: asyncio.Task[None] | None = None
         self._position: object = None
         self._held = held = ExitStack()
@@ -70,7 +82,7 @@ class ReplayView(Panel):
         self.target.setAccessibleName("Replay on another target")
         self.target.setFixedWidth(theme.px(280))
         self.keep_going = QCheckBox("Go on after a difference")
-        self.start_button = button("Replay…", lambda: bench.start(self.begin()), primary=True)
+        self.start_button = button("Replay…", lambda: context.start(self.begin()), primary=True)
         self.target.returnPressed.connect(self.start_button.click)
         self.stop_button = button("Stop", lambda: self._task and self._task.cancel())
         self._open_run = icon_button("open-in-app", "Open this run in Inspect", self._inspect_run)
@@ -78,18 +90,21 @@ class ReplayView(Panel):
         self.steps = NodeTree("Steps", flat=True)
         self.steps.chosen.connect(lambda _: self._show_pair())
         self.differences = NodeTree("Differences", ("Differs at", "Recorded", "Replayed"), flat=True)
-        self.recorded, self.replayed = Side(bench, "Recorded"), Side(bench, "Replayed", self._open_run)
+        self.recorded, self.replayed = (
+            RunPane(context, "Recorded"),
+            RunPane(context, "Replayed", self._open_run),
+        )
         sides = splitter((self.recorded, 1), (self.replayed, 1), across=True)
         self._table = row(self.differences, role="bar")
         steps = column(self.steps, column(self._left_out, margin=theme.MARGIN), grow=self.steps)
         parts = splitter((steps, 24), (column(self._table, sides, grow=sides), 76), across=True)
         self.body = Explained(column(self.verdict, parts, grow=parts), "compare-horizontal")
         bar = row(
-            basic.action_button(bench.actions["export"], with_text=True),
+            controls.action_button(context.actions["export"], with_text=True),
             *(self._subject, STRETCH, self.keep_going, self.target, self.stop_button, self.start_button),
             role="bar",
         )
-        basic.lay_out(self, bar, self.body, grow=self.body)
+        controls.lay_out(self, bar, self.body, grow=self.body)
 
     @property
     def busy(self) -> bool:
@@ -98,21 +113,21 @@ class ReplayView(Panel):
     async def begin(self) -> None:
         if self.busy or not self.selection.step_count:
             return
-        typed, variables = self.target.text().strip(), Variables.of(self.bench)
-        target = anchored(typed, self.bench.folder) if typed else None
-        session = await Session.of_selection(self.bench)
+        typed, variables = self.target.text().strip(), Variables.of(self.context)
+        target = anchored(typed, self.context.folder) if typed else None
+        session = await ReplaySession.of_selection(self.context)
         try:
             wanted = session.variables(target)
             if wanted and not await variables.ask(wanted):
                 return
             recording, environment = session.recorded.recording, variables.environment
-            plan = plan_replay(recording, self.bench.settings, target=target, environment=environment)
+            plan = plan_replay(recording, self.context.settings, target=target, environment=environment)
             if await self._confirm(plan) and not self.busy:
                 self._held.close()
                 self._held.callback(session.close)
                 self.session = session
                 work = session.run(plan, self.invalidate, keep_going=self.keep_going.isChecked())
-                self._task = self.bench.start(work, "Replaying…")
+                self._task = self.context.start(work, "Replaying…")
         finally:
             if session is not self.session:
                 session.close()
@@ -155,7 +170,7 @@ class ReplayView(Panel):
         )
         return await answer_of(Dialog(self, "Replay this?", "Replay", warning, summary, width=560))
 
-    def _show_verdict(self, session: Session) -> None:
+    def _show_verdict(self, session: ReplaySession) -> None:
         report, progress = session.report, f"{len(session.compared)} of {counted(len(session.pairs), 'step')}"
         if self.busy:
             self.verdict.say(theme.OUTCOMES["running"], f"Replaying: {progress} compared")
@@ -181,11 +196,11 @@ class ReplayView(Panel):
         self.differences.show_nodes([_difference_node(each) for each in pair.differences])
         rows = min(len(pair.differences), _MOST_ROWS_HIGH) * self.differences.sizeHintForRow(0)
         self.differences.setFixedHeight(max(rows, 0) + self.differences.header().sizeHint().height() + 2)
-        with self.bench.reporting():
+        with self.context.reporting():
             self.recorded.show_step(self.session.recorded, pair.recorded)
             self.replayed.show_step(self.session.replayed, pair.actual)
 
     def _inspect_run(self) -> None:
         if self.session and self.session.replayed:
-            self.bench.start(self.bench.open(str(self.session.replayed.recording.path)))
-            self.bench.reveal.emit("Inspect")
+            self.context.start(self.context.open(str(self.session.replayed.recording.path)))
+            self.context.reveal.emit("Inspect")

@@ -17,7 +17,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
 
 from inspector.gui import theme
-from inspector.gui.theme import Mark, Tone
+from inspector.gui.theme import Symbol, Tone
 
 _QUOTED = r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+')"""
 _TOKEN = re.compile(
@@ -70,7 +70,7 @@ class Editor(QPlainTextEdit):
 
     def __init__(self) -> None:
         super().__init__()
-        self.marks: Mapping[int, Mark] = {}
+        self.marks: Mapping[int, Symbol] = {}
         self.setAccessibleName("Scenario")
         self.setProperty("role", "code")
         self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
@@ -94,7 +94,7 @@ class Editor(QPlainTextEdit):
         self.mark({})
         self._fit_gutter()
 
-    def mark(self, marks: Mapping[int, Mark]) -> None:
+    def mark(self, marks: Mapping[int, Symbol]) -> None:
         """By line. All but those that passed are tinted too."""
         self.marks, tints = marks, []
         for line, mark in marks.items():

@@ -13,10 +13,10 @@ from inspector.gui import theme
 from inspector.gui.dialogs.base import choose_file, confirm
 from inspector.gui.scenarios.editor import Editor
 from inspector.gui.scenarios.file_list import FileList
-from inspector.gui.theme import Mark
-from inspector.gui.widgets.basic import STRETCH, Label, LineLabel, button, icon_button, lay_out, row
+from inspector.gui.theme import Symbol
+from inspector.gui.widgets.controls import STRETCH, Label, LineLabel, button, icon_button, lay_out, row
 from inspector.gui.widgets.notices import Callout
-from inspector.gui.workbench import Workbench
+from inspector.gui.window_context import WindowContext
 from inspector.model.errors import InputError
 from inspector.model.text import counted
 from inspector.scenarios.loading import RaceFile, parse_scenario
@@ -25,18 +25,18 @@ _TYPING_PAUSE_MILLISECONDS = 250
 
 
 class EditorDocument(QWidget):
-    def __init__(self, bench: Workbench, shelf: FileList, changed: Callable[[], None]) -> None:
+    def __init__(self, context: WindowContext, file_list: FileList, changed: Callable[[], None]) -> None:
         super().__init__()
         self.path: Path | None = None
-        self._bench, self._shelf, self._changed = bench, shelf, changed
+        self._context, self._file_list, self._changed = context, file_list, changed
         self._wrong_line: int | None = None
-        self._run_marks: Mapping[int, Mark] = {}
+        self._run_marks: Mapping[int, Symbol] = {}
         self._checking = asyncio.Lock()
         self.editor = Editor()
         self._title, self._unsaved = LineLabel(role="strong"), Label(role="pill", tone="warn")
-        self.save_button = button("Save", lambda: bench.start(self.save()))
+        self.save_button = button("Save", lambda: context.start(self.save()))
         self.discard_button = icon_button(
-            "restore", "Discard the edits", lambda: bench.start(self._discard())
+            "restore", "Discard the edits", lambda: context.start(self._discard())
         )
         self._jump = button("Go to line", lambda: self.editor.go_to(self._wrong_line or 1))
         self.verdict = Callout(self._jump)
@@ -50,14 +50,14 @@ class EditorDocument(QWidget):
     def open(self, path: Path | None) -> None:
         """Also takes up what another program has written to a file with no edits here."""
         self._keep()
-        text = self._shelf.text(path) if path else ""
+        text = self._file_list.text(path) if path else ""
         if path != self.path or text != self.editor.text:
             self.path, self._wrong_line = path, None
             self.editor.load(text)
-            self._bench.start(self._check())
+            self._context.start(self._check())
         self._show_state()
 
-    def show_run(self, marks: Mapping[int, Mark]) -> None:
+    def show_run(self, marks: Mapping[int, Symbol]) -> None:
         self._run_marks = marks
         wrong = {self._wrong_line: theme.SEVERITIES["error"]} if self._wrong_line else {}
         self.editor.mark({**marks, **wrong})
@@ -66,15 +66,15 @@ class EditorDocument(QWidget):
         if (path := self.path) is None:
             return
         destination: Path | None = path
-        if self._shelf.is_new(path):
+        if self._file_list.is_new(path):
             destination = await choose_file(self, "Save the scenario", path, "Scenarios (*.yaml)", save=True)
-        elif self._shelf.changed_elsewhere(path):
+        elif self._file_list.changed_elsewhere(path):
             question = f"Another program has changed {path.name} since you began to edit it."
             destination = path if await confirm(self, question, "Replace the file") else None
         if destination is not None:
-            self._shelf.save(path, destination)
+            self._file_list.save(path, destination)
             self.open(destination)
-            self._bench.announced.emit(f"Saved {destination}")
+            self._context.announced.emit(f"Saved {destination}")
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._keep()
@@ -82,26 +82,26 @@ class EditorDocument(QWidget):
     async def _discard(self) -> None:
         path = self.path
         if path and await confirm(self, f"Your edits to {path.name} are not saved.", "Discard the edits"):
-            self._shelf.discard(path)
-            self.open(path if path in self._shelf.paths else next(iter(self._shelf.paths), None))
+            self._file_list.discard(path)
+            self.open(path if path in self._file_list.paths else next(iter(self._file_list.paths), None))
 
     def _on_edit(self) -> None:
         if self.path is not None:
-            self._shelf.edit(self.path, self.editor.text)
+            self._file_list.edit(self.path, self.editor.text)
             self._pause.start()
             self._show_state()
 
     def _after_typing(self) -> None:
         self._keep()
-        self._bench.start(self._check())
+        self._context.start(self._check())
 
     def _keep(self) -> None:
-        with self._bench.reporting():
+        with self._context.reporting():
             if self.path is not None:
-                self._shelf.keep(self.path)
+                self._file_list.keep(self.path)
 
     def _show_state(self) -> None:
-        unsaved = self.path in self._shelf.edits
+        unsaved = self.path in self._file_list.edits
         self._title.say(self.path.name if self.path else "")
         self._unsaved.say("unsaved" * unsaved)
         self.save_button.setEnabled(unsaved)
@@ -115,7 +115,7 @@ class EditorDocument(QWidget):
             text, line = self.editor.text, None
             try:
                 scenario = await asyncio.to_thread(parse_scenario, text, path)
-                mark, message = Mark("check", "muted"), f"Valid: {counted(len(scenario.steps), 'step')}"
+                mark, message = Symbol("check", "muted"), f"Valid: {counted(len(scenario.steps), 'step')}"
             except InputError as error:
                 mark = theme.SEVERITIES["info" if isinstance(error, RaceFile) else "error"]
                 message = str(error)

@@ -10,22 +10,22 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QMenu
 
 from inspector.exports.scenario.yaml_writer import scenario_text
 from inspector.gui import theme, user_data
+from inspector.gui.base_panel import Panel
 from inspector.gui.dialogs.base import choose_folder
 from inspector.gui.page.panel import PagePanel
-from inspector.gui.panel import Panel
 from inspector.gui.scenarios.editor_document import EditorDocument
+from inspector.gui.scenarios.env_variables import Variables
 from inspector.gui.scenarios.file_list import FileList
-from inspector.gui.scenarios.player import Attempt, Player
-from inspector.gui.scenarios.preparing import prepare
-from inspector.gui.scenarios.progress import VERDICTS, Progress, line_marks
-from inspector.gui.scenarios.variables import Variables
-from inspector.gui.widgets import basic
-from inspector.gui.widgets.basic import STRETCH, LineLabel, add_item, button, icon_button, row, splitter
-from inspector.gui.widgets.cells import Cell, Span
-from inspector.gui.widgets.nodes import Node
+from inspector.gui.scenarios.pre_run_checks import prepare
+from inspector.gui.scenarios.run_progress import VERDICTS, Progress, line_marks
+from inspector.gui.scenarios.runner import RunAttempt, WindowRunner
+from inspector.gui.widgets import controls
+from inspector.gui.widgets.cell_delegate import Cell, TextRun
+from inspector.gui.widgets.controls import STRETCH, LineLabel, add_item, button, icon_button, row, splitter
 from inspector.gui.widgets.notices import Explained
-from inspector.gui.widgets.tree import NodeTree
-from inspector.gui.workbench import Workbench
+from inspector.gui.widgets.tree_nodes import TreeNode
+from inspector.gui.widgets.tree_view import NodeTree
+from inspector.gui.window_context import WindowContext
 from inspector.targets.resolve import anchored
 
 _FOLDERS = "scenario_folders"
@@ -33,51 +33,51 @@ _BLANK = "name: New scenario\ntarget: {target}\nsteps:\n  - call: {tool}\n    ar
 
 
 class ScenariosView(Panel):
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
-        self.variables, self.shelf = Variables.of(bench), FileList(bench.folder)
-        self.player = Player(bench, self.variables.environment)
+    def __init__(self, context: WindowContext) -> None:
+        super().__init__(context)
+        self.variables, self.file_list = Variables.of(context), FileList(context.folder)
+        self.runner = WindowRunner(context, self.variables.environment)
         self._followed: tuple[object, ...] = ()
         self._has_folder = False
         self.files = NodeTree("Scenario files", flat=True)
         self.files.chosen.connect(lambda node: self._open(node.subject))
-        self.sheet = EditorDocument(bench, self.shelf, self.invalidate)
+        self.document = EditorDocument(context, self.file_list, self.invalidate)
         self.progress = Progress(self.inspect_failure)
         self.progress.steps.chosen.connect(self._go_to_step)
-        run_side = splitter((PagePanel(bench), 1), (self.progress, 1))
+        run_side = splitter((PagePanel(context), 1), (self.progress, 1))
         self._from_timeline = button(
-            "From the timeline", lambda: bench.start(self.add_recorded()), primary=True
+            "From the timeline", lambda: context.start(self.add_recorded()), primary=True
         )
         self.body = Explained(
-            splitter((self.files, 16), (self.sheet, 44), (run_side, 40), across=True),
+            splitter((self.files, 16), (self.document, 44), (run_side, 40), across=True),
             "script-text-outline",
-            button("Open a folder…", lambda: bench.start(self.choose_folder())),
+            button("Open a folder…", lambda: context.start(self.choose_folder())),
             button("Write one", self.add_blank),
             self._from_timeline,
         )
-        basic.lay_out(self, self._make_bar(), self.body, grow=self.body)
+        controls.lay_out(self, self._make_bar(), self.body, grow=self.body)
         for remembered in user_data.recent(_FOLDERS)[:1]:
             if Path(remembered).is_dir():
                 self.open_folder(Path(remembered))
-        self._open(self.sheet.path or next(iter(self.shelf.paths), None))
+        self._open(self.document.path or next(iter(self.file_list.paths), None))
 
     def _make_bar(self) -> QFrame:
-        start, new = self.bench.start, QMenu(self)
+        start, new = self.context.start, QMenu(self)
         add_item(new, "From the whole timeline", lambda: start(self.add_recorded()))
         add_item(new, "From the selected steps", lambda: start(self.add_recorded(self.selection.steps)))
         add_item(new, "Blank", self.add_blank)
-        self._folder_name, self.tally = LineLabel(tone="muted"), basic.Label(role="pill")
+        self._folder_name, self.tally = LineLabel(tone="muted"), controls.Label(role="pill")
         self.target = QLineEdit(placeholderText="Target: the scenario's own", clearButtonEnabled=True)
         self.target.setAccessibleName("Run on another target")
         self.target.setFixedWidth(theme.px(250))
         self.run_button = button("Run", self._run_or_pause, primary=True)
         self.run_button.setMinimumWidth(theme.px(84))
         self.step_button = button("Step", lambda: self._go(stepping=True))
-        self.all_button = button("Run all", lambda: start(self._begin(self.shelf.paths, stepping=False)))
-        self.stop_button = button("Stop", self.player.stop)
-        controls = self.run_button, self.step_button, self.all_button, self.stop_button
-        for name, control in zip(("run", "step", "run all", "stop"), controls, strict=True):
-            control.setToolTip(self.bench.actions[name].toolTip())
+        self.all_button = button("Run all", lambda: start(self._begin(self.file_list.paths, stepping=False)))
+        self.stop_button = button("Stop", self.runner.stop)
+        buttons = self.run_button, self.step_button, self.all_button, self.stop_button
+        for name, control in zip(("run", "step", "run all", "stop"), buttons, strict=True):
+            control.setToolTip(self.context.actions[name].toolTip())
         self.variables_button = icon_button(
             "key-outline", "Values for ${env.NAME}", lambda: start(self._edit_variables()), "Variables"
         )
@@ -85,25 +85,25 @@ class ScenariosView(Panel):
             icon_button(
                 "folder-open-outline", "Open a folder", lambda: start(self.choose_folder()), "Folder"
             ),
-            basic.menu_button("New", new, "plus"),
+            controls.menu_button("New", new, "plus"),
             *(self._folder_name, STRETCH, self.tally, self.variables_button, self.target),
             *(self.stop_button, self.step_button, self.all_button, self.run_button),
             role="bar",
         )
 
     def open_folder(self, folder: Path) -> None:
-        with self.bench.reporting():
-            self.shelf.scan(folder)
+        with self.context.reporting():
+            self.file_list.scan(folder)
             self._has_folder = True
             user_data.remember(_FOLDERS, str(folder))
-            self._open(next(iter(self.shelf.paths), None))
+            self._open(next(iter(self.file_list.paths), None))
 
     def add(self, text: str, stem: str) -> None:
         """Shows text as a new scenario that is not saved yet."""
-        with self.bench.reporting():
-            self._open(self.shelf.add(text, stem))
+        with self.context.reporting():
+            self._open(self.file_list.add(text, stem))
             self.catch_up()
-            self.sheet.editor.setFocus()
+            self.document.editor.setFocus()
 
     def add_blank(self) -> None:
         """It starts on the open page, with a call to its first tool."""
@@ -114,34 +114,34 @@ class ScenariosView(Panel):
 
     async def add_recorded(self, steps: range | None = None) -> None:
         if (recording := self.selection.recording) is None or not recording.step_count:
-            self.bench.failed.emit("The timeline is empty. Open a page and use it, or open a recording.")
+            self.context.failed.emit("The timeline is empty. Open a page and use it, or open a recording.")
             return
         first, last = (steps[0], steps[-1]) if steps else (1, recording.step_count)
-        stem, folder = user_data.file_stem(recording.info.target), self.shelf.folder
-        self.add(await self.bench.read(lambda own: scenario_text(own, first, last, folder=folder)), stem)
+        stem, folder = user_data.file_stem(recording.info.target), self.file_list.folder
+        self.add(await self.context.read(lambda own: scenario_text(own, first, last, folder=folder)), stem)
 
     def inspect_failure(self) -> None:
         if (attempt := self._attempt) and (failure := attempt.failure):
             if failure.recorded:
                 self.selection.select(failure.recorded[-1])
-            self.bench.reveal.emit("Changes")
+            self.context.reveal.emit("Changes")
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._has_folder:
-            with self.bench.reporting():
-                self.shelf.scan(self.shelf.folder)
-        paths = self.shelf.paths
-        self._open(self.sheet.path if self.sheet.path in paths else next(iter(paths), None))
+            with self.context.reporting():
+                self.file_list.scan(self.file_list.folder)
+        paths = self.file_list.paths
+        self._open(self.document.path if self.document.path in paths else next(iter(paths), None))
         super().showEvent(event)
 
     def refresh(self) -> None:
-        player, current = self.player, self.player.current
+        runner, current = self.runner, self.runner.current
         position = (current, current and len(current.results))
         if position != self._followed and current is not None:
             self._followed = position
             self._follow(current)
         self._show_controls()
-        attempt, path, paths = self._attempt, self.sheet.path, self.shelf.paths
+        attempt, path, paths = self._attempt, self.document.path, self.file_list.paths
         if not paths:
             advice = "Open a folder, or make one from what you did on the page."
             self.body.explain(
@@ -149,62 +149,65 @@ class ScenariosView(Panel):
             )
             return
         self.body.show_content()
-        verdicts = {file: each.verdict for file, each in player.attempts.items()}
+        verdicts = {file: each.verdict for file, each in runner.attempts.items()}
         on_screen = attempt is not None and attempt.inspector is self.selection.live
-        as_run = attempt is not None and attempt.text == self.sheet.editor.text
+        as_run = attempt is not None and attempt.text == self.document.editor.text
         if self.is_new(
-            paths, path, set(self.shelf.edits), verdicts, position, player.busy, on_screen, as_run
+            paths, path, set(self.file_list.edits), verdicts, position, runner.busy, on_screen, as_run
         ):
             self.files.show_nodes([self._file_node(each, verdicts.get(each)) for each in paths], (path,))
-            self.progress.show_attempt(attempt, busy=player.busy, on_screen=on_screen)
-            self.sheet.show_run(line_marks(attempt) if attempt and as_run else {})
+            self.progress.show_attempt(attempt, busy=runner.busy, on_screen=on_screen)
+            self.document.show_run(line_marks(attempt) if attempt and as_run else {})
 
     @property
-    def _attempt(self) -> Attempt | None:
-        return self.player.attempts.get(self.sheet.path) if self.sheet.path else None
+    def _attempt(self) -> RunAttempt | None:
+        return self.runner.attempts.get(self.document.path) if self.document.path else None
 
     @property
     def _can_continue(self) -> bool:
         """An edited scenario, or another that is not part of the run, starts from its beginning."""
         attempt = self._attempt
-        as_run = attempt is not None and attempt.text == self.sheet.editor.text
-        return self.player.paused and attempt in self.player.batch and as_run
+        as_run = attempt is not None and attempt.text == self.document.editor.text
+        return self.runner.paused and attempt in self.runner.batch and as_run
 
     def _show_controls(self) -> None:
-        player, ready = self.player, self.sheet.path is not None
-        self.run_button.setText("Pause" if player.busy else "Continue" if self._can_continue else "Run")
-        self.run_button.setEnabled(ready or player.busy)
+        runner, ready = self.runner, self.document.path is not None
+        self.run_button.setText("Pause" if runner.busy else "Continue" if self._can_continue else "Run")
+        self.run_button.setEnabled(ready or runner.busy)
         for control in (self.step_button, self.all_button, self.variables_button):
-            control.setEnabled(ready and not player.busy)
-        self.stop_button.setEnabled(player.busy or player.paused)
+            control.setEnabled(ready and not runner.busy)
+        self.stop_button.setEnabled(runner.busy or runner.paused)
         self._from_timeline.setEnabled(self.selection.step_count > 0)
-        self._folder_name.say(str(self.shelf.folder) if self._has_folder else "")
-        counts = Counter(each.verdict for each in player.batch)
-        tally = f"{counts['passed']} of {len(player.batch)} passed"
+        self._folder_name.say(str(self.file_list.folder) if self._has_folder else "")
+        counts = Counter(each.verdict for each in runner.batch)
+        tally = f"{counts['passed']} of {len(runner.batch)} passed"
         tally += f", {counts['failed']} failed" * bool(counts["failed"])
-        self.tally.say(tally * (len(player.batch) > 1), "bad" if counts["failed"] else "good")
+        self.tally.say(tally * (len(runner.batch) > 1), "bad" if counts["failed"] else "good")
 
-    def _file_node(self, path: Path, verdict: str | None) -> Node:
-        spans = [Span(self.shelf.title(path)), *[Span("●", "warn")] * (path in self.shelf.edits)]
-        mark = VERDICTS.get(verdict or "", theme.Mark("file-document-outline", "faint"))
-        return Node(path, [Cell(spans, mark)], subject=path, tip=str(path))
+    def _file_node(self, path: Path, verdict: str | None) -> TreeNode:
+        spans = [
+            TextRun(self.file_list.title(path)),
+            *[TextRun("●", "warn")] * (path in self.file_list.edits),
+        ]
+        mark = VERDICTS.get(verdict or "", theme.Symbol("file-document-outline", "faint"))
+        return TreeNode(path, [Cell(spans, mark)], subject=path, tip=str(path))
 
     def _open(self, path: Path | None) -> None:
-        with self.bench.reporting():
-            self.sheet.open(path)
+        with self.context.reporting():
+            self.document.open(path)
 
-    def _follow(self, attempt: Attempt) -> None:
+    def _follow(self, attempt: RunAttempt) -> None:
         file = attempt.scenario.file
-        if file != self.sheet.path and file in self.shelf.paths:
+        if file != self.document.path and file in self.file_list.paths:
             self._open(file)
         place = attempt.failure or attempt.upcoming
-        if place and Path(place.file) == self.sheet.path and attempt.text == self.sheet.editor.text:
-            self.sheet.editor.go_to(place.line)
+        if place and Path(place.file) == self.document.path and attempt.text == self.document.editor.text:
+            self.document.editor.go_to(place.line)
 
-    def _go_to_step(self, node: Node) -> None:
+    def _go_to_step(self, node: TreeNode) -> None:
         placed, result = node.subject
-        if placed.file == self.sheet.path:
-            self.sheet.editor.go_to((result or placed).line)
+        if placed.file == self.document.path:
+            self.document.editor.go_to((result or placed).line)
         if (
             result
             and result.recorded
@@ -214,36 +217,36 @@ class ScenariosView(Panel):
             self.selection.select(result.recorded[-1])
 
     def _run_or_pause(self) -> None:
-        if self.player.busy:
-            self.player.pause()
+        if self.runner.busy:
+            self.runner.pause()
         else:
             self._go(stepping=False)
 
     def _go(self, *, stepping: bool) -> None:
         if self._can_continue:
-            self.player.resume(stepping=stepping)
-        elif self.sheet.path is not None:
-            self.bench.start(self._begin([self.sheet.path], stepping=stepping))
+            self.runner.resume(stepping=stepping)
+        elif self.document.path is not None:
+            self.context.start(self._begin([self.document.path], stepping=stepping))
 
-    async def _prepare(self, paths: list[Path]) -> list[Attempt]:
-        self._open(self.sheet.path)
-        texts, typed = {path: self.shelf.text(path) for path in paths}, self.target.text().strip()
-        target = typed and anchored(typed, self.bench.folder)
-        return await asyncio.to_thread(prepare, texts, self.bench.settings, target)
+    async def _prepare(self, paths: list[Path]) -> list[RunAttempt]:
+        self._open(self.document.path)
+        texts, typed = {path: self.file_list.text(path) for path in paths}, self.target.text().strip()
+        target = typed and anchored(typed, self.context.folder)
+        return await asyncio.to_thread(prepare, texts, self.context.settings, target)
 
     async def _begin(self, paths: list[Path], *, stepping: bool) -> None:
         attempts = await self._prepare(paths)
         wanted = {name: place for each in attempts for name, place in each.variables.items()}
-        if await self.variables.require(wanted) and not self.player.busy:
-            self.player.start(attempts, stepping=stepping)
+        if await self.variables.require(wanted) and not self.runner.busy:
+            self.runner.start(attempts, stepping=stepping)
 
     async def _edit_variables(self) -> None:
-        for attempt in await self._prepare([self.sheet.path] if self.sheet.path else []):
+        for attempt in await self._prepare([self.document.path] if self.document.path else []):
             if attempt.variables:
                 await self.variables.ask(attempt.variables)
             else:
-                self.bench.announced.emit("This scenario reads no ${env.NAME}.")
+                self.context.announced.emit("This scenario reads no ${env.NAME}.")
 
     async def choose_folder(self) -> None:
-        if folder := await choose_folder(self, "Open a folder of scenarios", self.shelf.folder):
+        if folder := await choose_folder(self, "Open a folder of scenarios", self.file_list.folder):
             self.open_folder(folder)

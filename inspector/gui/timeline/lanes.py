@@ -12,7 +12,7 @@ from inspector.analysis.chat_threads import Message
 from inspector.gui import theme
 from inspector.gui.selection import Selection
 from inspector.gui.timeline.message_markers import MOST_LANES, MessageMarkers
-from inspector.gui.widgets.basic import lay_out, tooltip
+from inspector.gui.widgets.controls import lay_out, tooltip
 from inspector.model.steps import Actor, Step, StepFilter
 from inspector.model.text import shorten
 from inspector.recording.reader import Recording
@@ -44,13 +44,13 @@ class Lanes(QWidget):
         self._plot.setRenderHint(QPainter.RenderHint.Antialiasing)
         self._plot.hideButtons()
         self._view = self._plot.getViewBox()
-        self.voices = MessageMarkers(selection, _LANES["human"])
+        self.markers = MessageMarkers(selection, _LANES["human"])
         self.names: dict[int, str] = {}
         self._marks = pyqtgraph.ScatterPlotItem()
         self._bars = {actor: pyqtgraph.BarGraphItem(x0=[], x1=[], y=[], height=[]) for actor in _LANES}
         self._rules = [pyqtgraph.InfiniteLine(lane, angle=0) for lane in range(-MOST_LANES, len(_LANES))]
         self._cursor = pyqtgraph.LinearRegionItem(movable=False)
-        for item in (*self._rules, self._cursor, *self._bars.values(), self._marks, self.voices.marks):
+        for item in (*self._rules, self._cursor, *self._bars.values(), self._marks, self.markers.marks):
             self._plot.addItem(item)
         self._plot.getAxis("bottom").tickStrings = _clock_ticks
         self.setAccessibleName("Lanes")
@@ -66,7 +66,7 @@ class Lanes(QWidget):
 
     def sync(self) -> None:
         selection, recording = self._selection, self._selection.recording
-        if self.voices.read_on():
+        if self.markers.read_on():
             self.moved.emit()
         if self.names != self._lane_names():
             self._restyle()
@@ -82,10 +82,10 @@ class Lanes(QWidget):
         low, high = self.span or (began - length * 0.02, began + length * 1.02)
         self._view.setXRange(low, high, padding=0)
         self._cursor.setRegion((first.start, max(last.end, first.start)))
-        wanted = selection.revision, selection.filter.hide_noise, low, high, self.voices.count
+        wanted = selection.revision, selection.filter.hide_noise, low, high, self.markers.count
         if wanted != self._drawn_for:
             self._drawn_for = wanted
-            self.voices.draw(low, high)
+            self.markers.draw(low, high)
             if any(recording.steps_between(low, high, 1, skip=_MOST_MARKS)):
                 self._draw_counts(recording, low, high)
             else:
@@ -96,10 +96,10 @@ class Lanes(QWidget):
         return QPointF(self._view.mapViewToScene(QPointF(step.start, _LANES[step.actor])))
 
     def position_of_message(self, message: Message) -> QPointF:
-        return QPointF(self._view.mapViewToScene(QPointF(message.time, self.voices.lane_of(message))))
+        return QPointF(self._view.mapViewToScene(QPointF(message.time, self.markers.lane_of(message))))
 
     def _lane_names(self) -> dict[int, str]:
-        return {lane: shorten(name, 16) for name, lane in (*_LANES.items(), *self.voices.lanes.items())}
+        return {lane: shorten(name, 16) for name, lane in (*_LANES.items(), *self.markers.lanes.items())}
 
     def _draw_steps(self, steps: list[Step]) -> None:
         self.drawn = steps
@@ -156,7 +156,7 @@ class Lanes(QWidget):
 
     def _restyle(self) -> None:
         self._drawn_for, self.names = None, self._lane_names()
-        self.setFixedHeight(theme.px(84 + 13 * len(self.voices.lanes)))
+        self.setFixedHeight(theme.px(84 + 13 * len(self.markers.lanes)))
         self._view.setYRange(min(self.names) - 0.6, max(self.names) + 0.6, padding=0)
         self._plot.getAxis("left").setTicks([list(self.names.items())])
         self._plot.setBackground(theme.color("surface"))
@@ -168,7 +168,7 @@ class Lanes(QWidget):
                 hideOverlappingLabels=side == "bottom", textFillLimits=[(0, 2 if side == "left" else 0.6)]
             )
             axis.setStyle(tickFont=theme.font(size=12 if side == "left" else 11), maxTickLevel=0)
-        self._plot.getAxis("left").setWidth(theme.px(108 if self.voices.lanes else 54))
+        self._plot.getAxis("left").setWidth(theme.px(108 if self.markers.lanes else 54))
         for rule in self._rules:
             rule.setPen(self._pen(theme.color("hover"), 2))
         self._cursor.setBrush(theme.color("accent", 0.14))
@@ -187,7 +187,7 @@ class Lanes(QWidget):
         def distance(message: Message) -> float:
             return (self.position_of_message(message) - point).manhattanLength()
 
-        nearest = min(self.voices.drawn, key=distance, default=None)
+        nearest = min(self.markers.drawn, key=distance, default=None)
         return nearest if nearest and distance(nearest) < _REACH_PIXELS else None
 
     def _step_near(self, point: QPointF) -> Step | None:

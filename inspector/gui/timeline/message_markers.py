@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainterPath, QPolygonF
 
 from inspector.analysis.chat_threads import Message
 from inspector.gui import theme
-from inspector.gui.conversation.follower import Follower
+from inspector.gui.conversation.thread_reader import ThreadReader
 from inspector.gui.selection import Selection
 
 MOST_LANES = 4
@@ -33,13 +33,13 @@ class MessageMarkers:
         self.lanes: dict[str, int] = {}
         self.drawn: list[Message] = []
         self._human_lane = human_lane
-        self._follower = Follower(selection)
+        self._reader = ThreadReader(selection)
         self._messages: list[Message] = []
         self._counted = 0
 
     def read_on(self) -> bool:
         """Returns whether there may be more."""
-        more, found = self._follower.read_on(), self._follower.conversations
+        more, found = self._reader.read_on(), self._reader.conversations
         messages = found.messages if found else []
         if messages is not self._messages:
             self._messages, self._counted, self.lanes = messages, 0, {}

@@ -5,11 +5,11 @@ from PySide6.QtGui import QContextMenuEvent, QResizeEvent
 from PySide6.QtWidgets import QMenu, QSlider, QToolButton
 
 from inspector.gui import theme
-from inspector.gui.panel import Panel
+from inspector.gui.base_panel import Panel
 from inspector.gui.selection import UNSUCCESSFUL
 from inspector.gui.timeline.lanes import Lanes
 from inspector.gui.timeline.table import StepTable
-from inspector.gui.widgets.basic import (
+from inspector.gui.widgets.controls import (
     Label,
     action_button,
     add_item,
@@ -21,7 +21,7 @@ from inspector.gui.widgets.basic import (
     search_field,
 )
 from inspector.gui.widgets.notices import Explained
-from inspector.gui.workbench import Workbench
+from inspector.gui.window_context import WindowContext
 from inspector.model.steps import Actor, StepFilter
 
 _ROOMY_WIDTH = 920
@@ -41,8 +41,8 @@ class TimelinePanel(Panel):
     # With the height that it had before it was folded.
     unfolded = Signal(int)
 
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
+    def __init__(self, context: WindowContext) -> None:
+        super().__init__(context)
         self.lanes, self.table = Lanes(self.selection), StepTable(self.selection)
         self.scrubber = QSlider(Qt.Orientation.Horizontal)
         self.scrubber.setRange(1, 1)
@@ -57,20 +57,20 @@ class TimelinePanel(Panel):
         for action in self.filters.values():
             action.setCheckable(True)
         self._filter_button = menu_button("Show", menu)
-        bench.actions["live"].setIconText("Live")
+        context.actions["live"].setIconText("Live")
         moves = "first", "back", "play", "next", "last", "problem"
-        transport = (action_button(bench.actions[name]) for name in moves)
+        transport = (action_button(context.actions[name]) for name in moves)
         self._title = Label("Timeline", "strong")
         self.controls = row(
             self._title,
-            row(*transport, action_button(bench.actions["live"], with_text=True), gap=0),
+            row(*transport, action_button(context.actions["live"], with_text=True), gap=0),
             self.scrubber,
             self._position,
-            action_button(bench.actions["fit"]),
+            action_button(context.actions["fit"]),
             row(*self.actors.values(), gap=2),
             self._filter_button,
             self.search,
-            action_button(bench.actions["table"]),
+            action_button(context.actions["table"]),
             role="tabs",
             grow=self.scrubber,
             gap=8,
@@ -102,8 +102,8 @@ class TimelinePanel(Panel):
         self.selection.notify()
 
     def refresh(self) -> None:
-        if self._presenting != self.bench.presenting:
-            self._presenting = self.bench.presenting
+        if self._presenting != self.context.presenting:
+            self._presenting = self.context.presenting
             self.fold(self._presenting)
         selection, total = self.selection, self.selection.step_count
         if self._recording is not selection.recording:
@@ -147,7 +147,7 @@ class TimelinePanel(Panel):
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         add_item(menu, "Copy", self.table.copy, "content-copy")
-        menu.addActions(self.bench.step_actions)
+        menu.addActions(self.context.step_actions)
         menu.popup(event.globalPos())
 
     def _actor_toggle(self, actor: Actor) -> QToolButton:

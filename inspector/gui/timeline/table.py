@@ -13,9 +13,9 @@ from inspector.analysis.step_effects import effects_of, muted_paths
 from inspector.gui import theme
 from inspector.gui.details.change_rows import duration
 from inspector.gui.selection import Selection
-from inspector.gui.widgets.basic import tooltip
-from inspector.gui.widgets.cells import CELL_ROLE, Cell, CellDelegate, Index, Span
-from inspector.gui.widgets.tree import TOP
+from inspector.gui.widgets.cell_delegate import CELL_ROLE, Cell, CellDelegate, Index, TextRun
+from inspector.gui.widgets.controls import tooltip
+from inspector.gui.widgets.tree_view import TOP
 from inspector.model.steps import Step, StepFilter
 from inspector.recording.reader import Recording
 
@@ -126,17 +126,19 @@ class StepModel(QAbstractTableModel):
         step = self._selection.recording.step(number)
         actor, outcome = theme.ACTORS[step.actor], theme.OUTCOMES[step.status]
         lasted = step.end - step.start if step.kind == "call" else 0
-        label = [Span(step.label, "muted" if step.noise else "text")]
-        label += [Span("≠ screen disagrees", "bad", "pill")] * step.mismatch
-        label += [Span(f"Note: {note}", "accent", "pill") for note in [self._selection.note_of(step)] if note]
+        label = [TextRun(step.label, "muted" if step.noise else "text")]
+        label += [TextRun("≠ screen disagrees", "bad", "pill")] * step.mismatch
+        label += [
+            TextRun(f"Note: {note}", "accent", "pill") for note in [self._selection.note_of(step)] if note
+        ]
         return [
-            Cell([Span(str(number), "muted")]),
-            Cell([Span(f"{step.start // 60:.0f}:{step.start % 60:05.2f}", "muted")]),
-            Cell([Span(step.actor, actor.tone)], actor),
+            Cell([TextRun(str(number), "muted")]),
+            Cell([TextRun(f"{step.start // 60:.0f}:{step.start % 60:05.2f}", "muted")]),
+            Cell([TextRun(step.actor, actor.tone)], actor),
             Cell(label),
-            Cell([Span(step.status, "muted" if step.status == "completed" else outcome.tone)], outcome),
-            Cell([Span(self._count(step.number, step.last_event, self._selection.epoch), "muted")]),
-            Cell([Span(duration(lasted) if lasted > 0 else "", "muted")]),
+            Cell([TextRun(step.status, "muted" if step.status == "completed" else outcome.tone)], outcome),
+            Cell([TextRun(self._count(step.number, step.last_event, self._selection.epoch), "muted")]),
+            Cell([TextRun(duration(lasted) if lasted > 0 else "", "muted")]),
         ]
 
 

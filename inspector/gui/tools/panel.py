@@ -4,9 +4,10 @@ from PySide6.QtWidgets import QWidget
 
 from inspector.core.diagnostics.messages import explain
 from inspector.gui import theme
-from inspector.gui.panel import Panel
-from inspector.gui.tools.caller import Caller
-from inspector.gui.widgets.basic import (
+from inspector.gui.base_panel import Panel
+from inspector.gui.tools.call_pane import CallPane
+from inspector.gui.widgets.cell_delegate import Cell, TextRun
+from inspector.gui.widgets.controls import (
     STRETCH,
     clear,
     column,
@@ -17,40 +18,42 @@ from inspector.gui.widgets.basic import (
     search_field,
     splitter,
 )
-from inspector.gui.widgets.cells import Cell, Span
-from inspector.gui.widgets.nodes import Node
 from inspector.gui.widgets.notices import Callout, Explained
-from inspector.gui.widgets.tree import NodeTree
-from inspector.gui.workbench import Workbench
+from inspector.gui.widgets.tree_nodes import TreeNode
+from inspector.gui.widgets.tree_view import NodeTree
+from inspector.gui.window_context import WindowContext
 from inspector.model.diagnostics import Diagnostic
 from inspector.model.text import counted
 from inspector.model.tools import Tool
 
 _HINTS = {
-    "readOnlyHint": Span("read-only", "good", "pill"),
-    "destructiveHint": Span("destructive", "bad", "pill"),
-    "consequentialHint": Span("consequential", "warn", "pill"),
-    "untrustedContentHint": Span("untrusted", "warn", "pill"),
+    "readOnlyHint": TextRun("read-only", "good", "pill"),
+    "destructiveHint": TextRun("destructive", "bad", "pill"),
+    "consequentialHint": TextRun("consequential", "warn", "pill"),
+    "untrustedContentHint": TextRun("untrusted", "warn", "pill"),
 }
 _MOST_DIAGNOSTICS = 20
 
 
-def _tool_node(tool: Tool) -> Node:
-    spans = [Span(tool.name), *(span for hint, span in _HINTS.items() if tool.annotations.get(hint) is True)]
+def _tool_node(tool: Tool) -> TreeNode:
+    spans = [
+        TextRun(tool.name),
+        *(span for hint, span in _HINTS.items() if tool.annotations.get(hint) is True),
+    ]
     spans += [
-        Span("form" * (tool.kind == "declarative"), "accent", "pill"),
-        Span(tool.frame_name, "muted", "pill"),
+        TextRun("form" * (tool.kind == "declarative"), "accent", "pill"),
+        TextRun(tool.frame_name, "muted", "pill"),
     ]
     cell = Cell(spans, subtitle=tool.description or "No description")
-    return Node(tool.id, [cell], value=tool.model_dump(exclude={"id"}, exclude_none=True), subject=tool)
+    return TreeNode(tool.id, [cell], value=tool.model_dump(exclude={"id"}, exclude_none=True), subject=tool)
 
 
 class ToolsPanel(Panel):
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
+    def __init__(self, context: WindowContext) -> None:
+        super().__init__(context)
         self.search = search_field("Search tools", self.invalidate)
         self.list = NodeTree("Tools", flat=True)
-        self.caller = Caller(bench)
+        self.caller = CallPane(context)
         self.caller.hide()
         self.body = Explained(self.list, "wrench-outline")
         notices = QWidget()
@@ -67,14 +70,14 @@ class ToolsPanel(Panel):
         self.list.chosen.connect(lambda node: self._choose(node.subject))
         self.list.entered_node.connect(lambda _: self.caller.focus_first_field())
         self.search.returnPressed.connect(self._choose_first)
-        bench.tool_wanted.connect(self.select_tool)
+        context.tool_wanted.connect(self.select_tool)
 
     def focus_search(self) -> None:
         self.search.setFocus()
         self.search.selectAll()
 
     def select_tool(self, name: str) -> None:
-        self.bench.reveal.emit("Tools")
+        self.context.reveal.emit("Tools")
         self.search.clear()
         tools = self.selection.snapshot.tools.values()
         if tool := next((tool for tool in tools if tool.name == name), None):
@@ -96,7 +99,7 @@ class ToolsPanel(Panel):
         ]
         if self.is_new(tools):
             self.list.show_nodes([*map(_tool_node, tools)])
-        loaded = self.selection.step_count and not self.bench.connecting
+        loaded = self.selection.step_count and not self.context.connecting
         self._show_diagnostics(explain(snapshot) if loaded else [], foldable=bool(offered))
         if tools:
             self.body.show_content()
@@ -108,7 +111,7 @@ class ToolsPanel(Panel):
     def _why_empty(self, *, searching: bool) -> tuple[str, str]:
         if searching:
             return "No tool matches", "The search looks at names and descriptions."
-        if self.bench.connecting:
+        if self.context.connecting:
             return "Opening the page…", "Its tools appear here as it registers them."
         if not self.selection.step_count:
             return "No page is open", "Type an address above, or choose a demo."

@@ -5,12 +5,12 @@ from pathlib import Path
 from PySide6.QtWidgets import QProgressBar
 
 from inspector.gui import theme
+from inspector.gui.base_panel import Panel
 from inspector.gui.dialogs.base import choose_file
-from inspector.gui.panel import Panel
 from inspector.gui.tour.presenter import Tour, check
-from inspector.gui.widgets.basic import STRETCH, Label, button, column, icon_button, lay_out, row
+from inspector.gui.widgets.controls import STRETCH, Label, button, column, icon_button, lay_out, row
 from inspector.gui.widgets.notices import Callout
-from inspector.gui.workbench import Workbench
+from inspector.gui.window_context import WindowContext
 from inspector.model.settings import Settings, settings_with
 from inspector.scenarios.loading import load_scenario
 from inspector.scenarios.scenario import Scenario
@@ -20,14 +20,14 @@ from inspector.scenarios.tour import bundled_tour, without_site
 class TourBar(Panel):
     """Hidden while there is no tour. `titles` are those of the panels and views that a step can show."""
 
-    def __init__(self, bench: Workbench, titles: list[str]) -> None:
-        super().__init__(bench)
+    def __init__(self, context: WindowContext, titles: list[str]) -> None:
+        super().__init__(context)
         self.tour: Tour | None = None
         self._titles = titles
         self.caption, self.place = Label(role="caption", wrap=True), Label(role="small", tone="muted")
         self.back = icon_button("chevron-left", "Look back  Page Up", self._look_back)
         self.next = button("Next", self._go_on, primary=True)
-        self.next.setToolTip(bench.actions["next chapter"].toolTip())
+        self.next.setToolTip(context.actions["next chapter"].toolTip())
         self.autoplay = icon_button(
             "play", "Go on without waiting for Next", self._toggle_autoplay, "Autoplay"
         )
@@ -61,16 +61,16 @@ class TourBar(Panel):
         check(scenario, settings, self._titles)
         if self.tour is not None:
             await self.tour.stop()
-        self.tour = Tour(self.bench, scenario, settings, project, self._titles)
+        self.tour = Tour(self.context, scenario, settings, project, self._titles)
         self.tour.autoplay = autoplay
-        self.bench.presenting = True
+        self.context.presenting = True
         self.tour.begin(record)
         self.show()
 
     def end(self) -> None:
         if self.tour is not None:
-            self.bench.start(self.tour.stop())
-        self.tour, self.bench.presenting = None, False
+            self.context.start(self.tour.stop())
+        self.tour, self.context.presenting = None, False
         self.hide()
         self.selection.notify()
 
@@ -114,13 +114,15 @@ class TourBar(Panel):
             self.tour.set_autoplay(self.autoplay.isChecked())
 
     async def present_bundled(self) -> None:
-        scenario, project = bundled_tour(), without_site(self.bench.settings)
+        scenario, project = bundled_tour(), without_site(self.context.settings)
         await self.present(scenario, scenario.settings(project), project=project)
 
     async def present_chosen(self) -> None:
-        bench = self.bench
+        context = self.context
         if path := await choose_file(
-            self, "Present a scenario", bench.folder, "Scenarios (*.yaml *.yml *.json)"
+            self, "Present a scenario", context.folder, "Scenarios (*.yaml *.yml *.json)"
         ):
             scenario = load_scenario(path)
-            await self.present(scenario, scenario.settings(settings_with(bench.settings, {"headless": True})))
+            await self.present(
+                scenario, scenario.settings(settings_with(context.settings, {"headless": True}))
+            )

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer
 
 from inspector.gui.races.view import RacesView
-from inspector.gui.workbench import Workbench
+from inspector.gui.window_context import WindowContext
 from inspector.model.errors import InputError, InspectorError, SiteError, did_you_mean
 from inspector.model.settings import Settings, settings_with
 from inspector.scenarios.loading import require_variables
@@ -39,20 +39,20 @@ class Tour(QObject):
 
     def __init__(
         self,
-        bench: Workbench,
+        context: WindowContext,
         scenario: Scenario,
         settings: Settings,
         project: Settings | None,
         titles: list[str],
     ) -> None:
-        super().__init__(bench)
+        super().__init__(context)
         self.scenario, self.settings, self.chapters = scenario, settings, chapters_of(scenario)
         # The chapter on show. It is behind the last one that ran after Back.
         self.place = 0
         self.autoplay = False
         self.failure: str | None = None
         self.run: ScenarioRun | None = None
-        self._bench, self._titles = bench, {title.casefold(): title for title in titles}
+        self._context, self._titles = context, {title.casefold(): title for title in titles}
         # What lies under a race file's own settings, if not the window's.
         self._project = project
         self._task: asyncio.Task[None] | None = None
@@ -73,7 +73,7 @@ class Tour(QObject):
     @property
     def displaced(self) -> bool:
         """Whether a person has opened something else."""
-        return not self.busy and self._page is not self._bench.selection.inspector
+        return not self.busy and self._page is not self._context.selection.inspector
 
     @property
     def can_go_on(self) -> bool:
@@ -117,24 +117,24 @@ class Tour(QObject):
         if place == len(self._ends):
             self._start()
             return
-        self._bench.selection.select(self._ends[place])
+        self._context.selection.select(self._ends[place])
         self._reveal_until(place)
         self._go_on()
 
     def _start(self, record: Path | None = None, *, opening: bool = False) -> None:
-        self._task = self._bench.start(self._play(record, opening=opening))
+        self._task = self._context.start(self._play(record, opening=opening))
         self._task.add_done_callback(lambda _: self._go_on())
-        self._bench.selection.notify()
+        self._context.selection.notify()
 
     def _go_on(self) -> None:
         self._dwell.stop()
         if self.autoplay and self.can_go_on:
             words = len(self.chapters[self.place].caption.split())
             self._dwell.start(round((SECONDS_TO_LOOK + words * SECONDS_PER_WORD) * 1000))
-        self._bench.selection.notify()
+        self._context.selection.notify()
 
     async def _play(self, record: Path | None, *, opening: bool) -> None:
-        selection = self._bench.selection
+        selection = self._context.selection
         try:
             if opening:
                 await self._open(record)
@@ -151,13 +151,13 @@ class Tour(QObject):
 
     async def _open(self, record: Path | None) -> None:
         await self._tear_down()
-        bench, settings, earlier = self._bench, self.settings, self._bench.selection.inspector
+        context, settings, earlier = self._context, self.settings, self._context.selection.inspector
         # The audience watches one window, and a scenario answers the page's dialogs itself.
         fixed = {"headless": settings.headless, "dialogs": settings.dialogs}
         self.run = None
-        await bench.open(target_of(self.scenario, settings), record, settings_with(settings, fixed))
-        if (live := bench.selection.live) is None or live is earlier:
-            raise InputError(bench.unopened or "The tour's page was not opened.")
+        await context.open(target_of(self.scenario, settings), record, settings_with(settings, fixed))
+        if (live := context.selection.live) is None or live is earlier:
+            raise InputError(context.unopened or "The tour's page was not opened.")
         self.run, self._page = ScenarioRun(self.scenario, live), live
 
     async def _perform(self, placed: PlacedStep) -> None:
@@ -165,7 +165,7 @@ class Tour(QObject):
         shown = shown_by(placed)
         for title in shown:
             if isinstance(title, str):
-                self._bench.reveal.emit(self._titles[title.casefold()])
+                self._context.reveal.emit(self._titles[title.casefold()])
         if not (result := await self.run.step()).passed:
             raise InputError(f"{placed.file.name}:{result.line}: {result.label}\n{result.message}")
         for file in shown:
@@ -173,8 +173,8 @@ class Tour(QObject):
                 await self._search(file)
 
     async def _search(self, file: Path) -> None:
-        self._bench.reveal.emit("Races")
-        view = self._bench.part(RacesView)
+        self._context.reveal.emit("Races")
+        view = self._context.part(RacesView)
         if (search := view.open_file(file, self._project)) is None:
             raise InputError(f"{file.name} cannot be searched while another search runs.")
         await search
@@ -190,10 +190,10 @@ class Tour(QObject):
             *(self._titles[each.casefold()] if isinstance(each, str) else "Races" for each in shown),
         ]
         for title in reversed(dict.fromkeys(reversed(titles))):
-            self._bench.reveal.emit(title)
+            self._context.reveal.emit(title)
 
     async def _tear_down(self) -> None:
-        if self.run is not None and self._page is self._bench.selection.live:
+        if self.run is not None and self._page is self._context.selection.live:
             self.run.abandon()
             while self.run.upcoming:
                 await self.run.step()

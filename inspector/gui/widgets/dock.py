@@ -4,7 +4,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QDockWidget, QWidget
 
 from inspector.gui import theme
-from inspector.gui.widgets.basic import icon_button
+from inspector.gui.widgets.controls import icon_button
 
 
 class Dock(QDockWidget):

@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
 from inspector.gui import theme
-from inspector.gui.theme import Mark
-from inspector.gui.widgets.basic import STRETCH, Glyph, Label, column, lay_out, row, set_tone, tooltip
+from inspector.gui.theme import Symbol
+from inspector.gui.widgets.controls import STRETCH, Glyph, Label, column, lay_out, row, set_tone, tooltip
 from inspector.model.text import shorten
 
 _LONGEST_MESSAGE = 400
@@ -19,7 +19,7 @@ class Explained(QStackedWidget):
         self.title, self.advice = Label(role="strong", wrap=True), Label(tone="muted", wrap=True)
         for label in (self.title, self.advice):
             label.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-        glyph = row(STRETCH, Glyph(Mark(icon, "faint"), 32), STRETCH)
+        glyph = row(STRETCH, Glyph(Symbol(icon, "faint"), 32), STRETCH)
         words = column(
             STRETCH, glyph, self.title, self.advice, row(STRETCH, *buttons, STRETCH), STRETCH, gap=6
         )
@@ -51,7 +51,7 @@ class Callout(QFrame):
         lay_out(self, self._glyph, words, *buttons, across=True, margins=(theme.MARGIN, 6), gap=8, grow=words)
         self.hide()
 
-    def say(self, mark: Mark, message: str | None, detail: str = "") -> None:
+    def say(self, mark: Symbol, message: str | None, detail: str = "") -> None:
         self.setVisible(bool(message))
         self._glyph.set_mark(mark)
         self.message.say(shorten(" ".join((message or "")[:2000].split()), _LONGEST_MESSAGE))

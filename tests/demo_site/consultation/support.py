@@ -9,9 +9,9 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from demo_site.consultation.agent.capabilities import CAPABILITIES
-from demo_site.consultation.agent.model import FINISH, PROMPT
+from demo_site.consultation.agent.llm_planner import FINISH, PROMPT
 from demo_site.consultation.config import Config
-from demo_site.consultation.lazy import LazyGateway
+from demo_site.consultation.lazy_gateway import LazyGateway
 from demo_site.server import create_app, serve
 
 TUESDAY = date(2026, 3, 3)

@@ -5,13 +5,13 @@ from datetime import date
 
 import pytest
 
-from demo_site.consultation.agent import phrases
+from demo_site.consultation.agent import phrase_parsing
 from demo_site.consultation.agent.answer import answer
 from demo_site.consultation.agent.broker import MAX_USES, Broker, DeniedError
 from demo_site.consultation.agent.capabilities import DeliveryEstimate, InventoryLookup, Shop
-from demo_site.consultation.agent.model import FINISH, MAX_ROUNDS, PROMPT
-from demo_site.consultation.agent.plan import Exchange
-from demo_site.consultation.agent.wording import APOLOGY
+from demo_site.consultation.agent.llm_planner import FINISH, MAX_ROUNDS, PROMPT
+from demo_site.consultation.agent.plan import PastExchange
+from demo_site.consultation.agent.reply_text import APOLOGY
 from demo_site.consultation.config import Config
 from tests.demo_site.consultation.support import KEY, TUESDAY, calls, running, scripted_model
 
@@ -72,19 +72,19 @@ async def test_what_the_rules_understand(questions, topic, products):
     earlier = []
     for question in questions:
         text, plan, _ = await answer(Config(today=TUESDAY), earlier, question)
-        earlier.append(Exchange(question, text, plan))
+        earlier.append(PastExchange(question, text, plan))
     assert (plan.topic, plan.products) == (topic, products)
 
 
 def test_days_as_people_write_them():
     days = {"by fri": 6, "by tuesday": 10, "before friday": 5, "tomorrow": 4, "within two days": 5}
     days |= {"in a week": 10, "by march 9th": 9, "by 9 mar": 9, "by 2026-03-09": 9, "this weekend": 7}
-    assert {text: phrases.deadline(text, TUESDAY) for text in days} == {
+    assert {text: phrase_parsing.deadline(text, TUESDAY) for text in days} == {
         text: date(2026, 3, day) for text, day in days.items()
     }
-    assert phrases.deadline("by 1 february", TUESDAY) == date(2027, 2, 1)
+    assert phrase_parsing.deadline("by 1 february", TUESDAY) == date(2027, 2, 1)
     for text in ["by 31 february", "if i order today", "for the money", "a sunny room"]:
-        assert phrases.deadline(text, TUESDAY) is None
+        assert phrase_parsing.deadline(text, TUESDAY) is None
 
 
 def test_the_broker_allows_only_what_is_granted_and_only_so_often():

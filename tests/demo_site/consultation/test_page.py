@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.async_api import expect as expect_briefly
 
-from demo_site.consultation.agent.model import FINISH, PROMPT
+from demo_site.consultation.agent.llm_planner import FINISH, PROMPT
 from demo_site.server import FOLDER
 from tests.demo_site.consultation.support import KEY, PRIVATE, calls, hang, running, scripted_model
 from tests.sdk.agent import NOTING_HOOK, agent_in
@@ -232,7 +232,7 @@ async def test_nothing_private_reaches_the_browser_even_from_a_model_that_tells_
             got += [next(lines) for _ in range(4)]
         served = [path.relative_to(FOLDER / "store") for path in (FOLDER / "store").rglob("*.*")]
         got += [service.get(f"{service.url}{path}").text for path in served]
-        assert service.get(f"{service.url}%2e%2e/consultation/agent/model.py").status_code == 404
+        assert service.get(f"{service.url}%2e%2e/consultation/agent/llm_planner.py").status_code == 404
     with running(f"postgresql://halden:{KEY}@/shop?host={tmp_path}") as broken:
         got.append(broken.send_message("hi").text)
 

@@ -14,7 +14,7 @@ import pytest
 import sqlalchemy as sa
 
 from demo_site.consultation import database as schema
-from demo_site.consultation import threads
+from demo_site.consultation import thread_store
 from tests.demo_site.consultation.support import TUESDAY, Client, hang, running, scripted_model
 
 SERVE = "from demo_site.server import store\nwith store() as url: print(url, flush=True); input()"
@@ -105,7 +105,7 @@ def test_refusals_are_clear_and_store_nothing(database, monkeypatch):
             (client.post("/agent/threads", data={"message": "hi"}), 415, "application/json"),
             (client.get(f"/threads/{thread}?after=-1"), 400, "after"),
         ]
-        monkeypatch.setattr(threads, "MAX_MESSAGES", 2)
+        monkeypatch.setattr(thread_store, "MAX_MESSAGES", 2)
         refusals.append((send("hi", thread), 409, "at most 2 messages"))
         for response, status, words in refusals:
             assert (response.status_code, words in response.json()["error"]) == (status, True), response.text

@@ -1,0 +1,1 @@
+"""The bars around the views: the header, the banners and the status line."""
