@@ -14,7 +14,7 @@ Status = Literal["working", "answered"]
 
 
 class RefusalError(Exception):
-    """Its text is for the customer."""
+    """Refuses a request, with a message that the customer may see."""
 
     def __init__(self, http_status: int, code: str, reason: str) -> None:
         super().__init__(reason)

@@ -53,7 +53,6 @@ class Service:
         return thread
 
     async def watch(self, thread_id: str) -> AsyncGenerator[StoredThread]:
-        """The thread as it is now, and again whenever it may have grown."""
         while True:
             news = self._news.setdefault(thread_id, asyncio.Event())
             yield await self.read(thread_id)

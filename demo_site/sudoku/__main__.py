@@ -13,7 +13,8 @@ def draw(board: Grid) -> str:
     lines = ["    0 1 2   3 4 5   6 7 8"]
     for number, row in enumerate(board):
         boxes = (" ".join(str(digit or ".") for digit in row[at : at + 3]) for at in (0, 3, 6))
-        lines += ["  +-------+-------+-------+"] * (number % 3 == 0) + [f"{number} | {' | '.join(boxes)} |"]
+        lines += ["  +-------+-------+-------+"] if number % 3 == 0 else []
+        lines += [f"{number} | {' | '.join(boxes)} |"]
     return "\n".join([*lines, lines[1]])
 
 

@@ -13,7 +13,6 @@ Grid = list[list[int]]
 
 
 def clash(grid: Grid, row: int, col: int, digit: int) -> str | None:
-    """Where the digit stands already, as seen from a cell."""
     groups = {
         "row": [(row, c) for c in range(9)],
         "column": [(r, col) for r in range(9)],

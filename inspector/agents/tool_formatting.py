@@ -24,7 +24,7 @@ _NOT_AT_THE_TOP = (*_COMBINATORS, "not", "enum", "const", "required")
 
 
 def name_tools(tools: Iterable[Tool], reserved: Iterable[str] = ()) -> dict[str, Tool]:
-    """Each tool under a valid name of its own, in the order given. In a clash the page beats its frames."""
+    """Gives each tool a valid, unique name, in order. In a clash the page beats its frames."""
     tools = list(tools)
     taken = set(reserved)
     names: dict[int, str] = {}
@@ -88,10 +88,7 @@ def _properties(schema: Schema) -> Schema:
 
 
 def answer(call: Call, limit: int = ANSWER_LIMIT) -> dict[str, Json]:
-    """How a call ended and what it changed, in at most `limit` characters of `as_text` (500 or more).
-
-    What had to go is counted under `omitted`.
-    """
+    """Reports a call in at most `limit` characters (500 or more), and counts the rest under `omitted`."""
     told: dict[str, Json] = {"step": call.step, "outcome": call.outcome}
     if call.error:
         told["error"] = bounded(call.error, limit // 8)
@@ -136,7 +133,7 @@ def _change(change: Change) -> dict[str, Json]:
 
 
 def bounded(value: Json, limit: int) -> Json:
-    """The value if its JSON fits in `limit` characters (60 or more); else its start, as text that says so."""
+    """Returns the value if its JSON fits in `limit` characters (60 or more), or else its start, marked."""
     written = as_text(value)
     if len(written) <= limit:
         return value

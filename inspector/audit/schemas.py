@@ -20,7 +20,6 @@ def types_of(schema: Schema) -> list[str]:
 
 
 def choices(schema: Schema) -> list[Json] | None:
-    """The values that it allows, if it lists them."""
     if "const" in schema:
         return [schema["const"]]
     if isinstance(schema.get("enum"), list):
@@ -43,7 +42,7 @@ class Parameter(NamedTuple):
 
 
 def parameters(root: Json) -> Iterator[Parameter]:
-    """Every property and list item, the shallowest first."""
+    """Returns every property and list item, the shallowest first."""
     queue: list[tuple[Segments, Json, tuple[int, ...]]] = [((), root, ())]
     for segments, node, ancestors in queue:
         schema, recursive = flatten(node, root), id(node) in ancestors

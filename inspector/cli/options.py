@@ -13,7 +13,6 @@ _ADDED_TO_THE_PROJECTS = ("redact", "mute", "browser_args")
 
 
 def whole_number(least: int, most: int | None = None) -> Callable[[str], int]:
-    """An option's `type`."""
 
     def number(text: str) -> int:
         if text.isdecimal() and least <= int(text) and (most is None or int(text) <= most):
@@ -63,7 +62,6 @@ def add_target_options(parser: ArgumentParser) -> None:
 
 
 def flag_settings(args: Namespace) -> dict[str, object]:
-    """Only what was given on the command line."""
     return {
         name: value
         for name, value in vars(args).items()
@@ -72,7 +70,6 @@ def flag_settings(args: Namespace) -> dict[str, object]:
 
 
 def settings_from(args: Namespace) -> Settings:
-    """The project file's settings, with the flags over them."""
     project, flags = load_project(Path.cwd()), flag_settings(args)
     for name in flags.keys() & _ADDED_TO_THE_PROJECTS:
         flags[name] = [*getattr(project, name), *getattr(args, name)]

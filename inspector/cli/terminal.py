@@ -31,7 +31,6 @@ def _console(*, stderr: bool) -> "Console":
 
 
 def say(*parts: Part, stderr: bool = False) -> None:
-    """Prints one line."""
     styled = [
         (printable(part), "") if isinstance(part, str) else (printable(part[0]), part[1]) for part in parts
     ]

@@ -14,7 +14,7 @@ _TAG = "tag:yaml.org,2002:json"
 
 
 def compose_json(text: str) -> Node:
-    """Raises what `json.loads` does."""
+    """Parses JSON into nodes, and raises what `json.loads` does."""
     json.loads(text)
     line, mark = 0, StreamMark("", 0, 0, 0)
     open_nodes: list[Node] = [SequenceNode(_TAG, [])]

@@ -101,7 +101,6 @@ def read_yaml(path: Path) -> YamlFile:
 
 
 def read_source(path: Path) -> bytes:
-    """Enough of the file to tell whether it is too large."""
     try:
         with path.open("rb") as file:
             return file.read(LARGEST_FILE + 1)

@@ -16,7 +16,7 @@ _LONGEST_REST_SECONDS = 1.0
 
 
 class Panel(QWidget):
-    """Implement `refresh`. It runs only while the panel shows, and less often the more it costs."""
+    """A subclass implements `refresh`, which runs only while it shows, and less often the more it costs."""
 
     def __init__(self, context: WindowContext) -> None:
         super().__init__()
@@ -37,7 +37,6 @@ class Panel(QWidget):
         raise NotImplementedError
 
     def is_new(self, *inputs: object) -> bool:
-        """Whether these differ from the last refresh's, so that a panel can skip what it already shows."""
         shown, self._shown = self._shown, (self.selection.epoch, *inputs)
         return shown != self._shown
 

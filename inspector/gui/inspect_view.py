@@ -111,7 +111,6 @@ class InspectView(QMainWindow):
             dock.activateWindow()
 
     def _flag_parity(self) -> None:
-        """The tab warns of a mismatch while another one is in front."""
         wrong, bar = len(self._context.selection.snapshot.mismatched_selectors()), self._details.bar
         if bar.tabData(self._parity_tab) != wrong:
             bar.setTabData(self._parity_tab, wrong)

@@ -21,7 +21,6 @@ def to_next_control(window: QWidget, direction: int) -> bool:
 
 
 def to_next_panel(window: QWidget, direction: int) -> bool:
-    """Among the large parts of a view, some of which keep Tab for themselves."""
     return _move(window, direction, QAbstractScrollArea, Canvas)
 
 

@@ -24,7 +24,7 @@ _Beginning = Callable[[MainWindow], Coroutine[Any, Any, None]]
 
 
 def run(subject: str, settings: Settings, record: Path | None) -> int:
-    """`subject` is a target or a recording. One that is plainly wrong raises before any window shows."""
+    """Opens the window on a target or a recording. One that is plainly wrong raises first."""
     if is_recording(subject):
         Recording.open(Path(subject).expanduser()).close()
     else:

@@ -69,7 +69,6 @@ class MainWindow(QMainWindow):
         self._note_view(0)
 
     def catch_up(self) -> None:
-        """Brings every visible panel up to date at once."""
         for panel in self.findChildren(Panel):
             panel.catch_up()
 
@@ -99,7 +98,7 @@ class MainWindow(QMainWindow):
         self.context.selection.notify()
 
     def _come_before_a_new_browser(self) -> None:
-        """Its window opens on top of this one, and takes the keyboard."""
+        """Raises this window, since a new browser's opens on top of it and takes the keyboard."""
         inspector = self.context.selection.inspector
         if inspector is None or inspector.settings.headless or inspector.settings.connect:
             return

@@ -25,7 +25,7 @@ def start_application() -> QCoreApplication:
 
 
 def _connect_to_display() -> QApplication:
-    """Where this fails, Qt advises reinstalling and aborts the process. No exception can get past that."""
+    """Exits with our own message if there is no display, where Qt would abort the process."""
     warnings: list[str] = []
 
     def hear(kind: QtMsgType, _: QMessageLogContext, message: str) -> None:

@@ -79,18 +79,15 @@ class Selection:
 
     @property
     def live(self) -> Inspector | None:
-        """The inspector, while it has a page to act on."""
         latest = self.inspector.recording.latest if self.inspector else None
         return self.inspector if latest and latest.url and not latest.disconnected else None
 
     @property
     def live_pictures(self) -> Mapping[int, bytes]:
-        """By step: those that are only in memory."""
         return self.inspector.view.pictures if self.inspector else {}
 
     @property
     def number(self) -> int:
-        """The selected step; 0 if there is none."""
         if self.following and self.recording and self._followed_until < self.step_count:
             # What the page does by itself must not push the last call or click out of view.
             span = self.step_count, max(self._followed_until, self.step_count - _STEPS_FOLLOWED) + 1, -1
@@ -107,18 +104,16 @@ class Selection:
 
     @property
     def steps(self) -> range:
-        """The selected steps: one, or a stretch."""
         first, last = sorted((self.number, self._anchor))
         return range(first, last + 1) if first else range(0)
 
     @property
     def moment(self) -> int:
-        """The step whose end the panels show."""
         return self.step_count if self.following else max(self._step, self._anchor)
 
     @property
     def snapshot(self) -> Snapshot:
-        """The page at that moment, for reading only."""
+        """Returns the page at that moment, for reading only."""
         if self.recording is None or not self.moment:
             return Snapshot()
         if self.following:
@@ -130,12 +125,11 @@ class Selection:
 
     @property
     def is_manifest_app(self) -> bool:
-        """Whether what is open has no page."""
         snapshot = self.snapshot
         return bool(snapshot.app_name) and snapshot.url.startswith("file:") and "ui" not in snapshot.state
 
     def select(self, number: int, anchor: int | None = None) -> None:
-        """With an anchor, selects every step from there to here."""
+        """Selects a step or, with an anchor, every step from the anchor to it."""
         self._stop_playing()
         self._move_to(number, anchor)
 
@@ -152,7 +146,6 @@ class Selection:
         self.notify()
 
     def move(self, direction: int) -> None:
-        """To the next step that the filter shows, or with -1 to the one before."""
         self.select(self._neighbour(direction) or self.number)
 
     def go_to_end(self, direction: int) -> None:
@@ -160,7 +153,7 @@ class Selection:
         self.select(self._search(self.filter, *ends, -direction) or self.number)
 
     def go_to_problem(self) -> bool:
-        """To the next step that did not succeed or that broke parity, going round. False if none did."""
+        """Selects the next step that failed or broke parity, going round, and says whether one did."""
         for start in (self.number + 1, 1):
             found = (self._search(wanted, start, self.step_count, 1) for wanted in _PROBLEMS)
             if number := min(filter(None, found), default=0):

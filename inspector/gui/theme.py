@@ -87,7 +87,6 @@ SEVERITIES = {
 
 
 def speaker(actor: str) -> Symbol:
-    """For the writer of a message, whom a site may call anything."""
     return _SPEAKERS.get(actor, Symbol("triangle", "muted"))
 
 
@@ -99,13 +98,11 @@ def color(tone: Tone, opacity: float = 1) -> QColor:
 
 @cache
 def icon(name: str, tone: Tone = "muted") -> QIcon:
-    """A Material Design icon that follows the appearance."""
     made: QIcon = qtawesome.icon(f"mdi6.{name}", color=_COLORS[tone], color_disabled=_COLORS["faint"])
     return made
 
 
 def px(size: float) -> int:
-    """A length that grows with the text."""
     return round(size * current().scale)
 
 

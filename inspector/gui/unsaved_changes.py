@@ -26,12 +26,10 @@ class Unsaved:
 
     @property
     def failure(self) -> str | None:
-        """Why the live recording's own file is not whole."""
         return self._selection.inspector.recording.failure if self._selection.inspector else None
 
     @property
     def is_copied(self) -> bool:
-        """Whether a copy has all that the file lacks."""
         copy = self._copy_of_this
         return copy is not None and copy.last_event == _last_event(copy.of)
 

@@ -40,7 +40,6 @@ def file_stem(target: str) -> str:
 
 
 def automatic_recordings() -> list[Path]:
-    """The newest first."""
     found = recordings_folder().glob("*.wmcp")
     return sorted((path for path in found if _AUTOMATIC_NAME.fullmatch(path.name)), reverse=True)
 
@@ -69,7 +68,6 @@ def _read(key: str, default: Any) -> Any:
 
 
 def recent(kind: str) -> list[str]:
-    """The `targets` or the `recordings` opened lately, the newest first."""
     return [str(entry) for entry in _read(f"recent/{kind}", [])]
 
 
@@ -81,7 +79,7 @@ def remember(kind: str, entry: str) -> None:
 
 
 def site_of(target: str) -> str:
-    """What the pages of one site share: a host and port, a file, or a demo's name."""
+    """Returns what the pages of one site share: a host and port, a file, or a demo's name."""
     bare = re.split(r"[?#]", target, maxsplit=1)[0]
     if Path(bare).is_absolute():
         return bare
@@ -91,7 +89,6 @@ def site_of(target: str) -> str:
 
 
 def with_site_choices(settings: Settings, target: str) -> Settings:
-    """Adds the bindings and the muted and secret paths that were chosen for this site."""
     chosen = settings_with(Settings(), _read("sites", {}).get(site_of(target), {}))
     merged: dict[str, Any] = {"parity": chosen.parity | settings.parity}
     merged |= {
@@ -107,7 +104,7 @@ def is_project_site(folder: Path, target: str) -> bool:
 
 
 def keep_site_choices(folder: Path, target: str, choices: Mapping[str, Any]) -> None:
-    """In the project file if it is this site's, and otherwise with the user's preferences."""
+    """Saves the choices in the project file if it is this site's, and else in the user's preferences."""
     sites = _read("sites", {})
     kept = sites.setdefault(site_of(target), {})
     if is_project_site(folder, target):

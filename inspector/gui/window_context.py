@@ -37,8 +37,6 @@ class Opening(NamedTuple):
 
 
 class WindowContext(QObject):
-    """What every view and panel is given."""
-
     # A failure, in words, for the banner; and a passing remark for the status bar.
     failed = Signal(str)
     announced = Signal(str)
@@ -121,7 +119,7 @@ class WindowContext(QObject):
         return await asyncio.to_thread(read)
 
     def part(self, kind: type[W]) -> W:
-        """The window's one widget of this kind. A view or a tab exists once it has been revealed."""
+        """Returns the window's one widget of this kind. A view or a tab exists once it has been revealed."""
         found = self.window.findChild(kind)
         assert found is not None
         return found
@@ -165,7 +163,6 @@ class WindowContext(QObject):
         return Inspector(target, settings, record=record)
 
     async def connect_page(self) -> None:
-        """Also after the page was lost: the same recording goes on."""
         if (inspector := self.selection.inspector) is not None and not self.connecting:
             self.unopened, self._highlighted = None, set()
             self._connecting = self.start(self._connect(inspector), "Opening the page…")
@@ -198,7 +195,6 @@ class WindowContext(QObject):
         self.announced.emit(f"Saved {path}")
 
     def keep_choices(self, name: str) -> None:
-        """Remembers the open site's `parity`, `mute` or `redact` setting."""
         if (inspector := self.selection.inspector) is not None:
             choices = inspector.settings.model_dump(mode="json", include={name})
             user_data.keep_site_choices(self.folder, inspector.target, choices)

@@ -16,8 +16,6 @@ _KEEP_ALIVE_SECONDS = 15
 
 
 class AppReport(BaseModel):
-    """Something that happened in the app, and its whole state afterwards."""
-
     session: str
     # Counted from 1 in each session, so that a report that is sent again is known.
     sequence: int
@@ -72,7 +70,7 @@ class AppChannel:
         return event_id
 
     def withdraw(self, event_id: str) -> None:
-        """If the app has not had it yet, it never will."""
+        """Drops an action that the app has not received yet."""
         self._pending.pop(event_id, None)
 
     def admit(self, instance: str) -> bool:
@@ -88,7 +86,6 @@ class AppChannel:
         return True
 
     def cut(self) -> None:
-        """Ends the event stream."""
         stream, self._stream = self._stream, None
         if stream is not None:
             stream.set()

@@ -104,7 +104,6 @@ class Manifest(_Strict):
         return self.model_dump(mode="json", exclude_defaults=True)
 
     def mistakes(self) -> Iterator[tuple[tuple[str, ...], str]]:
-        """Those that no single value shows, each with its place."""
         for name in self.actions:
             if not re.fullmatch(r"[\w.-]{1,64}", name, re.ASCII):
                 yield ("actions", name), "An action's name has up to 64 of A-Z, a-z, 0-9, '_', '-' and '.'."

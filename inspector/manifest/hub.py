@@ -110,7 +110,6 @@ _hubs: WeakKeyDictionary[asyncio.AbstractEventLoop, _Hub] = WeakKeyDictionary()
 
 @asynccontextmanager
 async def hosting(name: str, link: AppChannel) -> AsyncIterator[None]:
-    """The apps of one event loop share a hub."""
     hub = _hubs.setdefault(asyncio.get_running_loop(), _Hub())
     await hub.add(name, link)
     try:

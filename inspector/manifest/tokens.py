@@ -44,7 +44,7 @@ def kept_secret(name: str, make: Callable[[], str] = new_token) -> str:
 
 
 def hub_key() -> HubKey:
-    """Where the hub listens, and what it asks for. An app and the inspector find the same one."""
+    """Returns the hub's port and token. An app and the inspector find the same ones."""
     written = os.environ.get(HUB_VARIABLE, "").strip() or kept_secret(
         "hub.key", lambda: f"{secrets.choice(_PORTS)}:{new_token()}"
     )

@@ -38,7 +38,7 @@ def load_demo(name: str) -> Demo:
 
 
 def anchored(target: str, folder: Path) -> str:
-    """The target as it reads from anywhere, where a file or a folder was given relative to `folder`."""
+    """Makes a target absolute if it is a file or a folder relative to `folder`."""
     path, suffix = _split(target.strip(), folder)
     return target.strip() if path is None else f"{path.resolve()}{suffix}"
 
@@ -49,7 +49,7 @@ def is_manifest(target: str) -> bool:
 
 
 def serve(target: str) -> AbstractContextManager[str]:
-    """The target's URL, valid until the context ends."""
+    """Returns the target's URL, valid until the context ends."""
     target = target.strip()
     if target.lower().startswith(DEMO_PREFIX):
         name, suffix = _without_query(target[len(DEMO_PREFIX) :])
@@ -78,7 +78,6 @@ def _without_query(text: str) -> tuple[str, str]:
 
 
 def _split(target: str, folder: Path) -> tuple[Path | None, str]:
-    """The file or folder that the target names, if it names one, and the query that follows it."""
     if target.lower().startswith("file://"):
         target = re.sub(r"^/(?=[A-Za-z]:)", "", unquote(target[len("file://") :]))
     elif not target or "://" in _without_query(target)[0] or target.lower().startswith(DEMO_PREFIX):

@@ -81,7 +81,6 @@ def _words(text: str) -> set[str]:
 
 
 def _named(text: str, catalogue: list[Listing]) -> list[Listing]:
-    """Those that share most words with the text. A name's last word says what it is, and counts double."""
     said = _words(text)
     scores = [
         len(said & _words(f"{p.name} {p.category}")) + len(said & _words(p.name.split()[-1]))

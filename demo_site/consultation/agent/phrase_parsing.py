@@ -17,7 +17,7 @@ _AT_MOST = rf"(?:{'|'.join(_BELOW)}|up to|at most|no more than|max(?:imum)?|budg
 
 
 def price_limit(text: str) -> int | None:
-    """The most that it may cost, in cents."""
+    """Returns the most that it may cost, in cents."""
     for pattern in (rf"{_AT_MOST} ?\$? ?{_AMOUNT}", rf"\${_AMOUNT}", rf"{_AMOUNT} ?(?:dollars|usd|\$)"):
         if found := re.search(pattern, text):
             is_excluded = found[0].startswith(_BELOW)

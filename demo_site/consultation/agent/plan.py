@@ -9,8 +9,6 @@ Topic = Literal["offer", "price", "stock", "delivery", "details", "unclear", "th
 
 
 class ReplyPlan(BaseModel):
-    """What to tell the customer. The shop writes the reply from this and from its own data."""
-
     topic: Topic = Field(
         description="offer: list products, or none if nothing fits. unclear: ask which product is meant. "
         "help: anything that is not about the products."

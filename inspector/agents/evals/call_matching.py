@@ -22,14 +22,11 @@ class ActualCall(NamedTuple):
 
 
 class Miss(NamedTuple):
-    """The expectation that the call at `position` did not meet."""
-
     node: CallOrGroup
     position: int
 
 
 def difference(expected: ExpectedCall, made: ActualCall) -> str | None:
-    """None if the call is the one expected."""
     if made.name != expected.name:
         return "name"
     if made.problem:
@@ -52,7 +49,7 @@ class _CallMatcher:
         return position < len(self._made) and difference(expected, self._made[position]) is None
 
     def _consume(self, node: CallOrGroup, position: int) -> int | Miss:
-        """The position after the calls that the node takes. It takes as many as it can."""
+        """Returns the position after the calls that the node takes. It takes as many as it can."""
         if isinstance(node, ExpectedCall):
             return (
                 position + 1
@@ -100,7 +97,7 @@ def _is_optional(node: CallOrGroup) -> bool:
 
 
 def _paired(lefts: int, rights: int, fit: Callable[[int, int], bool]) -> int:
-    """How many of the first lefts can each have a right of their own, by augmenting paths."""
+    """Returns how many of the first lefts can each have a right of their own, by augmenting paths."""
     partners: dict[int, int] = {}
 
     def place(left: int, tried: set[int]) -> bool:
@@ -118,7 +115,7 @@ def _paired(lefts: int, rights: int, fit: Callable[[int, int], bool]) -> int:
 def judge(
     expected: Group, made: Sequence[ActualCall], hide: Callable[[Json], Json] = lambda x: x
 ) -> tuple[int, str] | None:
-    """The line of the expectation that is not met, and why. `hide` takes secrets out of what is quoted."""
+    """Returns the line of the unmet expectation, and why. `hide` takes secrets out of what is quoted."""
     end = _CallMatcher(made).consume(expected, 0)
     if end == len(made):
         return None
@@ -127,11 +124,11 @@ def judge(
     told = "no further call" if position else "no call"
     if got is not None:
         got = got._replace(arguments=hide(got.arguments), result=hide(got.result))
-        told = f"{got.name} {show_value(got.arguments)}".strip() + f"\n{got.problem}" * bool(got.problem)
+        told = f"{got.name} {show_value(got.arguments)}".strip() + (f"\n{got.problem}" if got.problem else "")
     if node is None:
         return (
             expected.line,
-            f"call {position + 1}: expected no {'further ' * bool(position)}call, got {told}",
+            f"call {position + 1}: expected no {'further ' if position else ''}call, got {told}",
         )
     if isinstance(node, Group):
         wanted = shorten(", ".join(call.name for call in node.calls()), 400)

@@ -32,7 +32,6 @@ class Group:
         return all(isinstance(member, ExpectedCall) for member in self.members)
 
     def calls(self) -> Iterator[ExpectedCall]:
-        """In the order in which they are written."""
         for member in self.members:
             yield from member.calls() if isinstance(member, Group) else [member]
 

@@ -12,7 +12,6 @@ _UNKNOWN_FLAGS = re.compile(r"\(\?[a-zA-Z]*[^\Wdgimsuvy][a-zA-Z]*\)")
 
 
 def mismatch(expected: Json, actual: Json) -> Segments | None:
-    """Where the two part; None if they do not."""
     return first_mismatch(_as_in_a_scenario(expected), actual)
 
 
@@ -35,7 +34,6 @@ def operators_in(expected: Json, at: Segments) -> Iterator[tuple[Segments, str, 
 
 
 def operand_problem(name: str, operand: Json) -> str | None:
-    """Why a known operator could never match."""
     if name in ("$pattern", "$contains") and not isinstance(operand, str):
         return f"{name} takes text."
     if name == "$pattern":

@@ -36,7 +36,7 @@ class RunResult(BaseModel):
     stand_ins: list[Diagnostic] = Field([], exclude=True)
 
     def fail(self, line: int, message: str) -> None:
-        """The first failure stands."""
+        """Records a failure, unless there is one already."""
         if self.passed:
             self.passed, self.line, self.message = False, line, message
 
@@ -68,8 +68,6 @@ class _MockedTools:
 
 
 class _WatchedTools(PageTools):
-    """Keeps each call's real result, on which a verdict rests."""
-
     def __init__(self, inspector: Inspector, *, submit: bool) -> None:
         super().__init__(inspector, submit)
         self.results: dict[int, Json] = {}
@@ -89,7 +87,7 @@ async def run_mocked(case: Case, tools: list[Tool], model: ModelConfig) -> RunRe
 async def run_on_page(
     case: Case, inspector: Inspector, model: ModelConfig | None, *, submit: bool
 ) -> RunResult:
-    """With no model, it is a smoke run."""
+    """Runs a case on the page. With no model, it makes the expected calls itself."""
     redactor, result = inspector.recording.redactor, RunResult()
     checker = ExpectationChecker(inspector, Scope(redactor.learn))
     try:
@@ -163,7 +161,6 @@ async def _make_the_calls(case: Case, inspector: Inspector, result: RunResult, *
 
 
 async def _wait_for_tool(inspector: Inspector, name: str) -> Tool:
-    """Of several with that name, the page's own."""
 
     def namesakes() -> list[Tool]:
         return [tool for tool in inspector.tools if tool.name == name]

@@ -45,8 +45,6 @@ class AgentOptions:
 
 
 class AgentListener:
-    """Hears a run as it goes."""
-
     def asking(self, turn: Turn) -> None: ...
 
     def paused(self, reason: str) -> None: ...
@@ -57,7 +55,6 @@ class AgentListener:
 
 
 def plain_result(call: Call, tool: Tool | None, result: Json) -> Json:
-    """What an agent in a browser would have of a call."""
     if call.outcome == "waiting":
         is_form = tool is not None and tool.kind == "declarative"
         return PENDING_FORM if is_form else f"Waiting for a person: {call.error}"
@@ -67,7 +64,7 @@ def plain_result(call: Call, tool: Tool | None, result: Json) -> Json:
 
 
 class Agent:
-    """One conversation. `approve` is asked before each call of a tool that is not marked read-only."""
+    """Holds one conversation, and asks `approve` before each call of a tool that is not read-only."""
 
     def __init__(
         self,
@@ -86,7 +83,6 @@ class Agent:
         self._numbers = count(1)
 
     def recall(self, said: str | Reply) -> None:
-        """Adds to the conversation so far: the user's words, or a turn of the model's."""
         if isinstance(said, str):
             self._history.append({"role": "user", "content": said})
         else:
@@ -164,7 +160,9 @@ class Agent:
             return _refuse(attempt, "That is not a call: it names no tool, or is not whole JSON.")
         if tool is None:
             hint = did_you_mean(attempt.name, current) or f" There are: {shorten(', '.join(current), 600)}."
-            return _refuse(attempt, f"There is no tool {show_value(attempt.name)} now.{hint * bool(current)}")
+            return _refuse(
+                attempt, f"There is no tool {show_value(attempt.name)} now.{hint if current else ''}"
+            )
         if not isinstance(attempt.arguments, dict):
             return _refuse(attempt, f"The arguments are not a JSON object: {show_value(attempt.arguments)}")
         if self.options.check and (wrong := SchemaCheck(tool.input_schema).violations(attempt.arguments)):

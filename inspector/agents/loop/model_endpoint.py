@@ -68,7 +68,7 @@ class Endpoint:
 
     @property
     def shown(self) -> str:
-        """Without the query, where some services take a key."""
+        """Returns the URL without its query, where some services take a key."""
         return str(self.url.copy_with(query=None))
 
 
@@ -85,7 +85,7 @@ def _base_url(text: str) -> httpx.URL:
 
 
 async def complete(endpoint: Endpoint, body: Json, on_pause: Callable[[str], None] = lambda _: None) -> Json:
-    """The answer to a chat completion request. A server that is busy is asked again."""
+    """Returns the answer to a chat completion request. A server that is busy is asked again."""
     for attempt in range(_RETRIES + 1):
         response, content = await _post(endpoint, body)
         # An account with no credit gets 429 too, and waiting does not help it.
@@ -109,7 +109,7 @@ async def complete(endpoint: Endpoint, body: Json, on_pause: Callable[[str], Non
 
 
 def _pause(retry_after: str, otherwise: float) -> float:
-    """The header holds seconds or a date."""
+    """Reads a Retry-After header, which holds seconds or a date."""
     if re.fullmatch(r"\d+(\.\d+)?", retry_after):
         return float(retry_after)
     try:

@@ -55,7 +55,6 @@ def _message_in(answer: Json) -> Message:
 
 
 def cut_by(answer: Json) -> str | None:
-    """What ended the reply before the model did."""
     match answer:
         case {"choices": [{"finish_reason": str(reason)}, *_]}:
             return _CUT_BY.get(reason)
@@ -70,8 +69,6 @@ def _text_in(message: Message) -> str:
 
 
 class FunctionCalling:
-    """The endpoint's own tool calling."""
-
     def request(self, history: Sequence[Message], tools: Mapping[str, Tool]) -> dict[str, Json]:
         functions = [
             {"name": name, "description": _description(tool), "parameters": object_schema(tool.input_schema)}
@@ -93,7 +90,6 @@ class FunctionCalling:
         return Reply(_text_in(message), attempts)
 
     def said(self, reply: Reply, answer: Json = None) -> list[Message]:
-        """The model's turn and the answers to its calls, for the history."""
         if not reply.attempts:
             return [{"role": "assistant", "content": reply.text}]
         # Servers parse the history, and refuse one that holds the model's own malformed call.
@@ -122,7 +118,7 @@ class FunctionCalling:
 
 
 class ConstrainedOutput:
-    """For a model that has no tool calling. The server lets it write only a valid call, or an answer."""
+    """Makes the server hold a model that has no tool calling to a valid call or an answer."""
 
     def request(self, history: Sequence[Message], tools: Mapping[str, Tool]) -> dict[str, Json]:
         schemas = {name: object_schema(tool.input_schema) for name, tool in tools.items()}

@@ -13,8 +13,6 @@ Ending: TypeAlias = Literal["running", "answered", "step-limit", "stopped", "err
 
 
 class Attempt(BaseModel):
-    """A call that the model asked for."""
-
     id: str = Field("", exclude=True)
     # As the model knows the tool.
     name: str
@@ -46,8 +44,6 @@ class Turn(BaseModel):
 
 
 class Exchange(BaseModel):
-    """One prompt, and all that followed it."""
-
     prompt: str
     ending: Ending = "running"
     answer: str | None = None

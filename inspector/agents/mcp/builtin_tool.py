@@ -26,7 +26,7 @@ class BuiltIn(BaseModel):
 
     @classmethod
     def input_schema(cls, served: ServedTargets) -> dict[str, Json]:
-        """With the choices of `target` and `app` spelled out, and no `target` where there is only one."""
+        """Returns the schema with the choices of `target` and `app`, and no `target` if there is one."""
         schema = cls.model_json_schema()
         properties, required = schema["properties"], schema.get("required", [])
         for member in properties.values():
@@ -45,7 +45,6 @@ class OnTarget(BuiltIn):
 
 
 def fitting(items: Iterable[Json], limit: int = ANSWER_LIMIT - 2000) -> list[Json]:
-    """As many of the first items as there is room for."""
     kept = []
     for item in items:
         limit -= len(as_text(item)) + 1

@@ -24,7 +24,6 @@ class McpEndpoint(NamedTuple):
     token: str
 
     def configuration(self) -> str:
-        """What to paste into a client."""
         entry = {"type": "http", "url": self.url, "headers": {"Authorization": f"Bearer {self.token}"}}
         return json.dumps({"mcpServers": {"webmcp-inspector": entry}}, indent=2, ensure_ascii=False)
 
@@ -38,7 +37,7 @@ def mcp_token() -> str:
 
 @asynccontextmanager
 async def serve_http(served: ServedTargets, port: int) -> AsyncIterator[McpEndpoint]:
-    """Enter and leave it in the same task."""
+    """Serves MCP over HTTP. The same task must enter and leave the context."""
     server, token = InspectorServer(served), mcp_token()
     sessions = StreamableHTTPSessionManager(server)
     routes = Router([Route("/mcp", StreamableHTTPASGIApp(sessions))])

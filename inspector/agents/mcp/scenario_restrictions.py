@@ -43,7 +43,6 @@ def read_submitted(text: str, name: str, live: Inspector) -> YamlFile:
 
 
 def address_in(live: Inspector, address: str) -> str:
-    """The URL of another page of the target's."""
     if re.search(r"^(//|[^/?#]*:)|[\\\s\x00-\x1f]|\$\{", address):
         raise InputError("Over MCP an address is written out, and relative to the target: /cart or ?flag.")
     path = unquote(urlsplit(address).path).lower()

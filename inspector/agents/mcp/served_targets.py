@@ -53,7 +53,7 @@ class ServedTargets:
         return self.apps[_choose(name, list(self.apps), "app")]
 
     def offered(self, reserved: Iterable[str]) -> dict[str, tuple[str, Tool]]:
-        """By name, each tool with its target. A name that was once given never passes to another tool."""
+        """Returns each tool and its target by name. A name once given never passes to another tool."""
         offered: dict[str, tuple[str, Tool]] = {}
         for label, inspector in self.targets.items():
             tools = inspector.tools

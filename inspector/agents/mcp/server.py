@@ -66,9 +66,8 @@ _MOST_SESSIONS = 100
 class InspectorServer(Server[Any]):
     def __init__(self, served: ServedTargets) -> None:
         self._served = served
-        kinds = (
-            _FOR_APPS * bool(served.apps) + _FOR_ALL + _FOR_PAGES * (len(served.apps) < len(served.targets))
-        )
+        kinds = [*_FOR_APPS, *_FOR_ALL] if served.apps else [*_FOR_ALL]
+        kinds += _FOR_PAGES if len(served.apps) < len(served.targets) else []
         self._built_in = {kind.name: kind for kind in kinds}
         self._subscribers = InMemorySubscriptionBus()
         # Clients from before subscriptions/listen, which are told without asking.
@@ -87,7 +86,6 @@ class InspectorServer(Server[Any]):
 
     @asynccontextmanager
     async def announcing(self) -> AsyncIterator[None]:
-        """Tells clients whenever the tool list has changed."""
         committed = asyncio.Event()
         with ExitStack() as stack:
             for inspector in self._served.targets.values():
@@ -120,7 +118,9 @@ class InspectorServer(Server[Any]):
     async def _list_tools(self, context: ServerRequestContext[Any], _: object) -> types.ListToolsResult:
         self._remember(context)
         several = len(self._served.targets) > 1
-        tools = [_describe(name, tool, label * several) for name, (label, tool) in self._offered().items()]
+        tools = [
+            _describe(name, tool, label if several else "") for name, (label, tool) in self._offered().items()
+        ]
         tools += [
             types.Tool(
                 name=name,

@@ -15,7 +15,7 @@ _CATEGORIES = {"DIGIT": r"\d", "WORD": r"\w", "SPACE": r"\s"}
 
 
 def text_matching(pattern: str, random: Random, stretch: int = 1) -> str | None:
-    """`stretch` is how often to repeat what may repeat. Lookarounds are ignored, so check the text."""
+    """Returns a text with `stretch` turns of each repeat. Lookarounds are ignored, so check it."""
     pattern = re.sub(
         r"\\p\{(\w+)\}", lambda found: {"N": "1", "Nd": "1", "Lu": "A"}.get(found[1], "a"), pattern
     )

@@ -137,7 +137,7 @@ class _Approver:
 
 
 async def _read_line() -> bytes:
-    """Empty at the end of the input. The page is watched meanwhile, and Ctrl-C does not wait for a line."""
+    """Reads a line without blocking the page or Ctrl-C. It is empty at the end of the input."""
     loop = asyncio.get_running_loop()
     line: asyncio.Future[bytes] = loop.create_future()
 

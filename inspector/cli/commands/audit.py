@@ -136,7 +136,7 @@ def print_findings(findings: list[Finding]) -> None:
             say("  ", (f"{finding.tool}  " if finding.tool else "", "cyan"), finding.message)
             if finding.step:
                 given = "" if finding.args is None else f", with {show_value(finding.args)}"
-                times = f" (seen {finding.occurrences:,} times)" * (finding.occurrences > 1)
+                times = f" (seen {finding.occurrences:,} times)" if finding.occurrences > 1 else ""
                 say(f"      step {finding.step}{given}{times}")
             for line in finding.evidence:
                 say(f"      {line}")

@@ -61,8 +61,8 @@ async def run(args: Namespace) -> int:
         ]
         print_json({"passed": passing == len(ran), "pass_rate": passes / runs, "cases": listed})
     else:
-        skipped = f", {len(results) - len(ran)} skipped" * (len(results) > len(ran))
-        rate = f" · {passes} of {runs} runs ({passes / runs:.0%})" * (args.runs > 1)
+        skipped = f", {len(results) - len(ran)} skipped" if len(results) > len(ran) else ""
+        rate = f" · {passes} of {runs} runs ({passes / runs:.0%})" if args.runs > 1 else ""
         say((f"\n{passing} of {counted(len(ran), 'case')} passed{skipped}{rate}", "bold"))
     return 0 if passing == len(ran) else 1
 
@@ -112,12 +112,12 @@ def _print_case(result: CaseResult, path: Path, rate: float) -> None:
         say(("skip ", "yellow"), result.name, (f"  {result.skipped}", "dim"))
         return
     verdict = ("ok   ", "green") if _reaches(result, rate) else ("FAIL ", "bold red")
-    share = f"  {result.passes}/{len(result.runs)} ({result.pass_rate:.0%})" * (len(result.runs) > 1)
+    share = f"  {result.passes}/{len(result.runs)} ({result.pass_rate:.0%})" if len(result.runs) > 1 else ""
     say(verdict, result.name, (share, "dim"))
     for (line, message), times in Counter(
         (r.line, r.message) for r in result.runs if not r.passed
     ).most_common():
-        say(indent(f"{f'{times}× ' * (times > 1)}{path}:{line}: {message}", "     "))
+        say(indent(f"{f'{times}× ' if times > 1 else ''}{path}:{line}: {message}", "     "))
     calls = (attempt.call for run in result.runs for attempt in run.attempts if attempt.call)
     for name in dict.fromkeys(call.tool for call in calls if call.outcome == "waiting"):
         say((f"     {name} was left waiting for a person", "dim"))

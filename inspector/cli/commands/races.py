@@ -94,7 +94,7 @@ def _race_from(args: Namespace) -> tuple[Race, Settings]:
 
 
 async def _replay(race: Race, settings: Settings, *, quietly: bool) -> bool | None:
-    """Whether the finding recurs. If the page allows no verdict, the search that follows says why."""
+    """Returns whether the finding recurs. If the page allows no verdict, the search that follows says why."""
     try:
         moves, failure = await counterexample.play_counterexample(race, settings)
     except Stopped:

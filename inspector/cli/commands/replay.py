@@ -68,4 +68,9 @@ def _print_report(report: ReplayReport) -> None:
 
 def _print_paths(heading: str, paths: list[str]) -> None:
     if paths:
-        say((f"{heading}: {', '.join(paths[:_MOST_LISTED])}{', …' * (len(paths) > _MOST_LISTED)}", "dim"))
+        say(
+            (
+                f"{heading}: {', '.join(paths[:_MOST_LISTED])}{', …' if len(paths) > _MOST_LISTED else ''}",
+                "dim",
+            )
+        )

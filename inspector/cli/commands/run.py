@@ -156,7 +156,6 @@ def _coverage_line(site: SiteCoverage) -> str:
 
 
 def _check_report_name(report: Path) -> None:
-    """Before the run, so that a wrong path costs no wait."""
     if report.suffix.lower() in (".yaml", ".yml", ".json", ".wmcp"):
         raise InputError(
             f"{report} is no name for a report. Name it after --junit or --html, like report.xml."

@@ -38,7 +38,8 @@ async def run(args: Namespace) -> int:
 def print_tools(tools: list[Tool], url: str) -> None:
     for tool in tools:
         tags = [hint.removesuffix("Hint") for hint, on in tool.annotations.items() if on is True]
-        tags += ["form"] * (tool.kind == "declarative") + [f"in {tool.frame}"] * bool(tool.frame_name)
+        tags += ["form"] if tool.kind == "declarative" else []
+        tags += [f"in {tool.frame}"] if tool.frame_name else []
         say((tool.name, "bold"), f"({_parameters(tool)})", (f"  [{', '.join(tags)}]" if tags else "", "cyan"))
         say((f"    {shorten(' '.join(tool.description.split()), 200)}", "dim"))
     say(f"{counted(len(tools), 'tool')} on {url}")

@@ -14,7 +14,7 @@ from inspector.gui.window_context import WindowContext
 
 
 async def ask_to_probe(parent: QWidget) -> bool | None:
-    """Whether writes are allowed; None if there is to be no probe."""
+    """Returns whether writes are allowed; None if there is to be no probe."""
     words = Label(
         "A probe opens the target on fresh pages and calls its read-only tools with generated input. "
         "Its recording then opens here, in place of the live page.",

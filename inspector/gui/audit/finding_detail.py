@@ -56,9 +56,9 @@ class AuditFindingDetail(QWidget):
         rule = RULES[finding.rule]
         self._glyph.set_mark(theme.SEVERITIES[finding.severity])
         self.title.say(finding.tool or "The page")
-        facts = [finding.severity, finding.rule, *[f"step {finding.step}"] * bool(finding.step)]
+        facts = [finding.severity, finding.rule, *([f"step {finding.step}"] if finding.step else [])]
         self._kind.say(
-            " · ".join(facts + [f"seen {finding.occurrences:,} times"] * (finding.occurrences > 1))
+            " · ".join(facts + ([f"seen {finding.occurrences:,} times"] if finding.occurrences > 1 else []))
         )
         self.message.say(finding.message)
         texts = (
@@ -66,7 +66,7 @@ class AuditFindingDetail(QWidget):
             "\n".join(finding.evidence),
             finding.repair,
             str(finding.source or ""),
-            rule.finds + f"\nNot reported: {rule.spares}" * bool(rule.spares),
+            rule.finds + (f"\nNot reported: {rule.spares}" if rule.spares else ""),
         )
         for (heading, label), text in zip(self._parts.values(), texts, strict=True):
             label.say(text)

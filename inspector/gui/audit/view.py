@@ -45,7 +45,7 @@ _SECONDS_PER_TURN = 0.03
 def _finding_node(finding: Finding, *, accepted: bool) -> TreeNode:
     mark = theme.Symbol("check", "faint") if accepted else theme.SEVERITIES[finding.severity]
     title = [TextRun(finding.tool or "The page", look="bold"), TextRun(finding.rule, "muted", "code")]
-    cell = Cell([*title, *[TextRun("accepted", "muted")] * accepted], mark, finding.message)
+    cell = Cell([*title, *([TextRun("accepted", "muted")] if accepted else [])], mark, finding.message)
     key = finding.rule, finding.tool or finding.message
     return TreeNode(key, [cell], value=finding.model_dump(mode="json"), subject=finding)
 

@@ -13,7 +13,7 @@ from inspector.recording.reader import Recording
 
 
 def _open_dialog(recording: Recording) -> DialogShown | None:
-    """One that was open when its page was lost never gets an answer."""
+    """A dialog that was open when its page was lost never gets an answer."""
     newest = next(
         (entry.event for entry in recording.entries(["dialog", "disconnected"], backwards=True)), None
     )
@@ -63,7 +63,9 @@ class Banners(Panel):
                 Symbol("harddisk-remove", "warn" if unsaved.is_copied else "bad"), unwritten, advice
             )
         else:
-            kept = "The recording is whole, and goes on when you reconnect." * bool(self.selection.step_count)
+            kept = (
+                "The recording is whole, and goes on when you reconnect." if self.selection.step_count else ""
+            )
             self.lost.say(
                 Symbol("power-plug-off-outline", "bad"),
                 None if self.context.connecting else lost,

@@ -47,7 +47,7 @@ class Status(Panel):
         facts = [recording.info.browser.partition(".")[0], api]
         facts += [
             f"state: {roots}" if roots else "",
-            counted(len(snapshot.tools), "tool") * bool(snapshot.url),
+            counted(len(snapshot.tools), "tool") if snapshot.url else "",
         ]
         self.facts.say("  ·  ".join(filter(None, facts)) or " ")
         if self.selection.inspector is None:

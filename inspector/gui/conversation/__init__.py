@@ -1,1 +1,0 @@
-"""The Conversation panel: the threads that a site declares."""

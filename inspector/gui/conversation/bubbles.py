@@ -31,7 +31,6 @@ class Bubble(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def _fitted(text: str, width: int, pixels: int) -> tuple[str, int, QSize]:
-    """The text as it is drawn, the flags that keep it within `width`, and its size."""
     metrics, shown = QFontMetrics(_text_font()), shorten(printable(text), LONGEST_TEXT)
     flags: int = _WRAPPED
     if (size := metrics.boundingRect(QRect(0, 0, width, 0), flags, shown).size()).width() > width:

@@ -71,11 +71,11 @@ class ConversationPanel(Panel):
         reached = sum(message.step <= moment for message in thread.messages)
         first = max(0, min(reached - _MOST_SHOWN // 2, len(thread.messages) - _MOST_SHOWN))
         shown = thread.messages[first : first + _MOST_SHOWN]
-        part = f"{first + 1:,} to {first + len(shown):,} of " * (len(shown) < len(thread.messages))
+        part = f"{first + 1:,} to {first + len(shown):,} of " if len(shown) < len(thread.messages) else ""
         self.title.say(thread.name[:80])
         self.status.say(thread.status_at(moment)[:40])
         self.facts.say(
-            part + counted(len(thread.messages), "message") + f" · {thread.id}" * bool(thread.title)
+            part + counted(len(thread.messages), "message") + (f" · {thread.id}" if thread.title else "")
         )
         self.messages.show_bubbles([*map(bubble, shown)])
 

@@ -1,1 +1,0 @@
-"""What the selected step did: Changes, State and Parity."""

@@ -43,7 +43,6 @@ def duration(seconds: float) -> str:
 
 
 def changes_across(recording: Recording, steps: range) -> list[Change]:
-    """From just before the first step to the end of the last."""
     start = recording.step(steps[0] - 1).last_event if steps[0] > 1 else 0
     end = recording.step(steps[-1]).last_event
     if not 0 <= end - start <= MOST_EVENTS_READ:
@@ -53,7 +52,6 @@ def changes_across(recording: Recording, steps: range) -> list[Change]:
 
 
 def change_sections(changes: list[Change], muted: PathPatterns, snapshot: Snapshot) -> Iterator[TreeNode]:
-    """The most meaningful root first. Noise and muted paths come last, folded."""
     folded: dict[str, list[Change]] = {"Noise": [], "Muted": []}
     shown: list[Change] = []
     for change in sorted(changes, key=lambda each: (root_rank(each.segments[0]), str(each.segments[0]))):

@@ -103,10 +103,11 @@ class ChangesPanel(Panel):
                 facts.append("" if gesture.value is None else preview(gesture.value))
         actions = [action for action in dict.fromkeys(effects.actions) if action != step.label]
         self.facts.say(" · ".join(filter(None, [*facts, ", ".join(actions[:5])])))
-        caveats = [
-            "Something else was going on, and may have caused some of these changes."
-        ] * effects.uncertain
-        caveats += ["Work that the call started was still pending."] * (call is not None and not call.settled)
+        caveats = []
+        if effects.uncertain:
+            caveats.append("Something else was going on, and may have caused some of these changes.")
+        if call is not None and not call.settled:
+            caveats.append("Work that the call started was still pending.")
         self._caveat.say(Symbol("help-circle-outline", "muted"), " ".join(caveats))
         if step.mismatch:
             self._show_mismatch(happened)

@@ -93,9 +93,8 @@ class ParityPanel(Panel):
         began = recording.find_steps(StepFilter(only_mismatches=True), 1, self.selection.moment)
         self._began = began[-1] if began and worst == "mismatch" else 0
         self._go.setVisible(self._began not in (0, self.selection.number))
-        detail = (
-            f"It began at step {self._began}." if self._began else ordered[0].reason * (worst == "unknown")
-        )
+        reason = ordered[0].reason if worst == "unknown" else ""
+        detail = f"It began at step {self._began}." if self._began else reason
         self.verdict.say(_VERDICTS[worst], words[worst], detail)
 
     def _highlight(self, node: TreeNode) -> None:

@@ -101,7 +101,9 @@ def show_text(parent: QWidget, title: str, text: str) -> None:
     dialog = QDialog(parent.window())
     dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    cut = Label("Only the start is shown. Copy takes all of it." * (len(text) > LONGEST_SHOWN), tone="muted")
+    cut = Label(
+        "Only the start is shown. Copy takes all of it." if len(text) > LONGEST_SHOWN else "", tone="muted"
+    )
     copy = button("Copy", lambda: QApplication.clipboard().setText(text))
     buttons = row(cut, STRETCH, copy, button("Close", dialog.accept, primary=True))
     box = code_box(shorten(text, LONGEST_SHOWN), read_only=True)

@@ -65,7 +65,6 @@ class ProjectDialog(Dialog):
             super().accept()
 
     def _check_each(self, values: dict[str, Any]) -> bool:
-        """Goes to the first field that is wrong, and says why."""
         for editor in self.editors.values():
             set_tone(editor, None)
         for title, captions in _PAGES.items():
@@ -86,7 +85,7 @@ class ProjectDialog(Dialog):
             editor = self.editors[name] = _editor_for(name, self._written[name])
             editor.setAccessibleName(caption)
             hint = (Settings.model_fields[name].description or "").replace("`", "")
-            hint += " One on each line." * isinstance(editor, QPlainTextEdit)
+            hint += " One on each line." if isinstance(editor, QPlainTextEdit) else ""
             label = Label(caption)
             # Both as tall as a text field, so that they share a middle whatever the editor is.
             label.setFixedHeight(theme.px(18) + 8)

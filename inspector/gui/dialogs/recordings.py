@@ -15,8 +15,6 @@ _RECORDINGS = "Recordings (*.wmcp)"
 
 
 class HiddenPaths(QWidget):
-    """What a file will not hold, for a look before it is sent to somebody."""
-
     def __init__(self, paths: list[str]) -> None:
         super().__init__()
         self.list = code_box("\n".join(paths), read_only=True, most_lines=6)

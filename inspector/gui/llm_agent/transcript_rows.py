@@ -38,7 +38,7 @@ def _turn_node(key: tuple[int, int], turn: Turn, redactor: Redactor, *, running:
         text = redactor.scrub(turn.text).strip()
         said = Cell([TextRun(" ".join(text.split()))], Symbol("message-text-outline", "muted"))
         calls = in_groups(list(enumerate(turn.attempts)), lambda each: _attempt_node(*each, redactor))
-        return [*[TreeNode("text", [said], value=text, subject=text)] * bool(text), *calls]
+        return [*([TreeNode("text", [said], value=text, subject=text)] if text else []), *calls]
 
     cell = Cell(spans, theme.OUTCOMES["running"] if thinking else theme.ACTORS["agent"])
     return TreeNode(key, [cell], children if turn.attempts or turn.text else None, opened=True, subject=turn)

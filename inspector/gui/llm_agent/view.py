@@ -206,7 +206,7 @@ class ModelView(Panel):
             self.status.say(theme.OUTCOMES["waiting"], words)
         elif exchange.ending == "answered":
             answer = scrub(exchange.answer) or "The model ended without a word."
-            more = "Select its row above to read all of it." * (len(answer) > _LONGEST_IN_A_CALLOUT)
+            more = "Select its row above to read all of it." if len(answer) > _LONGEST_IN_A_CALLOUT else ""
             self.status.say(Symbol("message-text-outline", "accent"), answer, more)
         elif exchange.ending == "step-limit":
             words = f"The model had not finished after {counted(len(exchange.turns), 'step')}."
@@ -231,7 +231,7 @@ class ModelView(Panel):
             return
         subject, scrub = self._subject(), self._watcher.recording.redactor.scrub
         if isinstance(subject, Turn):
-            title = "What the model was sent" + ", and its reply" * (subject.received is not None)
+            title = "What the model was sent" + (", and its reply" if subject.received is not None else "")
             parts = (subject.sent, subject.received)
             text = "\n\n".join(as_json(scrub(part)) for part in parts if part is not None)
         elif isinstance(subject, Attempt):

@@ -1,1 +1,0 @@
-"""The Map panel."""

@@ -129,17 +129,16 @@ class MapGraph(QGraphicsView):
             super().keyPressEvent(event)
 
     def _draw_card(self, screen: Screen, tone: Tone, *, current: bool, differs: bool) -> None:
-        card, pen = (
-            self.cards[screen.id],
-            QPen(theme.color("warn" if differs else tone), 2 if differs else 1.2),
-        )
+        card = self.cards[screen.id]
+        pen = QPen(theme.color("warn" if differs else tone), 2 if differs else 1.2)
         if tone == "faint":
             pen.setStyle(Qt.PenStyle.DashLine)
         box = self._box(
             card, 7, pen, "accent" if current else "surface" if tone == "faint" else "selected", _CARD
         )
         box.setToolTip(tooltip(f"{screen.title}\n{screen.description}".strip()))
-        facts = ["here"] * current + ["differs"] * differs + [counted(len(tools_of(screen)), "tool")]
+        facts = [word for word, holds in (("here", current), ("differs", differs)) if holds]
+        facts.append(counted(len(tools_of(screen)), "tool"))
         title_tone: Tone = "on_accent" if current else "muted" if tone == "faint" else "text"
         self._text(screen.title, card.center() - QPointF(0, 8), _font(13, bold=True), title_tone, _CARD)
         self._text(
@@ -172,7 +171,6 @@ class MapGraph(QGraphicsView):
             self._draw_caption(curve, actions, tone if strong else "muted")
 
     def _route(self, source: QRectF, target: QRectF) -> QPainterPath:
-        """The gentlest bend that keeps clear of other cards. A way back bends to the other side."""
         if source is target:
             loop = QPainterPath(QPointF(source.right(), source.top() + 10))
             end = QPointF(source.right(), source.bottom() - 10)

@@ -9,7 +9,6 @@ from inspector.analysis.appmap import AppMap
 
 
 def place_screens(app: AppMap) -> dict[str, tuple[float, int]]:
-    """Each screen's column, counted from the middle, and its row."""
     onward: dict[str, list[str]] = defaultdict(list)
     for edge in app.edges.values():
         onward[edge.source].append(edge.target)

@@ -1,1 +1,0 @@
-"""Serving the open page to an MCP client, with a person watching."""

@@ -19,7 +19,7 @@ class _Question(NamedTuple):
 
 
 class Approvals(Callout):
-    """One question at a time, the oldest first. It takes no focus, so a stray key approves nothing."""
+    """Asks one question at a time, the oldest first. It takes no focus, so a stray key approves nothing."""
 
     def __init__(self) -> None:
         details = button("Arguments…", self._show_arguments)

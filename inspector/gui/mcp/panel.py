@@ -95,13 +95,13 @@ class McpPanel(Panel):
             self.traffic.say("")
             return
         self.client_label.say(f"{self._fit_to_show(activity.client) or 'A client'} has connected", "agent")
-        latest = f", the last to {self._fit_to_show(activity.last_tool)}" * bool(activity.calls)
+        latest = f", the last to {self._fit_to_show(activity.last_tool)}" if activity.calls else ""
         self.traffic.say(
             f"{counted(activity.calls, 'call')}{latest} · heard at {activity.last_heard:%H:%M:%S}"
         )
 
     def _fit_to_show(self, name: str) -> str:
-        """A client chooses these names."""
+        """Makes a name that a client chose safe to show."""
         scrubbed = self._served.recording.redactor.scrub(name) if self._served else ""
         return printable(shorten(scrubbed, 40))
 

@@ -1,1 +1,0 @@
-"""The Page panel: the page live, or as it was."""

@@ -88,7 +88,6 @@ class Canvas(QWidget):
         return QRectF(self.rect()).adjusted(_INSET, _INSET, -_INSET, -_INSET)
 
     def frame(self) -> QRectF:
-        """Where the picture is drawn."""
         size, room = self._page_size or QSizeF(self._decoded().size()), self.room()
         frame = QRectF(
             QPointF(), size.scaled(room.size().boundedTo(size), Qt.AspectRatioMode.KeepAspectRatio)
@@ -185,7 +184,7 @@ class Canvas(QWidget):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for index, option in enumerate(dropdown.options):
             choose = partial(self.send, lambda _, index=index: dropdown.choose(index))  # type: ignore[misc]
-            item = add_item(menu, option.label, choose, "check" * option.selected)
+            item = add_item(menu, option.label, choose, "check" if option.selected else "")
             item.setEnabled(not option.disabled)
             item.setVisible(not option.hidden)
             if option.selected:

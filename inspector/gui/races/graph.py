@@ -17,7 +17,6 @@ _ROW, _RADIUS = 40, 6
 
 
 def place_states(edges: list[StateEdge]) -> dict[int, QPointF]:
-    """A column for each depth, in which a state stands near those that lead to it."""
     depths, sources = {0: 0}, defaultdict(list)
     for edge in edges:
         depths.setdefault(edge.target, depths[edge.source] + 1)

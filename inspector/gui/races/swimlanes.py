@@ -31,7 +31,8 @@ class RaceFindingDetail(QWidget):
             parts += [Label("The counterexample no longer fails.", "title", "good")]
             parts += [_swimlanes(verified.moves, marks)]
         if finding:
-            kind = finding.kind.replace("-", " ").capitalize() + " (flaky: it did not repeat)" * finding.flaky
+            kind = finding.kind.replace("-", " ").capitalize()
+            kind += " (flaky: it did not repeat)" if finding.flaky else ""
             parts += [Label(kind, "title"), Label(finding.message, wrap=True)]
             parts += [_swimlanes(finding.steps, marks), _beliefs(finding.values)]
             parts += [Label(finding.suggestion, tone="muted", wrap=True)]

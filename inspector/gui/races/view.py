@@ -109,8 +109,10 @@ class RacesView(Panel):
         outcome: Outcome = "completed" if report.passed else "failed" if report.findings else "waiting"
         self.verdict.say(theme.OUTCOMES[outcome], report.verdict, " ".join(report.notes))
         self.graph.draw(report.edges, {lane: mark.tone for lane, mark in self._lane_marks.items()})
-        cut = f" Only the first {MOST_EDGES_DRAWN:,} moves are drawn." * (
-            len(report.edges) > MOST_EDGES_DRAWN
+        cut = (
+            f" Only the first {MOST_EDGES_DRAWN:,} moves are drawn."
+            if len(report.edges) > MOST_EDGES_DRAWN
+            else ""
         )
         self._legend.say(f"{_LEGEND} A person's moves are dashed.{cut}")
         self._detail.show_finding(self.finding, self.verified, self._lane_marks)
@@ -120,12 +122,12 @@ class RacesView(Panel):
         return self._start(self._search_recording(first, last))
 
     def find_in_selection(self) -> None:
-        """One step cannot race, so that stands for the whole recording."""
+        """Searches the selected steps, or the whole recording if only one is selected."""
         steps = self.selection.steps
         self.find_in(*((steps[0], steps[-1]) if len(steps) > 1 else ()))
 
     def stop(self) -> None:
-        """What has been covered so far is still reported."""
+        """Stops the search, which still reports what it has covered."""
         self._budget.cancelled = True
 
     async def search(self, race: Race, settings: Settings) -> None:
@@ -163,7 +165,6 @@ class RacesView(Panel):
         self._show(report)
 
     async def replay(self) -> None:
-        """On a page of the window's own, so that the timeline and the other panels show it."""
         found = self._counterexample()
         shown = {"headless": self.context.settings.headless}
         await self.context.open(str(self._settings.target), settings=self._settings.model_copy(update=shown))

@@ -1,1 +1,0 @@
-"""Replaying and exporting a recording in the window."""

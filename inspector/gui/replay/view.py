@@ -63,9 +63,9 @@ def _difference_node(difference: Difference) -> TreeNode:
 
 def _left_out(report: ReplayReport) -> str:
     began = ", ".join(each.path for each in report.began_differently)
-    remarks = [f"Different before the first step: {began}."] * bool(began)
-    remarks += [f"Not compared: {', '.join(report.ignored)}."] * bool(report.ignored)
-    remarks += [f"{counted(len(report.new_ids), 'random id')} followed."] * bool(report.new_ids)
+    remarks = [f"Different before the first step: {began}."] if began else []
+    remarks += [f"Not compared: {', '.join(report.ignored)}."] if report.ignored else []
+    remarks += [f"{counted(len(report.new_ids), 'random id')} followed."] if report.new_ids else []
     return " ".join(remarks)
 
 

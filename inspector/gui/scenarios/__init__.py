@@ -1,1 +1,0 @@
-"""Editing and running scenarios in the window."""

@@ -95,7 +95,6 @@ class Editor(QPlainTextEdit):
         self._fit_gutter()
 
     def mark(self, marks: Mapping[int, Symbol]) -> None:
-        """By line. All but those that passed are tinted too."""
         self.marks, tints = marks, []
         for line, mark in marks.items():
             block = self.document().findBlockByNumber(line - 1)
@@ -131,7 +130,7 @@ class Editor(QPlainTextEdit):
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             before = cursor.block().text()[: cursor.positionInBlock()]
             depth = len(before) - len(before.lstrip(" -"))
-            self.insertPlainText("\n" + " " * depth + _INDENT * before.endswith(":"))
+            self.insertPlainText("\n" + " " * depth + (_INDENT if before.endswith(":") else ""))
             self.ensureCursorVisible()
         else:
             super().keyPressEvent(event)

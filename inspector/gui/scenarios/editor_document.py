@@ -48,7 +48,7 @@ class EditorDocument(QWidget):
         self.editor.save_wanted.connect(self.save_button.click)
 
     def open(self, path: Path | None) -> None:
-        """Also takes up what another program has written to a file with no edits here."""
+        """Opens a file, and reloads it if another program changed it and it has no edits here."""
         self._keep()
         text = self._file_list.text(path) if path else ""
         if path != self.path or text != self.editor.text:
@@ -103,7 +103,7 @@ class EditorDocument(QWidget):
     def _show_state(self) -> None:
         unsaved = self.path in self._file_list.edits
         self._title.say(self.path.name if self.path else "")
-        self._unsaved.say("unsaved" * unsaved)
+        self._unsaved.say("unsaved" if unsaved else "")
         self.save_button.setEnabled(unsaved)
         self.discard_button.setVisible(unsaved)
         self._changed()

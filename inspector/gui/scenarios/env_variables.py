@@ -16,8 +16,6 @@ _MOST_WITHOUT_SCROLLING = 6
 
 
 class Variables(QObject):
-    """One for each window, shared by scenarios and replay."""
-
     def __init__(self, context: WindowContext) -> None:
         super().__init__(context)
         self._window = context.window

@@ -23,7 +23,6 @@ def _kept_file(path: Path) -> Path:
 
 
 def _read(path: Path) -> str | None:
-    """None if there is no such file."""
     try:
         if path.stat().st_size > LARGEST_FILE:
             raise InputError(f"{path} is larger than {LARGEST_FILE // 2**20} MB.")
@@ -69,7 +68,7 @@ class FileList:
         return base.replace("\r\n", "\n")
 
     def add(self, text: str, stem: str) -> Path:
-        names = (f"{slug(stem)}{f'-{number}' * (number > 1)}.yaml" for number in count(1))
+        names = (f"{slug(stem)}{f'-{number}' if number > 1 else ''}.yaml" for number in count(1))
         path = next(p for name in names if (p := self.folder / name) not in self.edits and not p.exists())
         self._bases[path] = None
         self.edit(path, text)

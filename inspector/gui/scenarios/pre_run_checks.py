@@ -11,7 +11,7 @@ from inspector.scenarios.loading import RaceFile, parse_scenario
 
 
 def prepare(texts: Mapping[Path, str], project: Settings, target: str) -> list[RunAttempt]:
-    """As with `run` on a folder, race files and parts that cannot stand alone are left out."""
+    """Checks the scenarios, and leaves out race files and parts that cannot stand alone."""
 
     def load(path: Path) -> Planned | None:
         try:

@@ -49,7 +49,7 @@ def line_marks(attempt: RunAttempt) -> dict[int, Symbol]:
 
 def _step_node(index: int, placed: PlacedStep, result: StepResult | None, mark: Symbol) -> TreeNode:
     spans = [TextRun(result.label if result else placed.step.label, "muted" if mark == _NOT_RUN else "text")]
-    spans += [TextRun(placed.phase, "muted", "pill")] * (placed.phase != "steps")
+    spans += [TextRun(placed.phase, "muted", "pill")] if placed.phase != "steps" else []
     spans += [TextRun(duration(result.ms / 1000), "muted")] if result else []
     return TreeNode(index, [Cell(spans, mark)], subject=(placed, result))
 
@@ -91,9 +91,9 @@ def _words(attempt: RunAttempt, *, busy: bool, on_screen: bool) -> tuple[str, st
     if attempt.error:
         return "The page did not open", ""
     if failure := attempt.failure:
-        live = "The page is still live. " * on_screen
+        live = "The page is still live. " if on_screen else ""
         where = "line " if failure.file == str(attempt.scenario.file) else f"{failure.file}:"
-        rest = "Continue runs the teardown." * (attempt.upcoming is not None and not busy)
+        rest = "Continue runs the teardown." if attempt.upcoming is not None and not busy else ""
         return f"Failed at {where}{failure.line}: {failure.label}", f"{live}{rest}".strip()
     if attempt.verdict == "passed":
         seconds = sum(result.ms for result in attempt.results) / 1000

@@ -30,7 +30,6 @@ class RunAttempt:
 
     @property
     def variables(self) -> dict[str, str]:
-        """Each that it reads, with where."""
         in_target = references_in(self.settings.target or "")
         places = {name: Path(place).name for name, place in self.scenario.variables.items()}
         return {found.variable: "the target" for _, found in in_target if found.variable} | places
@@ -64,8 +63,6 @@ async def _tear_down(run: ScenarioRun, stopped: asyncio.Task[None] | None) -> No
 
 
 class WindowRunner:
-    """It tells of its progress through the selection."""
-
     def __init__(self, context: WindowContext, environment: Mapping[str, str]) -> None:
         # The newest of each file.
         self.attempts: dict[Path, RunAttempt] = {}
@@ -100,7 +97,6 @@ class WindowRunner:
             self._task = self._context.start(self._play(), "Running scenarios…")
 
     def pause(self) -> None:
-        """After the step under way."""
         self._pausing = True
 
     def stop(self) -> None:

@@ -99,14 +99,12 @@ class ScenariosView(Panel):
             self._open(next(iter(self.file_list.paths), None))
 
     def add(self, text: str, stem: str) -> None:
-        """Shows text as a new scenario that is not saved yet."""
         with self.context.reporting():
             self._open(self.file_list.add(text, stem))
             self.catch_up()
             self.document.editor.setFocus()
 
     def add_blank(self) -> None:
-        """It starts on the open page, with a call to its first tool."""
         recording = self.selection.recording if self.selection.inspector else None
         target = recording.info.target if recording else "localhost:5173"
         tool = next((tool.name for tool in self.selection.snapshot.tools.values()), "my_tool")
@@ -181,13 +179,13 @@ class ScenariosView(Panel):
         self._folder_name.say(str(self.file_list.folder) if self._has_folder else "")
         counts = Counter(each.verdict for each in runner.batch)
         tally = f"{counts['passed']} of {len(runner.batch)} passed"
-        tally += f", {counts['failed']} failed" * bool(counts["failed"])
-        self.tally.say(tally * (len(runner.batch) > 1), "bad" if counts["failed"] else "good")
+        tally += f", {counts['failed']} failed" if counts["failed"] else ""
+        self.tally.say(tally if len(runner.batch) > 1 else "", "bad" if counts["failed"] else "good")
 
     def _file_node(self, path: Path, verdict: str | None) -> TreeNode:
         spans = [
             TextRun(self.file_list.title(path)),
-            *[TextRun("●", "warn")] * (path in self.file_list.edits),
+            *([TextRun("●", "warn")] if path in self.file_list.edits else []),
         ]
         mark = VERDICTS.get(verdict or "", theme.Symbol("file-document-outline", "faint"))
         return TreeNode(path, [Cell(spans, mark)], subject=path, tip=str(path))

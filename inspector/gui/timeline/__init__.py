@@ -1,1 +1,0 @@
-"""The Timeline panel: lanes and a table of the same steps."""

@@ -38,7 +38,6 @@ class MessageMarkers:
         self._counted = 0
 
     def read_on(self) -> bool:
-        """Returns whether there may be more."""
         more, found = self._reader.read_on(), self._reader.conversations
         messages = found.messages if found else []
         if messages is not self._messages:
@@ -62,7 +61,7 @@ class MessageMarkers:
         )
 
     def draw(self, low: float, high: float) -> None:
-        """Too many to tell apart are thinned out evenly."""
+        """Draws the messages in view, thinned out evenly if they are too many to tell apart."""
         first, end = (
             find(self._messages, edge, key=attrgetter("time"))
             for find, edge in ((bisect_left, low), (bisect_right, high))

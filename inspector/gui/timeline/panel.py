@@ -88,7 +88,6 @@ class TimelinePanel(Panel):
         self.fold(not self.folded)
 
     def fold(self, folded: bool) -> None:
-        """Folded, it is only the lanes, and the page gets the room."""
         if folded == self.folded:
             return
         self.folded = folded
@@ -118,7 +117,7 @@ class TimelinePanel(Panel):
         self.scrubber.blockSignals(False)
         self.scrubber.setEnabled(total > 1)
         hidden = 0 if filtering else total - len(self.table.steps.numbers)
-        self._position.say(f"{selection.number:,} of {total:,}" + f" · {hidden:,} hidden" * bool(hidden))
+        self._position.say(f"{selection.number:,} of {total:,}" + (f" · {hidden:,} hidden" if hidden else ""))
         if total:
             self.body.show_content()
         else:

@@ -31,7 +31,6 @@ _MOST_NETTED = 1000
 
 
 def _net_count(recording: Recording, step: Step) -> str:
-    """As the Changes panel counts them. A step too large to read while painting shows its upper bound."""
     if step.change_count > _MOST_NETTED:
         return f"≤ {step.change_count:,}"
     happened = recording.events_of(step.number) if step.change_count else []
@@ -51,7 +50,6 @@ class StepModel(QAbstractTableModel):
         self._count = lru_cache(maxsize=1024)(self._read_count)
 
     def scan(self) -> bool:
-        """Takes in a bounded part of what is new, and returns whether there is more."""
         selection, recording = self._selection, self._selection.recording
         if self._source != (recording, selection.filter):
             self.beginResetModel()
@@ -127,7 +125,7 @@ class StepModel(QAbstractTableModel):
         actor, outcome = theme.ACTORS[step.actor], theme.OUTCOMES[step.status]
         lasted = step.end - step.start if step.kind == "call" else 0
         label = [TextRun(step.label, "muted" if step.noise else "text")]
-        label += [TextRun("≠ screen disagrees", "bad", "pill")] * step.mismatch
+        label += [TextRun("≠ screen disagrees", "bad", "pill")] if step.mismatch else []
         label += [
             TextRun(f"Note: {note}", "accent", "pill") for note in [self._selection.note_of(step)] if note
         ]

@@ -1,1 +1,0 @@
-"""The Tools panel: the list, the form and the answer."""

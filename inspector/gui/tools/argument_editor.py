@@ -19,8 +19,6 @@ _SIDE_BY_SIDE_WIDTH = 520
 
 
 class ArgumentDraft:
-    """What was entered for a tool. A secret shows as its marker, and is sent as it was typed."""
-
     def __init__(self, schema: Json) -> None:
         start = defaults(inlined(schema))
         self.shown: dict[str, Json] = start if isinstance(start, dict) else {}
@@ -82,7 +80,6 @@ class ArgumentEditor(QWidget):
 
     @property
     def unreadable(self) -> str:
-        """Why there is nothing that could be sent; empty if there is."""
         return self._json_problem or next(iter(self.form.unreadable.values()), "")
 
     def violations(self) -> list[Violation]:

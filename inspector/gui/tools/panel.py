@@ -41,7 +41,7 @@ def _tool_node(tool: Tool) -> TreeNode:
         *(span for hint, span in _HINTS.items() if tool.annotations.get(hint) is True),
     ]
     spans += [
-        TextRun("form" * (tool.kind == "declarative"), "accent", "pill"),
+        TextRun("form" if tool.kind == "declarative" else "", "accent", "pill"),
         TextRun(tool.frame_name, "muted", "pill"),
     ]
     cell = Cell(spans, subtitle=tool.description or "No description")
@@ -120,7 +120,6 @@ class ToolsPanel(Panel):
         return "The page offers no tools", "The likely cause and its repair are above."
 
     def _show_diagnostics(self, found: list[Diagnostic], *, foldable: bool) -> None:
-        """The worst first. While there are tools to work with, they fold into one line."""
         diagnostics = sorted(found, key=lambda each: -list(theme.SEVERITIES).index(each.severity))
         diagnostics = diagnostics[:_MOST_DIAGNOSTICS]
         worst = theme.SEVERITIES[diagnostics[0].severity if found else "info"]

@@ -14,7 +14,7 @@ _MOST_PARTS, _DEEPEST, _MOST_ITEMS = 300, 6, 50
 
 
 def inlined(root: Json) -> Schema:
-    """With local references followed. One that leads back to itself, or elsewhere, stays a `$ref`."""
+    """Returns the schema with local references followed. A recursive or remote one stays a `$ref`."""
     budget = _MOST_PARTS
 
     def inline(node: Json, around: set[int], depth: int) -> Schema:
@@ -43,7 +43,7 @@ def choices(schema: Schema) -> list[Json]:
 
 
 def kind_of(schema: Schema, value: Json) -> Kind:
-    """The field for a value. One that the field could not show faithfully is edited as JSON."""
+    """Returns the field for a value. One that the field could not show faithfully is edited as JSON."""
     absent, declared = value is MISSING, schema.get("type", "object")
     if options := choices(schema):
         return "choice" if absent or any(same_value(value, option) for option in options) else "json"
@@ -63,7 +63,7 @@ def kind_of(schema: Schema, value: Json) -> Kind:
 
 
 def defaults(schema: Schema) -> Json:
-    """MISSING where the schema suggests nothing. An optional object is not sent just for its defaults."""
+    """Returns the suggested value or MISSING. An optional object is not sent just for its defaults."""
     if "default" in schema or "const" in schema:
         return copy_value(schema.get("default", schema.get("const")))
     if kind_of(schema, MISSING) != "object":
@@ -89,7 +89,6 @@ def new_item(schema: Schema) -> Json:
 
 
 def constraints(schema: Schema) -> str:
-    """Such as "integer, 1 to 9"."""
     declared = schema.get("type")
     words = [" or ".join(map(str, declared)) if isinstance(declared, list) else str(declared or "")]
     for low_key, high_key, unit in (

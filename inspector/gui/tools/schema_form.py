@@ -30,7 +30,7 @@ from inspector.model.values import MISSING, Json, same_value
 
 
 def parse_json(text: str) -> Json:
-    """Raises ValueError."""
+    """Parses JSON text, or raises ValueError."""
 
     def refuse(word: str) -> NoReturn:
         raise ValueError(f"{word} is not JSON")
@@ -89,7 +89,7 @@ class SchemaForm(QWidget):
         limits = LineLabel(constraints(schema), "small", "muted")
         limits.setToolTip(tooltip(limits.text()))
         heading = row(
-            LineLabel(name, "strong"), Label("required" * required, "small", "warn"), limits, STRETCH
+            LineLabel(name, "strong"), Label("required" if required else "", "small", "warn"), limits, STRETCH
         )
         about = Label(shorten(str(schema.get("description") or ""), 240), "small", "muted", wrap=True)
         return column(heading, self._field(schema, place), about, gap=3)

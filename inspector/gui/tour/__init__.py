@@ -1,1 +1,0 @@
-"""The tour: a captioned scenario, presented in the window."""

@@ -18,8 +18,6 @@ from inspector.scenarios.tour import bundled_tour, without_site
 
 
 class TourBar(Panel):
-    """Hidden while there is no tour. `titles` are those of the panels and views that a step can show."""
-
     def __init__(self, context: WindowContext, titles: list[str]) -> None:
         super().__init__(context)
         self.tour: Tour | None = None
@@ -82,7 +80,7 @@ class TourBar(Panel):
         self.caption.say(tour.chapters[tour.place].caption)
         # Room for two lines, so that the panels below stay still.
         self.caption.setMinimumHeight(2 * self.caption.fontMetrics().lineSpacing() + 4)
-        self.place.say(f"{tour.place + 1} of {total}" + " · running…" * tour.busy)
+        self.place.say(f"{tour.place + 1} of {total}" + (" · running…" if tour.busy else ""))
         self._progress.setRange(0, total)
         self._progress.setValue(tour.place + 1)
         self.back.setEnabled(tour.place > 0 and not tour.busy)

@@ -35,8 +35,6 @@ def check(scenario: Scenario, settings: Settings, titles: list[str]) -> None:
 
 
 class Tour(QObject):
-    """It tells of each change through the selection."""
-
     def __init__(
         self,
         context: WindowContext,
@@ -72,7 +70,6 @@ class Tour(QObject):
 
     @property
     def displaced(self) -> bool:
-        """Whether a person has opened something else."""
         return not self.busy and self._page is not self._context.selection.inspector
 
     @property
@@ -90,7 +87,7 @@ class Tour(QObject):
             self._turn_to(self.place + 1)
 
     def back(self) -> None:
-        """Only looks back: what a tool did stays done."""
+        """Shows the previous chapter, and undoes nothing."""
         if self.place and not self.busy:
             self.autoplay = False
             self._turn_to(self.place - 1)

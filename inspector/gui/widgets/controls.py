@@ -43,7 +43,7 @@ def set_tone(widget: QWidget, tone: Tone | None) -> None:
 
 
 class Label(QLabel):
-    """Plain text, hidden while it is empty. Roles: title, strong, small, pill, code."""
+    """Shows plain text, and hides while it is empty. The roles are title, strong, small, pill and code."""
 
     def __init__(
         self, text: str = "", role: str = "", tone: Tone | None = None, *, wrap: bool = False
@@ -69,7 +69,7 @@ class Label(QLabel):
 
 
 class LineLabel(Label):
-    """One line that gives way with an ellipsis, so that a page's text never widens a panel."""
+    """Shows one line that ends in an ellipsis, so that a page's text never widens a panel."""
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, super().minimumSizeHint().height())
@@ -181,7 +181,7 @@ def lay_out(
 def row(
     *members: QWidget | None, role: str = "", grow: QWidget | None = None, gap: int = theme.GAP
 ) -> QFrame:
-    """With a role (header, bar, footer) it is a strip with a rule and margins."""
+    """Lays out a row. A role (header, bar or footer) gives it a rule and margins."""
     frame = QFrame()
     frame.setProperty("role", role)
     lay_out(frame, *members, across=True, margins=(8, 5) if role else (0, 0), gap=gap, grow=grow)

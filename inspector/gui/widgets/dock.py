@@ -8,7 +8,7 @@ from inspector.gui.widgets.controls import icon_button
 
 
 class Dock(QDockWidget):
-    """Afloat it gets no frame from the desktop, so it has its own, and a button to go back."""
+    """A floating dock gets no frame from the desktop, so this draws one, with a button to go back."""
 
     def __init__(self, name: str, content: QWidget, strip: QWidget) -> None:
         super().__init__(name)

@@ -40,7 +40,7 @@ class Explained(QStackedWidget):
 
 
 class Callout(QFrame):
-    """A tinted strip with one message, hidden while it has none."""
+    """Shows one message on a tinted strip, and hides while it has none."""
 
     def __init__(self, *buttons: QWidget) -> None:
         super().__init__()

@@ -46,7 +46,6 @@ class Tabs(QStackedWidget):
     def strip(self, *trailing: QWidget) -> QFrame:
         strip = QFrame()
         strip.setProperty("role", "tabs")
-        lay_out(strip, self.bar, STRETCH, *trailing, across=True).setContentsMargins(
-            0, 0, 8 * bool(trailing), 0
-        )
+        layout = lay_out(strip, self.bar, STRETCH, *trailing, across=True)
+        layout.setContentsMargins(0, 0, 8 if trailing else 0, 0)
         return strip

@@ -54,13 +54,13 @@ def as_json(value: Json) -> str:
 
 
 def preview(value: Json, depth: int = 2) -> str:
-    """One line, at a cost that does not depend on the value's size."""
+    """Returns one line, at a cost that does not depend on the value's size."""
     if isinstance(value, dict | list) and value:
         if isinstance(value, dict):
             parts = (f"{key[:40]}: {preview(item, depth - 1)}" for key, item in value.items())
         else:
             parts = (preview(item, depth - 1) for item in value)
-        shown = [*islice(parts, 4), *["…"] * (len(value) > 4)] if depth else ["…"]
+        shown = [*islice(parts, 4), *(["…"] if len(value) > 4 else [])] if depth else ["…"]
         return ("{%s}" if isinstance(value, dict) else "[%s]") % shorten(", ".join(shown), _PREVIEW)
     if value is MISSING or value == REDACTED:
         return "nothing" if value is MISSING else HIDDEN

@@ -141,7 +141,6 @@ class NodeTree(QTreeView):
         return menu
 
     def show_in_full(self, node: TreeNode) -> None:
-        """For a row that is too long for its line. One with rows below it opens instead."""
         if node.make_children is None:
             show_text(self, "In full", _text_of(node))
 
