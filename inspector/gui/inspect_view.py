@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QMainWindow, QWidget
 from inspector.gui import theme, user_data
 from inspector.gui.timeline.panel import TimelinePanel
 from inspector.gui.tools.panel import ToolsPanel
-from inspector.gui.widgets.controls import action_button, column
+from inspector.gui.widgets.controls import action_button
 from inspector.gui.widgets.dock import Dock
+from inspector.gui.widgets.layouts import column
 from inspector.gui.widgets.tabs import Tabs
 from inspector.gui.window_context import WindowContext
 

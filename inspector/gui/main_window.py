@@ -16,7 +16,7 @@ from inspector.gui.bars.status import Status
 from inspector.gui.base_panel import Panel
 from inspector.gui.dialogs.recordings import save_recording
 from inspector.gui.tour.bar import TourBar
-from inspector.gui.widgets.controls import column, lay_out
+from inspector.gui.widgets.layouts import column, lay_out
 from inspector.gui.widgets.tabs import Tabs
 from inspector.gui.window_context import WindowContext
 from inspector.model.settings import Settings

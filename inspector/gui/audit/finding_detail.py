@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QWidget
 from inspector.audit.findings import Finding
 from inspector.audit.rules import RULES
 from inspector.gui import theme
-from inspector.gui.widgets.controls import STRETCH, Glyph, Label, button, column, lay_out, row, scrolling
+from inspector.gui.widgets.controls import Glyph, Label, button
+from inspector.gui.widgets.layouts import STRETCH, column, lay_out, row, scrolling
 from inspector.model.text import show_value
 
 

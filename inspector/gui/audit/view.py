@@ -19,18 +19,8 @@ from inspector.gui.audit.dialogs import ask_to_probe, export, save_scenario
 from inspector.gui.audit.finding_detail import AuditFindingDetail
 from inspector.gui.base_panel import Panel
 from inspector.gui.widgets.cell_delegate import Cell, TextRun
-from inspector.gui.widgets.controls import (
-    STRETCH,
-    LineLabel,
-    add_item,
-    button,
-    column,
-    lay_out,
-    menu_button,
-    row,
-    search_field,
-    splitter,
-)
+from inspector.gui.widgets.controls import LineLabel, add_item, button, menu_button, search_field
+from inspector.gui.widgets.layouts import STRETCH, column, lay_out, row, splitter
 from inspector.gui.widgets.notices import Callout, Explained
 from inspector.gui.widgets.tree_nodes import TreeNode
 from inspector.gui.widgets.tree_view import NodeTree

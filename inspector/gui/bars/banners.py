@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QLineEdit
 from inspector.gui import theme
 from inspector.gui.base_panel import Panel
 from inspector.gui.theme import Symbol
-from inspector.gui.widgets.controls import button, icon_button, lay_out
+from inspector.gui.widgets.controls import button, icon_button
+from inspector.gui.widgets.layouts import lay_out
 from inspector.gui.widgets.notices import Callout
 from inspector.gui.window_context import WindowContext
 from inspector.model.events import DialogShown

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QCompleter, QLineEdit, QMenu, QTabBar
 
 from inspector.gui import theme, user_data
 from inspector.gui.base_panel import Panel
-from inspector.gui.widgets.controls import action_button, add_item, button, divider, lay_out, menu_button
+from inspector.gui.widgets.controls import action_button, add_item, button, menu_button, text_field
+from inspector.gui.widgets.layouts import divider, lay_out
 from inspector.gui.window_context import WindowContext
 from inspector.targets.resolve import DEMO_PREFIX, demo_names
 
@@ -16,10 +17,7 @@ class Header(Panel):
     def __init__(self, context: WindowContext, switcher: QTabBar) -> None:
         super().__init__(context)
         self.setProperty("role", "header")
-        self.address = QLineEdit(
-            placeholderText="localhost:5173, a URL, an HTML file, a folder or a recording"
-        )
-        self.address.setAccessibleName("Target")
+        self.address = text_field("Target", "localhost:5173, a URL, an HTML file, a folder or a recording")
         self.address.addAction(theme.icon("web", "faint"), QLineEdit.ActionPosition.LeadingPosition)
         self.address.returnPressed.connect(self._open_typed)
         self._suggestions = QStringListModel(self)

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QProgressBar
 from inspector.gui import theme, user_data
 from inspector.gui.base_panel import Panel
 from inspector.gui.theme import Symbol
-from inspector.gui.widgets.controls import Glyph, LineLabel, icon_button, lay_out, row, tooltip
+from inspector.gui.widgets.controls import Glyph, LineLabel, icon_button, tooltip
+from inspector.gui.widgets.layouts import lay_out, row
 from inspector.gui.window_context import WindowContext
 from inspector.model.roots import root_rank
 from inspector.model.text import counted

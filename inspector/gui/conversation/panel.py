@@ -7,7 +7,8 @@ from inspector.gui.base_panel import Panel
 from inspector.gui.conversation.bubbles import Bubble, Bubbles
 from inspector.gui.conversation.thread_reader import ThreadReader
 from inspector.gui.widgets.cell_delegate import Cell, TextRun
-from inspector.gui.widgets.controls import Label, LineLabel, column, lay_out, row, splitter
+from inspector.gui.widgets.controls import Label, LineLabel
+from inspector.gui.widgets.layouts import column, lay_out, row, splitter
 from inspector.gui.widgets.notices import Explained
 from inspector.gui.widgets.tree_nodes import TreeNode, in_groups
 from inspector.gui.widgets.tree_view import NodeTree

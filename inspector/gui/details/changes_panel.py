@@ -10,7 +10,8 @@ from inspector.gui.details.path_menu import add_path_items
 from inspector.gui.dialogs.base import show_text
 from inspector.gui.theme import Symbol
 from inspector.gui.widgets.cell_delegate import Cell, TextRun
-from inspector.gui.widgets.controls import STRETCH, Glyph, Label, LineLabel, column, icon_button, lay_out, row
+from inspector.gui.widgets.controls import Glyph, Label, LineLabel, icon_button
+from inspector.gui.widgets.layouts import STRETCH, column, lay_out, row
 from inspector.gui.widgets.notices import Callout, Explained
 from inspector.gui.widgets.tree_nodes import TreeNode, as_json, preview
 from inspector.gui.widgets.tree_view import NodeTree

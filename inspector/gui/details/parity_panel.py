@@ -8,7 +8,8 @@ from inspector.gui.details.path_menu import add_path_items
 from inspector.gui.dialogs.parity_binding import set_binding
 from inspector.gui.theme import Symbol
 from inspector.gui.widgets.cell_delegate import Cell, TextRun
-from inspector.gui.widgets.controls import action_button, add_item, button, column, lay_out
+from inspector.gui.widgets.controls import action_button, add_item, button
+from inspector.gui.widgets.layouts import column, lay_out
 from inspector.gui.widgets.notices import Callout, Explained
 from inspector.gui.widgets.tree_nodes import TreeNode, preview, value_span
 from inspector.gui.widgets.tree_view import NodeTree

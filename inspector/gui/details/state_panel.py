@@ -10,15 +10,8 @@ from inspector.gui.base_panel import Panel
 from inspector.gui.details.path_menu import add_path_items
 from inspector.gui.dialogs.base import show_text
 from inspector.gui.widgets.cell_delegate import Cell, TextRun
-from inspector.gui.widgets.controls import (
-    LineLabel,
-    column,
-    icon_button,
-    lay_out,
-    row,
-    search_field,
-    splitter,
-)
+from inspector.gui.widgets.controls import LineLabel, icon_button, search_field
+from inspector.gui.widgets.layouts import column, lay_out, row, splitter
 from inspector.gui.widgets.notices import Explained
 from inspector.gui.widgets.tree_nodes import TreeNode, as_json, transition_spans, value_node, value_span
 from inspector.gui.widgets.tree_view import NodeTree

@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QPlainTextEdit, QToolButton, QWidget
 
 from inspector.gui import theme
-from inspector.gui.widgets.controls import STRETCH, Label, button, lay_out, row
+from inspector.gui.widgets.controls import Label, button
+from inspector.gui.widgets.layouts import STRETCH, lay_out, row
 from inspector.model.text import shorten
 
 LONGEST_SHOWN = 200_000
@@ -79,9 +80,12 @@ async def _chosen_in(dialog: QFileDialog) -> Path | None:
     return Path(dialog.selectedFiles()[0]) if await answer_of(dialog) else None
 
 
-def code_box(text: str = "", *, read_only: bool = False, most_lines: int = 0) -> QPlainTextEdit:
+def code_box(
+    text: str = "", *, read_only: bool = False, most_lines: int = 0, name: str = ""
+) -> QPlainTextEdit:
     box = QPlainTextEdit(readOnly=read_only, tabChangesFocus=True)
     box.setProperty("role", "code")
+    box.setAccessibleName(name)
     box.setPlainText(text)
     if most_lines:
         fit_to_text(box, most_lines)

@@ -14,7 +14,8 @@ from inspector.gui.command_action import Command
 from inspector.gui.dialogs.base import answer_of
 from inspector.gui.theme import Symbol
 from inspector.gui.widgets.cell_delegate import Cell, TextRun
-from inspector.gui.widgets.controls import lay_out, search_field
+from inspector.gui.widgets.controls import search_field
+from inspector.gui.widgets.layouts import lay_out
 from inspector.gui.widgets.notices import Explained
 from inspector.gui.widgets.tree_nodes import TreeNode
 from inspector.gui.widgets.tree_view import NodeTree

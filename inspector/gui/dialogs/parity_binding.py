@@ -4,7 +4,8 @@ from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from inspector.gui.dialogs.base import Dialog, answer_of
 from inspector.gui.widgets.cell_delegate import Cell, TextRun
-from inspector.gui.widgets.controls import Label, row
+from inspector.gui.widgets.controls import Label
+from inspector.gui.widgets.layouts import row
 from inspector.gui.widgets.notices import Explained
 from inspector.gui.widgets.tree_nodes import TreeNode, preview, value_span
 from inspector.gui.widgets.tree_view import NodeTree

@@ -11,7 +11,8 @@ from inspector.core.project_file import PROJECT_FILE, load_project, update_proje
 from inspector.files.yaml_reader import cause_of
 from inspector.gui import theme, user_data
 from inspector.gui.dialogs.base import Dialog, answer_of, choose_file, code_box, confirm
-from inspector.gui.widgets.controls import Label, column, set_tone
+from inspector.gui.widgets.controls import Label, set_tone
+from inspector.gui.widgets.layouts import column
 from inspector.gui.widgets.tabs import Tabs
 from inspector.gui.window_context import WindowContext
 from inspector.model.errors import InspectorError

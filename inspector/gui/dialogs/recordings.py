@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from inspector.gui import user_data
 from inspector.gui.dialogs.base import Dialog, answer_of, choose_file, code_box
-from inspector.gui.widgets.controls import Label, lay_out
+from inspector.gui.widgets.controls import Label
+from inspector.gui.widgets.layouts import lay_out
 from inspector.gui.window_context import WindowContext
 from inspector.model.text import counted
 
@@ -17,8 +18,7 @@ _RECORDINGS = "Recordings (*.wmcp)"
 class HiddenPaths(QWidget):
     def __init__(self, paths: list[str]) -> None:
         super().__init__()
-        self.list = code_box("\n".join(paths), read_only=True, most_lines=6)
-        self.list.setAccessibleName("Hidden values")
+        self.list = code_box("\n".join(paths), read_only=True, most_lines=6, name="Hidden values")
         heading = Label("These are hidden in the file:" if paths else "Nothing was found to be a secret.")
         advice = Label("To hide more, right-click a value in State while its page is live.", "small", "muted")
         lay_out(self, heading, self.list, advice, gap=4)

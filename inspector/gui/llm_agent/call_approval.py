@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QFrame
 
 from inspector.gui import theme
 from inspector.gui.dialogs.base import code_box, fit_to_text
-from inspector.gui.widgets.controls import STRETCH, Glyph, Label, button, lay_out, row
+from inspector.gui.widgets.controls import Glyph, Label, button
+from inspector.gui.widgets.layouts import STRETCH, lay_out, row
 from inspector.gui.widgets.tree_nodes import as_json
 from inspector.model.tools import Tool
 from inspector.model.values import Json

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from inspector.agents.loop.agent import MOST_STEPS, AgentOptions
 from inspector.agents.loop.model_endpoint import KEY_VARIABLE, MODEL_VARIABLE, URL_VARIABLE, Endpoint
 from inspector.gui import theme, user_data
-from inspector.gui.widgets.controls import STRETCH, Label, lay_out, row, tooltip
+from inspector.gui.widgets.controls import Label, text_field, tooltip
+from inspector.gui.widgets.layouts import STRETCH, lay_out, row
 
 
 class ModelSetup(QWidget):
@@ -52,8 +53,7 @@ class ModelSetup(QWidget):
 
 
 def _field(name: str, hint: str, width: int) -> QLineEdit:
-    field = QLineEdit(placeholderText=hint)
-    field.setAccessibleName(name)
+    field = text_field(name, hint)
     field.setMaximumWidth(theme.px(width))
     field.setMinimumWidth(theme.px(min(width, 110) if width < 200 else 200))
     return field

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtWidgets import QApplication
 
 from inspector.agents.loop.agent import Agent
 from inspector.agents.loop.model_endpoint import KEY_VARIABLE, LOCAL_SERVERS, Endpoint
@@ -19,16 +19,8 @@ from inspector.gui.llm_agent.settings_bar import ModelSetup
 from inspector.gui.llm_agent.transcript_rows import conversation_nodes
 from inspector.gui.page.panel import PagePanel
 from inspector.gui.theme import Symbol
-from inspector.gui.widgets.controls import (
-    STRETCH,
-    LineLabel,
-    button,
-    column,
-    icon_button,
-    lay_out,
-    row,
-    splitter,
-)
+from inspector.gui.widgets.controls import LineLabel, button, icon_button, text_field
+from inspector.gui.widgets.layouts import STRETCH, column, lay_out, row, splitter
 from inspector.gui.widgets.notices import Callout, Explained
 from inspector.gui.widgets.tree_nodes import TreeNode, as_json
 from inspector.gui.widgets.tree_view import NodeTree
@@ -86,8 +78,7 @@ class ModelView(Panel):
         self.tree.entered_node.connect(lambda _: self.go_to_step())
         self.body = Explained(self.tree, "robot-outline")
         self.status, self.approval = Callout(), Approval()
-        self.prompt = QLineEdit(placeholderText="What should the model do on this page?")
-        self.prompt.setAccessibleName("Prompt")
+        self.prompt = text_field("Prompt", "What should the model do on this page?")
         self.prompt.returnPressed.connect(self.send)
         self.prompt.textChanged.connect(lambda _: self.invalidate())
         self.send_button, self.stop_button = (
@@ -97,8 +88,10 @@ class ModelView(Panel):
         composer = row(self.prompt, self.send_button, self.stop_button, role="footer", grow=self.prompt)
         conversation = column(self.body, self.status, self.approval, composer, grow=self.body)
 
-        self.detail_title, self.detail = LineLabel(role="strong"), code_box(read_only=True)
-        self.detail.setAccessibleName("What the model was sent")
+        self.detail_title, self.detail = (
+            LineLabel(role="strong"),
+            code_box(read_only=True, name="What the model was sent"),
+        )
         self.detail.setStyleSheet("border: 0; border-radius: 0")
         self.step_button = icon_button(
             "timeline-outline", "Show this call's changes", self.go_to_step, "Inspect"

@@ -10,7 +10,8 @@ from inspector.gui.base_panel import Panel
 from inspector.gui.map import workflows
 from inspector.gui.map.graph import MapGraph, tools_of
 from inspector.gui.widgets.cell_delegate import Cell, TextRun
-from inspector.gui.widgets.controls import LineLabel, column, icon_button, lay_out, row, splitter
+from inspector.gui.widgets.controls import LineLabel, icon_button
+from inspector.gui.widgets.layouts import column, lay_out, row, splitter
 from inspector.gui.widgets.notices import Explained
 from inspector.gui.widgets.tree_nodes import TreeNode, in_groups, section
 from inspector.gui.widgets.tree_view import NodeTree

@@ -13,7 +13,8 @@ from inspector.gui.base_panel import Panel
 from inspector.gui.dialogs.base import code_box
 from inspector.gui.mcp.approval_bar import Approvals
 from inspector.gui.theme import Symbol
-from inspector.gui.widgets.controls import STRETCH, Glyph, Label, LineLabel, button, column, lay_out, row
+from inspector.gui.widgets.controls import Glyph, Label, LineLabel, button
+from inspector.gui.widgets.layouts import STRETCH, column, lay_out, row
 from inspector.gui.widgets.notices import Explained
 from inspector.gui.window_context import WindowContext
 from inspector.model.text import counted, printable, shorten

@@ -15,12 +15,10 @@ from inspector.gui.widgets.controls import (
     action_button,
     add_item,
     button,
-    column,
     icon_button,
-    lay_out,
     menu_button,
-    row,
 )
+from inspector.gui.widgets.layouts import column, lay_out, row
 from inspector.gui.widgets.notices import Callout, Explained
 from inspector.gui.widgets.tree_view import NodeTree
 from inspector.gui.window_context import WindowContext

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
 from inspector.gui import theme
 from inspector.gui.theme import Symbol, Tone
-from inspector.gui.widgets.controls import STRETCH, Glyph, Label, LineLabel, clear, lay_out, row
+from inspector.gui.widgets.controls import Glyph, Label, LineLabel
+from inspector.gui.widgets.layouts import STRETCH, clear, lay_out, row
 from inspector.model.text import show_change, show_value
 from inspector.races.report import ROLES, Discrepancy, Move, RaceFinding
 from inspector.races.shrinking import Played

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu
+from PySide6.QtWidgets import QComboBox, QMenu
 
 from inspector.browser.launcher import Browser
 from inspector.gui import theme
@@ -16,8 +16,8 @@ from inspector.gui.dialogs.base import Dialog, answer_of, choose_file
 from inspector.gui.races.graph import MOST_EDGES_DRAWN, StateGraph
 from inspector.gui.races.swimlanes import RaceFindingDetail
 from inspector.gui.theme import Symbol
-from inspector.gui.widgets import controls
-from inspector.gui.widgets.controls import STRETCH, Label, LineLabel, button, column, lay_out, row
+from inspector.gui.widgets.controls import Label, LineLabel, add_item, button, menu_button, text_field
+from inspector.gui.widgets.layouts import STRETCH, column, lay_out, row, scrolling, splitter
 from inspector.gui.widgets.notices import Callout, Explained
 from inspector.gui.window_context import WindowContext
 from inspector.model.calls import Outcome
@@ -52,12 +52,10 @@ class RacesView(Panel):
         self._ticker.timeout.connect(self._show_progress)
 
         self.summary = LineLabel(role="strong")
-        self.target = QLineEdit(placeholderText="Target to verify on")
-        self.target.setAccessibleName("Target to verify on")
-        self.target.setFixedWidth(theme.px(190))
+        self.target = text_field("Target to verify on", "Target to verify on", 190)
         guards = QMenu(self)
         guards.aboutToShow.connect(lambda: self._list_guards(guards))
-        self._quick_button = controls.menu_button("Quick analysis", guards, "flash-outline")
+        self._quick_button = menu_button("Quick analysis", guards, "flash-outline")
         self.open_button = button("Open race file…", lambda: context.start(self._choose_file()))
         self.search_button = button("Search the recording", self.find_in, primary=True)
         self.save_button = button("Save as scenario…", lambda: context.start(self._save()))
@@ -75,9 +73,9 @@ class RacesView(Panel):
         self._chooser.activated.connect(lambda _: self.invalidate())
         self._detail = RaceFindingDetail()
         states = column(self.graph, row(self._legend, role="footer", grow=self._legend), grow=self.graph)
-        detail = controls.scrolling(self._detail)
+        detail = scrolling(self._detail)
         finding = column(self._chooser, detail, self._footer, grow=detail)
-        self.body = Explained(controls.splitter((states, 4), (finding, 5), across=True), "source-branch")
+        self.body = Explained(splitter((states, 4), (finding, 5), across=True), "source-branch")
         bar = row(self.summary, STRETCH, self._quick_button, self.open_button, self.search_button, role="bar")
         lay_out(self, column(bar, self.progress, self.verdict, self.body, grow=self.body))
 
@@ -221,12 +219,12 @@ class RacesView(Panel):
 
     def _list_guards(self, menu: QMenu) -> None:
         menu.clear()
-        controls.add_item(menu, "From declared reads and writes", lambda: self._start(self.analyse([])))
+        add_item(menu, "From declared reads and writes", lambda: self._start(self.analyse([])))
         declared = self.selection.snapshot.declared_map
         for each in declared.operations if declared else []:
             if each.reads and each.writes and not each.guarded:
                 suppose = partial(lambda name: self._start(self.analyse([name])), each.name)
-                controls.add_item(menu, f"What if {each.name} were guarded?", suppose)
+                add_item(menu, f"What if {each.name} were guarded?", suppose)
 
     def _counterexample(self) -> Race:
         if self.race is None or self.finding is None:

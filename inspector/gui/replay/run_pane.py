@@ -9,7 +9,8 @@ from inspector.analysis.step_effects import call_at, effects_of, muted_paths
 from inspector.gui import theme
 from inspector.gui.details import change_rows
 from inspector.gui.page.screenshot_canvas import Canvas
-from inspector.gui.widgets.controls import Label, LineLabel, lay_out, row, splitter
+from inspector.gui.widgets.controls import Label, LineLabel
+from inspector.gui.widgets.layouts import lay_out, row, splitter
 from inspector.gui.widgets.notices import Explained
 from inspector.gui.widgets.tree_view import NodeTree
 from inspector.gui.window_context import WindowContext

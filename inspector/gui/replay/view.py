@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import ExitStack
 
-from PySide6.QtWidgets import QCheckBox, QLineEdit
+from PySide6.QtWidgets import QCheckBox
 
 from inspector.gui import theme
 from inspector.gui.base_panel import Panel
@@ -12,18 +12,9 @@ from inspector.gui.replay.run_pane import RunPane
 from inspector.gui.replay.session import ReplaySession
 from inspector.gui.scenarios.env_variables import Variables
 from inspector.gui.theme import Symbol
-from inspector.gui.widgets import controls
 from inspector.gui.widgets.cell_delegate import Cell, TextRun
-from inspector.gui.widgets.controls import (
-    STRETCH,
-    Label,
-    LineLabel,
-    button,
-    column,
-    icon_button,
-    row,
-    splitter,
-)
+from inspector.gui.widgets.controls import Label, LineLabel, action_button, button, icon_button, text_field
+from inspector.gui.widgets.layouts import STRETCH, column, lay_out, row, splitter
 from inspector.gui.widgets.notices import Callout, Explained
 from inspector.gui.widgets.tree_nodes import TreeNode, preview
 from inspector.gui.widgets.tree_view import NodeTree
@@ -78,9 +69,9 @@ class ReplayView(Panel):
         self._held = held = ExitStack()
         self.destroyed.connect(lambda: held.close())
         self._subject = LineLabel(tone="muted")
-        self.target = QLineEdit(placeholderText="Target: the recording's own", clearButtonEnabled=True)
-        self.target.setAccessibleName("Replay on another target")
-        self.target.setFixedWidth(theme.px(280))
+        self.target = text_field(
+            "Replay on another target", "Target: the recording's own", 280, clearable=True
+        )
         self.keep_going = QCheckBox("Go on after a difference")
         self.start_button = button("Replay…", lambda: context.start(self.begin()), primary=True)
         self.target.returnPressed.connect(self.start_button.click)
@@ -100,11 +91,11 @@ class ReplayView(Panel):
         parts = splitter((steps, 24), (column(self._table, sides, grow=sides), 76), across=True)
         self.body = Explained(column(self.verdict, parts, grow=parts), "compare-horizontal")
         bar = row(
-            controls.action_button(context.actions["export"], with_text=True),
+            action_button(context.actions["export"], with_text=True),
             *(self._subject, STRETCH, self.keep_going, self.target, self.stop_button, self.start_button),
             role="bar",
         )
-        controls.lay_out(self, bar, self.body, grow=self.body)
+        lay_out(self, bar, self.body, grow=self.body)
 
     @property
     def busy(self) -> bool:
@@ -163,8 +154,9 @@ class ReplayView(Panel):
         self._show_pair()
 
     async def _confirm(self, plan: Plan) -> bool:
-        summary = code_box("\n".join(plan.summary), read_only=True, most_lines=12)
-        summary.setAccessibleName("What the replay will do")
+        summary = code_box(
+            "\n".join(plan.summary), read_only=True, most_lines=12, name="What the replay will do"
+        )
         warning = Label(
             "It really calls the tools and clicks the buttons, with all their effects.", wrap=True
         )

@@ -14,7 +14,8 @@ from inspector.gui.dialogs.base import choose_file, confirm
 from inspector.gui.scenarios.editor import Editor
 from inspector.gui.scenarios.file_list import FileList
 from inspector.gui.theme import Symbol
-from inspector.gui.widgets.controls import STRETCH, Label, LineLabel, button, icon_button, lay_out, row
+from inspector.gui.widgets.controls import Label, LineLabel, button, icon_button
+from inspector.gui.widgets.layouts import STRETCH, lay_out, row
 from inspector.gui.widgets.notices import Callout
 from inspector.gui.window_context import WindowContext
 from inspector.model.errors import InputError

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QLineEdit
 
 from inspector.gui import theme
 from inspector.gui.dialogs.base import Dialog, answer_of
-from inspector.gui.widgets.controls import STRETCH, Label, LineLabel, column, row, scrolling
+from inspector.gui.widgets.controls import Label, LineLabel
+from inspector.gui.widgets.layouts import STRETCH, column, row, scrolling
 from inspector.gui.window_context import WindowContext
 
 _MOST_WITHOUT_SCROLLING = 6

@@ -10,7 +10,8 @@ from inspector.gui.dialogs.base import code_box, fit_to_text
 from inspector.gui.scenarios.runner import RunAttempt
 from inspector.gui.theme import Symbol
 from inspector.gui.widgets.cell_delegate import Cell, TextRun
-from inspector.gui.widgets.controls import button, column, lay_out
+from inspector.gui.widgets.controls import button
+from inspector.gui.widgets.layouts import column, lay_out
 from inspector.gui.widgets.notices import Callout, Explained
 from inspector.gui.widgets.tree_nodes import TreeNode
 from inspector.gui.widgets.tree_view import NodeTree
@@ -59,8 +60,7 @@ class Progress(QWidget):
         super().__init__()
         self.inspect_button = button("Inspect", inspect)
         self.verdict = Callout(self.inspect_button)
-        self.message = code_box(read_only=True)
-        self.message.setAccessibleName("Expected and actual")
+        self.message = code_box(read_only=True, name="Expected and actual")
         self._message_part = column(self.message, margin=theme.GAP)
         self._message_part.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.steps = NodeTree("Steps", flat=True)

@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QLineEdit, QMenu
+from PySide6.QtWidgets import QFrame, QMenu
 
 from inspector.exports.scenario.yaml_writer import scenario_text
 from inspector.gui import theme, user_data
@@ -19,9 +19,17 @@ from inspector.gui.scenarios.file_list import FileList
 from inspector.gui.scenarios.pre_run_checks import prepare
 from inspector.gui.scenarios.run_progress import VERDICTS, Progress, line_marks
 from inspector.gui.scenarios.runner import RunAttempt, WindowRunner
-from inspector.gui.widgets import controls
 from inspector.gui.widgets.cell_delegate import Cell, TextRun
-from inspector.gui.widgets.controls import STRETCH, LineLabel, add_item, button, icon_button, row, splitter
+from inspector.gui.widgets.controls import (
+    Label,
+    LineLabel,
+    add_item,
+    button,
+    icon_button,
+    menu_button,
+    text_field,
+)
+from inspector.gui.widgets.layouts import STRETCH, lay_out, row, splitter
 from inspector.gui.widgets.notices import Explained
 from inspector.gui.widgets.tree_nodes import TreeNode
 from inspector.gui.widgets.tree_view import NodeTree
@@ -55,7 +63,7 @@ class ScenariosView(Panel):
             button("Write one", self.add_blank),
             self._from_timeline,
         )
-        controls.lay_out(self, self._make_bar(), self.body, grow=self.body)
+        lay_out(self, self._make_bar(), self.body, grow=self.body)
         for remembered in user_data.recent(_FOLDERS)[:1]:
             if Path(remembered).is_dir():
                 self.open_folder(Path(remembered))
@@ -66,10 +74,8 @@ class ScenariosView(Panel):
         add_item(new, "From the whole timeline", lambda: start(self.add_recorded()))
         add_item(new, "From the selected steps", lambda: start(self.add_recorded(self.selection.steps)))
         add_item(new, "Blank", self.add_blank)
-        self._folder_name, self.tally = LineLabel(tone="muted"), controls.Label(role="pill")
-        self.target = QLineEdit(placeholderText="Target: the scenario's own", clearButtonEnabled=True)
-        self.target.setAccessibleName("Run on another target")
-        self.target.setFixedWidth(theme.px(250))
+        self._folder_name, self.tally = LineLabel(tone="muted"), Label(role="pill")
+        self.target = text_field("Run on another target", "Target: the scenario's own", 250, clearable=True)
         self.run_button = button("Run", self._run_or_pause, primary=True)
         self.run_button.setMinimumWidth(theme.px(84))
         self.step_button = button("Step", lambda: self._go(stepping=True))
@@ -85,7 +91,7 @@ class ScenariosView(Panel):
             icon_button(
                 "folder-open-outline", "Open a folder", lambda: start(self.choose_folder()), "Folder"
             ),
-            controls.menu_button("New", new, "plus"),
+            menu_button("New", new, "plus"),
             *(self._folder_name, STRETCH, self.tally, self.variables_button, self.target),
             *(self.stop_button, self.step_button, self.all_button, self.run_button),
             role="bar",

@@ -12,7 +12,8 @@ from inspector.analysis.chat_threads import Message
 from inspector.gui import theme
 from inspector.gui.selection import Selection
 from inspector.gui.timeline.message_markers import MOST_LANES, MessageMarkers
-from inspector.gui.widgets.controls import lay_out, tooltip
+from inspector.gui.widgets.controls import tooltip
+from inspector.gui.widgets.layouts import lay_out
 from inspector.model.steps import Actor, Step, StepFilter
 from inspector.model.text import shorten
 from inspector.recording.reader import Recording

@@ -13,13 +13,11 @@ from inspector.gui.widgets.controls import (
     Label,
     action_button,
     add_item,
-    column,
     icon_button,
-    lay_out,
     menu_button,
-    row,
     search_field,
 )
+from inspector.gui.widgets.layouts import column, lay_out, row
 from inspector.gui.widgets.notices import Explained
 from inspector.gui.window_context import WindowContext
 from inspector.model.steps import Actor, StepFilter

@@ -8,7 +8,8 @@ from inspector.gui import theme
 from inspector.gui.dialogs.base import code_box
 from inspector.gui.tools.schema_fields import defaults, inlined
 from inspector.gui.tools.schema_form import SchemaForm, parse_json
-from inspector.gui.widgets.controls import STRETCH, Label, icon_button, lay_out, row
+from inspector.gui.widgets.controls import Label, icon_button
+from inspector.gui.widgets.layouts import STRETCH, lay_out, row
 from inspector.gui.widgets.tabs import tab_bar
 from inspector.gui.widgets.tree_nodes import as_json
 from inspector.model.paths import value_at
@@ -52,8 +53,7 @@ class ArgumentEditor(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.draft = ArgumentDraft(None)
-        self.form, self.json = SchemaForm(), code_box()
-        self.json.setAccessibleName("Arguments as JSON")
+        self.form, self.json = SchemaForm(), code_box(name="Arguments as JSON")
         self.json.setMinimumHeight(theme.px(130))
         self._schema: Json = None
         self._check = SchemaCheck(None)

@@ -12,18 +12,8 @@ from inspector.gui import theme
 from inspector.gui.details.change_rows import duration
 from inspector.gui.dialogs.base import show_text
 from inspector.gui.tools.argument_editor import ArgumentDraft, ArgumentEditor
-from inspector.gui.widgets.controls import (
-    STRETCH,
-    Label,
-    LineLabel,
-    button,
-    column,
-    icon_button,
-    lay_out,
-    row,
-    scrolling,
-    tooltip,
-)
+from inspector.gui.widgets.controls import Label, LineLabel, button, icon_button, tooltip
+from inspector.gui.widgets.layouts import STRETCH, column, lay_out, row, scrolling
 from inspector.gui.widgets.tree_nodes import as_json, members
 from inspector.gui.widgets.tree_view import NodeTree
 from inspector.gui.window_context import WindowContext

@@ -7,17 +7,8 @@ from inspector.gui import theme
 from inspector.gui.base_panel import Panel
 from inspector.gui.tools.call_pane import CallPane
 from inspector.gui.widgets.cell_delegate import Cell, TextRun
-from inspector.gui.widgets.controls import (
-    STRETCH,
-    clear,
-    column,
-    icon_button,
-    lay_out,
-    row,
-    scrolling,
-    search_field,
-    splitter,
-)
+from inspector.gui.widgets.controls import icon_button, search_field
+from inspector.gui.widgets.layouts import STRETCH, clear, column, lay_out, row, scrolling, splitter
 from inspector.gui.widgets.notices import Callout, Explained
 from inspector.gui.widgets.tree_nodes import TreeNode
 from inspector.gui.widgets.tree_view import NodeTree

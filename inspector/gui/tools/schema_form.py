@@ -10,18 +10,8 @@ from PySide6.QtWidgets import QComboBox, QFrame, QLineEdit, QWidget
 from inspector.gui import theme
 from inspector.gui.dialogs.base import code_box
 from inspector.gui.tools.schema_fields import choices, constraints, kind_of, new_item
-from inspector.gui.widgets.controls import (
-    STRETCH,
-    Label,
-    LineLabel,
-    clear,
-    column,
-    icon_button,
-    lay_out,
-    row,
-    set_tone,
-    tooltip,
-)
+from inspector.gui.widgets.controls import Label, LineLabel, icon_button, set_tone, tooltip
+from inspector.gui.widgets.layouts import STRETCH, clear, column, lay_out, row
 from inspector.gui.widgets.tree_nodes import as_json, preview
 from inspector.model.paths import Segments, format_path, value_at
 from inspector.model.schemas import Schema

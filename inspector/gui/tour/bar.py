@@ -8,7 +8,8 @@ from inspector.gui import theme
 from inspector.gui.base_panel import Panel
 from inspector.gui.dialogs.base import choose_file
 from inspector.gui.tour.presenter import Tour, check
-from inspector.gui.widgets.controls import STRETCH, Label, button, column, icon_button, lay_out, row
+from inspector.gui.widgets.controls import Label, button, icon_button
+from inspector.gui.widgets.layouts import STRETCH, column, lay_out, row
 from inspector.gui.widgets.notices import Callout
 from inspector.gui.window_context import WindowContext
 from inspector.model.settings import Settings, settings_with

@@ -1,4 +1,4 @@
-"""Labels, buttons and boxes in the theme's looks."""
+"""Makes labels, buttons and text fields in the theme's looks."""
 
 import html
 from collections.abc import Callable
@@ -6,16 +6,11 @@ from collections.abc import Callable
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
-    QBoxLayout,
-    QFrame,
     QLabel,
-    QLayout,
     QLineEdit,
     QMenu,
     QPushButton,
-    QScrollArea,
     QSizePolicy,
-    QSplitter,
     QToolButton,
     QWidget,
 )
@@ -24,8 +19,6 @@ from inspector.gui import theme
 from inspector.gui.theme import Symbol, Tone
 from inspector.model.text import shorten
 
-# Among a box's members: room that takes up the slack.
-STRETCH = None
 LONGEST_TEXT = 2000
 
 
@@ -148,79 +141,17 @@ def add_item(menu: QMenu, text: str, on_choice: Callable[[], object], icon: str 
     return action
 
 
+def text_field(name: str, hint: str, width: int = 0, *, clearable: bool = False) -> QLineEdit:
+    field = QLineEdit(placeholderText=hint, clearButtonEnabled=clearable)
+    field.setAccessibleName(name)
+    if width:
+        field.setFixedWidth(theme.px(width))
+    return field
+
+
 def search_field(hint: str, on_change: Callable[[], object]) -> QLineEdit:
-    field = QLineEdit(placeholderText=hint, clearButtonEnabled=True)
-    field.setAccessibleName(hint)
+    field = text_field(hint, hint, clearable=True)
     field.setProperty("role", "search")
     field.addAction(theme.icon("magnify", "faint"), QLineEdit.ActionPosition.LeadingPosition)
     field.textChanged.connect(lambda _: on_change())
     return field
-
-
-def lay_out(
-    owner: QWidget,
-    *members: QWidget | None,
-    across: bool = False,
-    margins: tuple[int, int] = (0, 0),
-    gap: int = 0,
-    grow: QWidget | None = None,
-) -> QBoxLayout:
-    layout = QBoxLayout(
-        QBoxLayout.Direction.LeftToRight if across else QBoxLayout.Direction.TopToBottom, owner
-    )
-    layout.setContentsMargins(*margins, *margins)
-    layout.setSpacing(gap)
-    for member in members:
-        if member is STRETCH:
-            layout.addStretch(1)
-        else:
-            layout.addWidget(member, int(member is grow))
-    return layout
-
-
-def row(
-    *members: QWidget | None, role: str = "", grow: QWidget | None = None, gap: int = theme.GAP
-) -> QFrame:
-    """Lays out a row. A role (header, bar or footer) gives it a rule and margins."""
-    frame = QFrame()
-    frame.setProperty("role", role)
-    lay_out(frame, *members, across=True, margins=(8, 5) if role else (0, 0), gap=gap, grow=grow)
-    return frame
-
-
-def column(*members: QWidget | None, margin: int = 0, gap: int = 0, grow: QWidget | None = None) -> QFrame:
-    frame = QFrame()
-    lay_out(frame, *members, margins=(margin, margin), gap=gap, grow=grow)
-    return frame
-
-
-def divider() -> QFrame:
-    rule = QFrame()
-    rule.setProperty("role", "divider")
-    return rule
-
-
-def scrolling(content: QWidget) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True)
-    area.setWidget(content)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    content.setProperty("role", "page")
-    return area
-
-
-def splitter(*parts: tuple[QWidget, int], across: bool = False) -> QSplitter:
-    """Each part comes with its share of the room."""
-    made = QSplitter(Qt.Orientation.Horizontal if across else Qt.Orientation.Vertical)
-    made.setHandleWidth(1)
-    made.setChildrenCollapsible(False)
-    for part, _ in parts:
-        made.addWidget(part)
-    made.setSizes([share * 1000 for _, share in parts])
-    return made
-
-
-def clear(layout: QLayout) -> None:
-    while (item := layout.takeAt(0)) is not None:
-        if (widget := item.widget()) is not None:
-            widget.hide()
-            widget.deleteLater()

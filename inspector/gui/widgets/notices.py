@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
 from inspector.gui import theme
 from inspector.gui.theme import Symbol
-from inspector.gui.widgets.controls import STRETCH, Glyph, Label, column, lay_out, row, set_tone, tooltip
+from inspector.gui.widgets.controls import Glyph, Label, set_tone, tooltip
+from inspector.gui.widgets.layouts import STRETCH, column, lay_out, row
 from inspector.model.text import shorten
 
 _LONGEST_MESSAGE = 400

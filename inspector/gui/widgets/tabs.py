@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar, QWidget
 
-from inspector.gui.widgets.controls import STRETCH, lay_out
+from inspector.gui.widgets.layouts import STRETCH, lay_out
 
 
 def tab_bar(titles: Iterable[str], role: str = "") -> QTabBar:
