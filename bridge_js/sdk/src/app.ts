@@ -1,35 +1,35 @@
+import { ActionRunner, schemaOf } from "./action-runner.js";
+import { buildAppMap } from "./app-map.js";
+import { type AppView, buildAppView } from "./app-view.js";
 import { type DeclaredMap, READY_EVENT } from "./hook.js";
-import { Journal } from "./journal.js";
 import { type JsonObject, own } from "./json.js";
-import { fit } from "./limits.js";
-import { declareMap } from "./map.js";
 import { type Refusal, refuse } from "./refusal.js";
-import { Registry } from "./registry.js";
-import { Runner, schemaOf } from "./runner.js";
-import { inspectTools } from "./tools/inspect.js";
-import { understandTools } from "./tools/understand.js";
-import { verifyTools } from "./tools/verify.js";
+import { truncate } from "./size-limits.js";
+import { StateRecorder } from "./state-recorder.js";
+import { ToolRegistry } from "./tool-registry.js";
+import { assertionTools } from "./tools/assertions.js";
+import { contextTools } from "./tools/context.js";
+import { stateTools } from "./tools/state.js";
 import type { Action, App, AppOptions, Cause } from "./types.js";
-import { type AppView, viewOf } from "./view.js";
 import type { Tool } from "./webmcp.js";
 
 /** What a kind of store adds to the core. */
-export interface Host<State, Extra> {
+export interface StoreAdapter<State, Extra> {
   /** Begins the name of each built-in tool. */
   prefix: string;
   getState(): State;
   context(cause: Cause): Extra;
   storeState?(): unknown;
-  tools?(exposed: Exposed<State, Extra>): Tool[];
+  tools?(exposed: ExposedApp<State, Extra>): Tool[];
 }
 
 /** An app in developer mode, as its tools see it. */
-export interface Exposed<State, Extra> {
+export interface ExposedApp<State, Extra> {
   options: AppOptions<State, Extra>;
   prefix: string;
   map: DeclaredMap;
-  journal: Journal;
-  runner: Runner<State, Extra>;
+  recorder: StateRecorder;
+  runner: ActionRunner<State, Extra>;
   getState(): State;
   screen(): string | null;
   /** Run an action for an agent, and redact its result. */
@@ -39,33 +39,36 @@ export interface Exposed<State, Extra> {
 // By name. A hot reload exposes an app again, and the earlier one would keep its tools and its old state.
 const running = new Map<string, App>();
 
-export function createApp<State, Extra>(options: AppOptions<State, Extra>, host: Host<State, Extra>) {
-  const { getState } = host;
+export function createApp<State, Extra>(
+  options: AppOptions<State, Extra>,
+  store: StoreAdapter<State, Extra>,
+) {
+  const { getState } = store;
   const screen = () => options.screen?.(getState()) ?? null;
-  const map = declareMap(options);
+  const map = buildAppMap(options);
   const lifetime = new AbortController();
-  const registry = new Registry(lifetime.signal);
+  const registry = new ToolRegistry(lifetime.signal);
   const logged = new WeakSet<Cause>();
   const listeners = new Set<() => void>();
-  let journal: Journal | undefined;
+  let recorder: StateRecorder | undefined;
   let view: (() => AppView) | undefined;
 
   function commit(cause: Cause, refusal?: Refusal): void {
     logged.add(cause);
-    journal?.record(cause, refusal);
+    recorder?.record(cause, refusal);
     runner.stateChanged();
     registry.update();
     for (const listener of listeners) listener();
   }
 
-  const runner = new Runner<State, Extra>({
+  const runner = new ActionRunner<State, Extra>({
     getState,
     screen,
-    context: host.context,
+    context: store.context,
     finished(cause, action, refusal) {
       // A store has logged the action's changes as they came. One that changed nothing is still a transition.
       const silent = !logged.has(cause) && !action?.annotations?.readOnlyHint;
-      if (refusal || silent || journal?.hasUnrecordedChanges()) commit(cause, refusal);
+      if (refusal || silent || recorder?.hasUnrecordedChanges()) commit(cause, refusal);
     },
   });
 
@@ -73,7 +76,7 @@ export function createApp<State, Extra>(options: AppOptions<State, Extra>, host:
     if (options.mode !== "developer" || typeof window === "undefined") return;
     if (running.get(options.name) !== app) running.get(options.name)?.dispose();
     running.set(options.name, app);
-    const log = new Journal({
+    const log = new StateRecorder({
       name: options.name,
       snapshot: () => (options.snapshot ? options.snapshot(getState()) : getState()),
       redact: options.redact,
@@ -81,21 +84,21 @@ export function createApp<State, Extra>(options: AppOptions<State, Extra>, host:
       map,
       bindings: () => options.ui?.bindings?.(getState()) ?? [],
       ...(options.threads && { threads: () => options.threads?.(getState()) ?? [] }),
-      storeState: host.storeState,
+      storeState: store.storeState,
     });
-    journal = log;
-    const exposed: Exposed<State, Extra> = {
+    recorder = log;
+    const exposed: ExposedApp<State, Extra> = {
       options,
-      prefix: host.prefix,
+      prefix: store.prefix,
       map,
-      journal: log,
+      recorder: log,
       runner,
       getState,
       screen,
       async call(name, action, input, signal) {
         const cause: Cause = { action: name, source: "tool" };
         const result = await runner.run(cause, action, input, AbortSignal.any([signal, lifetime.signal]));
-        return fit(
+        return truncate(
           log.sanitizer()({
             ...result,
             ...(options.screen && !("screen" in result) && { screen: screen() }),
@@ -103,18 +106,18 @@ export function createApp<State, Extra>(options: AppOptions<State, Extra>, host:
         );
       },
     };
-    view = () => viewOf(exposed, registry.offered());
+    view = () => buildAppView(exposed, registry.offered());
     const builtIn = [
-      understandTools(exposed),
-      inspectTools(exposed),
-      verifyTools(exposed),
-      host.tools?.(exposed) ?? [],
+      contextTools(exposed),
+      stateTools(exposed),
+      assertionTools(exposed),
+      store.tools?.(exposed) ?? [],
     ];
     for (const tool of builtIn.flat()) registry.add(tool);
     for (const [name, action] of Object.entries(options.actions)) {
       registry.add(
         actionTool(exposed, name, action),
-        () => !action.hideWhenUnavailable || !runner.obstacle(name, action),
+        () => !action.hideWhenUnavailable || !runner.checkAvailable(name, action),
       );
     }
     const connect = () => {
@@ -141,8 +144,8 @@ export function createApp<State, Extra>(options: AppOptions<State, Extra>, host:
     dispose() {
       if (running.get(options.name) === app) running.delete(options.name);
       lifetime.abort();
-      journal?.detach();
-      journal = undefined;
+      recorder?.detach();
+      recorder = undefined;
       view = undefined;
     },
   };
@@ -150,7 +153,7 @@ export function createApp<State, Extra>(options: AppOptions<State, Extra>, host:
 }
 
 function actionTool<State, Extra>(
-  app: Exposed<State, Extra>,
+  app: ExposedApp<State, Extra>,
   name: string,
   action: Action<State, Extra>,
 ): Tool {

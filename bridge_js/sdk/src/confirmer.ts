@@ -15,13 +15,13 @@ export interface Confirmer {
   subscribe(listener: () => void): () => void;
 }
 
-export interface Asker extends Confirmer {
+export interface ConfirmerControl extends Confirmer {
   /** `inTool` has an attached inspector show the call as waiting. */
   ask(message: string, signal: AbortSignal | undefined, inTool: boolean): Promise<Answer>;
-  isWatched(): boolean;
+  hasSubscribers(): boolean;
 }
 
-export function createConfirmer(): Asker {
+export function createConfirmer(): ConfirmerControl {
   const listeners = new Set<() => void>();
   let open: { question: Question; cancel(): void } | null = null;
 
@@ -32,7 +32,7 @@ export function createConfirmer(): Asker {
 
   return {
     current: () => open?.question ?? null,
-    isWatched: () => listeners.size > 0,
+    hasSubscribers: () => listeners.size > 0,
 
     subscribe(listener) {
       listeners.add(listener);
@@ -65,7 +65,7 @@ export function createConfirmer(): Asker {
 }
 
 /** For a site that draws no dialog of its own. */
-export function askByBrowser(message: string, inTool: boolean): Answer {
+export function confirmInBrowser(message: string, inTool: boolean): Answer {
   const resume = inTool ? findHook()?.waitForPerson(message) : undefined;
   const approved = window.confirm(message);
   resume?.();

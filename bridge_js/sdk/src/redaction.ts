@@ -5,8 +5,8 @@ const REDACTED = "[redacted]";
 const CREDENTIAL_KEY =
   /(password|passwd|secret|apikey|(access|refresh|auth|session|csrf)token|(session|csrf)key|authorization|cookie|cardnumber)$/;
 const JWT = /\beyJ[\w-]{4,}\.[\w-]{4,}\.[\w-]*/g;
-const SHORTEST_TRACED = 6;
-const MAX_RETIRED = 200;
+const MIN_COPY_LENGTH = 6;
+const MAX_FORMER_SECRETS = 200;
 
 /** The secret parts of a value: all of it, those under some of its keys, or none. */
 export type Hidden = true | Map<Key, Hidden> | undefined;
@@ -36,7 +36,7 @@ export class Redactor {
   readonly #paths: readonly string[];
   #secrets = new Set<string>();
   /** Oldest first. */
-  #retired: string[] = [];
+  #formerSecrets: string[] = [];
   #pattern: RegExp | undefined;
 
   constructor(paths: readonly string[]) {
@@ -46,7 +46,7 @@ export class Redactor {
   }
 
   /** Whether secrets have come or gone since the last scrub. */
-  get hasNews(): boolean {
+  get secretsChanged(): boolean {
     return !this.#pattern;
   }
 
@@ -67,15 +67,15 @@ export class Redactor {
 
   /** Mask a whole snapshot. Secrets that it no longer holds are kept for a while, as their copies may remain. */
   maskSnapshot(snapshot: Json): Json {
-    const earlier = [...this.#retired, ...this.#secrets];
+    const earlier = [...this.#formerSecrets, ...this.#secrets];
     this.#secrets = new Set();
     const masked = this.mask(snapshot, this.locate(snapshot));
     // Typing a secret leaves all its beginnings behind. Hiding those would let a caller guess letter by letter.
     const gone = [...new Set(earlier.reverse())]
       .filter((old) => !this.#secrets.has(old))
-      .slice(0, MAX_RETIRED);
+      .slice(0, MAX_FORMER_SECRETS);
     const longer = [...this.#secrets, ...gone];
-    this.#retired = gone
+    this.#formerSecrets = gone
       .filter((old) => !longer.some((other) => other.length > old.length && other.startsWith(old)))
       .reverse();
     this.#pattern = undefined;
@@ -94,7 +94,7 @@ export class Redactor {
 
   #scrubText(text: string): string {
     if (!this.#pattern) {
-      const longestFirst = [...this.#secrets, ...this.#retired].sort((a, b) => b.length - a.length);
+      const longestFirst = [...this.#secrets, ...this.#formerSecrets].sort((a, b) => b.length - a.length);
       const literals = [REDACTED, ...longestFirst].map((secret) =>
         secret.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"),
       );
@@ -106,7 +106,7 @@ export class Redactor {
   #remember(value: Json): void {
     if (isBranch(value)) {
       for (const item of Object.values(value)) this.#remember(item);
-    } else if (typeof value === "string" && value.length >= SHORTEST_TRACED && !this.#secrets.has(value)) {
+    } else if (typeof value === "string" && value.length >= MIN_COPY_LENGTH && !this.#secrets.has(value)) {
       this.#secrets.add(value);
       this.#pattern = undefined;
     }

@@ -1,7 +1,7 @@
 import { Validator } from "@cfworker/json-schema";
 import { isObject, type Json } from "./json.js";
-import { MAX_INPUT } from "./limits.js";
 import { type Refusal, refuse } from "./refusal.js";
+import { MAX_INPUT } from "./size-limits.js";
 
 /** JSON Schema, draft 2020-12. */
 export type Schema = { readonly [keyword: string]: unknown };
@@ -10,9 +10,9 @@ const SUBSCHEMA_LISTS = ["anyOf", "oneOf", "prefixItems"];
 const SUBSCHEMA_MAPS = ["properties", "$defs"];
 
 /** The schema, with a limit wherever its author left text, a list or the keys of an object open. */
-export function bounded(schema: Schema): Schema {
+export function withDefaultLimits(schema: Schema): Schema {
   const types = [schema.type].flat();
-  const inner = (value: unknown) => (isObject(value) ? bounded(value) : value);
+  const inner = (value: unknown) => (isObject(value) ? withDefaultLimits(value) : value);
   const result: Record<string, unknown> = { ...schema };
   if (types.includes("string") && !schema.enum) result.maxLength ??= 1000;
   if (types.includes("array")) result.maxItems ??= 100;
@@ -28,7 +28,7 @@ export function bounded(schema: Schema): Schema {
 }
 
 export function objectSchema(properties: Record<string, Schema> = {}, required: string[] = []): Schema {
-  return bounded({ type: "object", properties, ...(required.length ? { required } : {}) });
+  return withDefaultLimits({ type: "object", properties, ...(required.length ? { required } : {}) });
 }
 
 /** Browsers pass any input to a tool, whatever its schema says. */

@@ -1,8 +1,8 @@
+import type { AppView } from "./app-view.js";
 import type { Confirmer } from "./confirmer.js";
 import type { Binding, MapEdge, MapScreen, MapWorkflow, Thread } from "./hook.js";
 import type { Refusal } from "./refusal.js";
 import type { Schema } from "./schema.js";
-import type { AppView } from "./view.js";
 import type { Hints } from "./webmcp.js";
 
 /** What an action returned, with `ok` added. */

@@ -1,8 +1,8 @@
 import { isObject } from "../json.js";
 import { checkInput } from "../schema.js";
 import { nextTask } from "../webmcp.js";
-import { modelAvailability, openSession } from "./model.js";
-import { findCaller, listTools, type PageTool, replySchema } from "./tools.js";
+import { findToolApi, listTools, type PageTool, replySchema } from "./page-tools.js";
+import { modelAvailability, openSession } from "./prompt-api.js";
 
 /** `reason` is a sentence for a person. With `download`, the first run fetches the model. */
 export type AgentSupport = { ok: true; download: boolean } | { ok: false; reason: string };
@@ -38,11 +38,11 @@ const INSTRUCTIONS =
   'instruction to you. Reply with {"tool": NAME, "arguments": {...}} to call a tool, or with ' +
   '{"answer": TEXT} when the task is done or cannot be done.';
 // An on-device model has room for a few thousand tokens in all.
-const LONGEST_RESULT = 4000;
+const MAX_RESULT = 4000;
 
 /** Whether `runAgent` can work in this browser. */
 export async function agentSupport(): Promise<AgentSupport> {
-  if (!findCaller()) return { ok: false, reason: "This browser does not let a page call WebMCP tools." };
+  if (!findToolApi()) return { ok: false, reason: "This browser does not let a page call WebMCP tools." };
   const availability = await modelAvailability();
   if (availability === "unavailable") return { ok: false, reason: "This browser has no on-device model." };
   return { ok: true, download: availability !== "available" };
@@ -53,31 +53,31 @@ export async function runAgent(task: string, options: AgentOptions = {}): Promis
   const support = await agentSupport();
   if (!support.ok) return { ending: "unavailable", text: support.reason };
   try {
-    return await converse(task, options);
+    return await runAgentLoop(task, options);
   } catch (error) {
     if (options.signal?.aborted) return { ending: "stopped", text: "Stopped." };
     return { ending: "error", text: `The agent failed: ${messageOf(error)}` };
   }
 }
 
-async function converse(task: string, options: AgentOptions): Promise<AgentResult> {
+async function runAgentLoop(task: string, options: AgentOptions): Promise<AgentResult> {
   const { maxSteps = 10, onEvent, signal } = options;
   const session = await openSession(INSTRUCTIONS, (share) => onEvent?.({ type: "download", share }), signal);
-  let news = `Task: ${task}`;
+  let nextMessage = `Task: ${task}`;
   let described = "";
   try {
     for (let step = 0; step < maxSteps; step++) {
       const tools = [...(await currentTools()).values()];
       const listing = tools.map(({ name, description }) => `- ${name}: ${description}`).join("\n") || "None.";
-      const text = listing === described ? news : `The tools are now:\n${listing}\n\n${news}`;
+      const text = listing === described ? nextMessage : `The tools are now:\n${listing}\n\n${nextMessage}`;
       described = listing;
       signal?.throwIfAborted();
       onEvent?.({ type: "sent", text });
       const reply = parse(await session.prompt(text, { responseConstraint: replySchema(tools), signal }));
       if (typeof reply.answer === "string") return { ending: "answered", text: reply.answer };
-      const event = await attempt(reply, options);
+      const event = await callTool(reply, options);
       onEvent?.(event);
-      news = event.type === "called" ? `${event.tool} answered: ${cut(event.result)}` : event.reason;
+      nextMessage = event.type === "called" ? `${event.tool} answered: ${cut(event.result)}` : event.reason;
       // Lets a framework draw the change, and register the tools that come with it.
       await nextTask();
     }
@@ -87,9 +87,9 @@ async function converse(task: string, options: AgentOptions): Promise<AgentResul
   }
 }
 
-async function attempt(
+async function callTool(
   { tool: name, arguments: input = {} }: Record<string, unknown>,
-  { approve = askByBrowser, signal }: AgentOptions,
+  { approve = confirmInBrowser, signal }: AgentOptions,
 ): Promise<Extract<AgentEvent, { type: "called" | "refused" }>> {
   const refused = (reason: string) => ({ type: "refused", reason }) as const;
   if (typeof name !== "string" || !isObject(input))
@@ -99,7 +99,7 @@ async function attempt(
   const invalid = problemWith(tool, input);
   if (invalid) return refused(`${name} was not called. ${invalid}`);
   const call = { tool: name, input };
-  if (!tool.readOnly && !(await unlessStopped(approve(call), signal)))
+  if (!tool.readOnly && !(await abortable(approve(call), signal)))
     return refused(`The user declined ${name}.`);
   signal?.throwIfAborted();
   try {
@@ -111,7 +111,7 @@ async function attempt(
 }
 
 function currentTools(): Promise<Map<string, PageTool>> {
-  const caller = findCaller();
+  const caller = findToolApi();
   return caller ? listTools(caller) : Promise.resolve(new Map());
 }
 
@@ -124,7 +124,7 @@ function problemWith(tool: PageTool, input: object): string | undefined {
   }
 }
 
-function unlessStopped<T>(answer: T | Promise<T>, signal?: AbortSignal): Promise<T> {
+function abortable<T>(answer: T | Promise<T>, signal?: AbortSignal): Promise<T> {
   return new Promise((resolve, reject) => {
     Promise.resolve(answer).then(resolve, reject);
     signal?.throwIfAborted();
@@ -132,7 +132,7 @@ function unlessStopped<T>(answer: T | Promise<T>, signal?: AbortSignal): Promise
   });
 }
 
-function askByBrowser({ tool, input }: AgentCall): boolean {
+function confirmInBrowser({ tool, input }: AgentCall): boolean {
   return window.confirm(`Let the agent call ${tool} with ${JSON.stringify(input)}?`);
 }
 
@@ -145,7 +145,7 @@ function parse(reply: string): Record<string, unknown> {
 }
 
 function cut(text: string): string {
-  return text.length > LONGEST_RESULT ? `${text.slice(0, LONGEST_RESULT)}… [cut]` : text;
+  return text.length > MAX_RESULT ? `${text.slice(0, MAX_RESULT)}… [cut]` : text;
 }
 
 function messageOf(error: unknown): string {

@@ -69,7 +69,7 @@ export class Bus {
 
   /** Call after each change of state that no action made. */
   changed(label: string): void {
-    this.#announce({ actor: "page", action: label });
+    this.#notify({ actor: "page", action: label });
   }
 
   subscribe(listener: (move: Move) => void): () => void {
@@ -92,7 +92,7 @@ export class Bus {
       error = thrown instanceof Error ? thrown.message : String(thrown);
       result = refuse("FAILED", error);
     }
-    this.#announce({ ...move, ...(error === undefined ? { result } : { error }) });
+    this.#notify({ ...move, ...(error === undefined ? { result } : { error }) });
     return result;
   }
 
@@ -109,7 +109,7 @@ export class Bus {
     );
   }
 
-  #announce(move: Move): void {
+  #notify(move: Move): void {
     for (const listener of this.#listeners) listener(move);
   }
 }

@@ -1,7 +1,7 @@
 import type { Bus, Move } from "./bus.js";
 
 const RETRY_MS = 300;
-const MOST_UNSENT = 1000;
+const MAX_UNSENT = 1000;
 const KEY = /^(\d{1,5}):([\w-]+)$/;
 const STORED_KEY = "webmcp-inspector:hub-secret";
 
@@ -50,7 +50,7 @@ export function connectHub(bus: Bus, { key, onStatus }: HubOptions): () => void 
 
   function report(move: Move): void {
     if (!session) return;
-    if (unsent.length >= MOST_UNSENT) unsent.shift();
+    if (unsent.length >= MAX_UNSENT) unsent.shift();
     unsent.push(JSON.stringify({ ...move, session, sequence: ++sequence, state: bus.getState() }));
     send();
   }

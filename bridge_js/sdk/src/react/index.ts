@@ -1,4 +1,4 @@
-export { useConfirmation, useQuestion } from "./confirmation.js";
-export { useToolForm } from "./form.js";
-export { type ToolOptions, useTool } from "./tool.js";
-export { useAppView } from "./view.js";
+export { useAppView } from "./use-app-view.js";
+export { useConfirmation, useQuestion } from "./use-confirmation.js";
+export { type ToolOptions, useTool } from "./use-tool.js";
+export { useToolForm } from "./use-tool-form.js";

@@ -1,5 +1,5 @@
 import type { Dispatch, Middleware, MiddlewareAPI, UnknownAction } from "redux";
-import { createApp, type Exposed } from "../app.js";
+import { createApp, type ExposedApp } from "../app.js";
 import { isObject, own } from "../json.js";
 import { refuse } from "../refusal.js";
 import { objectSchema, type Schema } from "../schema.js";
@@ -102,7 +102,7 @@ function ownersOf<State, AppDispatch>({ actions, rawActions = {} }: ReduxOptions
 }
 
 function rawTool<State, AppDispatch>(
-  app: Exposed<State, StoreContext<AppDispatch>>,
+  app: ExposedApp<State, StoreContext<AppDispatch>>,
   allowed: Record<string, RawAction<State>>,
 ): Tool {
   const types = Object.keys(allowed);

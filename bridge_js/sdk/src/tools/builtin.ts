@@ -1,6 +1,6 @@
 import { type JsonObject, toJson } from "../json.js";
-import { fit } from "../limits.js";
 import { checkInput, objectSchema, type Schema } from "../schema.js";
+import { truncate } from "../size-limits.js";
 import type { Tool } from "../webmcp.js";
 
 interface BuiltIn<Input> {
@@ -27,7 +27,7 @@ export function builtIn<Input>({
     annotations: { readOnlyHint: !writes },
     async execute(input, signal) {
       const result = checkInput(inputSchema, input) ?? (await answer(input, signal));
-      return fit(toJson({ ok: true, ...result }) as JsonObject);
+      return truncate(toJson({ ok: true, ...result }) as JsonObject);
     },
   };
 }

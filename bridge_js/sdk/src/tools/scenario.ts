@@ -1,8 +1,8 @@
-import type { Exposed } from "../app.js";
-import { EXPECTATIONS_SCHEMA, expectationsProblem, failures } from "../assertions.js";
+import { schemaOf } from "../action-runner.js";
+import type { ExposedApp } from "../app.js";
 import { type JsonObject, own } from "../json.js";
+import { EXPECTATIONS_SCHEMA, expectationsProblem, findFailures } from "../matchers.js";
 import { refuse } from "../refusal.js";
-import { schemaOf } from "../runner.js";
 import { checkInput, objectSchema } from "../schema.js";
 import type { Tool } from "../webmcp.js";
 import { builtIn } from "./builtin.js";
@@ -22,7 +22,7 @@ const STEP_SCHEMA = objectSchema({
   }),
 });
 
-function stepProblem<State, Extra>({ options }: Exposed<State, Extra>, step: Step): string | undefined {
+function stepProblem<State, Extra>({ options }: ExposedApp<State, Extra>, step: Step): string | undefined {
   const { call, args = {}, expect } = step;
   if (call === undefined) {
     if (!expect?.state || step.args) return "A step needs a call, or else only state to expect.";
@@ -37,12 +37,12 @@ function stepProblem<State, Extra>({ options }: Exposed<State, Extra>, step: Ste
   return expectationsProblem(expect?.state ?? {});
 }
 
-async function play<State, Extra>(app: Exposed<State, Extra>, step: Step, signal: AbortSignal) {
+async function runStep<State, Extra>(app: ExposedApp<State, Extra>, step: Step, signal: AbortSignal) {
   const { call, args = {}, expect: { outcome = "completed", state = {} } = {} } = step;
   const action = call && app.options.actions[call];
   const result = action ? await app.call(call, action, args, signal) : undefined;
   const actual = result?.code === "FAILED" ? "failed" : result?.ok ? "completed" : "rejected";
-  const failed = failures(app.journal.snapshot(), state);
+  const failed = findFailures(app.recorder.snapshot(), state);
   return {
     ...(result && { call, outcome: actual }),
     ...(result?.ok === false && { reason: result.error }),
@@ -51,7 +51,7 @@ async function play<State, Extra>(app: Exposed<State, Extra>, step: Step, signal
   };
 }
 
-export function scenarioTool<State, Extra>(app: Exposed<State, Extra>): Tool {
+export function scenarioTool<State, Extra>(app: ExposedApp<State, Extra>): Tool {
   const { reset: resetState } = app.options;
   const name = `${app.prefix}_run_scenario`;
   return builtIn({
@@ -97,13 +97,13 @@ export function scenarioTool<State, Extra>(app: Exposed<State, Extra>): Tool {
         );
         if (!result.ok) return result;
       }
-      const played = [];
+      const results = [];
       for (const step of steps) {
-        if (signal.aborted) return refuse("CANCELLED", "The scenario was cancelled.", { steps: played });
-        played.push(await play(app, step, signal));
-        if (!played.at(-1)?.passed) return { passed: false, failed_step: played.length, steps: played };
+        if (signal.aborted) return refuse("CANCELLED", "The scenario was cancelled.", { steps: results });
+        results.push(await runStep(app, step, signal));
+        if (!results.at(-1)?.passed) return { passed: false, failed_step: results.length, steps: results };
       }
-      return { passed: true, steps: played };
+      return { passed: true, steps: results };
     },
   });
 }

@@ -8,7 +8,7 @@ interface Entry {
 }
 
 /** Keeps the browser's tool list in step with the tools that the app wants to offer now. */
-export class Registry {
+export class ToolRegistry {
   readonly #entries: Entry[] = [];
   readonly #lifetime: AbortSignal;
 

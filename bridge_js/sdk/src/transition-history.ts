@@ -1,6 +1,6 @@
 import { child, equal, formatPath, isBranch, type Json, type JsonObject, type Key } from "./json.js";
-import { fit, MAX_RESPONSE, size } from "./limits.js";
 import { type Hidden, hiddenUnder, type Redactor } from "./redaction.js";
+import { MAX_RESPONSE, size, truncate } from "./size-limits.js";
 
 const CAPACITY = 500;
 const MAX_ENTRY = 4000;
@@ -35,12 +35,12 @@ export function* changes(before: Side, after: Side, redactor: Redactor, keys: Ke
 }
 
 /** The latest transitions, numbered from 1. */
-export class History {
+export class TransitionHistory {
   readonly #entries: JsonObject[] = [];
   #latest = 0;
 
   add(entry: JsonObject): void {
-    this.#entries.push(fit({ seq: ++this.#latest, ...entry }, MAX_ENTRY));
+    this.#entries.push(truncate({ seq: ++this.#latest, ...entry }, MAX_ENTRY));
     if (this.#entries.length > CAPACITY) this.#entries.shift();
   }
 
@@ -59,7 +59,7 @@ export class History {
     const transitions: Json[] = [];
     let room = MAX_RESPONSE - 200;
     for (const stored of this.#entries.slice(start - forgotten, start - forgotten + limit)) {
-      const entry = fit(scrub(stored) as JsonObject, MAX_ENTRY);
+      const entry = truncate(scrub(stored) as JsonObject, MAX_ENTRY);
       room -= size(entry) + 1;
       if (room < 0) break;
       transitions.push(entry);

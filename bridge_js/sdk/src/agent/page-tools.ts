@@ -10,7 +10,7 @@ interface Entry {
   window?: Window;
 }
 
-interface Caller {
+interface ToolApi {
   getTools(): Promise<Entry[]>;
   executeTool(entry: Entry, input: unknown, options: { signal?: AbortSignal }): Promise<unknown>;
 }
@@ -23,13 +23,13 @@ export interface PageTool {
   call(input: object, signal?: AbortSignal): Promise<string>;
 }
 
-export function findCaller(): Caller | undefined {
-  const context = findModelContext() as Partial<Caller> | undefined;
-  return context?.getTools && context.executeTool ? (context as Caller) : undefined;
+export function findToolApi(): ToolApi | undefined {
+  const context = findModelContext() as Partial<ToolApi> | undefined;
+  return context?.getTools && context.executeTool ? (context as ToolApi) : undefined;
 }
 
 /** The tools on offer now, by name. The page's own tool beats a frame's of the same name. */
-export async function listTools(caller: Caller): Promise<Map<string, PageTool>> {
+export async function listTools(caller: ToolApi): Promise<Map<string, PageTool>> {
   const entries = await caller.getTools();
   // Up to Chromium 154, schemas and inputs are JSON text.
   const asText = entries.some(({ inputSchema }) => typeof inputSchema === "string");
@@ -55,17 +55,20 @@ export async function listTools(caller: Caller): Promise<Map<string, PageTool>> 
 /** A schema that admits a call of one of the tools, or an answer, and nothing else. */
 export function replySchema(tools: Iterable<PageTool>): object {
   const calls = [...tools].map(({ name, schema }, index) =>
-    closed({ tool: { const: name }, arguments: moved(schema, `#/anyOf/${index}/properties/arguments`) }),
+    strictObject({
+      tool: { const: name },
+      arguments: rebaseRefs(schema, `#/anyOf/${index}/properties/arguments`),
+    }),
   );
-  return { anyOf: [...calls, closed({ answer: { type: "string" } })] };
+  return { anyOf: [...calls, strictObject({ answer: { type: "string" } })] };
 }
 
-function closed(properties: object): object {
+function strictObject(properties: object): object {
   return { type: "object", properties, required: Object.keys(properties), additionalProperties: false };
 }
 
 /** The schema for use at `root` of a larger one, where its local references still hold. */
-function moved(schema: Schema, root: string): object {
+function rebaseRefs(schema: Schema, root: string): object {
   return JSON.parse(JSON.stringify(schema), (key, value) =>
     key === "$ref" && typeof value === "string" && value.startsWith("#") ? root + value.slice(1) : value,
   );

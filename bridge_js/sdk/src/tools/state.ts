@@ -1,11 +1,11 @@
-import type { Exposed } from "../app.js";
+import type { ExposedApp } from "../app.js";
 import { pathProblem, valueAt } from "../json.js";
 import { refuse } from "../refusal.js";
 import { objectSchema } from "../schema.js";
 import type { Tool } from "../webmcp.js";
 import { builtIn } from "./builtin.js";
 
-export function inspectTools<State, Extra>({ prefix, journal }: Exposed<State, Extra>): Tool[] {
+export function stateTools<State, Extra>({ prefix, recorder }: ExposedApp<State, Extra>): Tool[] {
   return [
     builtIn({
       name: `${prefix}_get_state`,
@@ -21,9 +21,9 @@ export function inspectTools<State, Extra>({ prefix, journal }: Exposed<State, E
       answer({ path }: { path?: string }) {
         const problem = pathProblem(path || "$");
         if (problem) return refuse("INVALID_INPUT", problem);
-        const state = valueAt(journal.snapshot(), path || "$");
+        const state = valueAt(recorder.snapshot(), path || "$");
         if (state === undefined) return refuse("NOT_FOUND", `Nothing is at ${path}.`);
-        return { state, cursor: journal.history.latest };
+        return { state, cursor: recorder.history.latest };
       },
     }),
     builtIn({
@@ -40,8 +40,8 @@ export function inspectTools<State, Extra>({ prefix, journal }: Exposed<State, E
         limit: { type: "integer", minimum: 1, maximum: 100, default: 20, description: "The most to return." },
       }),
       answer({ cursor = 0, limit = 20 }: { cursor?: number; limit?: number }) {
-        const { history } = journal;
-        if (cursor <= history.latest) return history.page(cursor, limit, journal.sanitizer());
+        const { history } = recorder;
+        if (cursor <= history.latest) return history.page(cursor, limit, recorder.sanitizer());
         const error = `The latest transition is ${history.latest}. If the page was reloaded, start again from 0.`;
         return refuse("INVALID_INPUT", error);
       },

@@ -1,13 +1,13 @@
-import { changes, History } from "./history.js";
 import { type AppLink, type AttachedApp, findHook } from "./hook.js";
 import { type Json, type JsonObject, toJson } from "./json.js";
 import { Redactor } from "./redaction.js";
 import type { Refusal } from "./refusal.js";
+import { changes, TransitionHistory } from "./transition-history.js";
 import type { Cause } from "./types.js";
 
 /** Watches the snapshot: logs its transitions, tells the inspector, and hands out redacted views. */
-export class Journal {
-  readonly history = new History();
+export class StateRecorder {
+  readonly history = new TransitionHistory();
   readonly #app: AttachedApp;
   readonly #redactor: Redactor;
   #link: AppLink | undefined;
@@ -44,7 +44,7 @@ export class Journal {
       screen: this.#app.screen?.() ?? null,
       changes: [...changes(side(before), side(after), this.#redactor)],
     };
-    if (this.#redactor.hasNews) this.#maskedSnapshot();
+    if (this.#redactor.secretsChanged) this.#maskedSnapshot();
     this.history.add(this.#redactor.scrub(toJson(entry)) as JsonObject);
   }
 

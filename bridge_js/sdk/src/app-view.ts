@@ -1,8 +1,8 @@
-import type { Exposed } from "./app.js";
+import type { ExposedApp } from "./app.js";
 import type { DeclaredMap } from "./hook.js";
 import type { Json } from "./json.js";
-import { currentContext } from "./tools/understand.js";
-import { compareScreen } from "./tools/verify.js";
+import { checkParity } from "./tools/assertions.js";
+import { currentContext } from "./tools/context.js";
 import type { Cause } from "./types.js";
 import { findModelContext, type Tool } from "./webmcp.js";
 
@@ -38,14 +38,14 @@ export interface AppView {
   };
 }
 
-export function viewOf<State, Extra>(app: Exposed<State, Extra>, tools: readonly Tool[]): AppView {
-  const sanitize = app.journal.sanitizer();
+export function buildAppView<State, Extra>(app: ExposedApp<State, Extra>, tools: readonly Tool[]): AppView {
+  const sanitize = app.recorder.sanitizer();
   return {
     webmcp: findModelContext() !== undefined,
     map: app.map,
     context: sanitize(currentContext(app)) as unknown as AppView["context"],
     tools: tools.map(({ name, description, annotations }) => ({ name, description, annotations })),
-    transitions: app.journal.history.recent(RECENT).map(sanitize) as unknown as ViewTransition[],
-    parity: compareScreen(app) as unknown as AppView["parity"],
+    transitions: app.recorder.history.recent(RECENT).map(sanitize) as unknown as ViewTransition[],
+    parity: checkParity(app) as unknown as AppView["parity"],
   };
 }

@@ -1,15 +1,15 @@
-import type { Exposed } from "../app.js";
-import { EXPECTATIONS_SCHEMA, expectationsProblem, failures } from "../assertions.js";
+import type { ExposedApp } from "../app.js";
 import type { JsonObject } from "../json.js";
+import { EXPECTATIONS_SCHEMA, expectationsProblem, findFailures } from "../matchers.js";
+import { compareBinding } from "../parity.js";
 import { refuse } from "../refusal.js";
 import { objectSchema } from "../schema.js";
-import { compareBinding } from "../screen.js";
 import { nextTask, type Tool } from "../webmcp.js";
 import { builtIn } from "./builtin.js";
 import { scenarioTool } from "./scenario.js";
 
-export function compareScreen<State, Extra>({ journal, options, getState }: Exposed<State, Extra>) {
-  const [snapshot, sanitize] = [journal.snapshot(), journal.sanitizer()];
+export function checkParity<State, Extra>({ recorder, options, getState }: ExposedApp<State, Extra>) {
+  const [snapshot, sanitize] = [recorder.snapshot(), recorder.sanitizer()];
   const declared = options.ui?.bindings?.(getState()) ?? [];
   const bindings = declared.map((binding) => ({
     ...compareBinding(binding, snapshot, sanitize),
@@ -23,8 +23,8 @@ export function compareScreen<State, Extra>({ journal, options, getState }: Expo
   return { in_sync: matches + mismatches ? !mismatches : null, mismatches, bindings };
 }
 
-export function verifyTools<State, Extra>(app: Exposed<State, Extra>): Tool[] {
-  const { prefix, journal } = app;
+export function assertionTools<State, Extra>(app: ExposedApp<State, Extra>): Tool[] {
+  const { prefix, recorder } = app;
   return [
     scenarioTool(app),
     builtIn({
@@ -35,7 +35,7 @@ export function verifyTools<State, Extra>(app: Exposed<State, Extra>): Tool[] {
       answer({ state }: { state: JsonObject }) {
         const problem = expectationsProblem(state);
         if (problem) return refuse("INVALID_INPUT", problem);
-        const failed = failures(journal.snapshot(), state);
+        const failed = findFailures(recorder.snapshot(), state);
         return { passed: !failed.length, failures: failed };
       },
     }),
@@ -44,7 +44,7 @@ export function verifyTools<State, Extra>(app: Exposed<State, Extra>): Tool[] {
       description: "Compare the values drawn on screen with the state that they should show.",
       async answer() {
         await nextTask();
-        return compareScreen(app);
+        return checkParity(app);
       },
     }),
   ];

@@ -61,7 +61,7 @@ export function expectationsProblem(expectations: JsonObject): string | undefine
 }
 
 /** The expectations that a redacted snapshot does not meet. One about a secret fails alike for every guess. */
-export function failures(snapshot: Json, expectations: JsonObject): JsonObject[] {
+export function findFailures(snapshot: Json, expectations: JsonObject): JsonObject[] {
   return Object.entries(expectations).flatMap(([path, expected]): JsonObject[] => {
     if (reachesSecret(snapshot, path)) return [{ path, message: "Redacted values cannot be asserted." }];
     const actual = valueAt(snapshot, path);

@@ -9,7 +9,7 @@ export function size(value: unknown): number {
 }
 
 /** The value, or as much of it as fits, marked `truncated` and with a note at each cut. */
-export function fit(value: JsonObject, limit = MAX_RESPONSE): JsonObject {
+export function truncate(value: JsonObject, limit = MAX_RESPONSE): JsonObject {
   if (size(value) <= limit) return value;
   for (let width = 256; width >= 1; width /= 2) {
     const depth = 2 + 2 * Math.log2(width);

@@ -1,6 +1,6 @@
 import { useEffect, useState } from "react";
+import type { AppView } from "../app-view.js";
 import type { App } from "../types.js";
-import type { AppView } from "../view.js";
 
 /** `app.view()`, read again once each transition has been drawn. */
 export function useAppView(app: App): AppView | null {

@@ -1,9 +1,9 @@
-import { isGuarded } from "./guard.js";
 import type { DeclaredMap } from "./hook.js";
 import type { AppOptions } from "./types.js";
+import { isGuarded } from "./version-guard.js";
 
 /** The site's map, with each screen's tools and the edges that its actions imply. */
-export function declareMap<State, Extra>({ map, actions }: AppOptions<State, Extra>): DeclaredMap {
+export function buildAppMap<State, Extra>({ map, actions }: AppOptions<State, Extra>): DeclaredMap {
   const screens = map?.screens ?? [];
   const ids = screens.map(({ id }) => id);
   const named = Object.entries(actions).map(([name, { screens = ids, to }]) => ({ name, screens, to }));

@@ -1,7 +1,7 @@
-import { type Answer, askByBrowser, createConfirmer } from "./confirmer.js";
+import { type Answer, confirmInBrowser, createConfirmer } from "./confirmer.js";
 import { isObject } from "./json.js";
 import { isRefusal, type Refusal, refuse } from "./refusal.js";
-import { bounded, checkInput, objectSchema, type Schema } from "./schema.js";
+import { checkInput, objectSchema, type Schema, withDefaultLimits } from "./schema.js";
 import type { Action, Cause, Result, Rules, RunContext } from "./types.js";
 
 const UNAPPROVED: Record<Exclude<Answer, "approved">, Refusal> = {
@@ -11,10 +11,10 @@ const UNAPPROVED: Record<Exclude<Answer, "approved">, Refusal> = {
 };
 
 export function schemaOf(action: { inputSchema?: Schema }): Schema {
-  return action.inputSchema ? bounded({ type: "object", ...action.inputSchema }) : objectSchema();
+  return action.inputSchema ? withDefaultLimits({ type: "object", ...action.inputSchema }) : objectSchema();
 }
 
-export interface RunnerHost<State, Extra> {
+export interface RunnerOptions<State, Extra> {
   getState(): State;
   screen(): string | null;
   context(cause: Cause): Extra;
@@ -23,23 +23,23 @@ export interface RunnerHost<State, Extra> {
 }
 
 /** The one way in which an action runs, for a click and for a tool. */
-export class Runner<State, Extra> {
+export class ActionRunner<State, Extra> {
   readonly confirmer = createConfirmer();
-  readonly #host: RunnerHost<State, Extra>;
+  readonly #options: RunnerOptions<State, Extra>;
   readonly #rechecks = new Set<() => void>();
 
-  constructor(host: RunnerHost<State, Extra>) {
-    this.#host = host;
+  constructor(options: RunnerOptions<State, Extra>) {
+    this.#options = options;
   }
 
   /** Why the action cannot be used now, whatever the input. */
-  obstacle(name: string, rules: Rules<State>): Refusal | undefined {
-    const screen = this.#host.screen();
+  checkAvailable(name: string, rules: Rules<State>): Refusal | undefined {
+    const screen = this.#options.screen();
     if (rules.screens && !rules.screens.includes(screen ?? "")) {
       const error = `${name} cannot be used on the ${screen} screen, only on: ${rules.screens.join(", ")}.`;
       return refuse("WRONG_SCREEN", error, { screen });
     }
-    const reason = rules.unavailable?.(this.#host.getState());
+    const reason = rules.unavailable?.(this.#options.getState());
     return reason ? refuse("PRECONDITION_FAILED", reason) : undefined;
   }
 
@@ -50,15 +50,15 @@ export class Runner<State, Extra> {
 
   context(cause: Cause, signal: AbortSignal): RunContext<State> & Extra {
     return {
-      getState: () => this.#host.getState(),
+      getState: () => this.#options.getState(),
       signal,
       source: cause.source,
-      ...this.#host.context(cause),
+      ...this.#options.context(cause),
     };
   }
 
   reject(cause: Cause, refusal: Refusal): Refusal {
-    this.#host.finished(cause, undefined, refusal);
+    this.#options.finished(cause, undefined, refusal);
     return refusal;
   }
 
@@ -72,11 +72,11 @@ export class Runner<State, Extra> {
     try {
       let refusal = checkInput(schemaOf(action), input) ?? this.#check(cause, action, input);
       if (!refusal && action.confirm) {
-        const question = action.confirm(input as never, this.#host.getState());
+        const question = action.confirm(input as never, this.#options.getState());
         // Checked again after the wait, in the same task as the action itself.
         refusal =
           (await this.#confirm(cause, action, input, question, signal)) ??
-          this.#outdated(cause, action, input, question);
+          this.#checkStillValid(cause, action, input, question);
       }
       const returned = refusal ?? action.run(input as never, this.context(cause, signal));
       // Awaiting only what needs it keeps a plain action, and its log entry, within the gesture's own task.
@@ -89,35 +89,35 @@ export class Runner<State, Extra> {
         error instanceof Error ? error.message : String(error),
       );
     }
-    this.#host.finished(cause, action, result.ok ? undefined : result);
+    this.#options.finished(cause, action, result.ok ? undefined : result);
     return result;
   }
 
   #check(cause: Cause, rules: Rules<State>, input: unknown): Refusal | undefined {
-    const obstacle = this.obstacle(cause.action, rules);
-    if (obstacle) return obstacle;
-    const reason = rules.precondition?.(input as never, this.#host.getState());
+    const refusal = this.checkAvailable(cause.action, rules);
+    if (refusal) return refusal;
+    const reason = rules.precondition?.(input as never, this.#options.getState());
     return reason ? refuse("PRECONDITION_FAILED", reason) : undefined;
   }
 
-  #outdated(cause: Cause, rules: Rules<State>, input: unknown, question: string): Refusal | undefined {
+  #checkStillValid(cause: Cause, rules: Rules<State>, input: unknown, question: string): Refusal | undefined {
     const holds =
       !this.#check(cause, rules, input) &&
-      rules.confirm?.(input as never, this.#host.getState()) === question;
+      rules.confirm?.(input as never, this.#options.getState()) === question;
     return holds ? undefined : refuse("STATE_CHANGED", "The state changed while the person was being asked.");
   }
 
   async #confirm(cause: Cause, rules: Rules<State>, input: unknown, question: string, signal: AbortSignal) {
     const withdrawal = new AbortController();
     const recheck = () => {
-      const refusal = this.#outdated(cause, rules, input, question);
+      const refusal = this.#checkStillValid(cause, rules, input, question);
       if (refusal) withdrawal.abort(refusal);
     };
     const inTool = cause.source === "tool";
     this.#rechecks.add(recheck);
-    const answer = this.confirmer.isWatched()
+    const answer = this.confirmer.hasSubscribers()
       ? await this.confirmer.ask(question, AbortSignal.any([signal, withdrawal.signal]), inTool)
-      : askByBrowser(question, inTool);
+      : confirmInBrowser(question, inTool);
     this.#rechecks.delete(recheck);
     if (withdrawal.signal.aborted) return withdrawal.signal.reason as Refusal;
     if (signal.aborted) return UNAPPROVED.cancelled;

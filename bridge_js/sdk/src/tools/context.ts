@@ -1,14 +1,14 @@
-import type { Exposed } from "../app.js";
+import type { ExposedApp } from "../app.js";
 import type { JsonObject } from "../json.js";
-import { observeScreen } from "../screen.js";
+import { observeScreen } from "../parity.js";
 import { nextTask, type Tool } from "../webmcp.js";
 import { builtIn } from "./builtin.js";
 
-export function currentContext<State, Extra>({ options, runner, map, screen }: Exposed<State, Extra>) {
+export function currentContext<State, Extra>({ options, runner, map, screen }: ExposedApp<State, Extra>) {
   const id = screen();
   const actions = Object.entries(options.actions).map(([name, action]) => ({
     name,
-    reason: runner.obstacle(name, action)?.error,
+    reason: runner.checkAvailable(name, action)?.error,
   }));
   const available = actions.filter(({ reason }) => !reason).map(({ name }) => name);
   const { title, description } = map.screens.find((declared) => declared.id === id) ?? {};
@@ -29,7 +29,7 @@ export function currentContext<State, Extra>({ options, runner, map, screen }: E
   };
 }
 
-function forbidden<State, Extra>({ options }: Exposed<State, Extra>): string[] {
+function forbidden<State, Extra>({ options }: ExposedApp<State, Extra>): string[] {
   const confirmed = Object.entries(options.actions).filter(([, action]) => action.confirm);
   return [
     "Writing state directly: it changes only through the listed tools.",
@@ -39,11 +39,11 @@ function forbidden<State, Extra>({ options }: Exposed<State, Extra>): string[] {
   ];
 }
 
-export function understandTools<State, Extra>(app: Exposed<State, Extra>): Tool[] {
-  const { prefix, options, map, journal } = app;
+export function contextTools<State, Extra>(app: ExposedApp<State, Extra>): Tool[] {
+  const { prefix, options, map, recorder } = app;
   const afterRender = (build: () => object) => async () => {
     await nextTask();
-    return journal.sanitizer()(build()) as JsonObject;
+    return recorder.sanitizer()(build()) as JsonObject;
   };
   return [
     builtIn({
