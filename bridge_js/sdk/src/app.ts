@@ -1,17 +1,17 @@
 import { ActionRunner, schemaOf } from "./action-runner.js";
 import { buildAppMap } from "./app-map.js";
-import { type AppView, buildAppView } from "./app-view.js";
-import { type DeclaredMap, READY_EVENT } from "./hook.js";
+import { READY_EVENT } from "./hook.js";
 import { type JsonObject, own } from "./json.js";
 import { type Refusal, refuse } from "./refusal.js";
 import { truncate } from "./size-limits.js";
 import { StateRecorder } from "./state-recorder.js";
 import { ToolRegistry } from "./tool-registry.js";
-import { assertionTools } from "./tools/assertions.js";
-import { contextTools } from "./tools/context.js";
+import { assertionTools, checkParity } from "./tools/assertions.js";
+import type { ExposedApp } from "./tools/builtin.js";
+import { contextTools, currentContext } from "./tools/context.js";
 import { stateTools } from "./tools/state.js";
-import type { Action, App, AppOptions, Cause } from "./types.js";
-import type { Tool } from "./webmcp.js";
+import type { Action, App, AppOptions, AppView, Cause } from "./types.js";
+import { findModelContext, type Tool } from "./webmcp.js";
 
 /** What a kind of store adds to the core. */
 export interface StoreAdapter<State, Extra> {
@@ -23,21 +23,9 @@ export interface StoreAdapter<State, Extra> {
   tools?(exposed: ExposedApp<State, Extra>): Tool[];
 }
 
-/** An app in developer mode, as its tools see it. */
-export interface ExposedApp<State, Extra> {
-  options: AppOptions<State, Extra>;
-  prefix: string;
-  map: DeclaredMap;
-  recorder: StateRecorder;
-  runner: ActionRunner<State, Extra>;
-  getState(): State;
-  screen(): string | null;
-  /** Run an action for an agent, and redact its result. */
-  call(name: string, action: Action<State, Extra>, input: unknown, signal: AbortSignal): Promise<JsonObject>;
-}
-
-// By name. A hot reload exposes an app again, and the earlier one would keep its tools and its old state.
-const running = new Map<string, App>();
+const VIEW_TRANSITIONS = 30;
+// A hot reload exposes an app again, and the earlier one would keep its tools and its old state.
+const appsByName = new Map<string, App>();
 
 export function createApp<State, Extra>(
   options: AppOptions<State, Extra>,
@@ -74,8 +62,8 @@ export function createApp<State, Extra>(
 
   function start(): void {
     if (options.mode !== "developer" || typeof window === "undefined") return;
-    if (running.get(options.name) !== app) running.get(options.name)?.dispose();
-    running.set(options.name, app);
+    if (appsByName.get(options.name) !== app) appsByName.get(options.name)?.dispose();
+    appsByName.set(options.name, app);
     const log = new StateRecorder({
       name: options.name,
       snapshot: () => (options.snapshot ? options.snapshot(getState()) : getState()),
@@ -142,7 +130,7 @@ export function createApp<State, Extra>(
       return () => void listeners.delete(listener);
     },
     dispose() {
-      if (running.get(options.name) === app) running.delete(options.name);
+      if (appsByName.get(options.name) === app) appsByName.delete(options.name);
       lifetime.abort();
       recorder?.detach();
       recorder = undefined;
@@ -167,5 +155,17 @@ function actionTool<State, Extra>(
       ...action.annotations,
     },
     execute: (input, signal) => app.call(name, action, input, signal),
+  };
+}
+
+function buildAppView<State, Extra>(app: ExposedApp<State, Extra>, tools: readonly Tool[]): AppView {
+  const sanitize = app.recorder.sanitizer();
+  return {
+    webmcp: findModelContext() !== undefined,
+    map: app.map,
+    context: sanitize(currentContext(app)) as unknown as AppView["context"],
+    tools: tools.map(({ name, description, annotations }) => ({ name, description, annotations })),
+    transitions: sanitize(app.recorder.history.recent(VIEW_TRANSITIONS)) as unknown as AppView["transitions"],
+    parity: checkParity(app),
   };
 }

@@ -1,12 +1,11 @@
 import { createApp } from "./app.js";
 import type { App, AppOptions } from "./types.js";
 
-export type { AppView } from "./app-view.js";
 export type { Answer, Confirmer, Question } from "./confirmer.js";
 export type { Binding, Thread, ThreadMessage } from "./hook.js";
 export type { Refusal } from "./refusal.js";
 export type { Schema } from "./schema.js";
-export type { Action, App, AppMap, AppOptions, Result } from "./types.js";
+export type { Action, App, AppMap, AppOptions, AppView, Result } from "./types.js";
 export { type VersionGuard, withVersionGuard } from "./version-guard.js";
 export type { Hints } from "./webmcp.js";
 

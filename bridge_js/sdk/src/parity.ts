@@ -1,7 +1,8 @@
 // biome-ignore-all lint/performance/useDomNodeTextContent: what is drawn matters here, not what the DOM holds
 import type { Binding } from "./hook.js";
-import { type Json, type JsonObject, valueAt } from "./json.js";
+import { type Json, valueAt } from "./json.js";
 import { reachesSecret } from "./redaction.js";
+import type { ParityRow } from "./types.js";
 
 type Field = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
 
@@ -67,7 +68,7 @@ export function compareBinding(
   binding: Binding,
   snapshot: Json,
   sanitize: (value: unknown) => Json,
-): JsonObject {
+): ParityRow {
   const { selector, path, format } = binding;
   const state = valueAt(snapshot, path);
   if (reachesSecret(snapshot, path)) return { selector, path, status: "redacted" };

@@ -1,9 +1,9 @@
-import type { AppView } from "./app-view.js";
 import type { Confirmer } from "./confirmer.js";
-import type { Binding, MapEdge, MapScreen, MapWorkflow, Thread } from "./hook.js";
+import type { Binding, DeclaredMap, MapEdge, MapScreen, MapWorkflow, Thread } from "./hook.js";
+import type { Json } from "./json.js";
 import type { Refusal } from "./refusal.js";
 import type { Schema } from "./schema.js";
-import type { Hints } from "./webmcp.js";
+import type { Hints, Tool } from "./webmcp.js";
 
 /** What an action returned, with `ok` added. */
 export type Result = Refusal | { ok: true; [key: string]: unknown };
@@ -94,4 +94,38 @@ export interface App {
 export interface Cause {
   action: string;
   source: "tool" | "ui" | "page";
+}
+
+export interface AgentContext {
+  screen: { id: string; title: string | undefined; description: string | undefined } | null;
+  ui: unknown;
+  can_go_to: { screen: string; action: string }[];
+  available_actions: string[];
+  unavailable_actions: { name: string; reason: string | undefined }[];
+  next: { workflow: string; call: string }[];
+}
+
+export interface ViewTransition extends Cause {
+  seq: number;
+  status: "accepted" | "rejected";
+  reason?: string;
+  changes: { path: string; before?: Json; after?: Json }[];
+}
+
+export interface ParityRow extends Pick<Binding, "selector" | "path"> {
+  status: "match" | "mismatch" | "not_shown" | "redacted";
+  shown?: string | boolean;
+  state?: Json;
+}
+
+/** Holds what an agent can learn from the tools, redacted alike, for a panel in the page itself. */
+export interface AppView {
+  /** This is true if the browser has WebMCP. */
+  webmcp: boolean;
+  map: DeclaredMap;
+  context: AgentContext;
+  tools: Pick<Tool, "name" | "description" | "annotations">[];
+  /** Lists the latest transitions, oldest first. */
+  transitions: ViewTransition[];
+  parity: { in_sync: boolean | null; mismatches: number; bindings: ParityRow[] };
 }

@@ -1,6 +1,5 @@
 import { useEffect, useState } from "react";
-import type { AppView } from "../app-view.js";
-import type { App } from "../types.js";
+import type { App, AppView } from "../types.js";
 
 /** `app.view()`, read again once each transition has been drawn. */
 export function useAppView(app: App): AppView | null {

@@ -1,9 +1,9 @@
 import type { Dispatch, Middleware, MiddlewareAPI, UnknownAction } from "redux";
-import { createApp, type ExposedApp } from "../app.js";
+import { createApp } from "../app.js";
 import { isObject, own } from "../json.js";
 import { refuse } from "../refusal.js";
 import { objectSchema, type Schema } from "../schema.js";
-import { builtIn } from "../tools/builtin.js";
+import { builtIn, type ExposedApp } from "../tools/builtin.js";
 import type { Action, App, AppOptions, Cause, Rules } from "../types.js";
 import type { Tool } from "../webmcp.js";
 

@@ -1,11 +1,10 @@
-import type { ExposedApp } from "../app.js";
 import type { JsonObject } from "../json.js";
 import { EXPECTATIONS_SCHEMA, expectationsProblem, findFailures } from "../matchers.js";
 import { compareBinding } from "../parity.js";
 import { refuse } from "../refusal.js";
 import { objectSchema } from "../schema.js";
-import { nextTask, type Tool } from "../webmcp.js";
-import { builtIn } from "./builtin.js";
+import { nextTask } from "../webmcp.js";
+import { builtIn, type ExposedApp } from "./builtin.js";
 import { scenarioTool } from "./scenario.js";
 
 export function checkParity<State, Extra>({ recorder, options, getState }: ExposedApp<State, Extra>) {
@@ -13,9 +12,9 @@ export function checkParity<State, Extra>({ recorder, options, getState }: Expos
   const declared = options.ui?.bindings?.(getState()) ?? [];
   const bindings = declared.map((binding) => ({
     ...compareBinding(binding, snapshot, sanitize),
-    selector: sanitize(binding.selector),
-    path: sanitize(binding.path),
-  })) as JsonObject[];
+    selector: sanitize(binding.selector) as string,
+    path: sanitize(binding.path) as string,
+  }));
   const count = (status: string) => bindings.filter((binding) => binding.status === status).length;
   const [matches, mismatches] = [count("match"), count("mismatch")];
   // Mismatches come first, so that they outlast a cut.
@@ -23,7 +22,7 @@ export function checkParity<State, Extra>({ recorder, options, getState }: Expos
   return { in_sync: matches + mismatches ? !mismatches : null, mismatches, bindings };
 }
 
-export function assertionTools<State, Extra>(app: ExposedApp<State, Extra>): Tool[] {
+export function assertionTools<State, Extra>(app: ExposedApp<State, Extra>) {
   const { prefix, recorder } = app;
   return [
     scenarioTool(app),

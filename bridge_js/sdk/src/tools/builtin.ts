@@ -1,7 +1,24 @@
+import type { ActionRunner } from "../action-runner.js";
+import type { DeclaredMap } from "../hook.js";
 import { type JsonObject, toJson } from "../json.js";
 import { checkInput, objectSchema, type Schema } from "../schema.js";
 import { truncate } from "../size-limits.js";
+import type { StateRecorder } from "../state-recorder.js";
+import type { Action, AppOptions } from "../types.js";
 import type { Tool } from "../webmcp.js";
+
+/** The tools reach an app in developer mode through this. */
+export interface ExposedApp<State, Extra> {
+  options: AppOptions<State, Extra>;
+  prefix: string;
+  map: DeclaredMap;
+  recorder: StateRecorder;
+  runner: ActionRunner<State, Extra>;
+  getState(): State;
+  screen(): string | null;
+  /** Runs an action for an agent, and redacts its result. */
+  call(name: string, action: Action<State, Extra>, input: unknown, signal: AbortSignal): Promise<JsonObject>;
+}
 
 interface BuiltIn<Input> {
   name: string;

@@ -1,11 +1,12 @@
-import type { ExposedApp } from "../app.js";
 import type { JsonObject } from "../json.js";
 import { observeScreen } from "../parity.js";
-import { nextTask, type Tool } from "../webmcp.js";
-import { builtIn } from "./builtin.js";
+import type { AgentContext } from "../types.js";
+import { nextTask } from "../webmcp.js";
+import { builtIn, type ExposedApp } from "./builtin.js";
 
-export function currentContext<State, Extra>({ options, runner, map, screen }: ExposedApp<State, Extra>) {
-  const id = screen();
+export function currentContext<State, Extra>(app: ExposedApp<State, Extra>): AgentContext {
+  const { options, runner, map } = app;
+  const id = app.screen();
   const actions = Object.entries(options.actions).map(([name, action]) => ({
     name,
     reason: runner.checkAvailable(name, action)?.error,
@@ -39,7 +40,7 @@ function forbidden<State, Extra>({ options }: ExposedApp<State, Extra>): string[
   ];
 }
 
-export function contextTools<State, Extra>(app: ExposedApp<State, Extra>): Tool[] {
+export function contextTools<State, Extra>(app: ExposedApp<State, Extra>) {
   const { prefix, options, map, recorder } = app;
   const afterRender = (build: () => object) => async () => {
     await nextTask();

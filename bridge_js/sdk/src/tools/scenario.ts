@@ -1,11 +1,9 @@
 import { schemaOf } from "../action-runner.js";
-import type { ExposedApp } from "../app.js";
 import { type JsonObject, own } from "../json.js";
 import { EXPECTATIONS_SCHEMA, expectationsProblem, findFailures } from "../matchers.js";
 import { refuse } from "../refusal.js";
 import { checkInput, objectSchema } from "../schema.js";
-import type { Tool } from "../webmcp.js";
-import { builtIn } from "./builtin.js";
+import { builtIn, type ExposedApp } from "./builtin.js";
 
 interface Step {
   call?: string;
@@ -51,7 +49,7 @@ async function runStep<State, Extra>(app: ExposedApp<State, Extra>, step: Step, 
   };
 }
 
-export function scenarioTool<State, Extra>(app: ExposedApp<State, Extra>): Tool {
+export function scenarioTool<State, Extra>(app: ExposedApp<State, Extra>) {
   const { reset: resetState } = app.options;
   const name = `${app.prefix}_run_scenario`;
   return builtIn({

@@ -1,11 +1,9 @@
-import type { ExposedApp } from "../app.js";
 import { pathProblem, valueAt } from "../json.js";
 import { refuse } from "../refusal.js";
 import { objectSchema } from "../schema.js";
-import type { Tool } from "../webmcp.js";
-import { builtIn } from "./builtin.js";
+import { builtIn, type ExposedApp } from "./builtin.js";
 
-export function stateTools<State, Extra>({ prefix, recorder }: ExposedApp<State, Extra>): Tool[] {
+export function stateTools<State, Extra>({ prefix, recorder }: ExposedApp<State, Extra>) {
   return [
     builtIn({
       name: `${prefix}_get_state`,
