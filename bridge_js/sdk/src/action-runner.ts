@@ -1,8 +1,7 @@
 import { type Answer, confirmInBrowser, createConfirmer } from "./confirmer.js";
-import { isObject } from "./json.js";
-import { isRefusal, type Refusal, refuse } from "./refusal.js";
+import { asResult, messageOf, type Refusal, type Result, refuse } from "./result.js";
 import { checkInput, objectSchema, type Schema, withDefaultLimits } from "./schema.js";
-import type { Action, Cause, Result, Rules, RunContext } from "./types.js";
+import type { Action, Cause, Rules, RunContext } from "./types.js";
 
 const UNAPPROVED: Record<Exclude<Answer, "approved">, Refusal> = {
   rejected: refuse("DECLINED", "The person declined."),
@@ -18,11 +17,10 @@ export interface RunnerOptions<State, Extra> {
   getState(): State;
   screen(): string | null;
   context(cause: Cause): Extra;
-  /** An action has ended. */
   finished(cause: Cause, action: Action<State, Extra> | undefined, refusal?: Refusal): void;
 }
 
-/** The one way in which an action runs, for a click and for a tool. */
+/** Checks, confirms and runs every action, for a click and for a tool alike. */
 export class ActionRunner<State, Extra> {
   readonly confirmer = createConfirmer();
   readonly #options: RunnerOptions<State, Extra>;
@@ -32,7 +30,6 @@ export class ActionRunner<State, Extra> {
     this.#options = options;
   }
 
-  /** Why the action cannot be used now, whatever the input. */
   checkAvailable(name: string, rules: Rules<State>): Refusal | undefined {
     const screen = this.#options.screen();
     if (rules.screens && !rules.screens.includes(screen ?? "")) {
@@ -43,18 +40,14 @@ export class ActionRunner<State, Extra> {
     return reason ? refuse("PRECONDITION_FAILED", reason) : undefined;
   }
 
-  /** Withdraw an open question that the new state has made untrue. */
+  /** Withdraws an open question that the new state has made untrue. */
   stateChanged(): void {
     for (const recheck of this.#rechecks) recheck();
   }
 
   context(cause: Cause, signal: AbortSignal): RunContext<State> & Extra {
-    return {
-      getState: () => this.#options.getState(),
-      signal,
-      source: cause.source,
-      ...this.#options.context(cause),
-    };
+    const { getState, context } = this.#options;
+    return { getState, signal, source: cause.source, ...context(cause) };
   }
 
   reject(cause: Cause, refusal: Refusal): Refusal {
@@ -84,10 +77,7 @@ export class ActionRunner<State, Extra> {
     } catch (error) {
       // A browser tells the agent nothing about a throw, so it gets the message and the console gets the stack.
       if (!signal.aborted) console.error(error);
-      result = refuse(
-        signal.aborted ? "CANCELLED" : "FAILED",
-        error instanceof Error ? error.message : String(error),
-      );
+      result = refuse(signal.aborted ? "CANCELLED" : "FAILED", messageOf(error));
     }
     this.#options.finished(cause, action, result.ok ? undefined : result);
     return result;
@@ -123,10 +113,4 @@ export class ActionRunner<State, Extra> {
     if (signal.aborted) return UNAPPROVED.cancelled;
     return answer === "approved" ? undefined : UNAPPROVED[answer];
   }
-}
-
-function asResult(value: unknown): Result {
-  if (isRefusal(value)) return refuse("REFUSED", "The action was refused.", value);
-  if (value === undefined) return { ok: true };
-  return isObject(value) ? { ok: true, ...value } : { ok: true, value };
 }

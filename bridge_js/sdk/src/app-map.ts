@@ -2,7 +2,7 @@ import type { DeclaredMap } from "./hook.js";
 import type { AppOptions } from "./types.js";
 import { isGuarded } from "./version-guard.js";
 
-/** The site's map, with each screen's tools and the edges that its actions imply. */
+/** Returns the site's map, with each screen's tools and the edges that its actions imply. */
 export function buildAppMap<State, Extra>({ map, actions }: AppOptions<State, Extra>): DeclaredMap {
   const screens = map?.screens ?? [];
   const ids = screens.map(({ id }) => id);

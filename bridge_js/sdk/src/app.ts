@@ -2,7 +2,7 @@ import { ActionRunner, schemaOf } from "./action-runner.js";
 import { buildAppMap } from "./app-map.js";
 import { READY_EVENT } from "./hook.js";
 import { type JsonObject, own } from "./json.js";
-import { type Refusal, refuse } from "./refusal.js";
+import { type Refusal, refuse } from "./result.js";
 import { truncate } from "./size-limits.js";
 import { StateRecorder } from "./state-recorder.js";
 import { ToolRegistry } from "./tool-registry.js";
@@ -13,9 +13,8 @@ import { stateTools } from "./tools/state.js";
 import type { Action, App, AppOptions, AppView, Cause } from "./types.js";
 import { findModelContext, type Tool } from "./webmcp.js";
 
-/** What a kind of store adds to the core. */
 export interface StoreAdapter<State, Extra> {
-  /** Begins the name of each built-in tool. */
+  /** The name of each built-in tool begins with this prefix. */
   prefix: string;
   getState(): State;
   context(cause: Cause): Extra;
@@ -86,27 +85,16 @@ export function createApp<State, Extra>(
       async call(name, action, input, signal) {
         const cause: Cause = { action: name, source: "tool" };
         const result = await runner.run(cause, action, input, AbortSignal.any([signal, lifetime.signal]));
-        return truncate(
-          log.sanitizer()({
-            ...result,
-            ...(options.screen && !("screen" in result) && { screen: screen() }),
-          }) as JsonObject,
-        );
+        const located = options.screen && !("screen" in result) ? { ...result, screen: screen() } : result;
+        return truncate(log.sanitizer()(located) as JsonObject);
       },
     };
     view = () => buildAppView(exposed, registry.offered());
-    const builtIn = [
-      contextTools(exposed),
-      stateTools(exposed),
-      assertionTools(exposed),
-      store.tools?.(exposed) ?? [],
-    ];
-    for (const tool of builtIn.flat()) registry.add(tool);
+    for (const toolsOf of [contextTools, stateTools, assertionTools, store.tools])
+      for (const tool of toolsOf?.(exposed) ?? []) registry.add(tool);
     for (const [name, action] of Object.entries(options.actions)) {
-      registry.add(
-        actionTool(exposed, name, action),
-        () => !action.hideWhenUnavailable || !runner.checkAvailable(name, action),
-      );
+      const wanted = () => !action.hideWhenUnavailable || !runner.checkAvailable(name, action);
+      registry.add(actionTool(exposed, name, action), wanted);
     }
     const connect = () => {
       log.attach();

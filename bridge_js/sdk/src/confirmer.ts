@@ -1,6 +1,6 @@
 import { findHook } from "./hook.js";
 
-/** `cancelled`: the question was withdrawn. `busy`: it was never put, because another one is open. */
+/** A withdrawn question is `cancelled`. One that was never put, because another is open, is `busy`. */
 export type Answer = "approved" | "rejected" | "cancelled" | "busy";
 
 export interface Question {
@@ -64,7 +64,6 @@ export function createConfirmer(): ConfirmerControl {
   };
 }
 
-/** For a site that draws no dialog of its own. */
 export function confirmInBrowser(message: string, inTool: boolean): Answer {
   const resume = inTool ? findHook()?.waitForPerson(message) : undefined;
   const approved = window.confirm(message);

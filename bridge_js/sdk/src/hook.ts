@@ -1,7 +1,6 @@
 /**
- * The one place where a page and the inspector meet. The inspector puts the hook on `window` before any
- * page script runs, or later with a READY_EVENT when it attaches to a page that is already open.
- * Within a version, members are only ever added.
+ * The inspector puts its hook on `window` before any page script runs, or later with a READY_EVENT when it
+ * attaches to a page that is already open. Within a version, members are only ever added.
  */
 
 export const HOOK_NAME = "__WEBMCP_INSPECTOR_HOOK__";
@@ -11,30 +10,28 @@ export interface MapScreen {
   id: string;
   title?: string;
   description?: string;
-  /** The tools that can be used on this screen. */
   tools?: readonly string[];
 }
 
 export interface MapEdge {
   from: string;
   to: string;
-  /** The tool, or semantic action, that leads there. */
   action: string;
 }
 
 export interface MapWorkflow {
   name: string;
   description?: string;
-  /** Tool names, in order. */
+  /** Each step is a tool's name. */
   steps: readonly string[];
 }
 
-/** What an action reads and writes, as paths into the snapshot. */
+/** Lists what an action reads and writes, as paths into the snapshot. */
 export interface MapOperation {
   name: string;
   reads: readonly string[];
   writes: readonly string[];
-  /** Whether it refuses to act on a state that has changed since it was read. */
+  /** A guarded action refuses to act on a state that has changed since it was read. */
   guarded: boolean;
 }
 
@@ -48,7 +45,7 @@ export interface DeclaredMap {
 /** `cents` shows a hundredth of the value, `percent` a hundred times it, `length` the size of a list. */
 export type BindingFormat = "cents" | "percent" | "length";
 
-/** An element that should show the value at `path` in the snapshot. */
+/** Names an element that should show the value at `path` in the snapshot. */
 export interface Binding {
   selector: string;
   path: string;
@@ -56,40 +53,39 @@ export interface Binding {
 }
 
 export interface ThreadMessage {
-  /** Unique in its thread, and the same every time. */
+  /** An id must be unique in its thread, and the same every time. */
   id: string | number;
-  /** Who wrote it: `human`, `customer_agent`, `service_agent`, or a name of the site's own. */
+  /** The author is `human`, `customer_agent`, `service_agent`, or a name of the site's own. */
   actor: string;
   text: string;
 }
 
-/** A conversation that the page holds. */
 export interface Thread {
   id: string;
   title?: string;
   status?: string;
-  /** Oldest first. */
+  /** Messages are listed oldest first. */
   messages: readonly ThreadMessage[];
 }
 
 export interface AttachedApp {
   name: string;
-  /** With its secrets intact: the inspector needs them to find their copies elsewhere, and never stores them. */
+  /** Returns the state with secrets left in. The inspector finds their copies, and never stores them. */
   snapshot(): unknown;
-  /** JSONPaths into the snapshot, without the leading `$.`. */
+  /** Names the secrets by JSONPaths into the snapshot, without the leading `$.`. */
   redact?: readonly string[];
   screen?(): string | null;
   map?: DeclaredMap;
   bindings?(): readonly Binding[];
-  /** With secrets intact, like the snapshot. A new message belongs to the transition that follows it. */
+  /** Returns the threads with secrets left in. A new message belongs to the transition that follows it. */
   threads?(): readonly Thread[];
-  /** The whole state of the store behind the snapshot, so that the store is not listed a second time. */
+  /** Returns the whole state of the store behind the snapshot, so that the store is not listed twice. */
   storeState?(): unknown;
 }
 
 export interface AppTransition {
   action: string;
-  /** Why the action was refused. */
+  /** Holds the reason if the action was refused. */
   rejected?: string;
 }
 

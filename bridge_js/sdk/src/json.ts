@@ -27,7 +27,6 @@ export function mapChildren(value: JsonObject | Json[], change: (item: Json, key
 // identity from one snapshot to the next, and a diff can skip it.
 const frozenCopies = new WeakMap<object, Json>();
 
-/** A copy that JSON can hold, whatever the value. */
 export function toJson(value: unknown, ancestors: object[] = []): Json {
   if (typeof value === "bigint") return String(value);
   if (value === undefined || typeof value === "function" || typeof value === "symbol") return null;
@@ -53,7 +52,7 @@ export function toJson(value: unknown, ancestors: object[] = []): Json {
   return copy;
 }
 
-/** What a JSONPath selects. The leading `$.` may be left out. Throws if the path is malformed. */
+/** Returns what a JSONPath selects. The leading `$.` may be left out. Throws if the path is malformed. */
 export function select(root: Json, path: string): { value: Json; keys: Key[] }[] {
   const found: { value: Json; keys: Key[] }[] = [];
   const whole = path.startsWith("$") ? path : `$${path.startsWith("[") ? "" : "."}${path}`;
@@ -75,7 +74,7 @@ export function pathProblem(path: string): string | undefined {
   }
 }
 
-/** The value at a path, or the list of values where the path can select several. */
+/** Returns the value at a path, or the list of values where the path can select several. */
 export function valueAt(root: Json, path: string): Json | undefined {
   const values = select(root, path).map(({ value }) => value);
   const unquoted = path.replace(/"(\\.|[^"\\])*"|'(\\.|[^'\\])*'/g, "");
@@ -99,7 +98,7 @@ export function equal(a: Json | undefined, b: Json | undefined): boolean {
   );
 }
 
-/** A lookup by a caller's text, which must not find `constructor` and its like. */
+/** Looks a key up without finding inherited members such as `constructor`. */
 export function own<Value>(record: Record<string, Value>, key: string): Value | undefined {
   return Object.hasOwn(record, key) ? record[key] : undefined;
 }

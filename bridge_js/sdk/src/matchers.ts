@@ -60,7 +60,7 @@ export function expectationsProblem(expectations: JsonObject): string | undefine
   return undefined;
 }
 
-/** The expectations that a redacted snapshot does not meet. One about a secret fails alike for every guess. */
+/** Returns the expectations that a redacted snapshot fails. One about a secret fails for every guess. */
 export function findFailures(snapshot: Json, expectations: JsonObject): JsonObject[] {
   return Object.entries(expectations).flatMap(([path, expected]): JsonObject[] => {
     if (reachesSecret(snapshot, path)) return [{ path, message: "Redacted values cannot be asserted." }];

@@ -8,7 +8,7 @@ const JWT = /\beyJ[\w-]{4,}\.[\w-]{4,}\.[\w-]*/g;
 const MIN_COPY_LENGTH = 6;
 const MAX_FORMER_SECRETS = 200;
 
-/** The secret parts of a value: all of it, those under some of its keys, or none. */
+/** Marks the secret parts of a value: all of it, those under some of its keys, or none. */
 export type Hidden = true | Map<Key, Hidden> | undefined;
 
 export function hiddenUnder(hidden: Hidden, key: Key): Hidden {
@@ -16,7 +16,7 @@ export function hiddenUnder(hidden: Hidden, key: Key): Hidden {
   return hidden?.get(key);
 }
 
-/** Whether a path into a redacted snapshot selects a hidden value, or something around or inside one. */
+/** Tells whether a path into a redacted snapshot selects a hidden value, or something around or in one. */
 export function reachesSecret(snapshot: Json, path: string): boolean {
   const found = select(snapshot, path);
   if (found.length) return found.some(({ value }) => JSON.stringify(value).includes(REDACTED));
@@ -35,7 +35,7 @@ function hide(hidden: Hidden, [key, ...rest]: Key[]): Hidden {
 export class Redactor {
   readonly #paths: readonly string[];
   #secrets = new Set<string>();
-  /** Oldest first. */
+  /** Former secrets are listed oldest first. */
   #formerSecrets: string[] = [];
   #pattern: RegExp | undefined;
 
@@ -45,7 +45,6 @@ export class Redactor {
     this.#paths = paths;
   }
 
-  /** Whether secrets have come or gone since the last scrub. */
   get secretsChanged(): boolean {
     return !this.#pattern;
   }
@@ -65,7 +64,7 @@ export class Redactor {
       : value;
   }
 
-  /** Mask a whole snapshot. Secrets that it no longer holds are kept for a while, as their copies may remain. */
+  /** Masks a whole snapshot. Secrets that it no longer holds are kept for a while, as copies may remain. */
   maskSnapshot(snapshot: Json): Json {
     const earlier = [...this.#formerSecrets, ...this.#secrets];
     this.#secrets = new Set();
@@ -82,7 +81,7 @@ export class Redactor {
     return masked;
   }
 
-  /** Hide the copies of every secret seen so far. */
+  /** Hides the copies of every secret seen so far. */
   scrub(value: Json): Json {
     if (typeof value === "string") return this.#scrubText(value);
     if (!isBranch(value)) return value;

@@ -1,15 +1,16 @@
 import { Validator } from "@cfworker/json-schema";
 import { isObject, type Json } from "./json.js";
-import { type Refusal, refuse } from "./refusal.js";
+import { type Refusal, refuse } from "./result.js";
 import { MAX_INPUT } from "./size-limits.js";
 
-/** JSON Schema, draft 2020-12. */
+/** Schemas follow JSON Schema, draft 2020-12. */
 export type Schema = { readonly [keyword: string]: unknown };
 
 const SUBSCHEMA_LISTS = ["anyOf", "oneOf", "prefixItems"];
+const WRAPPER_KEYWORDS = ["properties", "additionalProperties", "items", "$ref"];
 const SUBSCHEMA_MAPS = ["properties", "$defs"];
 
-/** The schema, with a limit wherever its author left text, a list or the keys of an object open. */
+/** Adds a limit wherever the schema's author left text, a list or the keys of an object open. */
 export function withDefaultLimits(schema: Schema): Schema {
   const types = [schema.type].flat();
   const inner = (value: unknown) => (isObject(value) ? withDefaultLimits(value) : value);
@@ -38,10 +39,10 @@ export function checkInput(schema: Schema, input: unknown): Refusal | undefined 
     return refuse("INVALID_INPUT", `The input is over ${MAX_INPUT} characters long.`);
   // The validator writes on the schema that it is given, and knows no `undefined`.
   const { errors } = new Validator(structuredClone(schema), "2020-12").validate(JSON.parse(text) as Json);
-  // Errors run from the outermost inwards. For an unknown key, the innermost says only "False boolean schema".
-  const error = errors.find(({ keyword }) => !["properties", "items", "$ref"].includes(keyword)) ?? errors[0];
+  // Errors run from the outermost inwards. An unknown key ends in one from the schema `false`.
+  const error = errors.find(({ keyword }) => !WRAPPER_KEYWORDS.includes(keyword)) ?? errors[0];
   if (!error) return undefined;
-  const place = decodeURI(error.instanceLocation).slice(2).replaceAll("/", ".");
-  const reason = error.error.replace("does not match additional properties schema", "is not allowed");
-  return refuse("INVALID_INPUT", `Invalid input${place && ` at ${place}`}: ${reason}`);
+  const keys = decodeURI(error.instanceLocation).split("/").slice(1);
+  const reason = error.keyword === "false" ? `Property "${keys.pop()}" is not allowed.` : error.error;
+  return refuse("INVALID_INPUT", `Invalid input${keys.length ? ` at ${keys.join(".")}` : ""}: ${reason}`);
 }

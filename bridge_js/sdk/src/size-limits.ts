@@ -1,6 +1,6 @@
 import { isBranch, type Json, type JsonObject, mapChildren } from "./json.js";
 
-/** In characters of JSON. */
+/** Sizes are counted in characters of JSON. */
 export const MAX_RESPONSE = 16_000;
 export const MAX_INPUT = 100_000;
 
@@ -8,16 +8,13 @@ export function size(value: unknown): number {
   return JSON.stringify(value).length;
 }
 
-/** The value, or as much of it as fits, marked `truncated` and with a note at each cut. */
+/** Returns as much of the value as fits. A cut one is marked `truncated`, with a note at each cut. */
 export function truncate(value: JsonObject, limit = MAX_RESPONSE): JsonObject {
   if (size(value) <= limit) return value;
   for (let width = 256; width >= 1; width /= 2) {
     const depth = 2 + 2 * Math.log2(width);
-    const cut = {
-      ...(mapChildren(value, (item) => prune(item, width, depth)) as JsonObject),
-      truncated: true,
-    };
-    if (size(cut) <= limit) return cut;
+    const pruned = mapChildren(value, (item) => prune(item, width, depth)) as JsonObject;
+    if (size({ ...pruned, truncated: true }) <= limit) return { ...pruned, truncated: true };
   }
   const plainFields = Object.entries(value).filter(([key, item]) => !isBranch(item) && key.length <= 20);
   return { ...(prune(Object.fromEntries(plainFields.slice(0, 8)), 1, 1) as JsonObject), truncated: true };

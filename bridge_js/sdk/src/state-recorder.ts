@@ -1,7 +1,7 @@
 import { type AppLink, type AttachedApp, findHook } from "./hook.js";
 import { type Json, type JsonObject, toJson } from "./json.js";
 import { Redactor } from "./redaction.js";
-import type { Refusal } from "./refusal.js";
+import type { Refusal } from "./result.js";
 import { changes, TransitionHistory } from "./transition-history.js";
 import type { Cause } from "./types.js";
 
@@ -57,7 +57,7 @@ export class StateRecorder {
     return this.#redactor.scrub(this.#maskedSnapshot());
   }
 
-  /** A function that makes any value fit to show, given the secrets that the state holds now. */
+  /** Returns a function that redacts any value, given the secrets that the state holds now. */
   sanitizer(): (value: unknown) => Json {
     this.#maskedSnapshot();
     return (value) => this.#redactor.scrub(this.#redactor.mask(toJson(value)));

@@ -10,7 +10,7 @@ interface Side {
   hidden: Hidden;
 }
 
-/** The smallest differences between two snapshots, masked. A secret that changed is still a change. */
+/** Yields the smallest differences between two snapshots, masked. A changed secret is still a change. */
 export function* changes(before: Side, after: Side, redactor: Redactor, keys: Key[] = []): Generator<Json> {
   const [a, b] = [before.value, after.value];
   if (a === b) return;
@@ -34,7 +34,7 @@ export function* changes(before: Side, after: Side, redactor: Redactor, keys: Ke
   }
 }
 
-/** The latest transitions, numbered from 1. */
+/** Keeps the latest transitions, numbered from 1. */
 export class TransitionHistory {
   readonly #entries: JsonObject[] = [];
   #latest = 0;
@@ -52,7 +52,7 @@ export class TransitionHistory {
     return this.#entries.slice(-count);
   }
 
-  /** The transitions after `cursor`. A page that would be too long ends early, and the cursor with it. */
+  /** Returns the transitions after `cursor`. A page that would be too long ends early, as does its cursor. */
   page(cursor: number, limit: number, scrub: (entry: Json) => Json): JsonObject {
     const forgotten = this.#latest - this.#entries.length;
     const start = Math.max(cursor, forgotten);

@@ -1,13 +1,12 @@
-import { type Refusal, refuse } from "./refusal.js";
+import { type Refusal, refuse } from "./result.js";
 
 export type Version = string | number;
 
 export interface VersionGuard<Args extends unknown[]> {
-  /** The version that the caller read: from its input, or from what its token stands for. */
+  /** Returns the version that the caller read, from its input or from what its token stands for. */
   seen(...args: Args): Version | undefined;
-  /** The version of the data now. */
   current(...args: Args): Version | undefined;
-  /** The tool that reads the data, which a refusal tells the agent to call again. */
+  /** Names the tool that reads the data, which a refusal tells the agent to call again. */
   readWith?: string;
 }
 

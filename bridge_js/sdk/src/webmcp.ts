@@ -20,14 +20,11 @@ interface ModelContext {
 }
 
 export function findModelContext(): ModelContext | undefined {
-  const hosts = [globalThis.document, globalThis.navigator] as (
-    | { modelContext?: ModelContext }
-    | undefined
-  )[];
-  return hosts[0]?.modelContext ?? hosts[1]?.modelContext;
+  const contextOf = (host?: object) => (host as { modelContext?: ModelContext } | undefined)?.modelContext;
+  return contextOf(globalThis.document) ?? contextOf(globalThis.navigator);
 }
 
-/** Offer a tool until `lifetime` aborts. A refused registration is logged, and never breaks the page. */
+/** Offers a tool until `lifetime` aborts. A refused registration is logged, and never breaks the page. */
 export async function register(tool: Tool, lifetime: AbortSignal): Promise<void> {
   const execute = async (input: unknown, call?: { signal?: AbortSignal }) => {
     const run = (signal: AbortSignal) => tool.execute((input ?? {}) as never, signal);

@@ -1,4 +1,5 @@
 import { isObject } from "../json.js";
+import { messageOf } from "../result.js";
 import { checkInput } from "../schema.js";
 import { nextTask } from "../webmcp.js";
 import { findToolApi, listTools, type PageTool, replySchema } from "./page-tools.js";
@@ -19,17 +20,17 @@ export type AgentEvent =
   | { type: "refused"; reason: string };
 
 export interface AgentOptions {
-  /** Asked before each call of a tool that is not marked read-only. By default, `window.confirm`. */
+  /** Approves each call of a tool that is not marked read-only. The default is `window.confirm`. */
   approve?(call: AgentCall): boolean | Promise<boolean>;
   onEvent?(event: AgentEvent): void;
-  /** The most times that the model is asked. By default, 10. */
+  /** The model is asked at most this many times, or 10 by default. */
   maxSteps?: number;
   signal?: AbortSignal;
 }
 
 export interface AgentResult {
   ending: "answered" | "step-limit" | "stopped" | "unavailable" | "error";
-  /** The model's answer, or why there is none. */
+  /** Holds the model's answer, or the reason why there is none. */
   text: string;
 }
 
@@ -40,7 +41,7 @@ const INSTRUCTIONS =
 // An on-device model has room for a few thousand tokens in all.
 const MAX_RESULT = 4000;
 
-/** Whether `runAgent` can work in this browser. */
+/** Tells whether `runAgent` can work in this browser. */
 export async function agentSupport(): Promise<AgentSupport> {
   if (!findToolApi()) return { ok: false, reason: "This browser does not let a page call WebMCP tools." };
   const availability = await modelAvailability();
@@ -48,7 +49,7 @@ export async function agentSupport(): Promise<AgentSupport> {
   return { ok: true, download: availability !== "available" };
 }
 
-/** Have the browser's on-device model carry out `task` with the page's tools. It never rejects. */
+/** Has the browser's on-device model carry out `task` with the page's tools. It never rejects. */
 export async function runAgent(task: string, options: AgentOptions = {}): Promise<AgentResult> {
   const support = await agentSupport();
   if (!support.ok) return { ending: "unavailable", text: support.reason };
@@ -146,8 +147,4 @@ function parse(reply: string): Record<string, unknown> {
 
 function cut(text: string): string {
   return text.length > MAX_RESULT ? `${text.slice(0, MAX_RESULT)}… [cut]` : text;
-}
-
-function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }

@@ -28,7 +28,7 @@ export function findToolApi(): ToolApi | undefined {
   return context?.getTools && context.executeTool ? (context as ToolApi) : undefined;
 }
 
-/** The tools on offer now, by name. The page's own tool beats a frame's of the same name. */
+/** Returns the tools by name. The page's own tool beats a frame's of the same name. */
 export async function listTools(caller: ToolApi): Promise<Map<string, PageTool>> {
   const entries = await caller.getTools();
   // Up to Chromium 154, schemas and inputs are JSON text.
@@ -52,7 +52,7 @@ export async function listTools(caller: ToolApi): Promise<Map<string, PageTool>>
   return tools;
 }
 
-/** A schema that admits a call of one of the tools, or an answer, and nothing else. */
+/** Returns a schema that admits a call of one of the tools, or an answer, and nothing else. */
 export function replySchema(tools: Iterable<PageTool>): object {
   const calls = [...tools].map(({ name, schema }, index) =>
     strictObject({
@@ -67,7 +67,6 @@ function strictObject(properties: object): object {
   return { type: "object", properties, required: Object.keys(properties), additionalProperties: false };
 }
 
-/** The schema for use at `root` of a larger one, where its local references still hold. */
 function rebaseRefs(schema: Schema, root: string): object {
   return JSON.parse(JSON.stringify(schema), (key, value) =>
     key === "$ref" && typeof value === "string" && value.startsWith("#") ? root + value.slice(1) : value,

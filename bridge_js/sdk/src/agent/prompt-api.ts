@@ -1,5 +1,3 @@
-/** The part of the browser's Prompt API that the agent uses. */
-
 export interface Session {
   prompt(input: string, options: { responseConstraint: object; signal?: AbortSignal }): Promise<string>;
   destroy(): void;
@@ -22,11 +20,8 @@ function findModel(): LanguageModel | undefined {
 
 export async function modelAvailability(): Promise<ModelAvailability> {
   // It rejects where a permissions policy forbids the model.
-  return (
-    (await findModel()
-      ?.availability()
-      .catch(() => undefined)) ?? "unavailable"
-  );
+  const availability = findModel()?.availability();
+  return (await availability?.catch(() => undefined)) ?? "unavailable";
 }
 
 /** Downloads the model first if need be, which the browser allows only after a person's gesture. */

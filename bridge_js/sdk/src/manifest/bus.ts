@@ -1,11 +1,10 @@
-import { isObject, own } from "../json.js";
-import { isRefusal, refuse } from "../refusal.js";
+import { own } from "../json.js";
+import { asResult, messageOf, type Result, refuse } from "../result.js";
 import { checkInput, type Schema } from "../schema.js";
-import type { Result } from "../types.js";
 
 export interface ManifestAction {
   description: string;
-  /** Each is required, unless its schema has a `default`. */
+  /** A parameter is required unless its schema has a `default`. */
   params?: Record<string, Schema>;
   constraints?: unknown;
   effects?: unknown;
@@ -22,23 +21,23 @@ export interface Manifest {
 }
 
 export interface BusOptions {
-  /** All of it is shown to agents. */
+  /** Returns the state, all of which is shown to agents. */
   getState(): object;
-  /** One for each action. It refuses by returning `{ok: false, error}`. */
+  /** Each action needs a handler, which refuses by returning `{ok: false, error}`. */
   handlers: Record<string, (params: never, by: Actor) => unknown>;
 }
 
 export type Actor = "human" | "agent" | "page";
 
-/** An action that has ended, or a change that the app made by itself. */
+/** Describes an action that has ended, or a change that the app made by itself. */
 export interface Move {
   actor: Actor;
   action: string;
   params?: object;
   result?: Result;
-  /** What the handler threw. */
+  /** Holds the message of an error that the handler threw. */
   error?: string;
-  /** The id of the hub's event that asked for it. */
+  /** Holds the id of the hub's event that asked for the action. */
   ack?: string;
 }
 
@@ -47,7 +46,7 @@ export function inputSchemaOf({ params = {} }: ManifestAction): Schema {
   return { type: "object", properties: params, required, additionalProperties: false };
 }
 
-/** The one way in which an action runs, whoever asks and however the request travels. */
+/** Runs every action, whoever asks and however the request travels. */
 export class Bus {
   readonly manifest: Manifest;
   readonly getState: () => object;
@@ -62,7 +61,7 @@ export class Bus {
     this.#handlers = handlers;
   }
 
-  /** Run an action for a person's gesture. */
+  /** Runs an action for a person's gesture. */
   perform(action: string, params: object = {}): Promise<Result> {
     return this.dispatch({ actor: "human", action, params });
   }
@@ -77,19 +76,17 @@ export class Bus {
     return () => void this.#listeners.delete(listener);
   }
 
-  /** For transports. */
+  /** A transport calls this to run an action for an agent. */
   async dispatch(move: Move): Promise<Result> {
     let result: Result;
     let error: string | undefined;
     try {
-      let value = this.#handle(move);
-      // A plain handler is announced within the gesture's own task.
-      if (value instanceof Promise) value = await value;
-      if (isRefusal(value)) result = refuse("REFUSED", "The action was refused.", value);
-      else result = { ok: true, ...(isObject(value) ? value : value === undefined ? {} : { value }) };
+      const returned = this.#handle(move);
+      // Listeners hear of a plain handler within the gesture's own task.
+      result = asResult(returned instanceof Promise ? await returned : returned);
     } catch (thrown) {
       console.error(thrown);
-      error = thrown instanceof Error ? thrown.message : String(thrown);
+      error = messageOf(thrown);
       result = refuse("FAILED", error);
     }
     this.#notify({ ...move, ...(error === undefined ? { result } : { error }) });
@@ -100,13 +97,8 @@ export class Bus {
     const declared = own(this.manifest.actions, action);
     if (!declared) return refuse("UNKNOWN_ACTION", `There is no action named ${action}.`);
     const defaults = Object.entries(declared.params ?? {}).map(([name, schema]) => [name, schema.default]);
-    return (
-      checkInput(inputSchemaOf(declared), params) ??
-      this.#handlers[action]?.(
-        { ...structuredClone(Object.fromEntries(defaults)), ...params } as never,
-        actor,
-      )
-    );
+    const filled = { ...structuredClone(Object.fromEntries(defaults)), ...params };
+    return checkInput(inputSchemaOf(declared), params) ?? this.#handlers[action]?.(filled as never, actor);
   }
 
   #notify(move: Move): void {

@@ -5,16 +5,16 @@ const MAX_UNSENT = 1000;
 const KEY = /^(\d{1,5}):([\w-]+)$/;
 const STORED_KEY = "webmcp-inspector:hub-secret";
 
-/** `waiting`: no inspector has the manifest open. The last two are final. */
+/** The status is `waiting` while no inspector has the manifest open. `replaced` and `refused` are final. */
 export type HubStatus = "waiting" | "connected" | "replaced" | "refused";
 
 export interface HubOptions {
-  /** As `webmcp-inspector mcp --hub-key` prints it. */
+  /** `webmcp-inspector mcp --hub-key` prints this key. */
   key: string;
   onStatus?(status: HubStatus): void;
 }
 
-/** The key that `#hub=KEY` gave this tab. It is taken out of the address, and outlives a reload. */
+/** Returns the key that `#hub=KEY` gave this tab. It is taken out of the address, and outlives a reload. */
 export function hubKey(): string | null {
   const given = new URLSearchParams(location.hash.slice(1)).get("hub");
   if (given !== null) {
@@ -36,7 +36,7 @@ async function* eventsOf(body: ReadableStream<BufferSource>): AsyncGenerator<Rec
   }
 }
 
-/** Take actions from the inspector's hub on this machine, whenever there is one. Returns the way to stop. */
+/** Takes actions from the inspector's local hub, whenever there is one. Returns a function that stops it. */
 export function connectHub(bus: Bus, { key, onStatus }: HubOptions): () => void {
   const [, port, token] = KEY.exec(key.trim()) ?? [];
   const base = `http://127.0.0.1:${port}/apps/${encodeURIComponent(bus.manifest.name)}`;

@@ -13,7 +13,7 @@ function describe({ description, constraints, effects }: ManifestAction): string
   return [description, ...notes].join("\n");
 }
 
-/** Offer the actions as WebMCP tools, beside `get_manifest` and `get_state`. Returns the way to stop. */
+/** Offers the actions, `get_manifest` and `get_state` as tools. Returns a function that removes them. */
 export function registerTools(bus: Bus): () => void {
   const { manifest } = bus;
   const lifetime = new AbortController();

@@ -1,7 +1,7 @@
 import { useEffect, useState } from "react";
 import type { App, AppView } from "../types.js";
 
-/** `app.view()`, read again once each transition has been drawn. */
+/** Returns `app.view()`, and reads it again once each transition has been drawn. */
 export function useAppView(app: App): AppView | null {
   const [view, setView] = useState(app.view);
   useEffect(() => {

@@ -1,13 +1,13 @@
 import { useCallback, useState, useSyncExternalStore } from "react";
 import { type Answer, type Confirmer, createConfirmer, type Question } from "../confirmer.js";
 
-/** The question that an app's action is putting to the person, to draw as a dialog. */
+/** Returns the question that an app's action is putting to the person, to draw as a dialog. */
 export function useQuestion(confirmer: Confirmer): Question | null {
   return useSyncExternalStore(confirmer.subscribe, confirmer.current, () => null);
 }
 
 /**
- * Keep a call pending until a person answers `question`. Pass `ask` the call's signal: cancelling the call
+ * Keeps a call pending until a person answers `question`. Pass `ask` the call's signal: cancelling the call
  * then withdraws the question, as unmounting does.
  */
 export function useConfirmation(): {

@@ -18,7 +18,7 @@ interface AgentSubmitEvent extends Event {
   respondWith?(answer: Promise<unknown>): void;
 }
 
-/** Props for a `<form toolname>` whose React form action also answers the agent, with what it returns. */
+/** Returns props for a `<form toolname>`, so that what its React form action returns answers the agent. */
 export function useToolForm(action: (data: FormData) => unknown): {
   onSubmit(event: SyntheticEvent): void;
   action(data: FormData): Promise<void>;

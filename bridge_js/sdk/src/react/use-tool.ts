@@ -14,7 +14,7 @@ export interface ToolOptions<Input> {
   execute(input: Input, call: { signal: AbortSignal }): unknown;
 }
 
-/** Offer a tool while the component is mounted. It registers again only when what agents read of it changes. */
+/** Offers a tool while the component is mounted, and registers again only if its definition changes. */
 export function useTool<Input = Record<string, never>>(options: ToolOptions<Input>): void {
   const { name, title, description, inputSchema = objectSchema(), annotations, enabled = true } = options;
   const definition = JSON.stringify({ name, title, description, inputSchema, annotations });

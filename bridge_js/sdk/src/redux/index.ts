@@ -1,7 +1,7 @@
 import type { Dispatch, Middleware, MiddlewareAPI, UnknownAction } from "redux";
 import { createApp } from "../app.js";
 import { isObject, own } from "../json.js";
-import { refuse } from "../refusal.js";
+import { refuse } from "../result.js";
 import { objectSchema, type Schema } from "../schema.js";
 import { builtIn, type ExposedApp } from "../tools/builtin.js";
 import type { Action, App, AppOptions, Cause, Rules } from "../types.js";
@@ -12,25 +12,25 @@ interface StoreContext<AppDispatch> {
 }
 
 export interface ReduxAction<State, AppDispatch = Dispatch> extends Action<State, StoreContext<AppDispatch>> {
-  /** Redux action types that nothing but this action may dispatch, so that its checks cannot be skipped. */
+  /** Only this action may dispatch these Redux action types, so that its checks cannot be skipped. */
   owns?: readonly string[];
 }
 
-/** A Redux action that agents may dispatch as it is. Its rules get `{payload}` as their input. */
+/** Describes a Redux action that agents may dispatch as it is. Its rules get `{payload}` as their input. */
 export interface RawAction<State> extends Rules<State> {
   description: string;
-  /** Without one, the action takes no payload. */
+  /** The action takes a payload only if it has this schema. */
   payloadSchema?: Schema;
 }
 
 export interface ReduxOptions<State, AppDispatch = Dispatch>
   extends AppOptions<State, StoreContext<AppDispatch>> {
   actions: Record<string, ReduxAction<State, AppDispatch>>;
-  /** The allow-list, by action type. */
+  /** Agents may dispatch only these action types directly. */
   rawActions?: Record<string, RawAction<State>>;
 }
 
-/** Offer a Redux store to agents. The tools appear once `middleware` is part of a store. */
+/** Offers a Redux store to agents. The tools appear once `middleware` is part of a store. */
 export function exposeStore<State, AppDispatch = Dispatch>(
   options: ReduxOptions<State, AppDispatch>,
 ): App & { middleware: Middleware<object, State> } {
@@ -43,7 +43,7 @@ export function exposeStore<State, AppDispatch = Dispatch>(
     return store;
   }
 
-  /** A dispatch that names its cause, also for what a thunk dispatches later. */
+  /** Returns a dispatch that names its cause, also for what a thunk dispatches later. */
   function dispatchFor(cause: Cause) {
     const dispatch = (action: unknown): unknown => {
       const outer = running;

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../json.js";
 import { EXPECTATIONS_SCHEMA, expectationsProblem, findFailures } from "../matchers.js";
 import { compareBinding } from "../parity.js";
-import { refuse } from "../refusal.js";
+import { refuse } from "../result.js";
 import { objectSchema } from "../schema.js";
 import { nextTask } from "../webmcp.js";
 import { builtIn, type ExposedApp } from "./builtin.js";

@@ -7,7 +7,6 @@ import type { StateRecorder } from "../state-recorder.js";
 import type { Action, AppOptions } from "../types.js";
 import type { Tool } from "../webmcp.js";
 
-/** The tools reach an app in developer mode through this. */
 export interface ExposedApp<State, Extra> {
   options: AppOptions<State, Extra>;
   prefix: string;
@@ -32,12 +31,8 @@ interface BuiltIn<Input> {
   answer(input: Input, signal: AbortSignal): object | Promise<object>;
 }
 
-export function builtIn<Input>({
-  answer,
-  writes,
-  inputSchema = objectSchema(),
-  ...tool
-}: BuiltIn<Input>): Tool {
+export function builtIn<Input>(definition: BuiltIn<Input>): Tool {
+  const { answer, writes, inputSchema = objectSchema(), ...tool } = definition;
   return {
     ...tool,
     inputSchema,

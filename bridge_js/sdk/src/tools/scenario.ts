@@ -1,7 +1,7 @@
 import { schemaOf } from "../action-runner.js";
 import { type JsonObject, own } from "../json.js";
 import { EXPECTATIONS_SCHEMA, expectationsProblem, findFailures } from "../matchers.js";
-import { refuse } from "../refusal.js";
+import { refuse } from "../result.js";
 import { checkInput, objectSchema } from "../schema.js";
 import { builtIn, type ExposedApp } from "./builtin.js";
 
@@ -87,12 +87,8 @@ export function scenarioTool<State, Extra>(app: ExposedApp<State, Extra>) {
         return { ...refusal, error: `${refusal.error} ${problems[0]}`, problems };
       }
       if (reset && resetState) {
-        const result = await app.call(
-          "reset",
-          { description: "", run: (_, context) => resetState(context) },
-          {},
-          signal,
-        );
+        const run = (_: never, context: Parameters<typeof resetState>[0]) => resetState(context);
+        const result = await app.call("reset", { description: "", run }, {}, signal);
         if (!result.ok) return result;
       }
       const results = [];

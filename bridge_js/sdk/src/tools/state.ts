@@ -1,5 +1,5 @@
 import { pathProblem, valueAt } from "../json.js";
-import { refuse } from "../refusal.js";
+import { refuse } from "../result.js";
 import { objectSchema } from "../schema.js";
 import { builtIn, type ExposedApp } from "./builtin.js";
 
