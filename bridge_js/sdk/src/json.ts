@@ -52,6 +52,14 @@ export function toJson(value: unknown, ancestors: object[] = []): Json {
   return copy;
 }
 
+export function parseJson(text: string): Json | undefined {
+  try {
+    return toJson(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}
+
 /** Returns what a JSONPath selects. The leading `$.` may be left out. Throws if the path is malformed. */
 export function select(root: Json, path: string): { value: Json; keys: Key[] }[] {
   const found: { value: Json; keys: Key[] }[] = [];

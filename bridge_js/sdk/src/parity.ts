@@ -2,6 +2,7 @@
 import type { Binding } from "./hook.js";
 import { type Json, valueAt } from "./json.js";
 import { reachesSecret } from "./redaction.js";
+import { namesCredential } from "./secrets.js";
 import type { ParityRow } from "./types.js";
 
 type Field = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
@@ -74,7 +75,9 @@ export function compareBinding(
   if (reachesSecret(snapshot, path)) return { selector, path, status: "redacted" };
   const [element] = visible(selector);
   if (!element) return { selector, path, status: "not_shown" };
-  if (element.matches("[type=password]")) return { selector, path, status: "redacted" };
+  // A field can hold a secret that has not reached the state yet.
+  if (element.matches("[type=password]") || path.split(/[^\w-]/).some(namesCredential))
+    return { selector, path, status: "redacted" };
   const shown = sanitize(rendered(element)) as string | boolean;
   const status = state !== undefined && agrees(shown, state, format) ? "match" : "mismatch";
   return { selector, path, status, shown, state: state ?? null };

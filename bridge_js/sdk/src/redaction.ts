@@ -1,10 +1,7 @@
-import { isBranch, type Json, type Key, mapChildren, pathProblem, select } from "./json.js";
+import { equal, isBranch, type Json, type Key, mapChildren, parseJson, pathProblem, select } from "./json.js";
+import { isCredential, JWT, namesCredential, SECRETS_IN_TEXT } from "./secrets.js";
 
 const REDACTED = "[redacted]";
-
-const CREDENTIAL_KEY =
-  /(password|passwd|secret|apikey|(access|refresh|auth|session|csrf)token|(session|csrf)key|authorization|cookie|cardnumber)$/;
-const JWT = /\beyJ[\w-]{4,}\.[\w-]{4,}\.[\w-]*/g;
 const MIN_COPY_LENGTH = 6;
 const MAX_FORMER_SECRETS = 200;
 
@@ -12,8 +9,7 @@ const MAX_FORMER_SECRETS = 200;
 export type Hidden = true | Map<Key, Hidden> | undefined;
 
 export function hiddenUnder(hidden: Hidden, key: Key): Hidden {
-  if (hidden === true || CREDENTIAL_KEY.test(String(key).toLowerCase().replace(/[-_ ]/g, ""))) return true;
-  return hidden?.get(key);
+  return hidden === true || hidden?.get(key);
 }
 
 /** Tells whether a path into a redacted snapshot selects a hidden value, or something around or in one. */
@@ -54,14 +50,14 @@ export class Redactor {
     return found.reduce<Hidden>((hidden, { keys }) => hide(hidden, keys), undefined);
   }
 
-  mask(value: Json, hidden?: Hidden): Json {
-    if (hidden === true) {
-      this.#remember(value);
+  mask(value: Json, hidden?: Hidden, keys: Key[] = []): Json {
+    if (hidden === true || isCredential(keys, value)) {
+      this.#remember(Number.isInteger(value) ? String(value) : value);
       return REDACTED;
     }
-    return isBranch(value)
-      ? mapChildren(value, (item, key) => this.mask(item, hiddenUnder(hidden, key)))
-      : value;
+    if (typeof value === "string") return this.#maskText(value, keys);
+    if (!isBranch(value)) return value;
+    return mapChildren(value, (item, key) => this.mask(item, hiddenUnder(hidden, key), [...keys, key]));
   }
 
   /** Masks a whole snapshot. Secrets that it no longer holds are kept for a while, as copies may remain. */
@@ -91,6 +87,19 @@ export class Redactor {
     );
   }
 
+  #maskText(text: string, keys: Key[]): string {
+    const parsed = /^[{[]/.test(text) ? parseJson(text) : undefined;
+    if (parsed) {
+      const masked = this.mask(parsed, undefined, keys);
+      return equal(masked, parsed) ? text : JSON.stringify(masked);
+    }
+    const replace = (found: string, ...rest: unknown[]) => {
+      const { lead, name, secret } = rest.at(-1) as { lead: string; name?: string; secret: string };
+      return name && !namesCredential(name) ? found : lead + this.mask(secret, true);
+    };
+    return SECRETS_IN_TEXT.reduce((rest, pattern) => rest.replace(pattern, replace), text);
+  }
+
   #scrubText(text: string): string {
     if (!this.#pattern) {
       const longestFirst = [...this.#secrets, ...this.#formerSecrets].sort((a, b) => b.length - a.length);
@@ -107,6 +116,7 @@ export class Redactor {
       for (const item of Object.values(value)) this.#remember(item);
     } else if (typeof value === "string" && value.length >= MIN_COPY_LENGTH && !this.#secrets.has(value)) {
       this.#secrets.add(value);
+      this.#remember(value.replace(/^Bearer /, ""));
       this.#pattern = undefined;
     }
   }

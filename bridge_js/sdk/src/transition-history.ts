@@ -1,5 +1,6 @@
 import { child, equal, formatPath, isBranch, type Json, type JsonObject, type Key } from "./json.js";
 import { type Hidden, hiddenUnder, type Redactor } from "./redaction.js";
+import { isCredential } from "./secrets.js";
 import { MAX_RESPONSE, size, truncate } from "./size-limits.js";
 
 const CAPACITY = 500;
@@ -15,7 +16,8 @@ export function* changes(before: Side, after: Side, redactor: Redactor, keys: Ke
   const [a, b] = [before.value, after.value];
   if (a === b) return;
   const secret = before.hidden === true || after.hidden === true;
-  if (!secret && isBranch(a) && isBranch(b) && Array.isArray(a) === Array.isArray(b)) {
+  const whole = secret || isCredential(keys, a) || isCredential(keys, b);
+  if (!whole && isBranch(a) && isBranch(b) && Array.isArray(a) === Array.isArray(b)) {
     for (const name of new Set([...Object.keys(a), ...Object.keys(b)])) {
       const key = Array.isArray(a) ? Number(name) : name;
       if (child(a, key) === child(b, key)) continue;
@@ -28,8 +30,8 @@ export function* changes(before: Side, after: Side, redactor: Redactor, keys: Ke
   } else if (!equal(a, b)) {
     yield {
       path: formatPath(keys),
-      ...(a === undefined ? {} : { before: redactor.mask(a, secret || before.hidden) }),
-      ...(b === undefined ? {} : { after: redactor.mask(b, secret || after.hidden) }),
+      ...(a === undefined ? {} : { before: redactor.mask(a, secret || before.hidden, keys) }),
+      ...(b === undefined ? {} : { after: redactor.mask(b, secret || after.hidden, keys) }),
     };
   }
 }

@@ -1,4 +1,4 @@
-import { isObject } from "../json.js";
+import { isObject, type JsonObject, parseJson } from "../json.js";
 import { messageOf } from "../result.js";
 import { checkInput } from "../schema.js";
 import { nextTask } from "../webmcp.js";
@@ -74,7 +74,8 @@ async function runAgentLoop(task: string, options: AgentOptions): Promise<AgentR
       described = listing;
       signal?.throwIfAborted();
       onEvent?.({ type: "sent", text });
-      const reply = parse(await session.prompt(text, { responseConstraint: replySchema(tools), signal }));
+      const replyText = await session.prompt(text, { responseConstraint: replySchema(tools), signal });
+      const reply = { ...(parseJson(replyText) as JsonObject) };
       if (typeof reply.answer === "string") return { ending: "answered", text: reply.answer };
       const event = await callTool(reply, options);
       onEvent?.(event);
@@ -135,14 +136,6 @@ function abortable<T>(answer: T | Promise<T>, signal?: AbortSignal): Promise<T> 
 
 function confirmInBrowser({ tool, input }: AgentCall): boolean {
   return window.confirm(`Let the agent call ${tool} with ${JSON.stringify(input)}?`);
-}
-
-function parse(reply: string): Record<string, unknown> {
-  try {
-    return { ...JSON.parse(reply) };
-  } catch {
-    return {};
-  }
 }
 
 function cut(text: string): string {
