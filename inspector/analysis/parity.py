@@ -1,4 +1,4 @@
-"""Compares what an element shows with the value that it is bound to."""
+"""Compares what an element shows with its bound value. The SDK passes tests/conformance/parity.json too."""
 
 import re
 from collections.abc import Iterator
@@ -10,10 +10,9 @@ from inspector.model.roots import root_rank
 from inspector.model.values import MISSING, Json, is_number
 
 _SCALES = {None: 1.0, "cents": 0.01, "percent": 100.0}
-_NUMBER = re.compile(
-    r"(?P<sign>[-−](?=[^\w\s]{0,2}\s?\d))?[^\w\s−-]{0,2}?\s?(?P<digits>\d(?:[.,'’]?\d|\s\d{3}\b)*)"
-)
-_TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_NUMBER = re.compile(r"\d(?:[.,'’]?\d| \d{3}\b)*")
+_MINUS = re.compile(r"((^|: )[-−] |(^| )[-−][A-Z]{1,3}|[-−])[^\w\s]{0,2} ?$")
+_TRUTH = {"TRUE": True, "YES": True, "ON": True, "FALSE": False, "NO": False, "OFF": False}
 
 
 def check(binding: Binding, rendered: Json, state: Json) -> ParityRow:
@@ -37,7 +36,7 @@ def check(binding: Binding, rendered: Json, state: Json) -> ParityRow:
 
 
 def parity_problem(rows: list[ParityRow]) -> str | None:
-    """Why parity cannot be said to hold; None if it does."""
+    """Returns why parity cannot be said to hold, or None if it does."""
     for row in rows:
         if row.verdict == "mismatch":
             return f"{row.binding.selector} shows {row.rendered!r}, but {row.binding.path} is {row.value!r}."
@@ -50,7 +49,7 @@ def parity_problem(rows: list[ParityRow]) -> str | None:
 
 
 def suggest_bindings(selector: str, rendered: Json, state: dict[str, Json], limit: int = 20) -> list[Binding]:
-    """State paths whose values match what an element shows, the likeliest first."""
+    """Returns the state paths whose values match what an element shows, the likeliest first."""
     words = set(re.findall(r"[a-z]{3,}", selector.lower()))
     found = list(islice(_matching_bindings(selector, rendered, state), 1000))
     found.sort(key=lambda binding: -sum(word in binding.path.lower() for word in words))
@@ -67,22 +66,26 @@ def _matching_bindings(selector: str, rendered: Json, state: dict[str, Json]) ->
                     break
 
 
+def _normalize(value: Json) -> str:
+    return " ".join(str(value).split()).upper()
+
+
 def _agrees(rendered: Json, value: Json, format: str | None) -> bool | None:
     if format == "length" and isinstance(value, list | dict | str):
         value, format = len(value), None
     if isinstance(rendered, list) and isinstance(value, list):
-        return sorted(map(str, rendered)) == sorted(map(str, value))
+        return sorted(map(_normalize, rendered)) == sorted(map(_normalize, value))
     if isinstance(value, dict | list):
         return None
     if isinstance(rendered, bool):
         return rendered == bool(value)
-    text = " ".join(str(rendered).split())
+    text = _normalize(" ".join(map(str, rendered)) if isinstance(rendered, list) else rendered)
     if isinstance(value, bool):
-        return _TRUTH.get(text.lower()) is value
+        return _TRUTH.get(text) is value
     if value is None:
         return not any(character.isalnum() for character in text)
     if isinstance(value, str):
-        if text == " ".join(value.split()):
+        if text == _normalize(value):
             return True
         if not re.fullmatch(r"-?\d{1,15}(\.\d+)?", value):
             return False
@@ -93,8 +96,8 @@ def _shows_number(text: str, expected: float, *, exact: bool) -> bool:
     found = _NUMBER.search(text)
     if found is None:
         return False
-    negative = found["sign"] is not None or re.fullmatch(r"\(\D{1,3}[\d.,]+\)", text) is not None
-    for number, decimals in _readings(re.sub(r"[\s'’]", "", found["digits"])):
+    negative = _MINUS.search(text[: found.start()]) or re.fullmatch(r"\(\D{1,3}[\d.,]+\)", text)
+    for number, decimals in _readings(re.sub(r"[\s'’]", "", found[0])):
         # 3.14 shows 3.14159 faithfully, but $49 does not show 4,949 cents.
         tolerance = 0.5 * 10 ** -(max(decimals, 2) if exact else decimals)
         if abs((-number if negative else number) - expected) <= tolerance + 1e-9:

@@ -1,4 +1,4 @@
-"""Recognises secrets that nobody named."""
+"""Recognises secrets that nobody named. The SDK passes tests/conformance/secrets.json too."""
 
 import re
 from functools import lru_cache
@@ -35,7 +35,7 @@ def names_credential(key: str, in_storage: bool = False) -> bool:
 
 
 def is_among_credentials(parent: str | int, key: str | int, text: str) -> bool:
-    """As in `auth.token`, `passwords[0]` or `apiKeys.maps`. Not a short `apiKeys.status`."""
+    """Accepts `auth.token`, `passwords[0]` and `apiKeys.maps`, but not a short `apiKeys.status`."""
     if key == "token" and isinstance(parent, str) and _HOLDS_A_LOGIN.fullmatch(parent):
         return True
     plural = isinstance(parent, str) and parent.lower().endswith("s") and names_credential(parent[:-1])

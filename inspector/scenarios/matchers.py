@@ -1,4 +1,4 @@
-"""Compares a value with what was expected of it.
+"""Compares a value with what was expected of it. The SDK passes tests/conformance/matchers.json too.
 
 Objects match as subsets, arrays by position, and an object whose keys start with `$` is a constraint.
 """
@@ -82,7 +82,7 @@ def matches(expected: Json, actual: Json) -> bool:
 
 
 def first_mismatch(expected: Json, actual: Json, at: Segments = ()) -> Segments | None:
-    """Where the two part, as a path into both; None if they do not. Check `problems` beforehand."""
+    """Returns the path at which the two differ, or None if they match. Check `problems` beforehand."""
     if isinstance(expected, Exactly):
         return None if same_value(expected.value, actual) else at
     if is_constraint(expected):
@@ -100,7 +100,7 @@ def first_mismatch(expected: Json, actual: Json, at: Segments = ()) -> Segments 
 
 
 def problems(expected: Json, at: Segments = ()) -> Iterator[tuple[Segments, str]]:
-    """What is wrong with an expectation itself, and where in it."""
+    """Yields what is wrong with an expectation itself, and where in it."""
     if is_constraint(expected):
         for name, operand in expected.items():
             if name in ("$length", "$some"):

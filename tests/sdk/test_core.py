@@ -92,6 +92,30 @@ async def test_secrets_and_their_copies_are_hidden(notes):
     assert not [secret for secret in ["@example", "4711", "tok-1"] if secret in everything]
 
 
+async def test_credentials_that_nobody_named_stay_out_of_transitions_and_parity(notes):
+    await notes.page.evaluate("""() => {
+        Object.assign(state, {cvv: "", auth: {}}); app.changed("opened");
+        root.innerText = "123"; window.bindings = [{selector: "#root", path: "cvv"}];
+    }""")
+    [row] = (await notes.call("app_compare_ui_state"))["bindings"]
+    assert row == {"selector": "#root", "path": "cvv", "status": "redacted"}
+    await notes.page.evaluate("state.cvv = '123'; state.auth.token = 'abc'; app.changed('typed')")
+    _, entries = await all_transitions(notes)
+    assert entries[-1]["changes"] == [
+        {"path": "cvv", "before": "", "after": "[redacted]"},
+        {"path": "auth.token", "after": "[redacted]"},
+    ]
+
+
+async def test_a_binding_that_cannot_be_compared_is_never_in_sync(notes):
+    await notes.page.evaluate("""() => {
+        root.innerText = "0";
+        window.bindings = ["count", "misspelt"].map((path) => ({selector: "#root", path}));
+    }""")
+    parity = await notes.call("app_compare_ui_state")
+    assert (parity["in_sync"], [row["status"] for row in parity["bindings"]]) == (None, ["match", "unknown"])
+
+
 async def test_the_beginnings_of_a_typed_secret_confirm_no_guess(notes):
     await notes.page.evaluate("""() => {
         for (let n = 1; n <= 15; n++) {
@@ -140,29 +164,6 @@ async def test_assertions_pass_fail_and_refuse_nonsense(notes):
     assert len(result["failures"]) == 2
     for nonsense in [{}, {"count": {"$around": 1}}, {"count": {"$gt": "1"}}, {"notes[": 1}]:
         assert (await notes.call("app_assert_state", state=nonsense))["code"] == "INVALID_INPUT"
-
-
-async def test_rendered_numbers_are_compared_as_numbers(notes):
-    for shown, value, form, agrees in [
-        ("$1,249.00", 124900, "cents", True),
-        ("1.249,50 €", 124950, "cents", True),
-        ("1,249", 1249, None, True),
-        ("1,249,000", 1249000, None, True),
-        ("−$5.00", -500, "cents", True),
-        ("33%", 0.333, "percent", True),
-        ("2 items", [1, 2], "length", True),
-        ("$49", 4940, "cents", False),
-        ("$5.00", -500, "cents", False),
-        ("none", 0, None, False),
-    ]:
-        await notes.page.evaluate(
-            """([shown, value, format]) => {
-                root.innerText = shown; state.count = value;
-                window.bindings = [{selector: "#root", path: "count", format}];
-            }""",
-            [shown, value, form],
-        )
-        assert (await notes.call("app_compare_ui_state"))["in_sync"] is agrees, shown
 
 
 async def test_a_site_with_no_dialog_asks_through_the_browser(notes):

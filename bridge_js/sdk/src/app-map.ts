@@ -1,6 +1,6 @@
 import type { DeclaredMap } from "./hook.js";
 import type { AppOptions } from "./types.js";
-import { isGuarded } from "./version-guard.js";
+import { guarded } from "./version-guard.js";
 
 /** Returns the site's map, with each screen's tools and the edges that its actions imply. */
 export function buildAppMap<State, Extra>({ map, actions }: AppOptions<State, Extra>): DeclaredMap {
@@ -17,7 +17,7 @@ export function buildAppMap<State, Extra>({ map, actions }: AppOptions<State, Ex
   );
   const operations = Object.entries(actions)
     .filter(([, { reads, writes }]) => reads || writes)
-    .map(([name, { reads = [], writes = [], run }]) => ({ name, reads, writes, guarded: isGuarded(run) }));
+    .map(([name, { reads = [], writes = [], run }]) => ({ name, reads, writes, guarded: guarded.has(run) }));
   return {
     screens: screens.map((screen) => ({
       ...screen,

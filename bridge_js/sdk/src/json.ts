@@ -96,6 +96,14 @@ export function formatPath(keys: readonly Key[]): string {
   return parts.join("").replace(/^\./, "") || "$";
 }
 
+export function lengthOf(value: Json | undefined): number | undefined {
+  return typeof value === "string"
+    ? [...value].length
+    : isBranch(value)
+      ? Object.keys(value).length
+      : undefined;
+}
+
 export function equal(a: Json | undefined, b: Json | undefined): boolean {
   if (!isBranch(a) || !isBranch(b)) return a === b;
   const keys = Object.keys(a);

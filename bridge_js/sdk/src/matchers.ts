@@ -1,12 +1,10 @@
-import { equal, isObject, type Json, type JsonObject, own, pathProblem, valueAt } from "./json.js";
+// These rules mirror inspector/scenarios/matchers.py. Both must pass tests/conformance/matchers.json.
+import type { Json, JsonObject } from "./json.js";
+import { child, equal, isBranch, isObject, lengthOf, own, pathProblem, valueAt } from "./json.js";
 import { reachesSecret } from "./redaction.js";
 
 type Actual = Json | undefined;
-
-interface Matcher {
-  takes?: "number" | "boolean";
-  test(actual: Actual, operand: never): boolean;
-}
+type Matcher = { takes?: "number" | "boolean" | "string"; test(actual: Actual, operand: never): boolean };
 
 const ordering = (holds: (actual: number, bound: number) => boolean): Matcher => ({
   takes: "number",
@@ -23,15 +21,10 @@ const MATCHERS: Record<string, Matcher> = {
   $absent: { takes: "boolean", test: (actual, absent) => (actual === undefined) === absent },
   $length: {
     takes: "number",
-    test: (actual, length) =>
-      (typeof actual === "string" || Array.isArray(actual)) && actual.length === length,
+    test: (actual, size) => lengthOf(actual) !== undefined && matches(size, lengthOf(actual)),
   },
-  $contains: {
-    test: (actual, part: Json) =>
-      Array.isArray(actual)
-        ? actual.some((item) => equal(item, part))
-        : typeof actual === "string" && typeof part === "string" && actual.includes(part),
-  },
+  $contains: { takes: "string", test: (actual, part) => typeof actual === "string" && actual.includes(part) },
+  $some: { test: (actual, item) => Array.isArray(actual) && actual.some((each) => matches(item, each)) },
 };
 
 export const EXPECTATIONS_SCHEMA = {
@@ -42,22 +35,35 @@ export const EXPECTATIONS_SCHEMA = {
   propertyNames: { maxLength: 200 },
 };
 
-function conditions(expected: Json): [string, Json][] {
-  const usesMatchers = isObject(expected) && Object.keys(expected).some((key) => key.startsWith("$"));
-  return usesMatchers ? Object.entries(expected) : [["$eq", expected]];
+function isConstraint(expected: Json): boolean {
+  const keys = isObject(expected) ? Object.keys(expected) : [];
+  return keys.length > 0 && keys.every((key) => key.startsWith("$"));
+}
+
+function matches(expected: Json, actual: Actual): boolean {
+  if (!isBranch(expected)) return expected === actual;
+  const entries = Object.entries(expected);
+  if (isConstraint(expected))
+    return entries.every(([name, operand]) => MATCHERS[name]?.test(actual, operand as never));
+  const sameShape = Array.isArray(actual)
+    ? Array.isArray(expected) && expected.length === actual.length
+    : isObject(actual) && isObject(expected);
+  return sameShape && entries.every(([key, item]) => matches(item, child(actual, key)));
+}
+
+function problems(expected: Json): string[] {
+  return Object.entries(isBranch(expected) ? expected : {}).flatMap(([name, operand]) => {
+    const matcher = own(MATCHERS, name);
+    if (!isConstraint(expected))
+      return matcher ? `${name} cannot stand beside plain keys.` : problems(operand);
+    if (!matcher) return `${name} is not a matcher. Use one of ${Object.keys(MATCHERS).join(", ")}.`;
+    if (name === "$some" || (name === "$length" && isConstraint(operand))) return problems(operand);
+    return matcher.takes && typeof operand !== matcher.takes ? `${name} takes a ${matcher.takes}.` : [];
+  });
 }
 
 export function expectationsProblem(expectations: JsonObject): string | undefined {
-  for (const [path, expected] of Object.entries(expectations)) {
-    const problem = pathProblem(path);
-    if (problem) return problem;
-    for (const [name, operand] of conditions(expected)) {
-      const matcher = own(MATCHERS, name);
-      if (!matcher) return `${name} is not a matcher. Use one of ${Object.keys(MATCHERS).join(", ")}.`;
-      if (matcher.takes && typeof operand !== matcher.takes) return `${name} takes a ${matcher.takes}.`;
-    }
-  }
-  return undefined;
+  return Object.entries(expectations).flatMap(([path, value]) => pathProblem(path) ?? problems(value))[0];
 }
 
 /** Returns the expectations that a redacted snapshot fails. One about a secret fails for every guess. */
@@ -65,12 +71,8 @@ export function findFailures(snapshot: Json, expectations: JsonObject): JsonObje
   return Object.entries(expectations).flatMap(([path, expected]): JsonObject[] => {
     if (reachesSecret(snapshot, path)) return [{ path, message: "Redacted values cannot be asserted." }];
     const actual = valueAt(snapshot, path);
-    if (conditions(expected).every(([name, operand]) => MATCHERS[name]?.test(actual, operand as never)))
-      return [];
-    return [
-      actual === undefined
-        ? { path, expected, message: "Nothing is at this path." }
-        : { path, expected, actual },
-    ];
+    if (matches(expected, actual)) return [];
+    const found: JsonObject = actual === undefined ? { message: "Nothing is at this path." } : { actual };
+    return [{ path, expected, ...found }];
   });
 }

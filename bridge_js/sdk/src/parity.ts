@@ -1,13 +1,22 @@
 // biome-ignore-all lint/performance/useDomNodeTextContent: what is drawn matters here, not what the DOM holds
+// These rules mirror inspector/analysis/parity.py. Both must pass tests/conformance/parity.json.
 import type { Binding } from "./hook.js";
-import { type Json, valueAt } from "./json.js";
+import { equal, isBranch, type Json, lengthOf, own, pathProblem, valueAt } from "./json.js";
 import { reachesSecret } from "./redaction.js";
 import { namesCredential } from "./secrets.js";
 import type { ParityRow } from "./types.js";
 
 type Field = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
+type Shown = NonNullable<ParityRow["shown"]>;
 
 const FIELDS = "input, select, textarea";
+const SCALES = { cents: 0.01, percent: 100, length: 1 };
+const MINUS = /((^|: )[-−] |(^| )[-−][A-Z]{1,3}|[-−])[^\p{L}\p{N}_\s]{0,2} ?$/u;
+// 1,234 is either of two numbers, depending on the reader's country.
+const NOTATIONS = [
+  /^(\d+|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.(\d+))?$/,
+  /^(\d+|[1-9]\d{0,2}(?:\.\d{2,3})*\.\d{3})(?:,(\d+))?$/,
+];
 
 function visible<E extends HTMLElement>(selector: string): E[] {
   return [...document.querySelectorAll<E>(selector)].filter((element) => element.getClientRects().length > 0);
@@ -25,60 +34,66 @@ export function observeScreen(): object {
   };
 }
 
-function rendered(element: HTMLElement): string | boolean {
-  if (element instanceof HTMLInputElement && ["checkbox", "radio"].includes(element.type))
-    return element.checked;
+function rendered(element: HTMLElement): Shown {
+  if (element.matches("[type=checkbox], [type=radio]")) return (element as HTMLInputElement).checked;
+  if (element instanceof HTMLSelectElement && element.multiple)
+    return [...element.selectedOptions].map(({ value }) => value);
   return element.matches(FIELDS) ? (element as Field).value : element.innerText;
 }
 
-/** The text's first figure, whatever its currency sign and grouping. */
-function readNumber(text: string): { value: number; decimals: number } | undefined {
-  const [, before = "", figure = ""] = /^(\D*)(\d(?:[.,'’\s]?\d)*)/.exec(text) ?? [];
-  const sign = /[-−]/.test(before) ? -1 : 1;
-  const commaIsDecimal = new Intl.NumberFormat(document.documentElement.lang || "en")
-    .format(0.5)
-    .includes(",");
-  // Only a lone mark before exactly three digits is ambiguous, and the page's language decides it.
-  const mark = /^[1-9]\d{0,2}[.,]\d{3}$/.test(figure)
-    ? commaIsDecimal
-      ? ","
-      : "."
-    : /[.,](?=\d+$)/.exec(figure)?.[0];
-  const parts = mark ? figure.split(mark) : [figure];
-  const [whole = "", fraction = ""] = parts.length === 2 ? parts : [figure];
-  const value = sign * Number(`${whole.replace(/\D/g, "")}.${fraction}`);
-  return figure ? { value, decimals: fraction.length } : undefined;
+/** Unicode keeps each script's digits in a run from zero to nine. */
+function digitValue(code: number): number {
+  return /\p{Nd}/u.test(String.fromCodePoint(code - 1)) ? (digitValue(code - 1) + 1) % 10 : 0;
 }
 
-function agrees(shown: string | boolean, value: Json, format: Binding["format"]): boolean {
+function showsNumber(text: string, expected: number, minDecimals: number): boolean {
+  const ascii = text.replace(/\p{Nd}/gu, (digit) => String(digitValue(digit.codePointAt(0) ?? 0)));
+  const [, before = "", figure = ""] = /^(\D*)(\d(?:[.,'’]?\d| \d{3}\b)*)/.exec(ascii) ?? [];
+  const sign = MINUS.test(before) || /^\(\D{1,3}[\d.,]+\)$/.test(ascii) ? -1 : 1;
+  return NOTATIONS.some((notation) => {
+    const [, whole, fraction = ""] = notation.exec(figure.replace(/[ '’]/g, "")) ?? [];
+    const tolerance = 0.5 / 10 ** Math.max(fraction.length, minDecimals) + 1e-9;
+    const number = sign * Number(`${whole?.replace(/\D/g, "")}.${fraction}`);
+    return whole !== undefined && Math.abs(number - expected) <= tolerance;
+  });
+}
+
+/** Returns undefined if the two cannot be compared. */
+function agrees(shown: Shown, state: Json, format = ""): boolean | undefined {
+  const value = (format === "length" ? lengthOf(state) : undefined) ?? state;
+  const scale = own(SCALES, format || "length");
+  const tidy = (item: Json) => String(item).replace(/\s+/g, " ").trim().toUpperCase();
+  if (!scale) return undefined;
+  if (Array.isArray(shown) && Array.isArray(value))
+    return equal(shown.map(tidy).sort(), value.map(tidy).sort());
+  if (isBranch(value)) return undefined;
   if (typeof shown === "boolean") return shown === Boolean(value);
-  const expected = format === "length" && Array.isArray(value) ? value.length : value;
-  if (typeof expected !== "number") {
-    const tidy = (text: string) => text.replace(/\s+/g, " ").trim().toLowerCase();
-    return tidy(shown) === tidy(String(expected ?? ""));
-  }
-  const scaled = format === "cents" ? expected / 100 : format === "percent" ? expected * 100 : expected;
-  // A fraction may be shown rounded. Cents may not.
-  const number = readNumber(shown);
-  const slack = format === "cents" ? 0 : 0.5 / 10 ** (number?.decimals ?? 0);
-  return number !== undefined && Math.abs(number.value - scaled) <= slack + 1e-9;
+  const text = tidy([shown].flat().join(" "));
+  if (typeof value === "boolean") return (value ? /^(TRUE|YES|ON)$/ : /^(FALSE|NO|OFF)$/).test(text);
+  if (value === null) return !/[\p{L}\p{N}]/u.test(text);
+  if (typeof value === "string" && text === tidy(value)) return true;
+  if (typeof value === "string" && !/^-?\d{1,15}(\.\d+)?$/.test(value)) return false;
+  return showsNumber(text, Number(value) * scale, format === "cents" ? 2 : 0);
 }
 
-/** Works on the redacted snapshot alone. A secret gets no verdict, which would tell a caller if a guess was right. */
+/** Takes the redacted snapshot. A secret gets no verdict, which would tell a caller if a guess was right. */
 export function compareBinding(
   binding: Binding,
   snapshot: Json,
   sanitize: (value: unknown) => Json,
 ): ParityRow {
+  const row = { selector: sanitize(binding.selector) as string, path: sanitize(binding.path) as string };
   const { selector, path, format } = binding;
-  const state = valueAt(snapshot, path);
-  if (reachesSecret(snapshot, path)) return { selector, path, status: "redacted" };
+  if (pathProblem(path)) return { ...row, status: "unknown" };
+  if (reachesSecret(snapshot, path)) return { ...row, status: "redacted" };
   const [element] = visible(selector);
-  if (!element) return { selector, path, status: "not_shown" };
+  if (!element) return { ...row, status: "not_shown" };
+  const state = valueAt(snapshot, path);
   // A field can hold a secret that has not reached the state yet.
-  if (element.matches("[type=password]") || path.split(/[^\w-]/).some(namesCredential))
-    return { selector, path, status: "redacted" };
-  const shown = sanitize(rendered(element)) as string | boolean;
-  const status = state !== undefined && agrees(shown, state, format) ? "match" : "mismatch";
-  return { selector, path, status, shown, state: state ?? null };
+  const atCredential = typeof state !== "boolean" && path.split(/[^\w-]/).some(namesCredential);
+  if (atCredential || element.matches("[type=password]")) return { ...row, status: "redacted" };
+  const shown = sanitize(rendered(element)) as Shown;
+  const same = state === undefined ? undefined : agrees(shown, state, format);
+  const status = same === undefined ? "unknown" : same ? "match" : "mismatch";
+  return { ...row, status, shown, state: state ?? null };
 }

@@ -82,9 +82,8 @@ export class Redactor {
     if (typeof value === "string") return this.#scrubText(value);
     if (!isBranch(value)) return value;
     if (Array.isArray(value)) return value.map((item) => this.scrub(item));
-    return Object.fromEntries(
-      Object.entries(value).map(([key, item]) => [this.#scrubText(key), this.scrub(item)]),
-    );
+    const entries = Object.entries(value).map(([key, item]) => [this.#scrubText(key), this.scrub(item)]);
+    return Object.fromEntries(entries);
   }
 
   #maskText(text: string, keys: Key[]): string {
@@ -103,9 +102,7 @@ export class Redactor {
   #scrubText(text: string): string {
     if (!this.#pattern) {
       const longestFirst = [...this.#secrets, ...this.#formerSecrets].sort((a, b) => b.length - a.length);
-      const literals = [REDACTED, ...longestFirst].map((secret) =>
-        secret.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"),
-      );
+      const literals = [REDACTED, ...longestFirst].map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
       this.#pattern = new RegExp([JWT.source, ...literals].join("|"), "g");
     }
     return text.replace(this.#pattern, REDACTED);
@@ -116,7 +113,8 @@ export class Redactor {
       for (const item of Object.values(value)) this.#remember(item);
     } else if (typeof value === "string" && value.length >= MIN_COPY_LENGTH && !this.#secrets.has(value)) {
       this.#secrets.add(value);
-      this.#remember(value.replace(/^Bearer /, ""));
+      // A copy is masked like any other text before it is scrubbed, so that form must be known too.
+      this.#remember([value.replace(/^Bearer /, ""), this.#maskText(value, [])]);
       this.#pattern = undefined;
     }
   }

@@ -21,11 +21,8 @@ export function* changes(before: Side, after: Side, redactor: Redactor, keys: Ke
     for (const name of new Set([...Object.keys(a), ...Object.keys(b)])) {
       const key = Array.isArray(a) ? Number(name) : name;
       if (child(a, key) === child(b, key)) continue;
-      const under = (side: Side) => ({
-        value: child(side.value, key),
-        hidden: hiddenUnder(side.hidden, key),
-      });
-      yield* changes(under(before), under(after), redactor, [...keys, key]);
+      const at = (side: Side) => ({ value: child(side.value, key), hidden: hiddenUnder(side.hidden, key) });
+      yield* changes(at(before), at(after), redactor, [...keys, key]);
     }
   } else if (!equal(a, b)) {
     yield {
@@ -39,15 +36,11 @@ export function* changes(before: Side, after: Side, redactor: Redactor, keys: Ke
 /** Keeps the latest transitions, numbered from 1. */
 export class TransitionHistory {
   readonly #entries: JsonObject[] = [];
-  #latest = 0;
+  latest = 0;
 
   add(entry: JsonObject): void {
-    this.#entries.push(truncate({ seq: ++this.#latest, ...entry }, MAX_ENTRY));
+    this.#entries.push(truncate({ seq: ++this.latest, ...entry }, MAX_ENTRY));
     if (this.#entries.length > CAPACITY) this.#entries.shift();
-  }
-
-  get latest(): number {
-    return this.#latest;
   }
 
   recent(count: number): JsonObject[] {
@@ -56,7 +49,7 @@ export class TransitionHistory {
 
   /** Returns the transitions after `cursor`. A page that would be too long ends early, as does its cursor. */
   page(cursor: number, limit: number, scrub: (entry: Json) => Json): JsonObject {
-    const forgotten = this.#latest - this.#entries.length;
+    const forgotten = this.latest - this.#entries.length;
     const start = Math.max(cursor, forgotten);
     const transitions: Json[] = [];
     let room = MAX_RESPONSE - 200;
@@ -67,6 +60,6 @@ export class TransitionHistory {
       transitions.push(entry);
     }
     const next = start + transitions.length;
-    return { transitions, next_cursor: next, has_more: next < this.#latest, dropped: start - cursor };
+    return { transitions, next_cursor: next, has_more: next < this.latest, dropped: start - cursor };
   }
 }

@@ -108,8 +108,8 @@ export interface ViewTransition extends Cause {
 }
 
 export interface ParityRow extends Pick<Binding, "selector" | "path"> {
-  status: "match" | "mismatch" | "not_shown" | "redacted";
-  shown?: string | boolean;
+  status: "match" | "mismatch" | "unknown" | "not_shown" | "redacted";
+  shown?: string | string[] | boolean;
   state?: Json;
 }
 

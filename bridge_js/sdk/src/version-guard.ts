@@ -10,7 +10,7 @@ export interface VersionGuard<Args extends unknown[]> {
   readWith?: string;
 }
 
-const guarded = new WeakSet<object>();
+export const guarded = new WeakSet<object>();
 
 /**
  * Wraps a writing tool's `execute`, or an action's `run`, so that it answers STATE_CHANGED if the data has
@@ -24,16 +24,9 @@ export function withVersionGuard<Args extends unknown[], Result>(
     const [seen, current] = [guard.seen(...args), guard.current(...args)];
     if (seen !== undefined && seen === current) return write(...args);
     const next = `${guard.readWith ? `Call ${guard.readWith}` : "Read it"} again, and decide on what it says now.`;
-    return refuse("STATE_CHANGED", "The data has changed since it was read. Nothing was written.", {
-      seen,
-      current,
-      next,
-    });
+    const error = "The data has changed since it was read. Nothing was written.";
+    return refuse("STATE_CHANGED", error, { seen, current, next });
   };
   guarded.add(checked);
   return checked;
-}
-
-export function isGuarded(write: object): boolean {
-  return guarded.has(write);
 }

@@ -24,12 +24,9 @@ export function registerTools(bus: Bus): () => void {
     annotations: { readOnlyHint: true },
     execute,
   });
+  const about = "Read what this app is, its rules, its actions and its state's shape.";
   const readers = [
-    reader(
-      "get_manifest",
-      "Read what this app is, its rules, its actions and its state's shape.",
-      () => manifest,
-    ),
+    reader("get_manifest", about, () => manifest),
     reader("get_state", "Read the app's current state, which the manifest describes.", () => bus.getState()),
   ].filter(({ name }) => !(name in manifest.actions));
   const actions = Object.entries(manifest.actions).map(

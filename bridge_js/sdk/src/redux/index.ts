@@ -49,11 +49,8 @@ export function exposeStore<State, AppDispatch = Dispatch>(
       const outer = running;
       running = cause;
       try {
-        const traced =
-          typeof action === "function"
-            ? (_: unknown, ...rest: unknown[]) => action(dispatch, ...rest)
-            : action;
-        return connected().dispatch(traced as UnknownAction);
+        const thunk = (_: unknown, ...rest: unknown[]) => (action as CallableFunction)(dispatch, ...rest);
+        return connected().dispatch((typeof action === "function" ? thunk : action) as UnknownAction);
       } finally {
         running = outer;
       }

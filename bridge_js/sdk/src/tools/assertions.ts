@@ -10,16 +10,13 @@ import { scenarioTool } from "./scenario.js";
 export function checkParity<State, Extra>({ recorder, options, getState }: ExposedApp<State, Extra>) {
   const [snapshot, sanitize] = [recorder.snapshot(), recorder.sanitizer()];
   const declared = options.ui?.bindings?.(getState()) ?? [];
-  const bindings = declared.map((binding) => ({
-    ...compareBinding(binding, snapshot, sanitize),
-    selector: sanitize(binding.selector) as string,
-    path: sanitize(binding.path) as string,
-  }));
+  const bindings = declared.map((binding) => compareBinding(binding, snapshot, sanitize));
   const count = (status: string) => bindings.filter((binding) => binding.status === status).length;
-  const [matches, mismatches] = [count("match"), count("mismatch")];
+  const mismatches = count("mismatch");
+  const hasVerdict = mismatches || (count("match") && !count("unknown"));
   // Mismatches come first, so that they outlast a cut.
   bindings.sort((a, b) => Number(b.status === "mismatch") - Number(a.status === "mismatch"));
-  return { in_sync: matches + mismatches ? !mismatches : null, mismatches, bindings };
+  return { in_sync: hasVerdict ? !mismatches : null, mismatches, bindings };
 }
 
 export function assertionTools<State, Extra>(app: ExposedApp<State, Extra>) {

@@ -4,7 +4,7 @@ type Props = { view: AppView };
 
 const SHOWN_CHANGES = 5;
 const SOURCES = { tool: "agent", ui: "person", page: "page" };
-const VERDICTS = { match: "✓ match", mismatch: "✕ mismatch", not_shown: "not shown", redacted: "redacted" };
+const VERDICTS: Record<string, string> = { match: "✓ match", mismatch: "✕ mismatch", not_shown: "not shown" };
 
 function brief(value: unknown): string {
   const text = JSON.stringify(value) ?? "nothing";
@@ -115,7 +115,7 @@ export function Parity({ view: { parity } }: Props) {
         <li key={selector} data-status={status}>
           <div className="split">
             <b>{path}</b>
-            <span className={status}>{VERDICTS[status]}</span>
+            <span className={status}>{VERDICTS[status] ?? status}</span>
           </div>
           {shown !== undefined && (
             <dl>
