@@ -41,7 +41,7 @@ def _diff_objects(before: dict[str, Json], after: dict[str, Json], segments: Seg
 def diff_items(
     before: list[Json], after: list[Json], segments: Segments, offset: int = 0
 ) -> Iterator[Change]:
-    """Changes within a stretch of an array that begins at `offset`. Items that only shift are no change."""
+    """Yields the changes in a stretch of an array from `offset` on. An item that only shifts is none."""
     for old_items, new_items, start in _align(before, after):
         # An item that became something else is edited in place, unless its id says that it was replaced.
         edited = 0
@@ -58,7 +58,7 @@ def diff_items(
 
 
 def _align(before: list[Json], after: list[Json]) -> Iterator[tuple[list[Json], list[Json], int]]:
-    """Stretches of the two arrays that correspond, each with its index in `after`."""
+    """Returns stretches of the two arrays that correspond, each with its index in `after`."""
     if not before or not after or len(before) == len(after) == 1:
         yield before, after, 0
         return

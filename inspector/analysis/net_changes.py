@@ -88,7 +88,7 @@ def _fold_item(slots: list[_Slot], index: int, below: Segments, change: Change) 
 
 
 def _undo(edit: _Edit, value: Json) -> Json:
-    """What `value` was before the edit."""
+    """Returns what `value` was before the edit."""
     if isinstance(edit, _Replaced):
         return edit.before
     if isinstance(edit, dict) and isinstance(value, dict):

@@ -20,7 +20,7 @@ class Revision(NamedTuple):
 
 
 def history_of(recording: Recording, segments: Segments, until_step: int | None = None) -> Iterator[Revision]:
-    """The value's revisions, newest first, within the last MOST_TRANSITIONS_SEARCHED transitions."""
+    """Yields the value's revisions, newest first, as far back as MOST_TRANSITIONS_SEARCHED."""
     if not recording.step_count:
         return
     position = 2**62 if until_step is None else recording.step(until_step).last_event

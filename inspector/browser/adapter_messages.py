@@ -234,7 +234,7 @@ def with_secrets(value: Json) -> Json:
 
 
 def _is_too_deep(text: str) -> bool:
-    """Told from the text, since a walk through the values would cost more than parsing them."""
+    """Reads the text, since a walk through the values would cost more than parsing them."""
     if text.count("[") + text.count("{") <= _DEEPEST:
         return False
     unescaped = text.encode(errors="replace").replace(b"\\\\", b"").replace(b'\\"', b"")

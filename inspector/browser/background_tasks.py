@@ -31,7 +31,7 @@ class BackgroundTasks:
         return task
 
     async def finish(self, timeout: float) -> None:
-        """Also waits for the tasks that these start."""
+        """Waits for the tasks, and for those that they start."""
         with suppress(TimeoutError):
             async with asyncio.timeout(timeout):
                 while self._tasks:

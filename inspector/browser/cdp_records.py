@@ -77,7 +77,7 @@ def _text_of(remote: Record) -> str:
 
 
 def _text_of_preview(preview: Record) -> str:
-    """The first few members of an object. Written as JSON, a secret among them is found by its key."""
+    """Writes an object's first few members as JSON, so that a secret is found by its key."""
     members = {each["name"]: _previewed(each.get("value", each["type"])) for each in preview["properties"]}
     shown = list(members.values()) if preview.get("subtype") == "array" else members
     return json.dumps(shown, ensure_ascii=False) + (" [cut: more members]" if preview["overflow"] else "")

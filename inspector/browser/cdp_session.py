@@ -98,7 +98,7 @@ class CdpSession:
         cast(Any, self._session).on(event, signed)
 
     async def send(self, method: str, **params: Any) -> cdp_records.Record:
-        """Unlike Playwright's, this does not wait for ever on a renderer that has crashed."""
+        """Sends a command and, unlike Playwright, does not wait for ever on a crashed renderer."""
         if not self.is_open:
             raise DocumentGone("The page is gone.")
         request = asyncio.ensure_future(self._session.send(method, params))

@@ -67,7 +67,7 @@ class Document:
         )
 
     async def tell(self, method: str, *args: Json, timeout: float) -> bool:
-        """As `ask`, where a page that is gone or stuck is no failure. Returns False if it is stuck."""
+        """Asks without failing on a page that is gone or stuck. Returns False if it is stuck."""
         try:
             with suppress(SiteError):
                 await self.ask(method, *args, timeout=timeout)

@@ -29,7 +29,7 @@ _WINDOWS_PROGRAMS = (
 
 
 def find_browser(chosen: Path | None = None, playwrights_own: str | None = None) -> Path:
-    """The user's choice, else the first of PATH, the usual places and Playwright's own download."""
+    """Returns the user's choice, else the first of PATH, the usual places and Playwright's own download."""
     if named := chosen or os.environ.get(BROWSER_VARIABLE):
         if found := shutil.which(str(Path(named).expanduser())):
             return Path(found)

@@ -48,7 +48,7 @@ async def perform(
 
 
 def is_malformed(error: playwright.Error) -> bool:
-    """Whether the fault is in the selector or the key's name."""
+    """Returns whether the fault is in the selector or the key's name."""
     return any(sign in error.message for sign in ("while parsing", "Unknown engine", "Unknown key"))
 
 

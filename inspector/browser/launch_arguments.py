@@ -26,8 +26,8 @@ _TOOLBAR_FEATURES = (
 
 def launch_arguments(settings: Settings) -> list[str]:
     lists = {
-        "--enable-features": [_ENABLED_BY_PLAYWRIGHT, *["WebMCP"] * settings.native],
-        "--disable-features": [_DISABLED_BY_PLAYWRIGHT, *[_TOOLBAR_FEATURES] * settings.headless],
+        "--enable-features": [_ENABLED_BY_PLAYWRIGHT, *(["WebMCP"] if settings.native else [])],
+        "--disable-features": [_DISABLED_BY_PLAYWRIGHT, *([_TOOLBAR_FEATURES] if settings.headless else [])],
     }
     others = [] if settings.native else ["--disable-blink-features=WebMCP"]
     for argument in settings.browser_args:

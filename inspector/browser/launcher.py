@@ -31,7 +31,7 @@ _CONNECT_FAILURES = {
 
 
 def summary(error: playwright.Error) -> str:
-    """Playwright's message without the name of its method and without its log."""
+    """Returns Playwright's message without the name of its method and without its log."""
     first_line = error.message.partition("\n")[0]
     method, colon, rest = first_line.partition(": ")
     return rest if colon and " " not in method else first_line
@@ -74,7 +74,7 @@ class Browser:
 
     @property
     def is_borrowed(self) -> bool:
-        """Whether this is somebody's running browser, whose tabs are theirs."""
+        """Returns whether this is somebody's running browser, whose tabs are theirs."""
         address = urlsplit(self._address)
         is_server = address.scheme in ("ws", "wss") and "/devtools/" not in address.path
         return bool(self.settings.connect) and not is_server
@@ -117,7 +117,7 @@ class Browser:
         return lambda: self._driver_watchers.remove(watcher)
 
     async def context(self, settings: Settings) -> tuple[playwright.BrowserContext, bool]:
-        """A context to open the target in, and whether it is the caller's to close."""
+        """Returns a context to open the target in, and whether it is the caller's to close."""
         if self._browser is None:
             raise SetupError("The shared browser is not running. Use it with `async with`.")
         if self.is_borrowed:

@@ -48,7 +48,7 @@ def unreachable(url: str, error: playwright.Error) -> Unreachable:
 async def request(
     page: playwright.Page, method: str, url: str, headers: dict[str, str], body: str | None, timeout: float
 ) -> tuple[int, bytes]:
-    """Outside the page, where no policy of its own gets in the way."""
+    """Sends the request from outside the page, where no policy of its own gets in the way."""
     try:
         response = await page.request.fetch(
             url, method=method, headers=headers, data=body and body.encode(), timeout=timeout * 1000
@@ -61,7 +61,7 @@ async def request(
 
 
 async def is_refused(page: playwright.Page, url: str) -> bool:
-    """Whether nothing listens at the URL. Any other failure may be one that the browser does not share."""
+    """Returns whether nothing listens at the URL. The browser may not share any other failure."""
     try:
         response = await page.request.head(url, timeout=_KNOCK_SECONDS * 1000, max_redirects=0, max_retries=1)
         await response.dispose()

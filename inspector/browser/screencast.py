@@ -72,7 +72,7 @@ class Viewport:
             await self.tab.page.mouse.wheel(right, down)
 
     async def key(self, key: str) -> None:
-        """A key by its DOM name, with any modifiers: `a`, `Enter`, `Control+a`."""
+        """Presses a key by its DOM name, with any modifiers: `a`, `Enter`, `Control+a`."""
         with suppress(playwright.Error):
             await self.tab.page.keyboard.press(key)
 

@@ -78,7 +78,7 @@ class Session:
         return Response() if was_showing else await self.goto(url, self._settings.timeout)
 
     async def goto(self, url: str | None, timeout: float) -> Response:
-        """With no URL, reloads. Returns once the new document has begun."""
+        """Loads the URL, or reloads if there is none. Returns once the new document has begun."""
         tab = self.main_tab
         page = tab.page
         try:

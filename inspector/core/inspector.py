@@ -34,7 +34,7 @@ T = TypeVar("T")
 
 
 class Inspector:
-    """One page, or one manifest app, under inspection. Use it with `async with`.
+    """Inspects one page or one manifest app. Use it with `async with`.
 
     All that it returns is redacted, except by `read` and `real_result`.
     """
@@ -97,12 +97,12 @@ class Inspector:
 
     @property
     def fault(self) -> str | None:
-        """What keeps it from going on, if anything: a lost page, a stopped server or a full disk."""
+        """Returns what keeps it from going on: a lost page, a stopped server, a full disk or None."""
         return self._connection.fault
 
     @property
     def manifest(self) -> "Manifest | None":
-        """None for a page."""
+        """Returns the app's manifest, or None for a page."""
         return self._connection.manifest
 
     @property
@@ -111,7 +111,7 @@ class Inspector:
 
     @property
     def url(self) -> str:
-        """Where the target is served."""
+        """Returns where the target is served."""
         return self._connection.url
 
     @property
@@ -121,16 +121,16 @@ class Inspector:
 
     @property
     def tools(self) -> list[Tool]:
-        """The tools on offer at this moment."""
+        """Returns the tools on offer at this moment."""
         return list(self.recording.latest.tools.values())
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
-        """Never empty for a page that is connected and has no tools."""
+        """Returns the diagnostics, of which a connected page with no tools has at least one."""
         return explain(self.recording.latest)
 
     def read(self, path: str) -> Json:
-        """The real value at a path, secrets included; MISSING if there is none, a list for a wildcard."""
+        """Returns the real value at a path, secrets included: MISSING if none, a list for a wildcard."""
         state = self.recording.latest.state if is_confined() else self._connection.mirror.state
         return copy_value(select(state, path))
 
@@ -276,7 +276,7 @@ class Inspector:
         await self._page.session.stay_on_origin(self.url)
 
     async def forms(self) -> list[Form]:
-        """The forms that have a tool name, in every frame."""
+        """Returns the forms that have a tool name, in every frame."""
         return [] if self.manifest else await element_queries.forms(self._page)
 
     async def save_login(self, path: str | Path) -> None:
@@ -302,7 +302,7 @@ class Inspector:
         await self.parity()
 
     async def pick(self, x: float, y: float) -> PickedElement | None:
-        """The element at a point of the page, with the state paths whose values match what it shows."""
+        """Returns the element at a point, with the state paths whose values match what it shows."""
         return None if self.manifest else await element_queries.pick(self._page, x, y)
 
     async def highlight(self, selectors: Iterable[str]) -> None:

@@ -15,7 +15,7 @@ PROJECT_FILE = "webmcp-inspector.yaml"
 
 
 def load_project(folder: Path) -> Settings:
-    """The defaults if the folder has no project file. Files that it names are relative to the folder."""
+    """Reads the project file, or returns the defaults. Files that it names are relative to it."""
     path = folder / PROJECT_FILE
     if not path.exists():
         return Settings()

@@ -70,7 +70,7 @@ def _forwarded(
 
 
 class SyncInspector:
-    """`Inspector` without `await`. Use it with `with`."""
+    """Does what `Inspector` does, without `await`. Use it with `with`."""
 
     def __init__(
         self,

@@ -60,7 +60,7 @@ class Unreachable(SetupError):
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
-    """A sentence to append to an error about an unknown name; empty when nothing comes close."""
+    """Returns a sentence to append to an error about an unknown name, if any comes close."""
     by_lower_case = {candidate.lower(): candidate for candidate in known}
     nearest = get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0.5)
     return f" Did you mean {by_lower_case[nearest[0]]}?" if nearest else ""

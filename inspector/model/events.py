@@ -19,7 +19,7 @@ Loss: TypeAlias = Literal["closed", "crashed", "overflow", "reopened", "outage"]
 
 
 def is_error_url(url: str) -> bool:
-    """The page that the browser shows in place of one that it could not load."""
+    """Recognises the page that the browser shows in place of one that it could not load."""
     return url.startswith("chrome-error:")
 
 
@@ -40,7 +40,7 @@ class CallWaiting(BaseModel):
 
 
 class CallEnded(BaseModel):
-    """It also ends a person's `goto` or `reload` that failed."""
+    """Ends a call, or a person's `goto` or `reload` that failed."""
 
     kind: Literal["ended"] = "ended"
     outcome: Outcome

@@ -40,7 +40,7 @@ def value_at(value: Json, segments: Segments) -> Json:
 
 
 def leaves(value: Json, segments: Segments = ()) -> Iterator[tuple[Segments, Json]]:
-    """Every value that is neither an object nor an array, with its path."""
+    """Returns every value that is neither an object nor an array, with its path."""
     if isinstance(value, dict | list):
         for key, member in value.items() if isinstance(value, dict) else enumerate(value):
             yield from leaves(member, (*segments, key))
@@ -67,7 +67,7 @@ def compile_path(path: str) -> "JSONPathQuery":
 
 @lru_cache(maxsize=4096)
 def plain_segments(path: str) -> Segments | None:
-    """The one place that a path names; None if it is malformed or can match several."""
+    """Returns the one place that a path names; None if it is malformed or can match several."""
     try:
         query = compile_path(path)
     except InputError:
@@ -83,7 +83,7 @@ def _key_of(selector: object) -> Segment:
 
 
 def select(value: Json, path: str) -> Json:
-    """What the path names: one value (or MISSING) for a plain path, a list for one that can match several."""
+    """Returns one value (or MISSING) for a plain path, and a list for one that can match several."""
     segments = plain_segments(path)
     return compile_path(path).find(value).values() if segments is None else value_at(value, segments)
 
@@ -118,7 +118,7 @@ class PathPatterns:
         return cls(frozenset(_matchers(path) for path in paths))
 
     def enter(self, key: Segment) -> "PathPatterns":
-        """The patterns as they apply below `key`. What lies inside a match is a match."""
+        """Returns the patterns as they apply below `key`. What lies inside a match is a match."""
         if self.matched or not self._remaining:
             return self
         below = {rest[1:] for rest in self._remaining if rest[0].keys is None or key in rest[0].keys}

@@ -102,7 +102,7 @@ class Settings(BaseModel):
 
 
 def settings_with(base: Settings, changes: Mapping[str, Any]) -> Settings:
-    """A checked copy."""
+    """Returns a checked copy."""
     for name in changes.keys() - Settings.model_fields.keys():
         raise InputError(f"There is no setting {name!r}.{did_you_mean(name, Settings.model_fields)}")
     try:

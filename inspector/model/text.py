@@ -16,7 +16,7 @@ _HALF_A_CHARACTER = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", 
 
 
 def parse_json_text(text: str) -> Json:
-    """For JSON inside a page's text. Raises ValueError, also for NaN, which no JSON file could hold."""
+    """Parses JSON inside a page's text. Raises ValueError, also for NaN, which no file could hold."""
     whole = _HALF_A_CHARACTER.sub(lambda found: "\ufffd" if found[1] else found[0], text)
     return from_json(whole, allow_inf_nan=False)
 
@@ -37,7 +37,7 @@ def show_value(value: Json, width: int = 200) -> str:
 
 
 def show_change(change: Change, width: int = 200) -> str:
-    """What happened to the value, without its path."""
+    """Returns what happened to the value, without its path."""
     if change.added:
         return f"+ {show_value(change.after, width)}"
     if change.removed:

@@ -41,6 +41,6 @@ class Tool(BaseModel):
         return self.annotations.get("readOnlyHint") is True
 
     def definition(self) -> dict[str, Json]:
-        """What an agent is told about the tool."""
+        """Returns what an agent is told about the tool."""
         fields = {"title", "description", "input_schema", "output_schema", "annotations"}
         return self.model_dump(include=fields)

@@ -21,7 +21,7 @@ def url_parts(url: str) -> SplitResult:
 
 
 def origin_of(url: str) -> str:
-    """As a browser spells it: in lower case, without a login or the default port."""
+    """Spells the origin as a browser does: in lower case, without a login or the default port."""
     parts = url_parts(url)
     host = parts.netloc.rpartition("@")[2].lower()
     return f"{parts.scheme}://{host.removesuffix(f':{DEFAULT_PORTS.get(parts.scheme)}')}"

@@ -17,7 +17,7 @@ class Secret(str):
 
 
 def same_value(left: Json, right: Json) -> bool:
-    """Equality that keeps `true` apart from `1`, as JSON does and Python does not."""
+    """Compares as JSON does, which unlike Python keeps `true` apart from `1`."""
     if left is right:
         return True
     if left != right:

@@ -36,7 +36,7 @@ _TABLES = {"info", "events", "steps", "activity", "checkpoints", "pictures"}
 
 
 def create(path: Path | None) -> sqlite3.Connection:
-    """A new recording, in memory if there is no path. It replaces an older recording, but no other file."""
+    """Makes a recording, in memory if there is no path. It replaces a recording, but no other file."""
     try:
         if path is not None:
             clear_the_way(path)
@@ -75,7 +75,7 @@ def clear_the_way(path: Path) -> None:
 
 
 class EarlierRecording:
-    """Kept aside, since a run that never gets as far as a page must not cost the recording of the last."""
+    """Keeps the last recording aside, since a run that never reaches a page must not cost it."""
 
     def __init__(self, path: Path | None) -> None:
         self._path, self._aside = path, None

@@ -73,14 +73,14 @@ class KnownSecrets:
                 self._finder = None
 
     def learn_shown(self, secret: str) -> None:
-        """For a secret that is known to be on screen, where even a short one is then hidden."""
+        """Learns a secret that is known to be on screen, where even a short one is then hidden."""
         self.learn(secret)
         if secret in self.short and self._remember(self._shown, {secret}):
             words = "|".join(map(re.escape, sorted(self._shown, key=len, reverse=True)))
             self._shown_pattern = re.compile(rf"(?<!\w)(?:{words})(?!\w)")
 
     def take_fresh(self) -> set[str]:
-        """The texts learned since the last call, which earlier events may still hold."""
+        """Returns the texts learned since the last call, which earlier events may still hold."""
         fresh, self._fresh = self._fresh, set()
         return fresh
 
@@ -88,7 +88,7 @@ class KnownSecrets:
         return text if self._shown_pattern is None else self._shown_pattern.sub(REDACTED, text)
 
     def scrub(self, value: T) -> T:
-        """A copy of a text, a JSON value or a model, without the secrets known so far."""
+        """Returns a copy of a text, a JSON value or a model, without the secrets known so far."""
         if not self._texts:
             return value
         self._finder = self._finder or TextFinder(self._texts)
@@ -96,7 +96,7 @@ class KnownSecrets:
         return scrubbed
 
     def places_in(self, value: Json) -> list[str]:
-        """The paths at which a value gives away a secret, rather than echoing one that an agent supplied."""
+        """Returns the paths at which a value gives a secret away, and is no echo of an argument."""
         echoes = TextFinder({form for text in self.supplied for form in _spellings(text)})
         rests = ((at, echoes.redact(leaf)) for at, leaf in leaves(value) if isinstance(leaf, str))
         return [format_path(at) for at, rest in rests if self.scrub(rest) != rest]
@@ -109,7 +109,7 @@ class KnownSecrets:
 
 
 def _spellings(secret: str) -> set[str]:
-    """The forms that a secret takes on screen, in URLs and inside JSON text."""
+    """Returns the forms that a secret takes on screen, in URLs and inside JSON text."""
     forms = {secret, " ".join(secret.split()), as_json_text(secret), quote_plus(secret)}
     forms |= {quote(secret, safe=safe) for safe in ("", "!'()*", "!'()*@/:,+$&=?#;")}
     return {form for form in forms if len(form) >= SHORTEST_TRACKED and form not in REDACTED}

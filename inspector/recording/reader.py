@@ -34,7 +34,7 @@ class RecordingInfo(BaseModel):
     # How the page was watched, so that a replay can watch it the same way. Nothing here names a program.
     settings: dict[str, Json] = {}
     hidden_paths: list[str] = []
-    # See seal.py.
+    # See signature.py.
     seal: str = ""
 
 
@@ -99,11 +99,11 @@ class Recording:
         return self._steps("number >= ? ORDER BY number LIMIT ?", first, count)
 
     def steps_between(self, start: float, end: float, limit: int, skip: int = 0) -> Iterator[Step]:
-        """The steps that began in a span of seconds."""
+        """Returns the steps that began in a span of seconds."""
         return self._steps("start BETWEEN ? AND ? ORDER BY start LIMIT ? OFFSET ?", start, end, limit, skip)
 
     def find_steps(self, wanted: StepFilter, first: int = 1, last: int = _END) -> list[int]:
-        """The numbers of the steps that pass the filter."""
+        """Returns the numbers of the steps that pass the filter."""
         conditions = ["number BETWEEN ? AND ?"]
         values: list[Any] = [first, last]
         for column, allowed in (
@@ -130,7 +130,7 @@ class Recording:
         return [number for (number,) in self._rows(query, *values)]
 
     def activity(self) -> list[Activity]:
-        """How many steps each actor began in each second: an overview that costs no scan."""
+        """Returns how many steps each actor began in each second: an overview that costs no scan."""
         with self._reading():
             return _ACTIVITY.validate_python(list(self._rows("SELECT second, actor, steps FROM activity")))
 
@@ -140,21 +140,22 @@ class Recording:
     def entries(
         self, kinds: Iterable[str] = (), *, after: int = 0, until: int = _END, backwards: bool = False
     ) -> Iterator[Entry]:
-        """Events in log order, between two positions. Any kind but `transition` is found by index."""
+        """Returns events in log order, between two positions. Any kind but `transition` is found by index."""
         kinds = list(kinds)
         condition = "position > ? AND position <= ?"
         if kinds:
             condition += f" AND kind IN ({', '.join('?' * len(kinds))})"
             condition += "" if "transition" in kinds else " AND kind <> 'transition'"
-        return self._entries(f"{condition} ORDER BY position {'DESC' * backwards}", after, until, *kinds)
+        order = "DESC" if backwards else "ASC"
+        return self._entries(f"{condition} ORDER BY position {order}", after, until, *kinds)
 
     def snapshot(self, step: int | None = None) -> Snapshot:
-        """The page as a step left it, or at the end. The caller may change what it gets."""
+        """Returns the page as a step left it, or at the end. The caller may change what it gets."""
         return self.snapshot_at(_END if step is None else self.step(step).last_event if step else 0)
 
     @property
     def latest(self) -> Snapshot:
-        """The page at the end, for reading only. While recording this costs nothing."""
+        """Returns the page at the end, for reading only. While recording this costs nothing."""
         return self.snapshot()
 
     def snapshot_at(self, position: int) -> Snapshot:
@@ -175,7 +176,7 @@ class Recording:
         return snapshot
 
     def picture(self, step: int) -> bytes | None:
-        """A JPEG of the page after the step, if the file was asked to keep pictures."""
+        """Returns a JPEG of the page after the step, if the file was asked to keep pictures."""
         jpeg = self._value("SELECT jpeg FROM pictures WHERE step = ?", step)
         return jpeg if isinstance(jpeg, bytes) else None
 

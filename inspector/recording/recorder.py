@@ -128,14 +128,14 @@ class Recorder(Recording):
             raise SetupError(self.failure)
 
     def commit_if_possible(self) -> None:
-        """For when nobody waits to be told. A listener finds what went wrong in `failure`."""
+        """Commits without raising. A listener finds what went wrong in `failure`."""
         if not self.failure or time.monotonic() >= self._next_attempt:
             self._try_to_commit()
         else:
             self._notify()
 
     def require_room(self) -> None:
-        """Before something is done that could not be recorded."""
+        """Raises if what is about to be done could not be recorded."""
         if self.failure:
             self.commit()
 
@@ -233,7 +233,7 @@ class Recorder(Recording):
             self._rewrite(TextFinder(map(as_json_text, fresh)).found_in)
 
     def _rewrite(self, is_affected: Callable[[str], bool]) -> None:
-        """The one rewrite that the log allows: redacting again, now that more is known to be secret."""
+        """Redacts earlier events again, which is the one rewrite that the log allows."""
         self._database.create_function("is_affected", 1, is_affected)
         affected = list(self._rows("SELECT position, step FROM events WHERE is_affected(body)"))
         for position, step in affected:

@@ -77,7 +77,7 @@ class Redactor:
         self.known.learn(secret)
 
     def learn_shown(self, path: str, rendered: Json) -> None:
-        """Given what an element that is bound to `path` shows."""
+        """Learns what an element shows, if the path that it is bound to is secret."""
         if self._is_secret_path(path):
             for _, text in leaves(rendered):
                 if isinstance(text, str):
@@ -101,14 +101,14 @@ class Redactor:
         return self.scrub([self._hide_row(row) for row in rows])
 
     def redact_value(self, value: Json) -> Json:
-        """For a value from outside the state, such as arguments or a message."""
+        """Redacts a value from outside the state, such as arguments or a message."""
         return self.scrub(self._hide_loose(value, _OUTSIDE))
 
     def redact_diagnostic(self, diagnostic: Diagnostic) -> Diagnostic:
         return self.scrub(diagnostic.model_copy(update=self._hide_fields(diagnostic)))
 
     def redact_remark(self, remark: str, subject: Json) -> str:
-        """For words about a value that may quote it as JSON. Short secrets and numbers go too."""
+        """Redacts words that may quote a value as JSON. Short secrets and numbers go too."""
         hidden = self.redact_value(subject)
         for at, leaf in leaves(subject):
             if value_at(hidden, at) != leaf or str(leaf) in self.known.short:
@@ -117,7 +117,7 @@ class Redactor:
         return self.scrub(remark)
 
     def scrub(self, value: T) -> T:
-        """A copy of a text, a JSON value or a model, without the secrets known so far."""
+        """Returns a copy of a text, a JSON value or a model, without the secrets known so far."""
         return self.known.scrub(value)
 
     def _hide_event(self, event: events.Event) -> events.Event:

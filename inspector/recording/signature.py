@@ -21,7 +21,7 @@ def made_here(info: RecordingInfo) -> bool:
 
 
 def _seal_of(info: RecordingInfo) -> str:
-    """Empty where the user has no folder to keep a key in."""
+    """Returns the signature, which is empty where the user has no folder to keep a key in."""
     path = user_data_path("webmcp-inspector") / "seal.key"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

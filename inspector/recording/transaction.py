@@ -17,7 +17,7 @@ class Transaction:
 
     @property
     def size(self) -> int:
-        """Of its texts and pictures, roughly in bytes."""
+        """Returns roughly how many bytes its texts and pictures take."""
         for _, rows in self._statements[self._measured :]:
             self._size += sum(len(each) for row in rows for each in row if isinstance(each, str | bytes))
         self._measured = len(self._statements)

@@ -81,3 +81,9 @@ async def test_the_sdk_refuses_a_matcher_that_only_the_inspector_has(sdk, case):
 async def test_invalid_matchers(sdk, expected):
     assert list(problems(expected))
     assert (await assert_state(sdk, expected))["code"] == "INVALID_INPUT"
+
+
+async def test_only_the_sdk_finds_a_list_item_with_contains(sdk):
+    assert not matches({"$contains": "am"}, ["am"]) and list(problems({"$contains": 1}))
+    assert (await assert_state(sdk, {"$contains": "am"}, ["am"]))["passed"]
+    assert (await assert_state(sdk, {"$contains": 1}, [1]))["passed"]

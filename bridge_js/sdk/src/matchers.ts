@@ -23,7 +23,13 @@ const MATCHERS: Record<string, Matcher> = {
     takes: "number",
     test: (actual, size) => lengthOf(actual) !== undefined && matches(size, lengthOf(actual)),
   },
-  $contains: { takes: "string", test: (actual, part) => typeof actual === "string" && actual.includes(part) },
+  // The SDK was released with a `$contains` that also finds an item in a list.
+  $contains: {
+    test: (actual, part: Json) =>
+      Array.isArray(actual)
+        ? actual.some((item) => equal(item, part))
+        : typeof actual === "string" && typeof part === "string" && actual.includes(part),
+  },
   $some: { test: (actual, item) => Array.isArray(actual) && actual.some((each) => matches(item, each)) },
 };
 

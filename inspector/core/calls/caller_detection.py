@@ -14,7 +14,7 @@ class CallerDetector:
         self._announced: deque[tuple[Document, str, str]] = deque(maxlen=1000)
 
     def asking(self, document: Document, ticket: int, tool: str | None) -> None:
-        """With no tool, that call is over."""
+        """Notes a script's executeTool, or that it is over if there is no tool."""
         if tool is None:
             self._asked.pop((document, ticket), None)
         else:

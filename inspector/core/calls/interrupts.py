@@ -29,7 +29,7 @@ class Interrupter:
     async def interrupt(
         self, call: LiveCall, outcome: Outcome, error: str | None, *, abort: bool, stuck: bool = False
     ) -> None:
-        """With `abort`, the tool's signal is aborted too."""
+        """Ends the call and, with `abort`, aborts the tool's signal too."""
         document = call.document
         # Asking also brings in an answer that was on its way.
         stuck = stuck or not await self._responds(call)

@@ -29,12 +29,12 @@ class LiveTool:
 
     @property
     def native(self) -> bool:
-        """Whether the browser knows the tool, so that a call can take the way that an agent's would."""
+        """Returns whether the browser knows the tool, so that a call can go as an agent's would."""
         return self.document.api == "native" and self.tool.surface != "polyfill"
 
 
 def _fit(tool: Tool, frame: str) -> int:
-    """How well `frame` names the tool's frame. A page's URL is often a part of all its frames' URLs."""
+    """Rates how well `frame` names the tool's frame. A page's URL is often part of its frames' URLs."""
     url = urlsplit(tool.frame)
     with_query = f"{url.path}?{url.query}".removesuffix("?")
     if frame in (tool.frame, tool.frame_name, with_query):
@@ -94,7 +94,7 @@ class ToolRegistry:
         return ToolsChanged(removed=tools)
 
     def find(self, wanted: str | int, frame: str | None = None) -> LiveTool:
-        """By name or by id. `frame` is a frame's URL, a part of it, or the frame's name in the state."""
+        """Finds a tool by name or id. `frame` is a frame's URL, a part of it, or its name in the state."""
         if isinstance(wanted, int):
             found = [live for live in self if live.tool.id == wanted]
         else:

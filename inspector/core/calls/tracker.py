@@ -79,7 +79,7 @@ class CallTracker:
         return next((call for call in known if call.step.number == step), None)
 
     def filling(self, document: Document, form: str) -> LiveCall | None:
-        """The call for which the browser may be filling in that form right now."""
+        """Returns the call for which the browser may be filling in that form right now."""
         return next(
             (call for call in self._to_form(document, form) if not (call.waiting or call.ending)), None
         )
@@ -169,7 +169,7 @@ class CallTracker:
             self._finish(call, settled=False)
 
     def _to_form(self, document: Document, form: str) -> list[LiveCall]:
-        """The latest comes first."""
+        """Returns the open calls to a form, the latest first."""
         same = (call for call in reversed(self.open) if call.document is document and call.name == form)
         return [call for call in same if not call.observed]
 

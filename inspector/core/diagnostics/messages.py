@@ -196,14 +196,14 @@ def diagnose(code: str, detail: str, frame: str = "") -> Diagnostic:
 
 
 def explain(page: Snapshot) -> list[Diagnostic]:
-    """The page's diagnostics. If it is there and has no tools, one of them says so or says why."""
+    """Returns the page's diagnostics. If it is there and has no tools, one of them says so or says why."""
     absent = page.api is None or page.disconnected
     explained = page.tools or absent or any(each.severity == "error" for each in page.diagnostics)
     return [*page.diagnostics, *([] if explained else [diagnose("no-tools", "")])]
 
 
 def works_only_here(recording: Recording) -> list[Diagnostic]:
-    """The warnings that tools rest on the inspector's help, from every page that the recording has seen."""
+    """Returns the warnings, from every recorded page, that tools rest on the inspector's help."""
     found = (
         entry.event.diagnostic
         for entry in recording.entries(kinds=["diagnostic"])

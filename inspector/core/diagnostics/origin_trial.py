@@ -24,7 +24,7 @@ class Token(BaseModel):
         return "webmcp" in self.feature.lower()
 
     def fault(self, url: str) -> str | None:
-        """Why a browser would ignore it on that page."""
+        """Returns why a browser would ignore it on that page."""
         if self.expiry <= datetime.now(UTC):
             return "it has expired"
         (scheme, host, port), page = origin_parts(self.origin), origin_parts(url)

@@ -25,7 +25,7 @@ class PostStepChecks:
         self._server_state = server_state
 
     def after_call(self, session: Session, call: LiveCall) -> Awaitable[None] | None:
-        """None if there is nothing to wait for, as with most calls."""
+        """Returns None if there is nothing to wait for, as with most calls."""
         alone = len(session.documents) == 1 and not session.attaching.busy
         plain = call.ending is not None and call.ending.outcome == "completed"
         return None if alone and plain and not self._wanted else self._conclude_call(session, call)

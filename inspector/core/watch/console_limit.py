@@ -13,7 +13,7 @@ class ConsoleLimit:
         self._minute_ends = 0.0
 
     def admit(self, error: ConsoleError) -> ConsoleError | None:
-        """The error itself, then one marker of the cut, and then nothing for the rest of the minute."""
+        """Returns the error, then one marker of the cut, then nothing for the rest of the minute."""
         if (now := time.monotonic()) >= self._minute_ends:
             self._count, self._minute_ends = 0, now + 60
         self._count += 1

@@ -27,8 +27,6 @@ from inspector.recording.recorder import Recorder
 
 
 class Observer:
-    """A `PageListener`."""
-
     def __init__(
         self, settings: Settings, recorder: Recorder, tasks: BackgroundTasks, epilogue: Epilogue
     ) -> None:
@@ -165,7 +163,7 @@ class Observer:
         self.main_opened.set()
 
     def forget_documents(self) -> None:
-        """Before a new session, whose frames are all new."""
+        """Forgets every frame, since a new session's are all new."""
         self.lost = None
         for frame_id, document in list(self._frames.items()):
             self.document_closed(document)
@@ -267,7 +265,7 @@ class Observer:
             self.report_problem("threads-unreadable", f"a recording keeps {MOST_KEPT:,} messages", step=step)
 
     def _record_beside(self, event: events.Event, step: OpenStep | None) -> None:
-        """For what only describes a change: with no cause of its own, it joins the latest step."""
+        """Records what only describes a change. With no cause of its own, it joins the latest step."""
         self.steps.write(event, step.number if step else self._recorder.step_count)
 
     def _record_changes(self, changes: list[Change], step: OpenStep | None) -> None:

@@ -64,7 +64,7 @@ class StepAttribution:
         return step
 
     def likeliest(self, besides: Document | None = None) -> OpenStep | None:
-        """The step behind something that no adapter could trace, such as what a message does in a frame."""
+        """Returns the step behind what no adapter could trace, such as a message's work in a frame."""
         for step in reversed(self.open_steps.values()):
             traced_in = [step.home, *(document for document, _ in step.causes)]
             if not step.dormant and (besides is None or besides not in traced_in):
@@ -102,7 +102,7 @@ class StepAttribution:
                 self._check(step)
 
     def arrive(self, frame_id: str) -> list[OpenStep]:
-        """The steps that were waiting for this frame's next document. Calls come last."""
+        """Returns the steps that were waiting for this frame's next document. Calls come last."""
         waiting = [step for step in self.open_steps.values() if frame_id in step.awaited_frames]
         waiting.sort(key=lambda step: step.on_quiet is not None)
         for step in waiting:
