@@ -1,19 +1,17 @@
 """The application map: what a site declares, joined with where its recordings really went."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple
 
+from inspector.analysis.random_ids import is_id_in_url
 from inspector.model import events
 from inspector.model.appmap import DeclaredMap, Workflow
 from inspector.model.urls import url_parts
 from inspector.recording.reader import Entry, Recording
 
-_KINDS = ("navigation", "screen", "app", "tools", "call", "ended")
-# A number, a UUID, a hash, or a token in which letters and several digits mix.
-_ID = re.compile(r"\d+|[0-9a-f-]{32,36}|(?=.*\d)[0-9a-f]{8,}|(?=(.*\d){3})[\w-]{6,}|[a-z]+[-_]\d+", re.I)
+_KINDS = ("navigation", "screen", "app", "tools", "call", "ended", "gesture")
 
 
 def route_of(url: str) -> str:
@@ -21,7 +19,7 @@ def route_of(url: str) -> str:
     parts = url_parts(url)
     fragment = parts.fragment.partition("?")[0]
     route = (parts.path or "/") + (f"#{fragment}" if fragment.startswith(("/", "!/")) else "")
-    folded = "/".join(":id" if _ID.fullmatch(part) else part for part in route.split("/"))
+    folded = "/".join(":id" if is_id_in_url(part) else part for part in route.split("/"))
     return folded.rstrip("/") or "/"
 
 
@@ -53,6 +51,8 @@ class Trail:
         self._tools: dict[int, str] = {}
         self._calls: dict[int, tuple[str, Stay]] = {}
         self._route = ""
+        # The steps that loaded a page, where others follow an edge.
+        self._loads: set[int] = set()
 
     def advance(self, limit: int | None = None) -> int:
         """Reads up to `limit` more events, and returns how many there were."""
@@ -77,7 +77,11 @@ class Trail:
                     self.uses.setdefault(tool, []).append(entry.step)
             case events.ScreenDeclared():
                 self._arrive(entry, event.screen or self._route, declared=event.screen is not None)
+            case events.Gesture(gesture="goto" | "reload"):
+                self._loads.add(entry.step)
             case events.Navigated(frame_name=""):
+                if event.api is not None and self._recording.step(entry.step).kind == "navigation":
+                    self._loads.add(entry.step)
                 self._route = route_of(event.url)
                 if event.api is not None or not (here and here.declared):
                     self._arrive(entry, self._route, declared=False)
@@ -101,7 +105,7 @@ class Trail:
             if here.step == entry.step or still_loading:
                 here.name, here.declared, here.tools = name, declared, tools
                 return
-        jumped = here is None or (step.kind != "call" and step.label.startswith(("load ", "goto ", "reload")))
+        jumped = here is None or entry.step in self._loads
         named = self._action_before(entry) if declared else None
         action = None if jumped else named or (step.label if step.actor != "page" else "by itself")
         if named and step.kind != "call":

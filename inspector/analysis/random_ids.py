@@ -12,6 +12,8 @@ _SHORTEST = 4
 
 _ID_WORDS = {"id", "uuid", "guid", "uid", "key", "token", "nonce", "ref", "reference", "etag", "handle"}
 _ID_WORDS |= {"confirmation", "ticket", "receipt", "cursor", "random", "session"}
+# A parameter with such a name refers to something that exists, whether or not its value is random.
+REFERENCE_WORDS = {"id", "uuid", "key", "slug", "sku", "ref", "handle", "token", "path", "code", "hash"}
 # These look random and are not: they describe a thing, or follow from its content.
 _DESCRIBING_WORDS = {"sku", "color", "colour", "postcode", "postal", "zip", "hash", "checksum", "digest"}
 _DESCRIBING_WORDS |= {"version", "model", "isbn", "plate", "coupon", "promo"}
@@ -19,6 +21,8 @@ _DESCRIBING_WORDS |= {"version", "model", "isbn", "plate", "coupon", "promo"}
 _NOT_AN_ID = re.compile(
     r"undefined|null|nan|none|unknown|error|pending|missing|invalid|failed", re.IGNORECASE
 )
+# A number, a UUID, a hash, or a token in which letters and several digits mix.
+_IN_URL = re.compile(r"\d+|[0-9a-f-]{32,36}|(?=.*\d)[0-9a-f]{8,}|(?=(.*\d){3})[\w-]{6,}|[a-z]+[-_]\d+", re.I)
 _PREFIX = re.compile(r"(?![a-f]+[_-])[a-z]{3,}[_-]")
 _BASE64 = re.compile(r"(?:[A-Za-z0-9+/]{4}){3,}[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]{2}")
 _WORD_AND_NUMBER = re.compile(r"([A-Za-z]{3,})\d*")
@@ -32,8 +36,13 @@ def words_of(key: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", key)]
 
 
-def names_an_id(key: str) -> bool:
-    return any(word.removesuffix("s") in _ID_WORDS for word in words_of(key)[-1:])
+def names_an_id(key: str, words: set[str] = _ID_WORDS) -> bool:
+    return any(word.removesuffix("s") in words for word in words_of(key)[-1:])
+
+
+def is_id_in_url(segment: str) -> bool:
+    """Tells whether a part of a URL's path names one record, by a drawn id or by a counted one."""
+    return _IN_URL.fullmatch(segment) is not None
 
 
 def looks_random(token: str, key: str = "") -> bool:

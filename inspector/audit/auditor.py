@@ -18,13 +18,13 @@ _BATCH = 2000
 
 class Auditor:
     def __init__(self, recording: Recording) -> None:
-        self.behaviour = Behaviour(recording)
+        self._page = Snapshot()
+        self.behaviour = Behaviour(recording, self._page)
         self.registrations = Registrations()
         # What only a live page can tell.
         self.forms: Sequence[Form] = ()
         self.tools_without_alias: set[str] | None = None
         self._recording = recording
-        self._page = Snapshot()
         self._position = 0
         self._opened_by: dict[int, str] = {}
 

@@ -14,7 +14,7 @@ from inspector.exports.scenario.yaml_writer import scenario_text
 from inspector.model import events
 from inspector.model.changes import Change
 from inspector.model.errors import InputError
-from inspector.model.paths import leaves
+from inspector.model.paths import leaves, map_leaves
 from inspector.model.values import Json
 from inspector.recording.database import damaged
 from inspector.recording.reader import Recording
@@ -45,7 +45,7 @@ def reproduction(recording: Recording, finding: Finding, folder: Path) -> str:
     document = yaml.load(text)
     last = document["steps"][-1]
     outcome = last.pop("expect", {}).get("outcome")
-    expect = _escaped(finding.expect)
+    expect = map_leaves(finding.expect, lambda _, leaf: escape(leaf) if isinstance(leaf, str) else leaf)
     if outcome and finding.rule not in _SHOWN_BY_THE_OUTCOME:
         expect = {"outcome": outcome} | expect
     if expect:
@@ -57,18 +57,6 @@ def reproduction(recording: Recording, finding: Finding, folder: Path) -> str:
         remarks.append("No expectation can say this. `run --audit` fails on it, or warns.")
     yaml.dump(document, written := StringIO())
     return "".join(f"# {' '.join(line.split())}\n" for line in remarks) + written.getvalue()
-
-
-def _escaped(value: Json) -> Json:
-    if isinstance(value, dict):
-        return {key: _escaped(member) for key, member in value.items()}
-    return (
-        [*map(_escaped, value)]
-        if isinstance(value, list)
-        else escape(value)
-        if isinstance(value, str)
-        else value
-    )
 
 
 def _copy_the_way_to(last: int, recording: Recording, excerpt: Recorder) -> int:

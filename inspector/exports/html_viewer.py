@@ -41,10 +41,10 @@ def html_page(recording: Recording, *, pictures: bool = False) -> Iterator[str]:
     yield _embedded(info.model_dump(mode="json", include={"target", "started", "browser", "hidden_paths"}))
     yield f',"root_order":{_embedded(list(ROOTS))},"steps":['
     for index, step in enumerate(recording.steps()):
-        yield "," * bool(index) + _embedded(_step_data(recording, step, muted, pictures=pictures))
+        yield ("," if index else "") + _embedded(_step_data(recording, step, muted, pictures=pictures))
     yield '],"log":['
     for index, entry in enumerate(recording.entries(_LOGGED)):
-        yield "," * bool(index) + _embedded({"position": entry.position} | _log_data(entry.event))
+        yield ("," if index else "") + _embedded({"position": entry.position} | _log_data(entry.event))
     yield f"]}}</script>\n<script>{script}</script>\n</html>\n"
 
 

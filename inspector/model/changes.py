@@ -29,6 +29,10 @@ class Change(BaseModel):
     def removed(self) -> bool:
         return self.after is MISSING
 
+    @property
+    def resizes(self) -> bool:
+        return self.added or self.removed
+
     def as_json(self) -> dict[str, Any]:
         sides = {"before": self.before, "after": self.after}
         return {"path": self.path} | {side: value for side, value in sides.items() if value is not MISSING}

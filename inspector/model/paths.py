@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, reduce
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
@@ -46,6 +46,19 @@ def leaves(value: Json, segments: Segments = ()) -> Iterator[tuple[Segments, Jso
             yield from leaves(member, (*segments, key))
     else:
         yield segments, value
+
+
+def map_leaves(value: Json, change: Callable[[Segments, Json], Json], at: Segments = ()) -> Json:
+    """Returns a copy in which each leaf is what `change` makes of its path and its value."""
+    if isinstance(value, dict):
+        return {key: map_leaves(member, change, (*at, key)) for key, member in value.items()}
+    if isinstance(value, list):
+        return [map_leaves(item, change, (*at, index)) for index, item in enumerate(value)]
+    return change(at, value)
+
+
+def last_key(segments: Segments) -> str:
+    return next((segment for segment in reversed(segments) if isinstance(segment, str)), "")
 
 
 @lru_cache(maxsize=4096)

@@ -1,18 +1,20 @@
 """Everything that is known about the page at one point in the log."""
 
+from collections.abc import Iterable
+
 from pydantic import BaseModel
 
 from inspector.model import events
 from inspector.model.appmap import DeclaredMap
-from inspector.model.changes import Change
 from inspector.model.diagnostics import Diagnostic
 from inspector.model.parity import ParityRow
+from inspector.model.paths import Segments, format_path
 from inspector.model.tools import Tool
 from inspector.model.values import Json
 
-# A value counts as noise once the page has changed it this often with nobody's help.
-_RESTLESS_AFTER = 3
-_MOST_RESTLESS_PATHS = 2000
+# How often the page has to change a value with nobody's help for that to be certain.
+_CERTAIN_AFTER = 3
+_MOST_COUNTED = 2000
 
 
 class Snapshot(BaseModel):
@@ -26,10 +28,21 @@ class Snapshot(BaseModel):
     parity: list[ParityRow] = []
     diagnostics: list[Diagnostic] = []
     disconnected: str | None = None
+    # How often the page alone has edited each value, and how often it has touched each place in any way.
     unprompted_changes: dict[str, int] = {}
+    unprompted_places: dict[str, int] = {}
 
-    def is_noise(self, change: Change) -> bool:
-        return self.unprompted_changes.get(change.path, 0) >= _RESTLESS_AFTER
+    def changes_by_itself(self, at: Segments, *, suspected: bool = False, resized: bool = False) -> bool:
+        """Tells whether the page keeps changing this value with nobody's help, as a clock does.
+
+        With `suspected`, once is enough, in any item of a list. Once is not enough if the value was added
+        or removed (`resized`), since a list that the page filled once has only been loaded.
+        """
+        edits = self.unprompted_changes.get(format_path(at), 0) if self.unprompted_changes else 0
+        if not suspected:
+            return edits >= _CERTAIN_AFTER
+        touches = self.unprompted_places.get(_place(at), 0)
+        return touches >= _CERTAIN_AFTER if resized else bool(edits or touches)
 
     def mismatched_selectors(self) -> set[str]:
         return {row.binding.selector for row in self.parity if row.verdict == "mismatch"}
@@ -41,8 +54,9 @@ class Snapshot(BaseModel):
             case events.Transition():
                 for change in event.changes:
                     change.apply_to(self.state)
-                    if unprompted and not (change.added or change.removed):
-                        self._count_unprompted(change.path)
+                if unprompted:
+                    _count(self.unprompted_changes, [c.path for c in event.changes if not c.resizes])
+                    _count(self.unprompted_places, {_place(change.segments) for change in event.changes})
             case events.ToolsChanged():
                 for tool in event.removed:
                     self.tools.pop(tool.id, None)
@@ -63,7 +77,12 @@ class Snapshot(BaseModel):
             case events.Disconnected(is_fault=True):
                 self.disconnected = event.reason
 
-    def _count_unprompted(self, path: str) -> None:
-        counts = self.unprompted_changes
-        if path in counts or len(counts) < _MOST_RESTLESS_PATHS:
-            counts[path] = min(counts.get(path, 0) + 1, _RESTLESS_AFTER)
+
+def _place(at: Segments) -> str:
+    return format_path(tuple(0 if isinstance(key, int) else key for key in at))
+
+
+def _count(counts: dict[str, int], paths: Iterable[str]) -> None:
+    for path in paths:
+        if path in counts or len(counts) < _MOST_COUNTED:
+            counts[path] = min(counts.get(path, 0) + 1, _CERTAIN_AFTER)

@@ -26,7 +26,7 @@ def absorb(step: Step, event: events.Event, before: Snapshot) -> None:
     match event:
         case events.Transition():
             step.change_count += len(event.changes)
-            quiet = step.noise and all(map(before.is_noise, event.changes))
+            quiet = step.noise and all(before.changes_by_itself(change.segments) for change in event.changes)
             if event.rejected is not None and step.kind != "call":
                 step.status, quiet = "rejected", False
         case events.CallWaiting():

@@ -1,19 +1,19 @@
 """What people and agents did in a recording, as moves that can be made again in order."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
 from inspector.model import events
 from inspector.model.changes import Change
-from inspector.model.paths import Segments, plain_segments
+from inspector.model.paths import Segments
+from inspector.model.roots import roots_of
 from inspector.model.values import REDACTED, Json
 from inspector.recording.reader import Recording
 from inspector.recording.snapshot import Snapshot
 
 END_OF_LOG = 2**62
 # These roots follow from the others, and change with every new layout.
-VIEW_ROOTS = ("ui", "frames", "react")
+VIEW_ROOTS = roots_of("component", "frames", "screen")[::-1]
 _LOADS = ("goto", "reload")
 _NOT_THE_SITES = ("closed", "overflow")
 _UNSUCCESSFUL = ("failed", "rejected", "timeout")
@@ -229,7 +229,7 @@ class LogCursor:
         interval = interval or LogInterval()
         for entry in self._recording.entries(after=self.position, until=until):
             self.position = entry.position
-            # Which values are noise is known best at the end of the log, so none is counted on the way.
+            # What changes by itself is known best at the end of the log, so none is counted on the way.
             self.page.apply(entry.event, step_kind="")
             if isinstance(entry.event, events.Transition):
                 interval.changes += [(entry.step, change) for change in entry.event.changes]
@@ -243,18 +243,3 @@ class LogCursor:
     @property
     def tool_names(self) -> set[str]:
         return {tool.name for tool in self.page.tools.values()}
-
-
-def restless_paths(page: Snapshot) -> set[Segments]:
-    """Where the page keeps changing a value by itself, as a clock does."""
-    places = filter(None, map(plain_segments, page.unprompted_changes))
-    return {segments for segments in places if page.is_noise(Change(segments=segments))}
-
-
-def map_text(value: Json, change: Callable[[str], str]) -> Json:
-    """A copy in which each text has been changed. Keys stay as they are."""
-    if isinstance(value, dict):
-        return {key: map_text(item, change) for key, item in value.items()}
-    if isinstance(value, list):
-        return [map_text(item, change) for item in value]
-    return change(value) if isinstance(value, str) else value

@@ -10,14 +10,14 @@ from inspector.model.calls import Call
 from inspector.model.changes import Change
 from inspector.model.events import CallEnded, Transition
 from inspector.model.parity import ParityRow
-from inspector.model.paths import PathPatterns, Segments, format_path
+from inspector.model.paths import PathPatterns, Segments, format_path, plain_segments
 from inspector.model.roots import root_rank
 from inspector.model.steps import StepFilter
 from inspector.model.text import show_value
 from inspector.model.values import MISSING
 from inspector.recording.reader import Recording
 from inspector.replay.equivalence import Equivalence
-from inspector.replay.recorded_actions import VIEW_ROOTS, LogCursor, LogInterval, restless_paths
+from inspector.replay.recorded_actions import VIEW_ROOTS, LogCursor, LogInterval
 from inspector.replay.report import Difference
 from inspector.replay.state_comparison import EVERYTHING, StateComparison, Touched
 from inspector.replay.url_mapping import UrlMapping, first_url
@@ -42,7 +42,7 @@ class RunComparison:
         self._recorded_span = TimeRange(began, began + timedelta(seconds=recorded.duration))
         self._began = actual.info.started
         self._muted = PathPatterns.of(mute)
-        self._restless = restless_paths(recorded.latest)
+        self._recorded_end = recorded.latest
         self._too_late: set[Segments] = set()
         own_steps = set(recorded.find_steps(StepFilter(kinds=["transition"])))
         self._changed_by_page = {
@@ -79,7 +79,6 @@ class RunComparison:
         """`step` answers for what no other step can be blamed for. The most telling come first."""
         self.actual.advance(interval=self._actual_interval)
         self.equivalence.shift = self._shift()
-        self._restless |= restless_paths(self._live.latest)
         ours = EVERYTHING if everywhere else Touched.by(self.recorded_interval.changes)
         theirs = Touched.by(each for each in self._actual_interval.changes if not self._came_early(*each))
         # A root that only the new run watches has nothing to be compared with.
@@ -95,7 +94,8 @@ class RunComparison:
     def is_up_to_a_timer(self, difference: Difference) -> bool:
         """The page made the change by itself, so it may be yet to come, or turn out to be a clock."""
         by_page = difference.step > 1 and self._recording.step(difference.step).actor == "page"
-        return by_page or difference.path in self._live.latest.unprompted_changes
+        at = plain_segments(difference.path) or ()
+        return by_page or self._live.latest.changes_by_itself(at, suspected=True)
 
     def _came_early(self, actual_step: int, change: Change) -> bool:
         """A timer of the page's does not keep in step with a replay that runs faster or slower."""
@@ -113,9 +113,8 @@ class RunComparison:
     def _of_tools(self, step: int) -> Iterator[Difference]:
         old, new = self.recorded.tool_names, self.actual.tool_names
         gone, come = (dict.fromkeys(sorted(names), "offered") for names in (old - new, new - old))
-        step = self.recorded_interval.tools_step or self.repeats.get(
-            self._actual_interval.tools_step or 0, step
-        )
+        step = self.repeats.get(self._actual_interval.tools_step or 0, step)
+        step = self.recorded_interval.tools_step or step
         for at, was, now, *_ in StateComparison(self.equivalence).mismatches(gone, come, at=("tools",)):
             was, now = ("absent" if side is MISSING else side for side in (was, now))
             yield Difference(step=step, kind="tools", path=format_path(at), recorded=was, actual=now)
@@ -134,7 +133,8 @@ class RunComparison:
                 yield Difference(step=step, kind="parity", path=path, recorded=old, actual=new, detail=detail)
 
     def _is_ignored(self, segments: Segments) -> bool:
-        ignored = segments in self._restless or segments in self._too_late or self._muted.covers(segments)
+        by_itself = any(page.changes_by_itself(segments) for page in (self._recorded_end, self._live.latest))
+        ignored = by_itself or segments in self._too_late or self._muted.covers(segments)
         if ignored:
             self.ignored.add(format_path(segments))
         return ignored

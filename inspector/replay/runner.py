@@ -14,11 +14,11 @@ from inspector.core.inspector import Inspector
 from inspector.core.wait_until import next_commit
 from inspector.model import events
 from inspector.model.errors import InputError, SiteError
-from inspector.model.paths import value_at
+from inspector.model.paths import map_leaves, value_at
 from inspector.model.steps import StepFilter
 from inspector.model.values import MISSING, REDACTED, Json
 from inspector.replay.plan import Plan
-from inspector.replay.recorded_actions import END_OF_LOG, RecordedAction, map_text
+from inspector.replay.recorded_actions import END_OF_LOG, RecordedAction
 from inspector.replay.report import Difference, ReplayReport, StepPair
 from inspector.replay.run_comparison import RunComparison
 from inspector.replay.secret_inputs import FromEnvironment, Source
@@ -178,7 +178,8 @@ class _Replay:
 
     def _inputs(self, action: RecordedAction) -> dict[str, Json]:
         equivalence = self._comparison.equivalence
-        inputs = map_text(equivalence.translate(action.inputs), equivalence.urls.translate)
+        inputs = equivalence.translate(action.inputs)
+        inputs = map_leaves(inputs, lambda _, v: equivalence.urls.translate(v) if isinstance(v, str) else v)
         equivalence.mark_as_meant(inputs)
         filled: dict[str, Json] = self._plan.secrets.fill(action.step, inputs, self._supply)
         return filled

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from inspector.analysis.random_ids import words_of
 from inspector.analysis.tool_results import unwrap
 from inspector.model import events
-from inspector.model.paths import Segments, leaves
+from inspector.model.paths import Segments, last_key, leaves, map_leaves
 from inspector.model.values import REDACTED, Json
 from inspector.replay.recorded_actions import RecordedAction
 
@@ -54,18 +54,18 @@ class SecretInputs:
         for action in actions:
             self._read(action)
 
-    def fill(self, step: int, value: Json, supply: Callable[[Source], Json], at: Segments = ()) -> Json:
-        """A step's inputs, with what `supply` gives in the place of each marker."""
-        if isinstance(value, dict):
-            return {key: self.fill(step, item, supply, (*at, key)) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self.fill(step, item, supply, (*at, index)) for index, item in enumerate(value)]
-        if (sources := self._sources.get((step, at))) is None:
-            return value
-        if value == REDACTED:
-            return supply(sources[0])
-        first, *rest = value.split(REDACTED)
-        return first + "".join(f"{supply(source)}{text}" for source, text in zip(sources, rest, strict=True))
+    def fill(self, step: int, inputs: Json, supply: Callable[[Source], Json]) -> Json:
+        """Returns a step's inputs, with what `supply` gives in the place of each marker."""
+
+        def filled(at: Segments, value: Json) -> Json:
+            if (sources := self._sources.get((step, at))) is None:
+                return value
+            if value == REDACTED:
+                return supply(sources[0])
+            first, *rest = value.split(REDACTED)
+            return first + "".join(f"{supply(each)}{text}" for each, text in zip(sources, rest, strict=True))
+
+        return map_leaves(inputs, filled)
 
     def _read(self, action: RecordedAction) -> None:
         event, used = action.event, []
@@ -73,7 +73,7 @@ class SecretInputs:
             if not (isinstance(value, str) and REDACTED in value):
                 continue
             if isinstance(event, events.CallStarted):
-                key = next(segment for segment in reversed(at) if isinstance(segment, str))
+                key = last_key(at)
                 if value == REDACTED and (issued := self._issued_as(key)):
                     self._sources[action.step, at] = [issued]
                 else:

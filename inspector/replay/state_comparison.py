@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from inspector.model.changes import Change
-from inspector.model.paths import Segment, Segments, value_at
+from inspector.model.paths import Segment, Segments, last_key, value_at
 from inspector.model.values import MISSING, Json
 from inspector.replay.equivalence import Equivalence
 
@@ -27,7 +27,7 @@ class Touched:
         root = cls()
         for step, change in changes:
             # Adding or removing an item moves those after it, so it touches the whole array.
-            shifts = isinstance(change.segments[-1], int) and (change.added or change.removed)
+            shifts = isinstance(change.segments[-1], int) and change.resizes
             node = root
             for segment in change.segments[: -1 if shifts else None]:
                 node = node.below.setdefault(segment, cls())
@@ -81,8 +81,7 @@ class StateComparison:
             indexes = range(max(len(recorded), len(actual))) if whole else {**ours.below, **theirs.below}
             pairs = ((index, index) for index in indexes)
         else:
-            key = next((segment for segment in reversed(at) if isinstance(segment, str)), "")
-            if not self.equivalence.same(recorded, actual, key):
+            if not self.equivalence.same(recorded, actual, last_key(at)):
                 yield Mismatch(at, recorded, actual, ours.step, theirs.step)
             return
         for old, new in pairs:

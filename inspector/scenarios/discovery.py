@@ -134,4 +134,5 @@ def _raise_all(errors: list[str]) -> None:
     errors = list(dict.fromkeys(errors))
     if errors:
         more = len(errors) - _MOST_ERRORS_LISTED
-        raise InputError("\n".join(errors[:_MOST_ERRORS_LISTED] + [f"… and {more:,} more."] * (more > 0)))
+        rest = f"\n… and {more:,} more." if more > 0 else ""
+        raise InputError("\n".join(errors[:_MOST_ERRORS_LISTED]) + rest)

@@ -33,7 +33,7 @@ def told(report):
 
 @pytest.mark.parametrize("wait", [TIMER, FETCH], ids=["timer", "fetch"])
 async def test_a_lost_update(search, wait):
-    padding = [{"click": "#pad"}] * (wait == TIMER)
+    padding = [{"click": "#pad"}] if wait == TIMER else []
     lanes = ADD | {"human": padding + ADD["human"]}
     report = await search(COUNTER, adding("const old = count", wait, "show(old + 1)"), lanes)
     assert told(report) == [("lost-update", ["call add", "click #more", "call add goes on"], False)]

@@ -1,6 +1,6 @@
 """Follows a recording's calls, and applies the behaviour rules to each."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -15,7 +15,6 @@ from inspector.audit.rules import SEVERITIES
 from inspector.audit.words import words
 from inspector.model import events
 from inspector.model.changes import Change
-from inspector.model.paths import Segments
 from inspector.model.schemas import SchemaCheck
 from inspector.model.tools import Tool
 from inspector.recording.reader import Entry, Recording
@@ -33,11 +32,11 @@ class _Open:
 
 
 class Behaviour:
-    def __init__(self, recording: Recording) -> None:
+    def __init__(self, recording: Recording, page: Snapshot) -> None:
         self.call_count = 0
         self.watched_a_store = False
         self.last: Observed | None = None
-        self._recording = recording
+        self._recording, self._page = recording, page
         self._muted = muted_paths(recording)
         self._open: dict[int, _Open] = {}
         # Calls that changed something or were cancelled. They are judged last, when the most is known.
@@ -47,8 +46,6 @@ class Behaviour:
         self._absences: list[tuple[float, Finding]] = []
         self._successes = Successes()
         self._bound = BoundElements()
-        # For each place, in how many events the page has changed it by itself.
-        self._unprompted: Counter[Segments] = Counter()
 
     def absorb(self, entry: Entry, opened_by: str, page: Snapshot) -> None:
         """`page` is as it was before the event."""
@@ -88,7 +85,7 @@ class Behaviour:
         yield from self._bound.findings
         yield from (finding for _, finding in self._absences if self._successes.stands(finding))
         for seen in self._writers.values():
-            yield from check_writes(seen, self._moves_by_itself)
+            yield from check_writes(seen, self._may_be_the_pages)
 
     def _interrupt(self) -> None:
         for other in self._open.values():
@@ -109,7 +106,8 @@ class Behaviour:
         call.changes = [
             change
             for change in call.changes
-            if not page.is_noise(change) or topics.intersection(path_words(change.segments).split())
+            if not page.changes_by_itself(change.segments)
+            or topics.intersection(path_words(change.segments).split())
         ]
         besides = any(isinstance(each, events.DialogShown | events.Navigated) for each in happened)
         seen = self.last = Observed(
@@ -133,20 +131,13 @@ class Behaviour:
         if opened_by == "call" and event.changes:
             self._absences = [(time, each) for time, each in self._absences if each.step != entry.step]
         elif opened_by == "transition":
-            novel = [change for change in event.changes if not self._moves_by_itself(change)]
-            self._unprompted.update(set(map(_place, novel)))
+            novel = [change for change in event.changes if not self._may_be_the_pages(change)]
             if any(not self._muted.covers(change.segments) for change in novel):
                 while self._absences and entry.time - self._absences[-1][0] < AFTERMATH_SECONDS:
                     self._absences.pop()
 
-    def _moves_by_itself(self, change: Change) -> bool:
-        # A list that the page filled once has only been loaded.
-        return self._unprompted[_place(change)] >= (3 if change.added or change.removed else 1)
-
-
-def _place(change: Change) -> Segments:
-    """All items of a list are one place."""
-    return tuple(0 if isinstance(key, int) else key for key in change.segments)
+    def _may_be_the_pages(self, change: Change) -> bool:
+        return self._page.changes_by_itself(change.segments, suspected=True, resized=change.resizes)
 
 
 def _rank(finding: Finding) -> tuple[int, tuple[int, float], int]:

@@ -10,13 +10,14 @@ from inspector.audit.words import words
 from inspector.model.calls import Call, Request
 from inspector.model.changes import Change
 from inspector.model.paths import Segments, format_path, leaves
+from inspector.model.roots import roots_of, within_frame
 from inspector.model.schemas import Violation
 from inspector.model.tools import Tool
 from inspector.model.values import Json
 
-STORES = ("app", "server", "redux", "pinia")
+STORES = roots_of("store", "server")
 # React's hooks are left out: they also hold what is only being shown, and the status of tool hooks.
-_DATA_ROOTS = (*STORES, "storage")
+_DATA_ROOTS = roots_of("store", "server", "storage")
 _BOOKKEEPING = re.compile(
     r"\b(cache[d]?|loading|fetching|busy|pending|in flight|analytic|telemetry"
     r"|timestamp|now|clock|elapsed|uptime"
@@ -66,10 +67,6 @@ class Observed:
         )
 
 
-def within_frame(segments: Segments) -> Segments:
-    return segments[2:] if segments[0] == "frames" and len(segments) > 2 else segments
-
-
 def path_words(segments: Segments) -> str:
     return " ".join(word for key in within_frame(segments)[1:] if isinstance(key, str) for word in words(key))
 
@@ -81,7 +78,7 @@ def writes(changes: Iterable[Change]) -> list[Change]:
         for change in changes
         if within_frame(change.segments)[0] in _DATA_ROOTS
         # A source that comes into view or goes out of it has not been written to.
-        and (len(within_frame(change.segments)) > 1 or not (change.added or change.removed))
+        and (len(within_frame(change.segments)) > 1 or not change.resizes)
         and not _BOOKKEEPING.search(path_words(change.segments))
     ]
 
@@ -117,5 +114,5 @@ def request_lines(requests: Iterable[Request]) -> list[str]:
 
 def expect_unchanged(changes: Iterable[Change]) -> dict[str, Json]:
     """Names what holds an added or a removed value, since that is there both before and after."""
-    paths = [format_path(c.segments[:-1] if c.added or c.removed else c.segments) for c in changes]
+    paths = [format_path(c.segments[:-1] if c.resizes else c.segments) for c in changes]
     return {"unchanged": list(dict.fromkeys(paths))[:5]} if paths else {}

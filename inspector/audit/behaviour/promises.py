@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 from inspector.audit.behaviour.evidence import STORES, path_words
 from inspector.audit.words import Intent, intent_of, is_reading, nouns_of, words
 from inspector.model.paths import Segments, leaves
+from inspector.model.roots import kind_of, roots_of
 from inspector.model.tools import Tool
 from inspector.model.values import Json
 
@@ -41,7 +42,7 @@ class VisibleState:
     def __init__(self, state: dict[str, Json]) -> None:
         stores = [root for root in STORES if root in state]
         self.has_store = bool(stores)
-        self.roots = stores or [root for root in ("storage", "react", "ui") if root in state]
+        self.roots = stores or [root for root in roots_of("storage", "component", "screen") if root in state]
         self._state = {root: state[root] for root in self.roots}
 
     @cached_property
@@ -54,7 +55,7 @@ class VisibleState:
         for at, value, named in self._leaves:
             if nouns is None or nouns & named:
                 held.update(map(plain, (value, *(key for key in at[1:] if isinstance(key, str)))))
-                if at[0] == "ui":
+                if kind_of(at) == "screen":
                     # The screen puts a value after a label, or into a sentence.
                     held.update(map(plain, (str(value).rpartition(": ")[2], *str(value).split())))
         return held

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from operator import eq
 
 from inspector.analysis import parity
-from inspector.audit.behaviour.evidence import Observed, lasting_writes, within_frame
+from inspector.audit.behaviour.evidence import Observed, lasting_writes
 from inspector.audit.findings import Finding, change_lines
 from inspector.audit.words import words
 from inspector.model.events import ParityChecked
 from inspector.model.parity import Binding, ParityRow
 from inspector.model.paths import format_path, leaves, plain_segments
+from inspector.model.roots import kind_of, within_frame
 from inspector.model.steps import Step
 from inspector.model.text import show_value
 from inspector.model.values import REDACTED, Json, is_number
@@ -77,7 +78,7 @@ def check_unbound(seen: Observed, page: Snapshot) -> Iterator[Finding]:
     call = seen.call
     if not (call.outcome == "completed" and call.settled and seen.certain) or seen.other_effects:
         return
-    if seen.violations or any(within_frame(change.segments)[0] == "ui" for change in call.changes):
+    if seen.violations or any(kind_of(change.segments) == "screen" for change in call.changes):
         return
     bound = {row.binding.path for row in page.parity}
     edits = [

@@ -25,7 +25,7 @@ _ADMISSIONS = {
 }
 
 
-def check_writes(seen: Observed, moves_by_itself: Callable[[Change], bool]) -> Iterator[Finding]:
+def check_writes(seen: Observed, may_be_the_pages: Callable[[Change], bool]) -> Iterator[Finding]:
     call = seen.call
 
     def own(changes: list[Change]) -> list[Change]:
@@ -33,7 +33,7 @@ def check_writes(seen: Observed, moves_by_itself: Callable[[Change], bool]) -> I
         return [
             change
             for change in changes
-            if not moves_by_itself(change) and (change.segments[0] != "server" or call.requests)
+            if not may_be_the_pages(change) and (change.segments[0] != "server" or call.requests)
         ]
 
     changes = own(call.changes) if seen.certain and call.outcome != "navigated" else []

@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
+from inspector.analysis.random_ids import REFERENCE_WORDS, names_an_id
 from inspector.audit.findings import size_of
-from inspector.audit.probe.seen import ID_WORDS, SeenValues
+from inspector.audit.probe.seen import SeenValues
 from inspector.audit.probe.values import Values
-from inspector.audit.words import words
 from inspector.model.schemas import SchemaCheck
 from inspector.model.tools import Tool
 from inspector.model.values import Json, is_number
@@ -53,7 +53,7 @@ class Inputs:
             for name, schema in self._properties.items()
         }
         # The ids that work are kept while the other parameters move, and then moved by themselves.
-        ids = {name: extremes.pop(name) for name in list(extremes) if ID_WORDS.intersection(words(name)[-1:])}
+        ids = {name: extremes.pop(name) for name in list(extremes) if names_an_id(name, REFERENCE_WORDS)}
         yield from filter(
             None,
             (self._valid([working | {name: values[0]}], working) for name, values in ids.items() if values),

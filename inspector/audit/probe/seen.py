@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from itertools import chain, islice, zip_longest
 
+from inspector.analysis.random_ids import REFERENCE_WORDS
 from inspector.audit.words import words
 from inspector.model.paths import leaves
 from inspector.model.values import REDACTED, Json, is_number
 
-ID_WORDS = {"id", "ids", "uuid", "key", "slug", "sku", "ref", "handle", "token", "path", "code", "hash"}
 _MOST_PER_SOURCE = 2000
 _LONGEST_TEXT = 200
 
@@ -30,7 +30,7 @@ class SeenValues:
 
     def named_like(self, parameter: str, about: str) -> Iterator[Json]:
         """Values from under a key like the parameter's name. `about` is what is said of it and its tool."""
-        wanted, topics = words(parameter), {word for word in words(about) if len(word) > 3} - ID_WORDS
+        wanted, topics = words(parameter), {word for word in words(about) if len(word) > 3} - REFERENCE_WORDS
         kinds = []
         for source, found in reversed(self._sources.items()):
             for keys, values in found.items():

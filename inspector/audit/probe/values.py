@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from itertools import islice
 from random import Random
 
+from inspector.analysis.random_ids import REFERENCE_WORDS, names_an_id
 from inspector.audit.probe.patterns import text_matching
-from inspector.audit.probe.seen import ID_WORDS, SeenValues
+from inspector.audit.probe.seen import SeenValues
 from inspector.audit.schemas import branches, choices, types_of
 from inspector.audit.words import words
 from inspector.model.schemas import Schema, flatten, listed
@@ -63,7 +64,7 @@ class Values:
 
     def is_unknown_id(self, name: str) -> bool:
         """Whether the parameter names something, and the page has shown nothing that it could name."""
-        is_id = bool(ID_WORDS.intersection(words(name)[-1:]))
+        is_id = names_an_id(name, REFERENCE_WORDS)
         return is_id and next(self._seen.named_like(name, ""), None) is None
 
     def plausible(self, node: Json, name: str, count: int) -> list[Json]:
@@ -163,7 +164,7 @@ class Values:
         made = self._texts(schema, name) if kind == "string" else self._numbers(schema, kind)
         like = self._seen.named_like(name, f"{self._tool} {name} {str(schema.get('description', ''))[:200]}")
         seen = list(islice((value for value in like if isinstance(value, _JSON_TYPES[kind])), 6))
-        if ID_WORDS.intersection(words(name)[-1:]):
+        if names_an_id(name, REFERENCE_WORDS):
             yield from [*seen[:4], *made]
             yield from islice(self._seen.short_texts(), 6 if kind == "string" else 0)
         else:

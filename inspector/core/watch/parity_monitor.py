@@ -9,7 +9,6 @@ from inspector.browser.adapter_messages import Shown
 from inspector.browser.document import Document
 from inspector.core.watch.state_mirror import StateMirror
 from inspector.core.watch.step_attribution import StepAttribution
-from inspector.model.changes import Change
 from inspector.model.events import ParityChecked
 from inspector.model.parity import Binding, ParityRow
 from inspector.model.paths import Segments, format_path, plain_segments, value_at
@@ -63,7 +62,11 @@ class ParityMonitor:
         """For a step that has settled, the screen has had all the time it needs."""
         self._compare(step)
         for watched in self._all():
-            if watched.wrong_since and not watched.awaits_server and not self._moves_by_itself(watched):
+            if (
+                watched.wrong_since
+                and not watched.awaits_server
+                and not self._changes_by_itself(watched, suspected=True)
+            ):
                 watched.confirmed = True
         self._record(step)
         if self._undecided():
@@ -88,11 +91,8 @@ class ParityMonitor:
             each for each in self._all() if each.wrong_since and not (each.confirmed or each.awaits_server)
         ]
 
-    def _moves_by_itself(self, watched: _Watched) -> bool:
-        return format_path(watched.segments or ()) in self._steps.recorder.latest.unprompted_changes
-
-    def _is_restless(self, watched: _Watched) -> bool:
-        return self._steps.recorder.latest.is_noise(Change(segments=watched.segments or ()))
+    def _changes_by_itself(self, watched: _Watched, *, suspected: bool = False) -> bool:
+        return self._steps.recorder.latest.changes_by_itself(watched.segments or (), suspected=suspected)
 
     def _look_again(self) -> None:
         if self._timer is None:
@@ -107,7 +107,7 @@ class ParityMonitor:
         for watched in self._undecided():
             assert watched.wrong_since is not None
             step, since = watched.wrong_since
-            allowed = _RESTLESS_CATCH_UP_SECONDS if self._is_restless(watched) else _CATCH_UP_SECONDS
+            allowed = _RESTLESS_CATCH_UP_SECONDS if self._changes_by_itself(watched) else _CATCH_UP_SECONDS
             if time.monotonic() - since >= allowed:
                 watched.confirmed = True
                 began.append(step)

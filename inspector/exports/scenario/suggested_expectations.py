@@ -6,13 +6,13 @@ from itertools import groupby
 from inspector.analysis.net_changes import net_changes
 from inspector.analysis.parity import parity_problem
 from inspector.analysis.random_ids import has_digit
-from inspector.exports.scenario.value_references import ValueReferences, key_of
+from inspector.exports.scenario.value_references import ValueReferences
 from inspector.model.changes import Change
-from inspector.model.paths import PathPatterns, Segments, format_path, value_at
+from inspector.model.paths import PathPatterns, Segments, format_path, last_key, map_leaves, value_at
 from inspector.model.roots import root_rank
 from inspector.model.values import MISSING, REDACTED, Json, same_value
 from inspector.recording.snapshot import Snapshot
-from inspector.replay.recorded_actions import VIEW_ROOTS, restless_paths
+from inspector.replay.recorded_actions import VIEW_ROOTS
 
 _MOST_STATE_PATHS = 12
 _MOST_SCREEN_PATHS = 4
@@ -24,8 +24,7 @@ class ExpectationSuggester:
         """`end` is the page as the recording left it, by when it is known what the page changes by itself."""
         self._references = references
         self._muted = PathPatterns.of(mute)
-        self._restless = restless_paths(end)
-        self._unprompted = set(end.unprompted_changes)
+        self._end = end
 
     def state(self, changes: list[Change], page: Snapshot, too_late: set[Segments]) -> dict[str, Json]:
         """`too_late` is what the page changed so long after the step that no scenario would wait for it."""
@@ -66,9 +65,8 @@ class ExpectationSuggester:
         if self._is_noise(segments, change.after):
             return
         parent = value_at(state, segments[:-1])
-        resizes = change.added or change.removed
         path = self._path(segments)
-        if resizes and len(segments) > 1 and (isinstance(parent, list) or path is None):
+        if change.resizes and len(segments) > 1 and (isinstance(parent, list) or path is None):
             if isinstance(parent, dict | list) and (parent_path := self._path(segments[:-1])) is not None:
                 yield parent_path, {"$length": len(parent)}
             if change.removed:
@@ -83,29 +81,22 @@ class ExpectationSuggester:
                 yield path, {"$ne": change.before} if change.before in ("", None) else {"$any": True}
         elif segments == ("url",):
             # The rest of it belongs to the target, which may be another next time.
-            tail = (
-                str(change.after).partition("#")[2] or str(change.after).partition("?")[0].rpartition("/")[2]
-            )
+            url = str(change.after)
+            tail = url.partition("#")[2] or url.partition("?")[0].rpartition("/")[2]
             if tail and (spelled := self._references.exactly(tail)):
                 yield path, {"$contains": spelled}
-        elif (
-            matcher := self._references.expected(self._quiet(change.after, segments), key_of(segments), 1)
-        ) is not MISSING:
-            yield path, matcher
+        else:
+            # No expectation is made of the marker.
+            steady = map_leaves(
+                change.after, lambda at, v: REDACTED if self._is_noise(at, v) else v, segments
+            )
+            if (matcher := self._references.expected(steady, last_key(segments), 1)) is not MISSING:
+                yield path, matcher
 
     def _is_noise(self, segments: Segments, value: Json) -> bool:
-        if segments in self._restless or self._muted.covers(segments):
-            return True
         # A short recording sees a counter tick only once or twice.
-        return format_path(segments) in self._unprompted and has_digit(str(value))
-
-    def _quiet(self, value: Json, at: Segments) -> Json:
-        """The value with a marker, which no expectation is made of, wherever there is noise inside it."""
-        if isinstance(value, dict):
-            return {key: self._quiet(item, (*at, key)) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self._quiet(item, (*at, index)) for index, item in enumerate(value)]
-        return REDACTED if self._is_noise(at, value) else value
+        by_itself = self._end.changes_by_itself(segments, suspected=has_digit(str(value)))
+        return by_itself or self._muted.covers(segments)
 
     def _path(self, segments: Segments) -> str | None:
         """None if it goes by a random key that no result gives."""

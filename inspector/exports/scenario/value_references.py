@@ -1,11 +1,11 @@
-"""Spells a recorded value for a scenario: as it is, as a reference, or not at all if it varies."""
+"""Writes a recorded value for a scenario: as it is, as a reference, or not at all if it varies."""
 
 import re
 from collections.abc import Callable
 from typing import NamedTuple
 
 from inspector.analysis import random_ids, timestamps
-from inspector.model.paths import Segments, leaves
+from inspector.model.paths import Segments, last_key, leaves
 from inspector.model.values import MISSING, REDACTED, Json, is_number
 from inspector.replay.secret_inputs import FromResult
 from inspector.scenarios.references import as_text, escape
@@ -35,10 +35,6 @@ class _Piece(NamedTuple):
     varies: bool
 
 
-def key_of(segments: Segments) -> str:
-    return next((segment for segment in reversed(segments) if isinstance(segment, str)), "")
-
-
 class ValueReferences:
     def __init__(self, refer: Callable[[FromResult | Capture], str], home: str) -> None:
         """`refer` gives the `${…}` for a part of a result. `home` is the origin of the recording's target."""
@@ -62,16 +58,16 @@ class ValueReferences:
         for segments, leaf in leaves(value, at):
             if not isinstance(leaf, str):
                 continue
-            tokens, key = random_ids.TOKEN.findall(leaf), key_of(segments)
+            tokens, key = random_ids.TOKEN.findall(leaf), last_key(segments)
             self._shown.update(span for token in tokens for span in random_ids.spans_of(token))
             is_new = leaf not in self._typed and leaf not in self._at_start
             if tokens == [leaf] and is_new and random_ids.names_an_id(key):
                 self._drawn.add(leaf)
 
     def see_result(self, step: int, result: Json, args: Json) -> None:
-        echoes = {(key_of(segments), str(value)) for segments, value in leaves(args)}
+        echoes = {(last_key(segments), str(value)) for segments, value in leaves(args)}
         for segments, value in leaves(result):
-            key = key_of(segments)
+            key = last_key(segments)
             # A reference cannot hold a brace, and should not go by a key that is random itself.
             plain_path = not any(re.search(r"[{}]", str(part)) or self.varies(str(part)) for part in segments)
             if _can_be_id(value) and (key, str(value)) not in echoes and plain_path:
@@ -85,7 +81,7 @@ class ValueReferences:
                 self._sources[found] = Capture(step, pattern)
 
     def _ids_in_text(self, result: Json, passed_in: set[str]) -> list[str]:
-        texts = [(leaf, key_of(at)) for at, leaf in leaves(result) if isinstance(leaf, str)]
+        texts = [(leaf, last_key(at)) for at, leaf in leaves(result) if isinstance(leaf, str)]
         varying = (part for text, key in texts for part, varies in self._pieces(text, key) if varies)
         new = [part for part in dict.fromkeys(varying) if part not in self._sources and part not in passed_in]
         return [part for part in new if random_ids.TOKEN.fullmatch(part)][:_MOST_CAPTURES]
@@ -134,7 +130,8 @@ class ValueReferences:
         pieces = self._pieces(value, key)
         for text, varies in pieces:
             if varies and text not in self._sources and text in self._shown:
-                self.unsourced += [text] * (random_ids.looks_random(text, key) or text in self._drawn)
+                if random_ids.looks_random(text, key) or text in self._drawn:
+                    self.unsourced.append(text)
             elif text not in self._sources:
                 self._typed.update([text, *random_ids.TOKEN.findall(text)])
         return self._join(pieces)

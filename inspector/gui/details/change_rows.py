@@ -55,10 +55,8 @@ def change_sections(changes: list[Change], muted: PathPatterns, snapshot: Snapsh
     folded: dict[str, list[Change]] = {"Noise": [], "Muted": []}
     shown: list[Change] = []
     for change in sorted(changes, key=lambda each: (root_rank(each.segments[0]), str(each.segments[0]))):
-        is_muted = muted.covers(change.segments)
-        (folded["Muted"] if is_muted else folded["Noise"] if snapshot.is_noise(change) else shown).append(
-            change
-        )
+        is_muted, is_noise = muted.covers(change.segments), snapshot.changes_by_itself(change.segments)
+        (folded["Muted"] if is_muted else folded["Noise"] if is_noise else shown).append(change)
     for rank, (root, group) in enumerate(groupby(shown, lambda change: change.segments[0])):
         under = list(group)
         yield _changes(str(root), under, opened=not rank or len(under) <= _MOST_SECONDARY_CHANGES)

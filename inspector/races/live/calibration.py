@@ -62,7 +62,7 @@ class Calibration:
             await self._find_dependencies(lane, orders[best], *samples[best])
 
     async def repeat(self, schedule: Schedule, order: Sequence[str] = ()) -> tuple[PageRun, Json]:
-        """Plays one schedule until it is clear what is noise. Stops the search if more than that differs."""
+        """Plays one schedule until it is clear what varies. Stops the search if more than that differs."""
         (run, first), (_, second) = await self._sample(schedule, order), await self._sample(schedule, order)
         if self._variance.mask(first) != self._variance.mask(second):
             _, third = await self._sample(schedule, order)

@@ -10,6 +10,7 @@ from datetime import datetime
 from inspector.analysis.random_ids import names_an_id, words_of
 from inspector.analysis.timestamps import TIME, epoch_in, reads_a_stopwatch
 from inspector.model.paths import leaves
+from inspector.model.roots import roots_of
 from inspector.model.values import Json, is_number
 
 MASK = "~"
@@ -17,6 +18,7 @@ WORD = re.compile(r"\w+(?:[-.]\w+)*")
 _NUMBER = re.compile(r"[\d.]+")
 _SHORTEST = 4
 _SLACK_SECONDS = 5
+_SCREEN_ROOTS = set(roots_of("screen"))
 # Stands for the name of any value on the screen, whose keys come from the text around it.
 _SCREEN = "ui"
 
@@ -38,7 +40,7 @@ class RunVariance:
             masked: dict[str, Json] = {}
             for key, member in value.items():
                 shown = self._mask_text(key, f"{name} key", on_screen)
-                inner = self.mask(member, name if MASK in shown else key, on_screen or key == _SCREEN)
+                inner = self.mask(member, name if MASK in shown else key, on_screen or key in _SCREEN_ROOTS)
                 while shown in masked:
                     shown += MASK
                 masked[shown] = inner
@@ -73,7 +75,7 @@ class RunVariance:
         for number, run in enumerate(runs):
             for segments, value in leaves(run):
                 keys = [key for key in segments if isinstance(key, str)]
-                if keys and _SCREEN not in keys and value not in (None, ""):
+                if keys and _SCREEN_ROOTS.isdisjoint(keys) and value not in (None, ""):
                     by_name[keys[-1]][number].append(str(value))
         for name, values in by_name.items():
             distinct = [value for each in values for value in set(each)]
@@ -95,7 +97,7 @@ class RunVariance:
             for key, member in value.items():
                 yield from self._words(key, f"{name} key", on_screen)
                 is_id = MASK in self._mask_text(key, f"{name} key", on_screen)
-                yield from self._words(member, name if is_id else key, on_screen or key == _SCREEN)
+                yield from self._words(member, name if is_id else key, on_screen or key in _SCREEN_ROOTS)
         elif isinstance(value, list):
             for item in value:
                 yield from self._words(item, name, on_screen)
@@ -164,7 +166,7 @@ class RunVariance:
 
 
 def _place(word: str, before: str, name: str, on_screen: bool) -> tuple[str, ...]:
-    """A number is noise only under one name and after one word. Amounts are numbers too."""
+    """A number varies only under one name and after one word. Amounts are numbers too."""
     if _NUMBER.fullmatch(word):
         return name, before if before.isalpha() else ""
     return (_SCREEN if on_screen else name,)

@@ -7,11 +7,11 @@ from hashlib import blake2b
 from inspector.analysis.diff import diff
 from inspector.model.changes import Change
 from inspector.model.paths import PathPatterns
-from inspector.model.roots import root_rank
+from inspector.model.roots import ROOTS, root_rank, roots_of
 from inspector.model.values import Json
 
-_STORES = {"app", "redux", "pinia"}
-_RENDERED = {"ui", "react"}
+_STORES = set(roots_of("store"))
+_RENDERED = roots_of("screen", "component")
 _ORDINAL = re.compile(r"\W+\d+\W*$")
 
 
@@ -40,7 +40,7 @@ def contents(value: Json, on_screen: bool = False) -> bytes:
     if isinstance(value, dict):
         parts = [
             (_ORDINAL.sub("", key) if on_screen else key.rstrip("~")).encode(errors="replace")
-            + contents(member, on_screen or key == "ui")
+            + contents(member, on_screen or ROOTS.get(key) == "screen")
             for key, member in value.items()
         ]
     elif isinstance(value, list):
