@@ -15,7 +15,7 @@ _KINDS = ("navigation", "screen", "app", "tools", "call", "ended", "gesture")
 
 
 def route_of(url: str) -> str:
-    """The path, and a fragment that is itself a path, with ids folded together."""
+    """Returns the path, and a fragment that is itself a path, with ids folded together."""
     parts = url_parts(url)
     fragment = parts.fragment.partition("?")[0]
     route = (parts.path or "/") + (f"#{fragment}" if fragment.startswith(("/", "!/")) else "")
@@ -25,8 +25,6 @@ def route_of(url: str) -> str:
 
 @dataclass
 class Stay:
-    """One stay on a screen."""
-
     step: int
     # The declared screen's id, or else the route.
     name: str
@@ -39,7 +37,7 @@ class Stay:
 
 
 class Trail:
-    """The screens that one recording passed through. `advance` reads only what is new since the last time."""
+    """Lists the screens that one recording passed through. `advance` reads only what is new."""
 
     def __init__(self, recording: Recording) -> None:
         self.declared: DeclaredMap | None = None
@@ -150,8 +148,6 @@ class ScreenVisit(NamedTuple):
 
 
 class MapDeviation(NamedTuple):
-    """Where the site does not do as it declares."""
-
     screen: str
     step: int
     message: str
@@ -177,7 +173,7 @@ class AppMap:
         return [edge for edge in self.edges.values() if not edge.visits]
 
     def walked(self, workflow: Workflow, until: int) -> list[int | None]:
-        """For each of its tools, the step that first used it. One that is listed twice needs two uses."""
+        """Returns the step that first used each of the workflow's tools. One listed twice needs two uses."""
         uses = {tool: iter(self.uses.get(tool, ())) for tool in workflow.steps}
         firsts = (next(uses[tool], None) for tool in workflow.steps)
         return [step if step and step <= until else None for step in firsts]

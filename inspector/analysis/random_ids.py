@@ -46,7 +46,7 @@ def is_id_in_url(segment: str) -> bool:
 
 
 def looks_random(token: str, key: str = "") -> bool:
-    """`key` is the name that the value stands under."""
+    """Tells whether a token looks drawn at random. `key` is the name that the value stands under."""
     named = names_an_id(key)
     if len(token) < (_SHORTEST if named else 6) or _is_described(key):
         return False
@@ -59,7 +59,7 @@ def looks_random(token: str, key: str = "") -> bool:
 
 
 def drawn_apart(recorded: str, actual: str, key: str = "") -> bool:
-    """Whether two tokens differ as two draws of one id would."""
+    """Tells whether two tokens differ as two draws of one id would."""
     ours, theirs = differing_parts(recorded, actual)
     if _is_described(key) or _NOT_AN_ID.fullmatch(ours) or _NOT_AN_ID.fullmatch(theirs):
         return False
@@ -69,22 +69,16 @@ def drawn_apart(recorded: str, actual: str, key: str = "") -> bool:
     verdicts = looks_random(recorded, key), looks_random(actual, key)
     if ours.isdigit() and theirs.isdigit() and max(len(ours), len(theirs)) < 100:
         # Neighbouring numbers come from a count, and a count that is off is a difference.
-        drawn = any(verdicts) and min(len(ours), len(theirs)) >= 3 and abs(int(ours) - int(theirs)) > 10
-    else:
-        shorter, longer = sorted((len(ours), len(theirs)))
-        unlike = sum(one != other for one, other in zip(ours, theirs, strict=False))
-        drawn = (
-            (
-                any(verdicts)
-                if shorter == longer
-                else all(verdicts) and longer - shorter <= max(2, longer // 4)
-            )
-            and shorter >= _SHORTEST
-            # A long id may begin with the time, and then its first characters stay the same.
-            and unlike >= (3 if shorter >= 16 else shorter / 2)
-            and min(len(set(ours)), len(set(theirs))) > 2
-        )
-    return drawn
+        return any(verdicts) and min(len(ours), len(theirs)) >= 3 and abs(int(ours) - int(theirs)) > 10
+    shorter, longer = sorted((len(ours), len(theirs)))
+    unlike = sum(one != other for one, other in zip(ours, theirs, strict=False))
+    return (
+        (any(verdicts) if shorter == longer else all(verdicts) and longer - shorter <= max(2, longer // 4))
+        and shorter >= _SHORTEST
+        # A long id may begin with the time, and then its first characters stay the same.
+        and unlike >= (3 if shorter >= 16 else shorter / 2)
+        and min(len(set(ours)), len(set(theirs))) > 2
+    )
 
 
 def is_random_base64(text: str, key: str = "") -> bool:
@@ -99,7 +93,7 @@ def is_random_base64(text: str, key: str = "") -> bool:
 
 
 def spans_of(token: str) -> Iterator[str]:
-    """The stretches between a token's hyphens and underscores that could be an id, the longest first."""
+    """Yields the parts between a token's hyphens and underscores that could be an id, the longest first."""
     pieces = _SEPARATED.split(token)
     if len(pieces) > 2 * _MOST_PARTS:
         yield token
@@ -130,7 +124,7 @@ def _looks_meant(part: str, named: bool) -> bool:
 
 
 def differing_parts(recorded: str, actual: str) -> tuple[str, str]:
-    """The two tokens without a prefix or suffix that they share, such as `note-`."""
+    """Returns the two tokens without a prefix or suffix that they share, such as `note-`."""
     ours, theirs = _SEPARATED.split(recorded), _SEPARATED.split(actual)
     start, end, most = 0, 0, min(len(ours), len(theirs)) - 1
     while start < most and ours[start : start + 2] == theirs[start : start + 2]:

@@ -44,20 +44,20 @@ class TimeRange(NamedTuple):
 
 
 def epoch_seconds(number: float) -> float | None:
-    """The moment that a number of seconds, milliseconds or microseconds stands for, if it can be one."""
+    """Reads a number of seconds, milliseconds or microseconds as a moment, if it can be one."""
     low, high = _EPOCH_RANGE
     return next((number / scale for scale in (1, 1e3, 1e6) if low * scale <= number <= high * scale), None)
 
 
 def epoch_in(token: str) -> float | None:
-    """Also for `Date.now().toString(36)`."""
+    """Reads a token as a moment, in decimal or as `Date.now().toString(36)` writes it."""
     if token.isdecimal():
         return epoch_seconds(int(token)) if len(token) <= 16 else None
     return epoch_seconds(int(token, 36)) if re.fullmatch(r"[l-v][a-z0-9]{7}", token) else None
 
 
 def reads_a_stopwatch(key: str, number: float) -> bool:
-    """A measured duration, or `performance.now()`."""
+    """Tells whether a value is a measured duration or `performance.now()`."""
     words = words_of(key)
     if words[-1:] and words[-1] in _MOMENT_WORDS:
         return number < 1e7 and number != int(number)
@@ -66,7 +66,7 @@ def reads_a_stopwatch(key: str, number: float) -> bool:
 
 
 class TimeShift:
-    """How much later than the recording the replay happens. It explains a time that moved by that much."""
+    """Explains a time that moved by as much as the replay is later than the recording."""
 
     def __init__(self, recorded: TimeRange, actual: TimeRange) -> None:
         self._recorded, self._actual = recorded, actual
@@ -79,7 +79,6 @@ class TimeShift:
         return self._least - grain < actual - recorded < self._most + grain
 
     def explains(self, recorded: re.Match[str], actual: re.Match[str]) -> bool:
-        """Both are matches of `TIME`."""
         if recorded["instant"] and actual["instant"]:
             grain = 60 if recorded[0][16:17] != ":" else 0
             return self.explains_seconds(_instant(recorded[0]), _instant(actual[0]), grain)

@@ -15,7 +15,7 @@ _STALE_WRITE = "STATE_CHANGED"
 
 
 def unwrap(result: Json) -> Json:
-    """The JSON inside an MCP envelope or inside JSON text; anything else as it is."""
+    """Returns the JSON inside an MCP envelope or inside JSON text, and anything else as it is."""
     if isinstance(result, dict) and isinstance(content := result.get("content"), list):
         if result.get("structuredContent") is not None:
             return result["structuredContent"]
@@ -32,7 +32,7 @@ def unwrap(result: Json) -> Json:
 
 
 def refusal(result: Json, rule: OutcomeRule | None = None) -> str | None:
-    """The reason, if the result says that the tool refused; else None."""
+    """Returns the reason if the result says that the tool refused. Nothing else decides that."""
     inner = unwrap(result)
     if _STALE_WRITE in (inner, value_at(inner, ("code",))):
         refused = True

@@ -25,7 +25,7 @@ def audit_scenario(result: ScenarioResult, settings: Settings) -> None:
                 passed=not failed,
                 action="audit",
                 label=label if failed else f"{label} (warning): {finding.message}",
-                message="\n".join([finding.message, *finding.evidence, finding.repair]) * failed,
+                message="\n".join([finding.message, *finding.evidence, finding.repair]) if failed else "",
                 file=cause.file,
                 line=cause.line,
             )

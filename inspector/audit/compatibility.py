@@ -47,7 +47,7 @@ def narrowings(old_root: Json, new_root: Json, *, output: bool = False) -> Itera
 
 
 def _shape(node: Json, root: Json) -> tuple[Schema, list[str]]:
-    """The schema and its types. A union of null and one other schema reads as that other."""
+    """Returns the schema and its types. A union of null and one other schema reads as that other."""
     schema = flatten(node, root)
     options = [flatten(branch, root) for branch in branches(schema)]
     types = types_of(schema)

@@ -41,7 +41,7 @@ class Contract(BaseModel):
 
 
 def contract_text(report: Report) -> str:
-    """Sorted, and without addresses, so that the file changes only when a tool does."""
+    """Writes the tools sorted and without addresses, so that the file changes only when a tool does."""
     tools = [
         {"name": name}
         | _promise(tool).model_dump(by_alias=True, exclude_defaults=True)

@@ -69,8 +69,6 @@ def change_lines(changes: Iterable[Change]) -> list[str]:
 
 
 class ProbeCoverage(BaseModel):
-    """How far a probe got."""
-
     calls: int = 0
     # False when the budget ran out first.
     complete: bool = True
@@ -87,7 +85,9 @@ class ProbeCoverage(BaseModel):
     def summary(self) -> str:
         tools = counted(len(self.exercised) + len(self.not_exercised), "tool")
         ending = "" if self.complete else " Its budget ran out before it was done."
-        unvisited = f" It never reached: {', '.join(self.unvisited_screens)}." * bool(self.unvisited_screens)
+        unvisited = (
+            f" It never reached: {', '.join(self.unvisited_screens)}." if self.unvisited_screens else ""
+        )
         screens = counted(len(self.screens), "screen")
         return f"The probe exercised {len(self.exercised):,} of {tools} on {screens}.{unvisited}{ending}"
 

@@ -31,7 +31,6 @@ def scenario_name(finding: Finding) -> str:
 
 
 def reproduction(recording: Recording, finding: Finding, folder: Path) -> str:
-    """`folder` is where the file will be kept."""
     if finding.step is None:
         raise InputError(f"A {finding.rule} finding comes from no call, so no scenario reproduces it.")
     with Recorder(None, recording.info) as excerpt:
@@ -60,7 +59,7 @@ def reproduction(recording: Recording, finding: Finding, folder: Path) -> str:
 
 
 def _copy_the_way_to(last: int, recording: Recording, excerpt: Recorder) -> int:
-    """From the latest fresh page on, without the calls that made no difference. Returns the new number."""
+    """Copies the calls that mattered since the latest fresh page, and returns the step's new number."""
     until = recording.step(last).last_event
     loads = recording.entries(["navigation"], until=until, backwards=True)
     load = next((e for e in loads if _is_load(e.event) and recording.step(e.step).kind == "navigation"), None)

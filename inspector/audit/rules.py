@@ -201,7 +201,7 @@ def require_rules(ids: Iterable[str]) -> None:
 
 
 def rules_page() -> str:
-    """The text of docs/rules.md."""
+    """Returns the text of docs/rules.md."""
     lines = [
         "# Audit rules",
         "",
@@ -212,7 +212,8 @@ def rules_page() -> str:
         lines += ["", f"## {title}"]
         for rule in rules:
             lines += ["", f"### {rule.id}", "", f"**{rule.severity.capitalize()}.** {rule.finds}", ""]
-            lines += [f"- Not reported: {rule.spares}"] * bool(rule.spares) + [f"- Repair: {rule.repair}"]
+            lines += [f"- Not reported: {rule.spares}"] if rule.spares else []
+            lines.append(f"- Repair: {rule.repair}")
     return "\n".join(lines) + "\n"
 
 

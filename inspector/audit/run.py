@@ -17,7 +17,6 @@ __all__ = ["ProbeOptions", "audit", "audit_page", "audit_recording"]
 
 
 def audit_recording(recording: Recording, settings: AuditSettings | None = None) -> Report:
-    """Needs no browser."""
     return Auditor(recording).report(settings or AuditSettings())
 
 

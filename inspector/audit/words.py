@@ -23,7 +23,7 @@ _READING = re.compile(
 
 @lru_cache(maxsize=8192)
 def words(text: str) -> tuple[str, ...]:
-    """In lower case and without a plural's s, however they are joined."""
+    """Splits a name into words, in lower case and without a plural's s."""
     found = (word.lower() for word in _WORD.findall(text))
     return tuple(re.sub(r"(?<=\w\w[^su])s$", "", word) for word in found)
 
@@ -33,7 +33,7 @@ def is_reading(word: str) -> bool:
 
 
 def intent_of(name: str) -> Intent | None:
-    """The kind of change that a tool's name promises. The verb may follow one word, as in cart_add."""
+    """Returns the kind of change that a name promises. The verb may follow one word, as in cart_add."""
     parts = words(name)
     for index, word in enumerate(parts[:2]):
         if word in _INTENTS:

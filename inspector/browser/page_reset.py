@@ -15,7 +15,7 @@ from inspector.model.errors import InputError, SetupError
 
 
 class Login:
-    """What a saved login puts into a new context."""
+    """Holds what a saved login puts into a new context."""
 
     def __init__(self, path: Path | None) -> None:
         saved = read_login(path) if path else {}

@@ -16,7 +16,7 @@ _NO_PROMPT = "Write here what a person would ask for."
 
 
 def evals_file(recording: Recording, first: int = 1, last: int | None = None) -> str:
-    """One case, which expects the calls that went through. The format has no place for a person's steps."""
+    """Writes one case that expects the successful calls. The format has no place for a person's steps."""
     steps = range(first, (last or recording.step_count) + 1)
     calls = [
         call for call in calls_in(recording) if call.step in steps and (call.ok or call.outcome == "waiting")
@@ -44,7 +44,7 @@ def _matcher(value: Json) -> Json:
 
 
 def tool_list(recording: Recording) -> str:
-    """Every tool that was ever on offer, as it last was. Of several with one name, the page's own."""
+    """Writes each tool that was ever on offer, as it last was. Of namesakes, the page's own counts."""
     tools: dict[str, Tool] = {}
     for entry in recording.entries(["tools"]):
         assert isinstance(entry.event, events.ToolsChanged)
@@ -52,9 +52,8 @@ def tool_list(recording: Recording) -> str:
             if not tool.frame_name or tools.get(tool.name, tool).frame_name:
                 tools[tool.name] = tool
     fields = {"name", "description", "input_schema", "output_schema"}
-    return _written(
-        {"tools": [tools[name].model_dump(mode="json", include=fields) for name in sorted(tools)]}
-    )
+    listed = [tools[name].model_dump(mode="json", include=fields) for name in sorted(tools)]
+    return _written({"tools": listed})
 
 
 def _written(value: Json) -> str:

@@ -13,7 +13,7 @@ JSON_LINES_VERSION = 1
 
 
 def json_lines(recording: Recording) -> Iterator[str]:
-    """A line about the recording, then one for each event in the order of the log."""
+    """Yields a line about the recording, then one for each event in the order of the log."""
     info = recording.info.model_dump(mode="json", exclude={"seal"})
     yield json.dumps({"kind": "recording", "version": JSON_LINES_VERSION, **info}) + "\n"
     actors = {step.number: step.actor for step in recording.steps()}
@@ -26,7 +26,7 @@ def json_lines(recording: Recording) -> Iterator[str]:
 
 
 def redux_state(recording: Recording) -> Iterator[str]:
-    """One action for each step that is not noise. The format holds the whole state after every one."""
+    """Writes an action for each step that is not noise, each with the whole state after it."""
     # A call that waited for a person comes where it ended, so that the state never steps back.
     steps = sorted((step for step in recording.steps() if not step.noise), key=lambda step: step.last_event)
     began = recording.info.started.timestamp()

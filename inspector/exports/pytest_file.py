@@ -91,7 +91,7 @@ def _call_statements(
 
 
 def _unwrapping(code: str, value: Json) -> str:
-    """Code that reaches the JSON inside a result of this shape."""
+    """Returns code that reaches the JSON inside a result of this shape."""
     if unwrap(value) is value:
         return code
     if isinstance(value, str):

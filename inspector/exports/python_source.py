@@ -28,7 +28,7 @@ def literal(value: Json) -> str:
 
 
 def resolved(value: Json, *, keep_escapes: bool = False) -> Json:
-    """With code in the place of each `${…}`. `keep_escapes` is for a value that the plugin resolves again."""
+    """Puts code in the place of each `${…}`. `keep_escapes` is for what the plugin resolves again."""
     if isinstance(value, dict):
         return {
             resolved(key, keep_escapes=keep_escapes): resolved(item, keep_escapes=keep_escapes)

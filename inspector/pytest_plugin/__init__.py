@@ -80,5 +80,5 @@ def webmcp(_webmcp_pages: "OpenedPages") -> Callable[..., "Page"]:
 
 @pytest.fixture
 def webmcp_async(_webmcp_pages: "OpenedPages") -> Callable[..., Awaitable["AwaitablePage"]]:
-    """`await webmcp_async(target, **settings)`: the same for an async test, on any asyncio loop."""
+    """`await webmcp_async(target, **settings)` opens a clean page for an async test, on any loop."""
     return _webmcp_pages.open_awaitable

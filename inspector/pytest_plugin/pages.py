@@ -32,7 +32,7 @@ class Page(SyncInspector):
         parity: bool | None = None,
         timeout: float | None = None,
     ) -> None:
-        """As `expect` in a scenario: retried until the timeout, and then an AssertionError."""
+        """Retries a scenario's `expect` until the timeout, and then raises AssertionError."""
         __tracebackhide__ = True
         expectations = {"state": state or {}, "tools": tools, "parity": parity}
         try:
@@ -48,7 +48,7 @@ class Page(SyncInspector):
 
 
 class AwaitablePage:
-    """A `Page` on which whatever `Inspector` awaits is awaited, and `expect` too."""
+    """Wraps a `Page` so that `expect`, and whatever `Inspector` awaits, is awaited."""
 
     def __init__(self, page: Page) -> None:
         self._page = page

@@ -42,7 +42,7 @@ def counterexample_of(race: Race, finding: RaceFinding) -> Race:
 
 
 def write_race(race: Race, settings: Settings, path: Path) -> None:
-    """With the target and the ways of watching it that were used, wherever those were given."""
+    """Writes the race with the target and the watch settings that were used, wherever those were given."""
     site = settings.model_dump(mode="json", include=set(SiteSettings.model_fields), exclude_defaults=True)
     written = str(race.written_settings.get("target", ""))
     if "${" in written and settings.target == race.own_settings.get("target"):
@@ -156,7 +156,7 @@ async def run_counterexample(
     record: Path | None = None,
     on_step: Callable[[StepResult], None] | None = None,
 ) -> ScenarioResult:
-    """As `run_scenario`. It fails only if the finding recurs."""
+    """Plays the schedule as `run_scenario` plays a scenario, and fails only if the finding recurs."""
     began = time.monotonic()
     result = ScenarioResult(
         name=race.name, file=str(race.file), target=target_of(race, settings), passed=False

@@ -11,7 +11,7 @@ from inspector.races.report import Failure, Move
 
 @dataclass(frozen=True)
 class Access:
-    """One operation by one actor. A path covers all that lies below it."""
+    """Declares one operation by one actor. A path covers all that lies below it."""
 
     name: str
     actor: str

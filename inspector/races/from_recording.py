@@ -54,7 +54,7 @@ def race_in(
 
 
 def accesses_in(recording: Recording, first: int = 1, last: int | None = None) -> list[Access]:
-    """The recorded uses of actions whose `reads` and `writes` the site has declared."""
+    """Returns the recorded uses of actions whose `reads` and `writes` the site has declared."""
     declared_map = recording.latest.declared_map
     declared = {each.name: each for each in declared_map.operations} if declared_map else {}
     accesses = []

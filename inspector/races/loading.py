@@ -80,7 +80,7 @@ class RaceFormat(FileHeader):
 
 @dataclass
 class Race(Scenario):
-    """Its `steps` are the setup, which runs after each load."""
+    """A race's `steps` are its setup, which runs after each load."""
 
     reset: list[PlacedStep] = field(default_factory=list)
     # Each lane's steps, by their place as written. Shrinking leaves gaps.

@@ -15,10 +15,10 @@ ROLES = {"read": "stale read", "overwrite": "overwrites it", "commit": "commit"}
 
 
 class Move(BaseModel):
-    """One lane's stretch from one scheduling point to the next."""
+    """A move takes one lane from one scheduling point to the next."""
 
     lane: str
-    # The operation's place in its lane, and the stretch's place in the operation. Both count from 0.
+    # The operation's place in its lane, and the move's place in the operation. Both count from 0.
     index: int
     part: int = 0
     label: str
@@ -45,11 +45,8 @@ class Move(BaseModel):
             return f"waits for {self.waits_for}"
         if self.outcome in (None, "completed"):
             return ""
-        reason = (
-            self.result.get("code", self.result.get("error"))
-            if isinstance(self.result, dict)
-            else self.result
-        )
+        result = self.result
+        reason = result.get("code", result.get("error")) if isinstance(result, dict) else result
         return f"{self.outcome}: {shorten(reason, 80)}" if isinstance(reason, str) else str(self.outcome)
 
 
@@ -70,7 +67,6 @@ class Failure(BaseModel):
 
     @property
     def signature(self) -> tuple[str, str]:
-        """What makes two failures the same one."""
         return self.kind, self.name
 
 

@@ -12,8 +12,6 @@ OperationId: TypeAlias = tuple[str, int]
 
 
 class Position(NamedTuple):
-    """Where a schedule leads."""
-
     # Positions with equal keys have the same future.
     key: Hashable
     # The lanes that can move; none at the end.
@@ -25,7 +23,7 @@ class Position(NamedTuple):
 
 class SchedulePlayer(Protocol):
     async def play(self, schedule: Schedule) -> Position:
-        """Cheapest when the schedule extends the one played before."""
+        """Plays the schedule, which is cheapest when it extends the one played before."""
 
 
 class SearchSpace(Protocol):
@@ -36,10 +34,10 @@ class SearchSpace(Protocol):
     def operations(self) -> Sequence[OperationId]: ...
 
     def players(self) -> Sequence[SchedulePlayer]:
-        """As many as can play at once."""
+        """Returns as many players as can play at once."""
 
     def keeping(self, operations: Sequence[OperationId]) -> "SearchSpace | None":
-        """The same with only these operations, and nothing remembered. None if they need the others."""
+        """Returns a new space with only these operations, or None if they need the others."""
 
 
 class Stopped(Exception):
@@ -52,8 +50,6 @@ class Stopped(Exception):
 
 @dataclass
 class Budget:
-    """The bounds of one search, and how much of them is spent."""
-
     most_runs: int = 1000
     most_states: int = 20_000
     runs: int = 0

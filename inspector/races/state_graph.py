@@ -57,7 +57,7 @@ class StateGraph:
         return self.nodes[key]
 
     def count_schedules(self) -> ScheduleCounts:
-        """Breadth first and in the lanes' order, so the order of exploring does not show in it."""
+        """Counts breadth first and in the lanes' order, so that the order of exploring does not show."""
         counts = ScheduleCounts()
         if not self.nodes:
             return counts

@@ -28,7 +28,7 @@ class Equivalence:
         self._taken: set[Json] = set()
 
     def translate(self, value: Json, key: str = "") -> Json:
-        """A recorded input, with the ids of this run."""
+        """Puts this run's ids into a recorded input."""
         if isinstance(value, dict):
             return {self.translate(name): self.translate(item, name) for name, item in value.items()}
         if isinstance(value, list):
@@ -48,7 +48,7 @@ class Equivalence:
                 self._take(leaf)
 
     def same(self, recorded: Json, actual: Json, key: str = "") -> bool:
-        """For values that are neither objects nor arrays. `key` is the name that they stand under."""
+        """Compares two values that are neither objects nor arrays, and stand under the name `key`."""
         if REDACTED in (recorded, actual):
             return all(side not in (MISSING, None, "") for side in (recorded, actual))
         if isinstance(recorded, str) and isinstance(actual, str):
@@ -122,11 +122,8 @@ class Equivalence:
         return True
 
     def _translate_token(self, token: str) -> str:
-        known = (
-            next((span for span in random_ids.spans_of(token) if span in self.new_ids), None)
-            if self.new_ids
-            else None
-        )
+        spans = random_ids.spans_of(token) if self.new_ids else ()
+        known = next((span for span in spans if span in self.new_ids), None)
         if known is None:
             return token
         before, _, after = token.partition(known)
@@ -139,7 +136,7 @@ class Equivalence:
 
 
 def _pieces(text: str) -> Iterator[str | re.Match[str]]:
-    """Times, tokens, and what stands between them."""
+    """Yields times, tokens, and what stands between them."""
     position = 0
     for found in [*timestamps.TIME.finditer(text), None]:
         yield from re.split(

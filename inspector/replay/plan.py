@@ -36,7 +36,7 @@ class Plan:
 
 
 def watch_settings(info: RecordingInfo) -> Settings:
-    """How the recording's page was watched. Anything else that the file claims is dropped."""
+    """Returns how the recording's page was watched. Anything else that the file claims is dropped."""
     try:
         return settings_with(Settings(), {k: v for k, v in info.settings.items() if k in WATCH_SETTINGS})
     except InputError as error:

@@ -1,4 +1,4 @@
-"""What people and agents did in a recording, as moves that can be made again in order."""
+"""What people and agents did in a recording, as actions that can be made again in order."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -10,18 +10,19 @@ from inspector.model.roots import roots_of
 from inspector.model.values import REDACTED, Json
 from inspector.recording.reader import Recording
 from inspector.recording.snapshot import Snapshot
+from inspector.scenarios.format import KINDS
 
 END_OF_LOG = 2**62
 # These roots follow from the others, and change with every new layout.
 VIEW_ROOTS = roots_of("component", "frames", "screen")[::-1]
-_LOADS = ("goto", "reload")
+_LOADS = [name for name, kind in KINDS.items() if kind.navigates]
 _NOT_THE_SITES = ("closed", "overflow")
 _UNSUCCESSFUL = ("failed", "rejected", "timeout")
 
 
 @dataclass
 class RecordedAction:
-    """A call that others overlapped is two moves: its `call`, and later its `await` or `cancel`.
+    """A call that others overlapped is two actions: its `call`, and later its `await` or `cancel`.
 
     A `reopen` gave a clean page: a reconnect after the page was lost, or a second `open`.
     """
@@ -33,11 +34,11 @@ class RecordedAction:
     # How the call ended; None if it was still open when the recording stopped.
     ended: events.CallEnded | None = None
     background: bool = False
-    # The call was waiting for a person when the next move was made.
+    # The call was waiting for a person when the next action was made.
     waits: bool = False
-    # The answers that were given to confirm() and prompt() during this move.
+    # The answers that were given to confirm() and prompt() during this action.
     dialog_answers: set[bool] = field(default_factory=set)
-    # The last log position before the next move.
+    # The last log position before the next action.
     until: int = END_OF_LOG
     # Work was under way at that position, so the page was in no state that a second run can find again.
     busy: bool = False
@@ -71,11 +72,13 @@ def actions_of(recording: Recording) -> list[RecordedAction]:
     lost_at: int | None = None
     closings = _reasons_of_closings(recording)
 
-    def add(action: RecordedAction) -> None:
-        if actions:
-            last = actions[-1]
-            last.until, last.busy = action.position - 1, bool(working)
+    def end_last(until: int) -> None:
+        for last in actions[-1:]:
+            last.until, last.busy = until, bool(working)
             last.waits = last.background and last.step not in working
+
+    def add(action: RecordedAction) -> None:
+        end_last(action.position - 1)
         actions.append(action)
 
     kinds = ["call", "gesture", "waiting", "ended", "dialog", "disconnected", "navigation"]
@@ -116,23 +119,16 @@ def actions_of(recording: Recording) -> list[RecordedAction]:
                 working.discard(step)
             case events.DialogShown(type="confirm" | "prompt", accepted=bool(accepted)) if actions:
                 actions[-1].dialog_answers.add(accepted)
-    if actions:
-        actions[-1].until = lost_at - 1 if lost_at else END_OF_LOG
-        actions[-1].busy = bool(working)
-        actions[-1].waits = actions[-1].background and actions[-1].step not in working
+    end_last(lost_at - 1 if lost_at else END_OF_LOG)
     _mark_cut_short(recording, actions)
     _mark_faults(recording, actions, closings)
     return actions
 
 
 def _reasons_of_closings(recording: Recording) -> set[str]:
-    """A call that one of these cut off has the same words for its error."""
+    """Returns the errors of calls that were cut off by a closing, which the site had no part in."""
     losses = (entry.event for entry in recording.entries(["disconnected"]))
-    return {
-        each.reason
-        for each in losses
-        if isinstance(each, events.Disconnected) and each.cause in _NOT_THE_SITES
-    }
+    return {e.reason for e in losses if isinstance(e, events.Disconnected) and e.cause in _NOT_THE_SITES}
 
 
 def _mark_faults(recording: Recording, actions: list[RecordedAction], closings: set[str]) -> None:
@@ -198,7 +194,7 @@ def _goes_on_typing_a_secret(previous: RecordedAction, gesture: events.Gesture) 
 
 @dataclass
 class LogInterval:
-    """What happened between two positions of a log."""
+    """Holds what happened between two positions of a log."""
 
     # Each change, with the step that made it.
     changes: list[tuple[int, Change]] = field(default_factory=list)
@@ -211,7 +207,7 @@ class LogInterval:
     parity_is_behind: bool = False
 
     def changed_after(self, recording: Recording, seconds: float) -> set[Segments]:
-        """The places that were changed by steps which began later than that."""
+        """Returns the places that were changed by steps which began later than that."""
         starts = {number: recording.step(number).start for number in {number for number, _ in self.changes}}
         return {change.segments for number, change in self.changes if starts[number] > seconds}
 

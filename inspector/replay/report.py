@@ -35,8 +35,6 @@ class Difference(BaseModel):
 
 
 class StepPair(BaseModel):
-    """A recorded step, beside the step of the new recording that made it again."""
-
     recorded: Step
     # None if it was not reached, or could not be made.
     actual: Step | None = None

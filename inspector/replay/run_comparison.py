@@ -1,4 +1,4 @@
-"""Compares the new run with the recording, one stretch of the two logs at a time."""
+"""Compares the new run with the recording, one interval of the two logs at a time."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
@@ -26,7 +26,7 @@ MOST_DIFFERENCES = 20
 
 
 class RunComparison:
-    """It compares where each run stands, at the places that either has changed since they last agreed.
+    """Compares where each run stands, at the places that either has changed since they last agreed.
 
     So it does not matter how many transitions a change took, or which step got the credit for it.
     """

@@ -1,4 +1,4 @@
-"""Makes a recording's moves again on a live page."""
+"""Makes a recording's actions again on a live page."""
 
 import time
 from collections.abc import Callable
@@ -31,7 +31,7 @@ Progress = Callable[[StepPair], None]
 
 
 def inspector_for(plan: Plan, record: Path | None = None, shared_browser: Browser | None = None) -> Inspector:
-    """Not yet open. Its recording hides the secrets that the plan supplies."""
+    """Returns an unopened inspector whose recording hides the secrets that the plan supplies."""
     if record and plan.recording.path and record.exists() and record.samefile(plan.recording.path):
         raise InputError(f"{record} is the recording that is being replayed. Choose another name.")
     inspector = Inspector(plan.target, plan.settings, record=record, shared_browser=shared_browser)

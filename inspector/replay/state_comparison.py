@@ -15,7 +15,7 @@ _MOST_KEYS_TRIED = 20
 
 @dataclass
 class Touched:
-    """The places that steps changed, as a tree."""
+    """Holds the places that steps changed, as a tree."""
 
     # The last step that changed anything here or below.
     step: int = 0

@@ -17,7 +17,7 @@ def first_url(recording: Recording) -> str:
 
 
 def origin_prefix(url: str) -> str:
-    """The text before the path, as it is written there."""
+    """Returns the text before the path, as it is written there."""
     found = re.match(r"https?://[^/?#]+", url, re.IGNORECASE)
     return found[0] if found else ""
 
@@ -28,7 +28,7 @@ def without_local_ports(text: str) -> str:
 
 class UrlMapping:
     def __init__(self, recorded: str, actual: str) -> None:
-        """Both are the URL of the first page."""
+        """Takes the URL of the first page of each run."""
         self._pairs: list[tuple[re.Pattern[str], str]] = []
         self._queries: list[str] = []
         if origin_prefix(recorded) and origin_prefix(actual):
@@ -39,11 +39,11 @@ class UrlMapping:
             self._queries = [f"?{query}" for url in (recorded, actual) if (query := url_parts(url).query)]
 
     def translate(self, text: str) -> str:
-        """By the longest prefix that applies: the page, its folder or its origin."""
+        """Moves URLs by the longest prefix that applies: the page, its folder or its origin."""
         return next(iter(self._readings(text)), text)
 
     def comparable(self, recorded: str, actual: str) -> list[tuple[str, str]]:
-        """The two texts with their places made the same, in each way that the site may have meant them."""
+        """Returns the two texts with their URLs made the same, in each way that the site may mean them."""
         if "://" not in recorded or "://" not in actual:
             return [(without_local_ports(recorded), without_local_ports(actual))]
         readings = dict.fromkeys([*self._readings(recorded), recorded])

@@ -13,7 +13,7 @@ from inspector.recording.reader import Recording
 
 @dataclass
 class Visit:
-    """What one scenario saw of a site. It outlives the recording."""
+    """Holds what one scenario saw of a site, and outlives the recording."""
 
     site: str
     offered: set[str]
@@ -65,14 +65,14 @@ def _site_coverage(site: str, visits: list[Visit]) -> SiteCoverage:
     return SiteCoverage(
         target=site,
         has_map=app.has_declaration,
-        tools=_tally((tool, tool in called) for tool in sorted(known | called)),
-        screens=_tally((screen.id, screen.visits > 0) for screen in app.screens.values()),
-        edges=_tally((f"{e.source} → {e.target} ({e.action})", e.visits > 0) for e in app.edges.values()),
+        tools=_split((tool, tool in called) for tool in sorted(known | called)),
+        screens=_split((screen.id, screen.visits > 0) for screen in app.screens.values()),
+        edges=_split((f"{e.source} → {e.target} ({e.action})", e.visits > 0) for e in app.edges.values()),
     )
 
 
-def _tally(items: Iterable[tuple[str, bool]]) -> CoveredNames:
-    tally = CoveredNames(covered=[], missed=[])
+def _split(items: Iterable[tuple[str, bool]]) -> CoveredNames:
+    names = CoveredNames(covered=[], missed=[])
     for name, is_covered in items:
-        (tally.covered if is_covered else tally.missed).append(name)
-    return tally
+        (names.covered if is_covered else names.missed).append(name)
+    return names

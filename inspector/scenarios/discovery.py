@@ -30,7 +30,6 @@ RacePlanner: TypeAlias = Callable[[Path, Settings, Mapping[str, Any]], Planned]
 
 
 def find_files(paths: Sequence[Path]) -> list[Path]:
-    """In a stable order, each once."""
     found: dict[Path, Path] = {}
     for path in paths:
         if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)

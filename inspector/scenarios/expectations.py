@@ -45,8 +45,6 @@ class FailedExpectation(NamedTuple):
 
 @dataclass
 class StateBefore:
-    """The page as a step found it."""
-
     real: dict[str, Json] = field(default_factory=dict)
     shown: dict[str, Json] = field(default_factory=dict)
     first_step: int = 1
@@ -238,7 +236,7 @@ class ExpectationChecker:
         return "\n".join(filter(None, lines))
 
     def _path(self, written: str) -> tuple[str, str]:
-        """The path to read, and the one to show."""
+        """Returns the path to read, and the one to show."""
         return self._scope.resolve_text(written), as_text(self._scope.show(written))
 
     def _shown(self, path: str) -> Json:

@@ -52,7 +52,7 @@ def contrast(label: str, expected: Json, actual: Json) -> str:
 
 
 def nearest_keys(state: Json, segments: Segments) -> str:
-    """For a path that leads nowhere, what there is at the last place that exists."""
+    """Says what there is at the last place that exists, for a path that leads nowhere."""
     depth = next(d for d in range(len(segments), -1, -1) if value_at(state, segments[:d]) is not MISSING)
     parent = value_at(state, segments[:depth])
     owner = format_path(segments[:depth]) or "The state"

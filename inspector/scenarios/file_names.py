@@ -16,7 +16,6 @@ def is_passed_over(name: str) -> bool:
 
 
 def may_be_scenario(path: Path) -> bool:
-    """For a file in a folder of scenarios."""
     name = path.name
     return path.suffix.lower() in SUFFIXES and not is_passed_over(name) and not _OTHER_FILES.fullmatch(name)
 

@@ -101,7 +101,7 @@ class Expect(Strict):
 
     @cached_property
     def given(self) -> set[str]:
-        """The keys that ask for something."""
+        """Returns the keys that ask for something."""
         given = set(self.model_dump(exclude_defaults=True))
         return given if self.tools and (self.tools.present or self.tools.absent) else given - {"tools"}
 

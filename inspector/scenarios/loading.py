@@ -30,12 +30,8 @@ class RaceFile(InputError):
     def __init__(self, file: YamlFile) -> None:
         where = f"{file.path}:{file.line_of(('lanes',))}"
         self.has_schedule = "schedule" in file.value
-        advice = (
-            "play it with `webmcp-inspector run`"
-            if self.has_schedule
-            else "search it with `webmcp-inspector races`"
-        )
-        super().__init__(f"{where}: This is a race file: {advice}.")
+        verb, command = ("play", "run") if self.has_schedule else ("search", "races")
+        super().__init__(f"{where}: This is a race file: {verb} it with `webmcp-inspector {command}`.")
 
 
 def load_scenario(path: Path | str) -> Scenario:
@@ -43,7 +39,7 @@ def load_scenario(path: Path | str) -> Scenario:
 
 
 def parse_scenario(text: str, path: Path | str = "scenario.yaml") -> Scenario:
-    """For text that is not saved yet. `path` names it in errors, and anchors its includes and target."""
+    """Reads text that is not saved yet. `path` names it in errors, and anchors its includes and target."""
     return scenario_from(parse_yaml(text, Path(path)))
 
 
@@ -59,7 +55,7 @@ def require_variables(scenario: Scenario, environment: Mapping[str, str] | None 
 
 
 def site_settings(file: YamlFile, content: SiteSettings) -> dict[str, Json]:
-    """The fields of `Settings` that a file sets. A target whose variable is not set stays as written."""
+    """Returns the settings that a file sets. A target whose variable is not set stays as written."""
     settings = content.model_dump(include=set(SiteSettings.model_fields), exclude_defaults=True)
     if content.clock:
         try:
@@ -89,7 +85,7 @@ class StepReader:
         self._count = 0
 
     def read(self, file: YamlFile, at: Segments, phase: Phase = "steps") -> list[PlacedStep]:
-        """The list that stands at `at`, with its includes spelled out."""
+        """Returns the list that stands at `at`, with its includes spelled out."""
         listed, placed = value_at(file.value, at), []
         restore_text(file, at)
         for index, written in enumerate(listed if isinstance(listed, list) else []):
@@ -171,7 +167,6 @@ class StepReader:
 
 
 def check_expectation(file: YamlFile, at: Segments, expect: Expect) -> None:
-    """Its paths and its matchers."""
     matchers: dict[Segments, Json] = {(key,): getattr(expect, key) for key in ("result", "error", "status")}
     paths: dict[Segments, str] = {("unchanged", index): path for index, path in enumerate(expect.unchanged)}
     for path, expected in expect.state.items():

@@ -39,15 +39,13 @@ class Reference(NamedTuple):
 
 
 def escape(text: str) -> str:
-    """Text as a file has to spell it for none of it to be a reference."""
+    """Writes text so that none of it is read as a reference."""
     return text.replace("${", "$${")
 
 
 def references_in(value: Json, at: Segments = ()) -> Iterator[tuple[Segments, Reference]]:
     if isinstance(value, str):
-        yield from (
-            (at, Reference.parse(found[1])) for found in _REFERENCE.finditer(value) if found[1] is not None
-        )
+        yield from ((at, Reference.parse(f[1])) for f in _REFERENCE.finditer(value) if f[1] is not None)
     elif isinstance(value, dict | list):
         for key, member in value.items() if isinstance(value, dict) else enumerate(value):
             yield from references_in(key, (*at, key))
@@ -59,7 +57,7 @@ def is_unclosed(text: str) -> bool:
 
 
 def shown_at(value: Json, segments: Segments) -> Json:
-    """Like `value_at`, for a redacted value: what lies inside a secret is secret."""
+    """Reads a redacted value as `value_at` does, but what lies inside a secret is secret."""
     for segment in segments:
         if value == REDACTED:
             break
@@ -77,7 +75,7 @@ def as_text(value: Json) -> str:
 
 
 class Scope:
-    """Saved results, each both as it is and as it may be shown."""
+    """Holds saved results, each both as it is and as it may be shown."""
 
     def __init__(self, learn: Callable[[str], None], environment: Mapping[str, str] | None = None) -> None:
         """`learn` is told of each secret before it is used."""
@@ -91,18 +89,17 @@ class Scope:
         self._real[name], self._shown[name] = real, shown
 
     def resolve(self, value: Json) -> Json:
-        """With real values, for the page."""
+        """Fills in references with secrets left in, for the page; never store the result."""
         return _substitute(value, self._real_value)
 
     def resolve_text(self, text: str) -> str:
         return as_text(self.resolve(text))
 
     def resolve_expected(self, expected: Json) -> Json:
-        """With real values, for a matcher."""
         return _substitute(expected, self._real_value, exact=True)
 
     def show(self, value: Json) -> Json:
-        """With redacted values, for a message."""
+        """Fills in references with secrets redacted, for a message."""
         return _substitute(value, self._shown_value)
 
     def learn_variable(self, name: str) -> str:
@@ -115,7 +112,7 @@ class Scope:
         return self._secret(text)
 
     def hide_short_secrets(self, message: str) -> str:
-        """They are too short to be hidden wherever they turn up, but a message can do without them."""
+        """Hides the secrets that are too short for the redactor to hide wherever they turn up."""
         for secret in self._short_secrets:
             # One or two characters could as well be a count or a line, so they go only where quoted.
             word = r"(?<!\w){}(?!\w)" if len(secret) > 2 else r'(?<="){}(?=")'
@@ -137,11 +134,8 @@ class Scope:
         if value is MISSING:
             saved = show_value(self._shown[reference.name], 300)
             raise InputError(f"{reference} has no value: {reference.name} is {saved}")
-        return (
-            self._secret(value)
-            if isinstance(value, str) and self._shown_value(reference) == REDACTED
-            else value
-        )
+        is_secret = isinstance(value, str) and self._shown_value(reference) == REDACTED
+        return self._secret(value) if is_secret else value
 
     def _shown_value(self, reference: Reference) -> Json:
         if reference.variable is not None:

@@ -20,6 +20,7 @@ from inspector.model.settings import Settings
 from inspector.model.text import printable
 from inspector.scenarios.coverage import Visit, visit_of
 from inspector.scenarios.executor import Executor
+from inspector.scenarios.format import kind_of_step
 from inspector.scenarios.references import Scope
 from inspector.scenarios.scenario import PlacedStep, Scenario, StepResult
 
@@ -51,7 +52,6 @@ class ScenarioResult(BaseModel):
 
     @property
     def explanation(self) -> str:
-        """All that a reader needs of a failure, as plain text."""
         parts = [f"{self.file}: {self.error}"] if self.error else [step.explanation for step in self.failures]
         parts += [f"{each.severity} ({each.code}): {each.message}" for each in self.diagnostics[:5]]
         parts += [f"Recording: {self.recording}"] if self.recording else []
@@ -59,7 +59,7 @@ class ScenarioResult(BaseModel):
 
 
 class ScenarioRun:
-    """A scenario under way. After a failure only its teardown is left, and the page stays as it is."""
+    """Runs a scenario step by step. After a failure only its teardown is left, and the page stays."""
 
     def __init__(
         self, scenario: Scenario, inspector: Inspector, environment: Mapping[str, str] | None = None
@@ -69,7 +69,6 @@ class ScenarioRun:
         self._inspector = inspector
         self._executor = Executor(inspector, environment)
         self._remaining = deque(scenario.steps)
-        self._ran: list[PlacedStep] = []
         self._not_run: list[PlacedStep] = []
         self._began = time.monotonic()
         self._executor.learn_secrets(scenario)
@@ -81,7 +80,6 @@ class ScenarioRun:
     async def step(self) -> StepResult:
         placed = self._remaining.popleft()
         result = await self._executor.run(placed)
-        self._ran.append(placed)
         self.results.append(result)
         if not result.passed:
             self._note(result)
@@ -94,7 +92,6 @@ class ScenarioRun:
             self._not_run.append(self._remaining.popleft())
 
     async def finish(self, on_step: Callable[[StepResult], None] | None = None) -> ScenarioResult:
-        """Runs what is left."""
         while self._remaining:
             result = await self.step()
             if on_step:
@@ -129,8 +126,8 @@ class ScenarioRun:
     def _add_effects(self) -> None:
         recording = self._inspector.recording
         muted = muted_paths(recording)
-        for placed, result in zip(self._ran, self.results, strict=True):
-            if result.call or not result.recorded or placed.then_reload:
+        for result in self.results:
+            if result.call or not result.recorded or kind_of_step([result.action]).outside_page:
                 continue
             if recording.step(result.recorded[0]).kind == "call":
                 call = result.call = call_at(recording, result.recorded[0], muted)

@@ -20,8 +20,6 @@ _MAPS_THAT_ADD_UP = ("parity", "outcomes")
 
 @dataclass
 class PlacedStep:
-    """A step and where it was written."""
-
     step: Step
     file: Path = Path()
     line: int = 0
@@ -52,7 +50,7 @@ class Scenario:
     included: set[Path] = field(default_factory=set)
 
     def settings(self, project: Settings | None = None, flags: Mapping[str, Any] | None = None) -> Settings:
-        """The project's settings, under the file's, under the flags. Secrets and bindings add up."""
+        """Lays the file's settings over the project's, and flags over both. Secrets and bindings add up."""
         settings = project or Settings()
         for layer in (self.own_settings, flags or {}):
             lists = {n: [*getattr(settings, n), *layer[n]] for n in _LISTS_THAT_ADD_UP if n in layer}

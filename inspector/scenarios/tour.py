@@ -46,7 +46,7 @@ def chapters_of(scenario: Scenario) -> list[Chapter]:
 
 
 def shown_by(placed: PlacedStep) -> list[str | Path]:
-    """The titles of the panels that a step brings forward, and the race files that it searches."""
+    """Returns the panels that a step brings forward, and the race files that it searches."""
     show = placed.step.show
     names = [show] if isinstance(show, str) else show
     return [placed.file.parent / name if name.lower().endswith(SUFFIXES) else name for name in names]

@@ -7,22 +7,19 @@ from inspector.races.live.read_dependencies import ReadDependencies
 from inspector.races.live.run_variance import RunVariance
 from inspector.races.live.serializability import SerialEndings
 from inspector.scenarios.format import Step
-from inspector.scenarios.scenario import PlacedStep
 
 READ, WRITE = ("agent", 0), ("agent", 1)
 NO_SECRETS = SimpleNamespace(scrub=lambda text: text, redact_state=lambda state: state)
 
 
 def run_of(quoted, paid, *, cut=False):
-    read = LaneStep(READ, PlacedStep(Step(call="quote")), 0, outcome="completed", result={"price": quoted})
-    write = LaneStep(
-        WRITE, PlacedStep(Step(call="buy")), 1, outcome="completed", changed=True, overlapped=cut
-    )
+    read = LaneStep(READ, Step(call="quote"), 0, outcome="completed", result={"price": quoted})
+    write = LaneStep(WRITE, Step(call="buy"), 1, outcome="completed", changed=True, overlapped=cut)
     return SimpleNamespace(
         steps={READ: read, WRITE: write},
         steady_state={"app": {"price": 900, "paid": paid}},
         variance=RunVariance(),
-        inspector=SimpleNamespace(recording=SimpleNamespace(redactor=NO_SECRETS)),
+        redactor=NO_SECRETS,
     )
 
 

@@ -25,7 +25,7 @@ _MAYBE_HARMLESS = re.compile(r"(session_?id|cookies?)\W*$", re.IGNORECASE)
 
 
 def visible_violations(check: SchemaCheck, value: Json) -> list[Violation]:
-    """Without those that our own marker may have caused."""
+    """Returns the schema violations that the redaction marker cannot have caused."""
     return [
         each
         for each in check.violations(value)

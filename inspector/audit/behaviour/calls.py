@@ -72,7 +72,7 @@ class Behaviour:
                 self._bound.new_page()
 
     def findings(self) -> list[Finding]:
-        """One for each rule and tool: the gravest, with the smallest input."""
+        """Returns the gravest finding, with the smallest input, for each rule and tool."""
         groups: dict[tuple[str, str | None], list[Finding]] = defaultdict(list)
         for finding in self.all_findings():
             groups[finding.rule, finding.tool].append(finding)

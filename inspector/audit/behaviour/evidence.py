@@ -38,8 +38,6 @@ _HARMLESS_POST = re.compile(
 
 @dataclass
 class Observed:
-    """A call that has ended."""
-
     call: Call
     tool: Tool
     # How its arguments break the tool's schema.
@@ -72,7 +70,7 @@ def path_words(segments: Segments) -> str:
 
 
 def writes(changes: Iterable[Change]) -> list[Change]:
-    """The changes to the application's own data."""
+    """Returns the changes to the application's own data."""
     return [
         change
         for change in changes
@@ -84,7 +82,7 @@ def writes(changes: Iterable[Change]) -> list[Change]:
 
 
 def lasting_writes(changes: Iterable[Change], call: Call | None = None) -> list[Change]:
-    """Without those that only tell how a call went."""
+    """Returns the writes that do more than tell how a call went."""
     return [change for change in writes(changes) if not _tells_an_outcome(change, call)]
 
 

@@ -23,7 +23,6 @@ _STEM = 4
 
 
 def promise_of(tool: Tool) -> Promise | None:
-    """From the name or, if that says nothing, from the description's first word."""
     name, opening = words(tool.name), words(tool.description)[:1]
     if intent := intent_of(tool.name):
         return intent
@@ -37,7 +36,7 @@ def plain(value: Json) -> str:
 
 
 class VisibleState:
-    """The page's stores or, where it has none, whatever else shows its data."""
+    """Holds the page's stores or, where it has none, whatever else shows its data."""
 
     def __init__(self, state: dict[str, Json]) -> None:
         stores = [root for root in STORES if root in state]
@@ -50,7 +49,7 @@ class VisibleState:
         return [(at, value, set(path_words(at).split())) for at, value in leaves(self._state)]
 
     def held(self, nouns: set[str] | None = None) -> set[str]:
-        """The values and keys: all, or those in places that are named after one of the nouns."""
+        """Returns the values and keys: all, or those in places that are named after one of the nouns."""
         held: set[str] = set()
         for at, value, named in self._leaves:
             if nouns is None or nouns & named:
@@ -61,7 +60,7 @@ class VisibleState:
         return held
 
     def place_for(self, nouns: set[str]) -> str | None:
-        """The first root with a key that is named after one of the nouns."""
+        """Returns the first root with a key that is named after one of the nouns."""
         for root in self.roots:
             members = [self._state[root]]
             for member in members:
@@ -72,7 +71,6 @@ class VisibleState:
         return None
 
     def lists_any(self, nouns: set[str]) -> bool:
-        """Whether a list that is named after all the nouns has an item."""
         return bool(nouns) and any(
             nouns <= set(path_words(at[:end]).split())
             for at, _, _ in self._leaves
@@ -81,7 +79,7 @@ class VisibleState:
         )
 
     def shows_done(self, name: str) -> bool:
-        """As `archived: true` or `status: "approved"` does, for a tool that archives or approves."""
+        """Looks for what a tool that archives or approves leaves: `archived: true`, `status: "approved"`."""
         parts = words(name)
         stems = {word[:_STEM] for word in (parts[-1:] if "mark" in parts else parts[:1])}
         stems |= {"done"} if {"complete", "finish"}.intersection(parts) else set()

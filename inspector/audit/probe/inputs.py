@@ -31,7 +31,7 @@ class Inputs:
         return not self._check.violations(args)
 
     def plausible(self) -> list[Arguments]:
-        """With only what is required, and then with everything."""
+        """Returns inputs with only what is required, and then with everything."""
         options = {name: self._fitting(name) for name in self._properties}
         rounds = range(max((len(options[name]) for name in self.required), default=1))
         least = [
@@ -43,11 +43,10 @@ class Inputs:
         return self._valid([*least[:2], full, *mixed, *least[2:]])
 
     def complete(self, working: Arguments) -> list[Arguments]:
-        """The working input with each optional parameter too."""
         return self._valid([{name: self._fitting(name)[0] for name in self._promising()} | working], working)
 
     def boundaries(self, working: Arguments) -> Iterator[list[Arguments]]:
-        """Groups of inputs. The first of each moves every parameter to a limit, and the rest one each."""
+        """Yields groups of inputs: the first moves every parameter to a limit, and the rest one each."""
         extremes = {
             name: self._values.extremes(schema, name, working.get(name))
             for name, schema in self._properties.items()
@@ -66,7 +65,7 @@ class Inputs:
                 yield group
 
     def invalid(self, working: Arguments) -> list[Arguments]:
-        """Each breaks the schema in one way."""
+        """Makes inputs that each break the schema in one way."""
         inputs = [
             working | {name: value}
             for name, schema in self._properties.items()
@@ -76,7 +75,7 @@ class Inputs:
         return [args for args in _distinct(inputs) if not self.is_valid(args)]
 
     def smaller(self, args: Arguments) -> list[Arguments]:
-        """Inputs that are one step simpler, the smallest first, and as valid or invalid as this one."""
+        """Makes inputs one step simpler, the smallest first, and as valid or invalid as this one."""
         inputs = [{name: args[name] for name in self.required if name in args}]
         inputs += [_without(args, name) for name in args]
         inputs += [args | {name: simpler} for name, value in args.items() for simpler in _simpler(value)]

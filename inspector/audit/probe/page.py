@@ -45,8 +45,6 @@ class RouteCall(NamedTuple):
 
 @dataclass
 class Place:
-    """A screen, and the calls that lead to it from a fresh page."""
-
     screen: ProbedScreen
     route: tuple[RouteCall, ...] = ()
     tried: set[str] = field(default_factory=set)
@@ -86,7 +84,7 @@ class ProbedPage:
 
     @property
     def tools(self) -> dict[str, Tool]:
-        """Those of other origins are not ours to call."""
+        """Leaves out the tools of other origins, which are not ours to call."""
         home = origin_of(self.inspector.url)
         return {
             key_of(tool): tool
@@ -138,7 +136,7 @@ class ProbedPage:
     async def call(
         self, key: str, args: Arguments, *, valid: bool = True, cancel_after: float | None = None
     ) -> Call | None:
-        """None if the tool is not on offer. A call that waits for a person is withdrawn, never approved."""
+        """Returns None if the tool is not on offer. A call that waits for a person is withdrawn."""
         inspector, tool = self.inspector, self.tools.get(key)
         if tool is None or self.route is None:
             return None

@@ -29,7 +29,7 @@ class SeenValues:
             self._sources[source] = found
 
     def named_like(self, parameter: str, about: str) -> Iterator[Json]:
-        """Values from under a key like the parameter's name. `about` is what is said of it and its tool."""
+        """Yields values whose key is like the parameter's name. `about` describes it and its tool."""
         wanted, topics = words(parameter), {word for word in words(about) if len(word) > 3} - REFERENCE_WORDS
         kinds = []
         for source, found in reversed(self._sources.items()):
@@ -43,6 +43,5 @@ class SeenValues:
         yield from dict.fromkeys(value for value in in_turn if value is not None)
 
     def short_texts(self) -> Iterator[str]:
-        """Whatever else might be an id."""
         values = (v for found in reversed(self._sources.values()) for kind in found.values() for v in kind)
         yield from dict.fromkeys(value for value in values if isinstance(value, str) and " " not in value)

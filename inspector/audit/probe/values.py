@@ -53,7 +53,7 @@ class Values:
         self._reads = 0
 
     def shape(self, node: Json) -> tuple[Schema, str]:
-        """The schema, or its first alternative that is not null, and its type."""
+        """Returns the schema, or its first alternative that is not null, and its type."""
         schema = flatten(node, self._root)
         if choices(schema) is None:
             options = (flatten(branch, self._root) for branch in branches(schema))
@@ -63,17 +63,17 @@ class Values:
         return schema, next((name for name in types_of(schema) if name != "null"), implied)
 
     def is_unknown_id(self, name: str) -> bool:
-        """Whether the parameter names something, and the page has shown nothing that it could name."""
+        """Tells whether the parameter names something, and the page has shown nothing that it could name."""
         is_id = names_an_id(name, REFERENCE_WORDS)
         return is_id and next(self._seen.named_like(name, ""), None) is None
 
     def plausible(self, node: Json, name: str, count: int) -> list[Json]:
-        """At least one value, the likeliest to be accepted first."""
+        """Gives at least one value, the likeliest to be accepted first."""
         self._reads = 0
         return list(islice(self._plausible(node, name, 0), count)) or [None]
 
     def extremes(self, node: Json, name: str, working: Json) -> list[Json]:
-        """The least value, the greatest, and then others that are worth a try."""
+        """Gives the least value, the greatest, and then others that are worth a try."""
         schema, kind = self.shape(node)
         if options := choices(schema):
             return [options[0], options[-1], *options[1:-1][:4]]
@@ -111,14 +111,14 @@ class Values:
         if kind in ("integer", "number"):
             low, high = self._range(schema, kind)
             yield from (limit + step for limit, step in ((low, -1), (high, 1)) if limit is not None)
-            yield from [(low or 0) + 0.5] * (kind == "integer")
+            yield from [(low or 0) + 0.5] if kind == "integer" else []
         elif kind == "string":
-            yield from [""] * bool(schema.get("minLength") or schema.get("pattern"))
-            yield from ["?"] * ("pattern" in schema)
+            yield from [""] if schema.get("minLength") or schema.get("pattern") else []
+            yield from ["?"] if "pattern" in schema else []
             if "maxLength" in schema:
                 yield self._filler(name, _limit(schema, "maxLength", 0, _LONGEST_TEXT) + 1)
         elif kind == "array" and isinstance(working, list):
-            yield from [[]] * bool(schema.get("minItems"))
+            yield from [[]] if schema.get("minItems") else []
             if "maxItems" in schema:
                 item = (working or [None])[:1]
                 yield item * _as_many_as_fit(item, _limit(schema, "maxItems", 0, _MOST_ITEMS) + 1)

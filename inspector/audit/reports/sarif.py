@@ -42,7 +42,7 @@ def _rule(rule: Rule) -> dict[str, Json]:
 
 def _result(finding: Finding, report: Report, root: Path) -> dict[str, Json]:
     lines = [": ".join(filter(None, (finding.tool, finding.message))), *finding.evidence]
-    lines += [f"Arguments: {json.dumps(finding.args)}"] * bool(finding.args)
+    lines += [f"Arguments: {json.dumps(finding.args)}"] if finding.args else []
     source = finding.source
     physical = {
         "artifactLocation": {"uri": _uri(source.url if source else report.url, report, root)},

@@ -42,7 +42,10 @@ def check_form(tool: Tool, form: Form | None) -> Iterator[Finding]:
             "form-field-missing",
             tool,
             f"An agent cannot fill in {', '.join(map(_describe, missing))}.",
-            [f'<{field.type}> name="{field.name}"{" required" * field.required}' for field in missing],
+            [
+                f'<{field.type}> name="{field.name}"{" required" if field.required else ""}'
+                for field in missing
+            ],
             severity="error" if any(field.required for field in missing) else "warning",
         )
 

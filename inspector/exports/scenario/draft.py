@@ -1,4 +1,4 @@
-"""Turns a recording's moves into a scenario's steps."""
+"""Turns a recording's actions into a scenario's steps."""
 
 import os
 import re
@@ -50,7 +50,7 @@ class ScenarioDraft:
 def draft_scenario(
     recording: Recording, first: int = 1, last: int | None = None, folder: Path | None = None
 ) -> ScenarioDraft:
-    """Steps `first` to `last`, with those before them as setup. `folder` is where the file will be kept."""
+    """Drafts steps `first` to `last`, with those before them as setup, for a file kept in `folder`."""
     last = recording.step_count if last is None else last
     if not 1 <= first <= last <= recording.step_count:
         raise InputError(f"There are no steps {first} to {last}; the recording has {recording.step_count}.")
@@ -80,7 +80,7 @@ def draft_scenario(
 def _on_one_page(
     actions: list[RecordedAction], begin: int, end: int, last: int
 ) -> tuple[int, int, list[str]]:
-    """A scenario has no step that opens a clean page, so it holds the moves between two such openings."""
+    """A scenario has no step that opens a clean page, so it holds the actions between two such openings."""
     reopens = [index for index, action in enumerate(actions) if action.kind == "reopen"]
     start = max((i + 1 for i in reopens if i < begin and actions[i].step <= last), default=0)
     stop = next((index for index in reopens if start <= index < end), end)
@@ -160,7 +160,7 @@ class _Drafter:
         return step
 
     def look(self) -> DraftStep:
-        """For a range in which nobody did anything."""
+        """Drafts a step that only expects, for a range in which nobody did anything."""
         expect: dict[str, Json] = {"parity": True} if self._suggester.parity(self._cursor.page) else {}
         if offered := sorted(
             escape(name) for name in self._cursor.tool_names if not self._references.varies(name)

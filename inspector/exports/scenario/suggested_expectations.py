@@ -47,7 +47,7 @@ class ExpectationSuggester:
         return dict(state[:_MOST_STATE_PATHS] + ([] if bound else screen[:_MOST_SCREEN_PATHS]))
 
     def tools(self, before: set[str], after: set[str], used: set[str]) -> dict[str, list[str]]:
-        """Those that the scenario goes on to call come first."""
+        """Names the tools that came and went, and first those that the scenario goes on to call."""
         sides = {"present": after - before, "absent": before - after}
         steady = {
             side: sorted(
@@ -99,6 +99,6 @@ class ExpectationSuggester:
         return by_itself or self._muted.covers(segments)
 
     def _path(self, segments: Segments) -> str | None:
-        """None if it goes by a random key that no result gives."""
+        """Writes the path, or returns None if it goes by a random key that no result gives."""
         spelled = [self._references.exactly(part) if isinstance(part, str) else part for part in segments]
         return None if None in spelled else format_path(tuple(part for part in spelled if part is not None))

@@ -23,8 +23,6 @@ _CAPTURE_CONTEXT = 80
 
 
 class Capture(NamedTuple):
-    """An id that stands inside the text of a result."""
-
     step: int
     pattern: str
 
@@ -87,7 +85,6 @@ class ValueReferences:
         return [part for part in new if random_ids.TOKEN.fullmatch(part)][:_MOST_CAPTURES]
 
     def _pattern_for(self, token: str, text: str) -> str | None:
-        """It goes by the words before the id, or else by those after it."""
         before, _, after = text.partition(token)
         lead = self._steady(before[-_CAPTURE_CONTEXT:]).rpartition("\0")[2]
         trail = self._steady(after[:_CAPTURE_CONTEXT]).partition("\0")[0]
@@ -99,7 +96,7 @@ class ValueReferences:
         return None
 
     def _steady(self, text: str, key: str = "") -> str:
-        """With a NUL for each part that varies."""
+        """Returns the text with a NUL for each part that varies."""
         return "".join("\0" if varies else part for part, varies in self._pieces(text, key))
 
     def varies(self, value: Json, key: str = "") -> bool:
@@ -114,7 +111,7 @@ class ValueReferences:
         )
 
     def input(self, value: Json, key: str = "") -> Json:
-        """An argument, a selector or typed text. Markers of secrets stay in it."""
+        """Writes an argument, a selector or typed text, and leaves the markers of secrets in it."""
         if isinstance(value, dict):
             return {self.input(name): self.input(item, name) for name, item in value.items()}
         if isinstance(value, list):
@@ -137,7 +134,7 @@ class ValueReferences:
         return self._join(pieces)
 
     def expected(self, value: Json, key: str = "", depth: int = 0) -> Json:
-        """A matcher for what will be the same next time; MISSING if nothing will."""
+        """Returns a matcher for what will be the same next time, or MISSING if nothing will."""
         if isinstance(value, dict):
             return self._expected_members(value, depth)
         if isinstance(value, list):
@@ -153,7 +150,7 @@ class ValueReferences:
         return MISSING if self.varies(value, key) else value
 
     def exactly(self, text: str, key: str = "") -> str | None:
-        """The text with references for what varies in it; None if some part has no source."""
+        """Returns the text with references for what varies in it, or None if a part has no source."""
         pieces = self._pieces(text, key)
         if any(varies and part not in self._sources for part, varies in pieces):
             return None

@@ -32,7 +32,7 @@ def scenario_text(
     name: str = "",
     folder: Path | None = None,
 ) -> str:
-    """YAML for steps `first` to `last`. A local target is written relative to `folder`."""
+    """Returns YAML for steps `first` to `last`. A local target is written relative to `folder`."""
     return draft_text(draft_scenario(recording, first, last, folder), name)
 
 

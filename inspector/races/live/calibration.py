@@ -37,14 +37,14 @@ class Knowledge:
     applied_invariants: set[str] = field(default_factory=set)
     notes: dict[str, None] = field(default_factory=dict)
 
-    def note(self, lane_step: LaneStep) -> None:
-        if lane_step.accepted or lane_step.outcome == "waiting":
-            self.ran.add(lane_step.operation)
+    def note(self, step: LaneStep) -> None:
+        if step.accepted or step.outcome == "waiting":
+            self.ran.add(step.operation)
         else:
-            self.obstacles.setdefault(lane_step.operation, lane_step.error or str(lane_step.outcome))
-        if lane_step.changed:
-            self.seen_acting.add(lane_step.operation)
-        self.writes_to_a_server |= lane_step.sent_a_write
+            self.obstacles.setdefault(step.operation, step.error or str(step.outcome))
+        if step.changed:
+            self.seen_acting.add(step.operation)
+        self.writes_to_a_server |= step.sent_a_write
 
 
 class Calibration:
@@ -81,14 +81,12 @@ class Calibration:
         while movable := run.movable:
             lane = next_lane(movable, entries, order)
             await self._before_write(run, (pairs or {}).get(run.upcoming(lane) or ("", 0), {}))
-            for lane_step in await run.advance(lane):
-                await self._after_write(run, (pairs or {}).get(lane_step.operation, {}))
+            for step in await run.advance(lane):
+                await self._after_write(run, (pairs or {}).get(step.operation, {}))
             states.append(run.state)
-        for lane_step in run.steps.values():
-            self._knowledge.note(lane_step)
-        results = [
-            {"outcome": lane_step.outcome, "result": lane_step.result} for lane_step in run.steps.values()
-        ]
+        for step in run.steps.values():
+            self._knowledge.note(step)
+        results = [{"outcome": step.outcome, "result": step.result} for step in run.steps.values()]
         return run, {"states": states, "results": results}
 
     async def _before_write(self, run: PageRun, reads: dict[OperationId, ReadDependencies]) -> None:
@@ -108,11 +106,11 @@ class Calibration:
                 dependency.touched = changed - dependency.varying
 
     async def _find_dependencies(self, lane: str, order: Sequence[str], plain: PageRun, sample: Json) -> None:
-        lane_steps = _steps_of(plain, lane)
+        steps = _steps_of(plain, lane)
         pairs: Dependencies = {}
-        for end, write in enumerate(lane_steps):
-            for start, read in enumerate(lane_steps[:end]):
-                if dependency := possible_dependency(write, read, lane_steps[start + 1 : end]):
+        for end, write in enumerate(steps):
+            for start, read in enumerate(steps[:end]):
+                if dependency := possible_dependency(write, read, steps[start + 1 : end]):
                     pairs.setdefault(write.operation, {})[read.operation] = dependency
         if not pairs:
             return
@@ -148,7 +146,7 @@ class Calibration:
 
 
 def _steps_of(run: PageRun, lane: str) -> list[LaneStep]:
-    return [lane_step for lane_step in run.steps.values() if lane_step.operation[0] == lane]
+    return [step for step in run.steps.values() if step.lane == lane]
 
 
 def _first_difference(one: Json, other: Json) -> str:

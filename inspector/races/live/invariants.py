@@ -44,7 +44,7 @@ async def broken_invariants(
 
 
 def _mismatches(run: PageRun, expected: dict[str, Json]) -> Iterator[Discrepancy]:
-    scope, redactor = run.executor.scope, run.inspector.recording.redactor
+    scope, redactor = run.executor.scope, run.redactor
     for written, matcher in expected.items():
         path = scope.resolve_text(written)
         if not matches(scope.resolve_expected(matcher), run.inspector.read(path)):
@@ -62,7 +62,7 @@ async def _other_problem(run: PageRun, invariant: Invariant) -> str:
         return ""
     failure = await run.executor.checker.check(Expect(tools=invariant.tools, parity=invariant.parity), 0)
     explanation = failure.explain().partition("\n")[0].rstrip(".") if failure else ""
-    return run.inspector.recording.redactor.scrub(explanation)
+    return run.redactor.scrub(explanation)
 
 
 def _below_bounds(run: PageRun, invariant: Invariant, applied: set[str]) -> Iterator[Discrepancy]:
@@ -90,9 +90,9 @@ def _refusals(
     if not paths:
         return
     guarded = PathPatterns.of(data_of(run.state) if paths is True else paths)
-    for lane_step in ended:
-        if lane_step.call and not lane_step.accepted:
+    for step in ended:
+        if step.call and not step.accepted:
             applied.add(invariant.title)
-            for change in lane_step.call.changes:
+            for change in step.call.changes:
                 if guarded.covers(change.segments):
                     yield Discrepancy(path=change.path, believed=change.before, actual=change.after)

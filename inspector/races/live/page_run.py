@@ -30,10 +30,8 @@ _MOST_CHANGES_KEPT = 20
 
 @dataclass
 class LaneStep:
-    """One step of a lane, from its start."""
-
     operation: OperationId
-    placed: PlacedStep
+    written: Step
     # The length of the schedule when it began.
     began: int
     # How things stood at each of its moves. A paused call may remember any of that.
@@ -53,12 +51,20 @@ class LaneStep:
     overlapped: bool = False
 
     @property
+    def lane(self) -> str:
+        return self.operation[0]
+
+    @property
     def ended(self) -> bool:
         return self.outcome not in (None, "waiting") and not self.held
 
     @property
     def accepted(self) -> bool:
         return self.outcome in ("completed", "navigated")
+
+    @property
+    def wrote(self) -> bool:
+        return self.changed or self.sent_a_write
 
     @property
     def sent_a_write(self) -> bool:
@@ -71,7 +77,7 @@ class PageRun:
         self, race: Race, scheduler: SchedulingControl, executor: Executor, variance: RunVariance
     ) -> None:
         self.scheduler, self.inspector = scheduler, scheduler.inspector
-        self.executor, self.variance = executor, variance
+        self.executor, self.variance, self.redactor = executor, variance, self.inspector.recording.redactor
         self.schedule: Schedule = ()
         self.moves: tuple[Move, ...] = ()
         self.steps: dict[OperationId, LaneStep] = {}
@@ -81,7 +87,7 @@ class PageRun:
 
     @property
     def paused(self) -> dict[str, LaneStep]:
-        return {lane_step.operation[0]: lane_step for lane_step in self.steps.values() if not lane_step.ended}
+        return {step.lane: step for step in self.steps.values() if not step.ended}
 
     @property
     def movable(self) -> tuple[str, ...]:
@@ -93,7 +99,7 @@ class PageRun:
         )
 
     def upcoming(self, lane: str) -> OperationId | None:
-        """None while the lane is inside a step."""
+        """Returns the lane's next step, or None while it is inside one."""
         return None if lane in self.paused else (lane, self._remaining[lane][0][0])
 
     def read_state(self) -> None:
@@ -108,124 +114,117 @@ class PageRun:
     async def advance(self, lane: str, *, trusting: bool = False) -> list[LaneStep]:
         """Returns the steps that ended. With `trusting`, a person's step is known to be possible."""
         paused, state, state_key = self.paused, self.state, self.state_key
-        lane_step = paused.get(lane) or await self._begin(lane, trusting)
+        step = paused.get(lane) or await self._begin(lane, trusting)
         if lane in paused:
-            await self.scheduler.release(lane, last=len(lane_step.seen) >= MOST_POINTS_IN_A_STEP)
-        lane_step.seen.append((state_key, *map(self.schedule.count, self._remaining)))
-        involved = list((paused | {lane: lane_step}).values())
+            await self.scheduler.release(lane, last=len(step.seen) >= MOST_POINTS_IN_A_STEP)
+        step.seen.append((state_key, *map(self.schedule.count, self._remaining)))
+        involved = list((paused | {lane: step}).values())
         await self._rest(involved)
         self.read_state()
-        lane_step.changed |= self.state_key != state_key
+        step.changed |= self.state_key != state_key
         for each in involved if len(involved) > 1 else ():
             each.overlapped = True
         self.schedule = (*self.schedule, lane)
-        self.moves = (*self.moves, self._describe(lane_step, state))
+        self.moves = (*self.moves, self._describe(step, state))
         return [each for each in involved if each.ended]
 
     def abandon(self) -> None:
-        for lane_step in self.steps.values():
-            if lane_step.task:
-                lane_step.task.cancel()
+        for step in self.steps.values():
+            if step.task:
+                step.task.cancel()
 
     async def _begin(self, lane: str, trusting: bool) -> LaneStep:
         index, placed = self._remaining[lane].pop(0)
-        lane_step = self.steps[lane, index] = LaneStep((lane, index), placed, len(self.schedule))
-        step = placed.step
-        lane_step.error, _ = await asyncio.gather(
-            self._obstacle(lane_step, trusting), self.scheduler.move(lane)
-        )
-        if lane_step.error:
-            lane_step.outcome = "unavailable"
-            return lane_step
-        if step.call and not step.save:
+        step = self.steps[lane, index] = LaneStep((lane, index), placed.step, len(self.schedule))
+        written = placed.step
+        step.error, _ = await asyncio.gather(self._obstacle(step, trusting), self.scheduler.move(lane))
+        if step.error:
+            step.outcome = "unavailable"
+            return step
+        if written.call and not written.save:
             # Only a saved call can be awaited, should it come to wait for a person.
-            step = Step.model_validate(step.model_dump(exclude_defaults=True) | {"save": _name_of(lane_step)})
-        lane_step.task = asyncio.create_task(self.executor.run(PlacedStep(step, placed.file, placed.line)))
-        await asyncio.wait([lane_step.task], timeout=_LOOK_AGAIN_SECONDS if step.call else None)
-        return lane_step
+            written = Step.model_validate(
+                written.model_dump(exclude_defaults=True) | {"save": _name_of(step)}
+            )
+        step.task = asyncio.create_task(self.executor.run(PlacedStep(written, placed.file, placed.line)))
+        await asyncio.wait([step.task], timeout=_LOOK_AGAIN_SECONDS if written.call else None)
+        return step
 
-    async def _obstacle(self, lane_step: LaneStep, trusting: bool) -> str | None:
+    async def _obstacle(self, step: LaneStep, trusting: bool) -> str | None:
         """In some orders a step's tool or button has gone. That is a refusal, and no reason to wait."""
-        step, scope = lane_step.placed.step, self.executor.scope
+        written, scope = step.written, self.executor.scope
         try:
-            operand, frame, lane_step.args = map(scope.resolve, (step.operand, step.frame, step.args or {}))
+            operand, frame, step.args = map(
+                scope.resolve, (written.operand, written.frame, written.args or {})
+            )
         except InputError as missing:
             return str(missing)
-        if step.call:
+        if written.call:
             tools = [tool for tool in self.inspector.tools if tool.name == operand]
-            lane_step.read_only = any(tool.read_only for tool in tools)
-            return None if tools else f"{step.call} is not on offer"
-        must_look = step.has_element and not trusting
+            step.read_only = any(tool.read_only for tool in tools)
+            return None if tools else f"{written.call} is not on offer"
+        must_look = written.has_element and not trusting
         return await self.scheduler.obstacle_to(str(operand), frame) if must_look else None
 
-    async def _rest(self, lane_steps: list[LaneStep]) -> None:
-        """Until each of these has ended, is held, or waits for another lane."""
-        clock, lanes = asyncio.get_running_loop().time, [lane_step.operation[0] for lane_step in lane_steps]
-        patience, waiting = (
-            clock() + _BLOCKED_SECONDS,
-            [lane_step for lane_step in lane_steps if lane_step.outcome == "waiting"],
-        )
+    async def _rest(self, steps: list[LaneStep]) -> None:
+        """Waits until each of these steps has ended, is held, or waits for another lane."""
+        clock, lanes = asyncio.get_running_loop().time, [step.lane for step in steps]
+        patience, waiting = clock() + _BLOCKED_SECONDS, [step for step in steps if step.outcome == "waiting"]
         while True:
-            for lane_step in lane_steps:
-                self._collect(lane_step)
+            for step in steps:
+                self._collect(step)
             statuses = await self.scheduler.rest(lanes)
             anything_held = any(status.held for status in statuses)
             busy = []
-            for lane_step, status in zip(lane_steps, statuses, strict=True):
-                lane_step.held = status.held
-                may_block = anything_held and (lane_step.blocked or clock() > patience)
-                if lane_step.task and not _is_paused(status, may_block=may_block):
-                    busy.append(lane_step.task)
+            for step, status in zip(steps, statuses, strict=True):
+                step.held = status.held
+                may_block = anything_held and (step.blocked or clock() > patience)
+                if step.task and not _is_paused(status, may_block=may_block):
+                    busy.append(step.task)
             if not busy and waiting:
                 # This move may have answered their question.
-                busy, waiting = [self._check_waiting_call(lane_step) for lane_step in waiting], []
+                busy, waiting = [self._check_waiting_call(step) for step in waiting], []
             if not busy:
                 break
             await asyncio.wait(busy, timeout=_LOOK_AGAIN_SECONDS)
-        for lane_step in lane_steps:
-            lane_step.blocked = lane_step.task is not None and not lane_step.held
+        for step in steps:
+            step.blocked = step.task is not None and not step.held
 
-    def _check_waiting_call(self, lane_step: LaneStep) -> asyncio.Task[StepResult]:
-        keys = {
-            "await": _name_of(lane_step),
-            "capture": lane_step.placed.step.capture,
-            "expect": {"outcome": "waiting"},
-        }
-        lane_step.task = asyncio.create_task(self.executor.run(PlacedStep(Step.model_validate(keys))))
-        lane_step.outcome = None
-        return lane_step.task
+    def _check_waiting_call(self, step: LaneStep) -> asyncio.Task[StepResult]:
+        keys = {"await": _name_of(step), "capture": step.written.capture, "expect": {"outcome": "waiting"}}
+        step.task = asyncio.create_task(self.executor.run(PlacedStep(Step.model_validate(keys))))
+        step.outcome = None
+        return step.task
 
-    def _collect(self, lane_step: LaneStep) -> None:
-        if lane_step.task is None or not lane_step.task.done():
+    def _collect(self, step: LaneStep) -> None:
+        if step.task is None or not step.task.done():
             return
-        result, lane_step.task = lane_step.task.result(), None
+        result, step.task = step.task.result(), None
         if result.broken:
             raise SetupError(result.message)
         if (call := result.call) is None:
-            lane_step.outcome, lane_step.error = (
+            step.outcome, step.error = (
                 ("completed", None) if result.passed else ("unavailable", result.message)
             )
             return
-        lane_step.call, lane_step.outcome, lane_step.error = call, call.outcome, call.error
+        step.call, step.outcome, step.error = call, call.outcome, call.error
         with suppress(InputError):
-            lane_step.result = self.answer_of(unwrap(self.inspector.real_result(call.step)))
+            step.result = self.answer_of(unwrap(self.inspector.real_result(call.step)))
 
-    def _describe(self, lane_step: LaneStep, before: dict[str, Json]) -> Move:
-        redactor = self.inspector.recording.redactor
-        changed = before != self.state
-        changes = (
-            differences(redactor.redact_state(before), redactor.redact_state(self.state)) if changed else []
-        )
-        waits_for = lane_step.held or ("a person" if lane_step.outcome == "waiting" else "another lane")
+    def _describe(self, step: LaneStep, before: dict[str, Json]) -> Move:
+        redactor, changes = self.redactor, []
+        if before != self.state:
+            changes = differences(redactor.redact_state(before), redactor.redact_state(self.state))
+        waits_for = step.held or ("a person" if step.outcome == "waiting" else "another lane")
         return Move(
-            lane=lane_step.operation[0],
-            index=lane_step.operation[1],
-            part=len(lane_step.seen) - 1,
-            label=redactor.scrub(lane_step.placed.step.label),
-            waits_for=None if lane_step.ended else waits_for,
-            outcome=lane_step.outcome,
-            result=(lane_step.call and unwrap(lane_step.call.result)) or redactor.scrub(lane_step.error),
-            call=lane_step.call if lane_step.ended else None,
+            lane=step.lane,
+            index=step.operation[1],
+            part=len(step.seen) - 1,
+            label=redactor.scrub(step.written.label),
+            waits_for=None if step.ended else waits_for,
+            outcome=step.outcome,
+            result=(step.call and unwrap(step.call.result)) or redactor.scrub(step.error),
+            call=step.call if step.ended else None,
             changes=changes[:_MOST_CHANGES_KEPT],
         )
 
@@ -234,6 +233,6 @@ def _is_paused(status: LaneStatus, *, may_block: bool) -> bool:
     return status.answering and (status.held is not None or may_block)
 
 
-def _name_of(lane_step: LaneStep) -> str:
-    lane, index = lane_step.operation
-    return lane_step.placed.step.save or f"_{lane.encode(errors='replace').hex()}_{index}"
+def _name_of(step: LaneStep) -> str:
+    lane, index = step.operation
+    return step.written.save or f"_{lane.encode(errors='replace').hex()}_{index}"

@@ -79,7 +79,7 @@ class PageSearchSpace:
 
 
 def narrowed(race: Race, operations: Sequence[OperationId]) -> Race | None:
-    """Without the other steps, and the invariants that refer to them. None if a kept step refers to one."""
+    """Drops the other steps and the invariants that use them, or returns None if a kept step uses one."""
     lanes: dict[str, dict[int, PlacedStep]] = {}
     saved = set[str]().union(*(names_saved(placed.step) for placed in (*race.reset, *race.steps)))
     for lane, at in operations:
@@ -131,15 +131,14 @@ class PagePlayer:
         if operation := run.upcoming(lane):
             self._suspected[operation] = space.stale[move]
         ended = await run.advance(lane, trusting=bool(known and known[2]))
-        suspected = [(lane_step, self._suspected.pop(lane_step.operation)) for lane_step in ended]
-        for lane_step in run.steps.values():
-            if lane_step.outcome:
-                self._knowledge.note(lane_step)
-            if len(lane_step.seen) > MOST_POINTS_IN_A_STEP:
-                label = run.inspector.recording.redactor.scrub(lane_step.placed.step.label)
-                self._knowledge.notes[
-                    f"Only the first {MOST_POINTS_IN_A_STEP} waits in {label} were cut into."
-                ] = None
+        suspected = [(step, self._suspected.pop(step.operation)) for step in ended]
+        for step in run.steps.values():
+            if step.outcome:
+                self._knowledge.note(step)
+            if len(step.seen) > MOST_POINTS_IN_A_STEP:
+                label = run.redactor.scrub(step.written.label)
+                note = f"Only the first {MOST_POINTS_IN_A_STEP} waits in {label} were cut into."
+                self._knowledge.notes[note] = None
         key, lanes = self._key(run), run.movable
         if space.whole_steps:
             lanes = tuple(each for each in lanes if each in run.paused) or lanes
@@ -151,20 +150,18 @@ class PagePlayer:
         self._position = Position(key, lanes, run.moves, known[1])
 
     def _key(self, run: PageRun) -> Hashable:
-        lane_steps = frozenset(
+        steps = frozenset(
             (
                 operation,
-                lane_step.outcome,
-                fingerprint(run.variance.mask(lane_step.result, "result"))
+                step.outcome,
+                fingerprint(run.variance.mask(step.result, "result"))
                 if operation in self._space.remembered
                 else None,
-                ()
-                if lane_step.ended
-                else (*lane_step.seen, lane_step.held, bool(self._suspected.get(operation))),
+                () if step.ended else (*step.seen, step.held, bool(self._suspected.get(operation))),
             )
-            for operation, lane_step in run.steps.items()
+            for operation, step in run.steps.items()
         )
-        return run.state_key, lane_steps, is_excused(run), None if self._space.merge else run.schedule
+        return run.state_key, steps, is_excused(run), None if self._space.merge else run.schedule
 
     async def _judge(self, run: PageRun, ended: list[tuple[LaneStep, list[Failure]]]) -> list[Failure]:
         space, knowledge = self._space, self._knowledge
@@ -174,17 +171,12 @@ class PagePlayer:
             return []
         failures = [
             failure
-            for lane_step, suspected in ended
-            if lane_step.accepted
-            and (
-                lane_step.changed or lane_step.sent_a_write or lane_step.operation in knowledge.unseen_writes
-            )
+            for step, suspected in ended
+            if step.accepted and (step.wrote or step.operation in knowledge.unseen_writes)
             for failure in suspected
         ]
-        lane_steps = [lane_step for lane_step, _ in ended]
-        failures += await broken_invariants(
-            run, space.race.invariants, lane_steps, knowledge.applied_invariants
-        )
+        steps = [step for step, _ in ended]
+        failures += await broken_invariants(run, space.race.invariants, steps, knowledge.applied_invariants)
         if not run.movable and not is_excused(run) and (cut := cut_step(run)):
             failures += (await space.right_endings(self._page)).failures(run, cut)
         return failures
@@ -201,25 +193,23 @@ class PagePlayer:
             believed, now = answer_given(run, read), await ask_again(run, read)
             altered |= operation not in self._knowledge.harmless or now is None or now.value != believed.value
             if now is None:
-                note = f"At times {read.placed.step.operand} could not be asked again, and was not judged."
+                note = f"At times {read.written.operand} could not be asked again, and was not judged."
                 self._knowledge.notes[note] = None
-            elif positions := dependency.outdated(believed, now):
-                outdated.append((read, believed, now, positions))
+            elif stale := dependency.outdated(believed, now):
+                outdated.append((read, believed, now, stale))
             run.read_state()
         if altered or run.state_key != state_key:
             self._page.leave()
-        for read, believed, now, positions in outdated:
+        for read, believed, now, stale in outdated:
             alone = await self._answer_if_alone(run, read) or believed
-            if write and (positions := positions & alone.differs_from(now)):
+            if write and (stale := stale & alone.differs_from(now)):
                 writer = self._space.race.lanes[lane][write[1]].step.operand
-                failures.append(
-                    stale_commit(run, read, write, writer, discrepancies(positions, believed, now))
-                )
+                failures.append(stale_commit(run, read, write, writer, discrepancies(stale, believed, now)))
         return failures
 
     async def _answer_if_alone(self, run: PageRun, read: LaneStep) -> ToolAnswer | None:
-        """What the lane's own later steps do to the answer. None if there are none."""
-        lane = read.operation[0]
+        """Returns the answer after only the lane's own later steps, or None if there are none."""
+        lane = read.lane
         later = [each for each in run.steps if each[0] == lane and each[1] > read.operation[1]]
         if not later:
             return None

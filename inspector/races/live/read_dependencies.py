@@ -23,15 +23,13 @@ _MOST_VALUES_SHOWN = 8
 
 
 class ToolAnswer(NamedTuple):
-    """Without its noise."""
-
     value: Json
     shown: Json
     refused: bool = False
 
     @property
     def words(self) -> dict[WordPosition, str]:
-        """Word by word, so that a counter in a sentence does not hide the amount beside it."""
+        """Splits the answer into words, so that a counter in a sentence does not hide an amount."""
         return {
             (path, at): word
             for path, leaf in leaves(self.value)
@@ -47,7 +45,7 @@ class ToolAnswer(NamedTuple):
 
 @dataclass
 class ReadDependencies:
-    """Of one call on one earlier call of its lane."""
+    """Says how one call depends on one earlier call of its lane."""
 
     # The parts of the answer that the arguments refer to. Empty if they only repeat what was read.
     parts: list[Segments]
@@ -76,15 +74,15 @@ def _still_listed(believed: Json, now: Json, part: Segments) -> bool:
 
 def possible_dependency(write: LaneStep, read: LaneStep, later: list[LaneStep]) -> ReadDependencies | None:
     """`later` are the lane's steps between the two."""
-    step = write.placed.step
-    if not (step.call and read.placed.step.call) or write.read_only:
+    step = write.written
+    if not (step.call and read.written.call) or write.read_only:
         return None
-    names = names_saved(read.placed.step).difference(*(names_saved(each.placed.step) for each in later))
+    names = names_saved(read.written).difference(*(names_saved(each.written) for each in later))
     paths = [plain_segments(found.path) or () for _, found in references_in(step.args) if found.name in names]
     if paths:
         return ReadDependencies([_item_around(path) for path in paths])
-    only_reads = read.read_only or bool(names) or not (read.changed or read.sent_a_write)
-    same_tool = [each for each in (*later, write) if each.placed.step.call == read.placed.step.call]
+    only_reads = read.read_only or bool(names) or not read.wrote
+    same_tool = [each for each in (*later, write) if each.written.call == read.written.call]
     known = {word for _, leaf in leaves([read.args, read.result]) for word in WORD.findall(str(leaf))}
     adds_nothing = all(set(WORD.findall(str(leaf))) <= known for _, leaf in leaves(write.args))
     return ReadDependencies([]) if read.accepted and only_reads and adds_nothing and not same_tool else None
@@ -100,8 +98,8 @@ def answer_given(run: PageRun, read: LaneStep) -> ToolAnswer:
 
 
 async def ask_again(run: PageRun, read: LaneStep) -> ToolAnswer | None:
-    """None if there is no telling: the tool has gone, or does not answer."""
-    inspector, step = run.inspector, read.placed.step
+    """Repeats a read, and returns None if the tool has gone or does not answer."""
+    inspector, step = run.inspector, read.written
     name = run.executor.scope.resolve_text(step.operand)
     if not any(tool.name == name for tool in inspector.tools):
         return None
@@ -136,12 +134,12 @@ def discrepancies(positions: set[WordPosition], believed: ToolAnswer, now: ToolA
 def stale_commit(
     run: PageRun, read: LaneStep, write: OperationId, writer: Json, values: list[Discrepancy]
 ) -> Failure:
-    reader = read.placed.step.operand
+    reader = read.written.operand
     message = f"{writer} was accepted although {{overwrite}} had changed what {reader} answered."
     return Failure(
         kind="stale-commit",
         name=f"{writer} after {reader}",
-        message=run.inspector.recording.redactor.scrub(message),
+        message=run.redactor.scrub(message),
         values=values,
         read=read.operation,
         commit=write,

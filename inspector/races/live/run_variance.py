@@ -54,7 +54,7 @@ class RunVariance:
         return self._mask_text(value, name, on_screen) if isinstance(value, str) else value
 
     def learn(self, runs: Sequence[Json]) -> None:
-        """From three runs of one schedule. A value that counts up, or that sticks, is left to show."""
+        """Learns from three runs of one schedule. A value that counts up, or that sticks, is left to show."""
         self._learn_names(runs)
         for _ in range(2):
             # Twice, because a key that turns out to be an id gives the values under it another place.
@@ -86,7 +86,7 @@ class RunVariance:
                     self._drawn[name,] |= lengths
 
     def note_steady(self, run: Json) -> None:
-        """For a run that was seen to repeat."""
+        """Remembers the words of a run that was seen to repeat, so that they are never masked."""
         self._steady |= {word for _, word in self._words(self.mask(run))}
         self._masked.clear()
 

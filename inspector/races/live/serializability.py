@@ -37,7 +37,7 @@ class SerialEndings:
     def _overtaken_writes(self, run: PageRun, ending: bytes) -> Iterator[Failure]:
         """A write that checks and then waits ends as if it had been given another answer."""
         for write in run.steps.values():
-            if not (write.overlapped and write.accepted and (write.changed or write.sent_a_write)):
+            if not (write.overlapped and write.accepted and write.wrote):
                 continue
             for operation, dependency in self._dependencies.get(write.operation, {}).items():
                 read, fitting = run.steps.get(operation), self._answers.get((ending, operation))
@@ -49,19 +49,16 @@ class SerialEndings:
                 nearest = min(fitting, key=lambda each: len(dependency.outdated(believed, each)))
                 if positions := dependency.outdated(believed, nearest):
                     values = discrepancies(positions, believed, nearest)
-                    yield stale_commit(run, read, write.operation, write.placed.step.operand, values)
+                    yield stale_commit(run, read, write.operation, write.written.operand, values)
 
 
 def is_excused(run: PageRun) -> bool:
     """A step that was refused while it overlapped another has told its caller: nothing is lost unseen."""
-    return any(
-        lane_step.overlapped and lane_step.ended and not lane_step.accepted
-        for lane_step in run.steps.values()
-    )
+    return any(step.overlapped and step.ended and not step.accepted for step in run.steps.values())
 
 
 def cut_step(run: PageRun) -> LaneStep | None:
-    """The last step to go on after another lane had moved in the middle of it."""
+    """Returns the last step to go on after another lane had moved in the middle of it."""
     resumed = [now for before, now in pairwise(run.moves) if now.part and before.lane != now.lane]
     return run.steps[resumed[-1].operation] if resumed else None
 
@@ -71,13 +68,13 @@ def _ending(run: PageRun) -> bytes:
 
 
 def _shown_ending(run: PageRun) -> Json:
-    return run.inspector.recording.redactor.redact_state(data_of(run.steady_state))
+    return run.redactor.redact_state(data_of(run.steady_state))
 
 
 def _lost_update(run: PageRun, cut: LaneStep, right: list[Json]) -> Failure:
     ending = _shown_ending(run)
     nearest = min((differences(each, ending) for each in right), key=len)
-    label = run.inspector.recording.redactor.scrub(cut.placed.step.label)
+    label = run.redactor.scrub(cut.written.label)
     return Failure(
         kind="lost-update",
         name="no order of whole steps ends this way",

@@ -36,7 +36,7 @@ def data_of(state: dict[str, Json]) -> dict[str, Json]:
 
 
 def contents(value: Json, on_screen: bool = False) -> bytes:
-    """Blind to order, since two appends may land either way round and lose nothing."""
+    """Hashes a value blind to order, since two appends may land either way round and lose nothing."""
     if isinstance(value, dict):
         parts = [
             (_ORDINAL.sub("", key) if on_screen else key.rstrip("~")).encode(errors="replace")
@@ -51,7 +51,6 @@ def contents(value: Json, on_screen: bool = False) -> bytes:
 
 
 def differences(before: Json, after: Json) -> list[Change]:
-    """The most meaningful first."""
     return sorted(
         diff(before, after), key=lambda change: root_rank(change.segments[0]) if change.segments else 0
     )
