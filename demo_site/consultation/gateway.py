@@ -15,7 +15,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from demo_site.consultation.api_types import MAX_TEXT, Actor, Post, RefusalError, ThreadView
+from demo_site.consultation.api import MAX_TEXT, Actor, Post, RefusalError, ThreadView
 from demo_site.consultation.config import Config
 from demo_site.consultation.database import SchemaError
 from demo_site.consultation.service import Service

@@ -12,7 +12,7 @@ from anyio.to_thread import run_sync
 from sqlalchemy.exc import SQLAlchemyError
 
 from demo_site.consultation.agent.answer import answer
-from demo_site.consultation.api_types import Actor, Post, RefusalError, ThreadView
+from demo_site.consultation.api import Actor, Post, RefusalError, ThreadView
 from demo_site.consultation.config import Config
 from demo_site.consultation.database import open_database
 from demo_site.consultation.thread_store import StoredThread, ThreadStore

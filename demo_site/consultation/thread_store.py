@@ -10,14 +10,7 @@ from sqlalchemy.exc import IntegrityError
 
 from demo_site.consultation.agent.broker import Use
 from demo_site.consultation.agent.plan import PastExchange, ReplyPlan
-from demo_site.consultation.api_types import (
-    MAX_MESSAGES,
-    Actor,
-    Post,
-    RefusalError,
-    ThreadMessage,
-    ThreadView,
-)
+from demo_site.consultation.api import MAX_MESSAGES, Actor, Post, RefusalError, ThreadMessage, ThreadView
 from demo_site.consultation.database import capability_uses, messages, threads
 
 

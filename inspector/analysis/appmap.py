@@ -130,6 +130,10 @@ class Screen:
     offered_tools: set[str] = field(default_factory=set)
     visits: int = 0
 
+    @property
+    def tools(self) -> list[str]:
+        return self.declared_tools or sorted(self.offered_tools)
+
 
 @dataclass
 class Edge:

@@ -13,7 +13,6 @@ _ADDED_TO_THE_PROJECTS = ("redact", "mute", "browser_args")
 
 
 def whole_number(least: int, most: int | None = None) -> Callable[[str], int]:
-
     def number(text: str) -> int:
         if text.isdecimal() and least <= int(text) and (most is None or int(text) <= most):
             return int(text)
@@ -27,8 +26,16 @@ def add_json_option(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
-def add_target_options(parser: ArgumentParser) -> None:
+def add_jobs_option(parser: ArgumentParser, *flags: str, most: int, help: str) -> None:
+    parser.add_argument(
+        *flags, metavar="N", type=whole_number(1, most), default=1, help=f"{help} (default: 1)"
+    )
+
+
+def add_target_options(parser: ArgumentParser, *, json: bool = False) -> None:
     """An option that is not given is left out of the namespace, so that the project file's value stands."""
+    if json:
+        add_json_option(parser)
     add = parser.add_argument_group("watching", argument_default=SUPPRESS).add_argument
     add("--state", metavar="EXPR", help="a JavaScript expression to watch as the `app` root")
     add("--state-tool", metavar="TOOL", help="a read-only tool whose result is the `server` root")

@@ -49,11 +49,9 @@ class MainWindow(QMainWindow):
         self.views = Tabs(
             {title: partial(make, context) for title, make in view_registry.VIEWS.items()}, "segments"
         )
-        self.header, self.banners, self.status = (
-            Header(context, self.views.bar),
-            Banners(context),
-            Status(context),
-        )
+        self.header = Header(context, self.views.bar)
+        self.banners = Banners(context)
+        self.status = Status(context)
         self.tour_bar = TourBar(context, view_registry.TITLES)
         body = _Body(context)
         lay_out(body, column(self.header, self.tour_bar, self.banners), self.views, grow=self.views)

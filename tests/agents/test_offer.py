@@ -3,7 +3,7 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inspector.agents.tool_formatting import answer, as_text, name_tools, object_schema
+from inspector.agents.tool_format import answer, as_text, name_tools, object_schema
 from inspector.model.calls import Call
 from inspector.model.changes import Change
 from inspector.model.tools import Tool

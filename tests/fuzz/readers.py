@@ -6,7 +6,7 @@ from inspector import Settings
 from inspector.agents.evals.call_matching import ActualCall, judge
 from inspector.agents.evals.example_arguments import example_arguments
 from inspector.agents.evals.loading import load_evals, load_tools
-from inspector.agents.tool_formatting import object_schema
+from inspector.agents.tool_format import object_schema
 from inspector.audit.contract import load_contract
 from inspector.core.project_file import PROJECT_FILE, load_project, update_project
 from inspector.manifest.loading import load_manifest

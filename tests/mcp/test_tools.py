@@ -3,7 +3,7 @@ import json
 import pytest
 from mcp import MCPError, types
 
-from inspector.agents.tool_formatting import ANSWER_LIMIT, as_text
+from inspector.agents.tool_format import ANSWER_LIMIT, as_text
 from tests.mcp.support import ask, serving, tools_of
 
 RACE = """lanes: {agent: [{call: pay}], other: [{call: close}]}

@@ -12,7 +12,7 @@ from demo_site.consultation.agent.keyword_planner import plan_by_rules
 from demo_site.consultation.agent.llm_planner import ModelError, plan_by_model
 from demo_site.consultation.agent.plan import PastExchange, ReplyPlan
 from demo_site.consultation.agent.reply_text import APOLOGY, write
-from demo_site.consultation.api_types import MAX_TEXT
+from demo_site.consultation.api import MAX_TEXT
 from demo_site.consultation.config import Config
 
 MODEL_SECONDS = 120

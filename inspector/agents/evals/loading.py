@@ -12,7 +12,7 @@ from inspector.agents.evals.format import CallOrGroup, Case, EvalsFile, Expected
 from inspector.agents.evals.matchers import OPERATORS, operand_problem, operators_in
 from inspector.agents.loop.tool_call_formats import Reply
 from inspector.agents.loop.transcript import Attempt
-from inspector.agents.tool_formatting import as_text
+from inspector.agents.tool_format import as_text
 from inspector.files.yaml_reader import YamlFile, keys_of, read_yaml
 from inspector.model.errors import did_you_mean
 from inspector.model.paths import Segments, value_at

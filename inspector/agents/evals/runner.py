@@ -161,7 +161,6 @@ async def _make_the_calls(case: Case, inspector: Inspector, result: RunResult, *
 
 
 async def _wait_for_tool(inspector: Inspector, name: str) -> Tool:
-
     def namesakes() -> list[Tool]:
         return [tool for tool in inspector.tools if tool.name == name]
 

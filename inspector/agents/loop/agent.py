@@ -10,7 +10,7 @@ from inspector.agents.loop.model_endpoint import Endpoint, complete
 from inspector.agents.loop.tool_call_formats import ConstrainedOutput, FunctionCalling, Message, Reply, cut_by
 from inspector.agents.loop.tool_provider import ToolProvider
 from inspector.agents.loop.transcript import Attempt, Exchange, Turn
-from inspector.agents.tool_formatting import ANSWER_LIMIT, answer, as_text, bounded, name_tools
+from inspector.agents.tool_format import ANSWER_LIMIT, answer, as_text, bounded, name_tools
 from inspector.analysis.tool_results import unwrap
 from inspector.model.calls import Call
 from inspector.model.errors import InputError, InspectorError, did_you_mean

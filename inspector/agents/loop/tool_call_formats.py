@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pydantic_core import from_json
 
 from inspector.agents.loop.transcript import Attempt
-from inspector.agents.tool_formatting import LONGEST_DESCRIPTION, as_text, object_schema, valid_name
+from inspector.agents.tool_format import LONGEST_DESCRIPTION, as_text, object_schema, valid_name
 from inspector.model.errors import SetupError
 from inspector.model.schemas import relocated
 from inspector.model.text import shorten, show_value

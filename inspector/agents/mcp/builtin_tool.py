@@ -7,7 +7,7 @@ from typing import ClassVar
 from pydantic import BaseModel, ConfigDict
 
 from inspector.agents.mcp.served_targets import ServedTargets
-from inspector.agents.tool_formatting import ANSWER_LIMIT, as_text
+from inspector.agents.tool_format import ANSWER_LIMIT, as_text
 from inspector.model.values import Json
 
 

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from inspector.agents.mcp.builtin_tool import BuiltIn, OnTarget, fitting, listed
 from inspector.agents.mcp.served_targets import ServedTargets
-from inspector.agents.tool_formatting import ANSWER_LIMIT, as_text, bounded
+from inspector.agents.tool_format import ANSWER_LIMIT, as_text, bounded
 from inspector.analysis.appmap import app_map
 from inspector.analysis.step_effects import effects_of, muted_paths
 from inspector.core.inspector import Inspector
@@ -98,8 +98,7 @@ class GetMap(OnTarget):
     async def run(self, served: ServedTargets) -> dict[str, Json]:
         found = app_map(served.target(self.target).recording)
         screens = [
-            {"id": each.id, "title": each.title, "visits": each.visits}
-            | {"tools": each.declared_tools or sorted(each.offered_tools)}
+            {"id": each.id, "title": each.title, "visits": each.visits, "tools": each.tools}
             for each in found.screens.values()
         ]
         return {

@@ -19,7 +19,7 @@ _TRUSTED_ONLY = {name for name, kind in KINDS.items() if kind.trusted_only}
 _SERVERS_OWN = ("state", "state_tool", "state_url", "dialogs")
 
 
-def read_submitted(text: str, name: str, live: Inspector) -> YamlFile:
+def read_restricted(text: str, name: str, live: Inspector) -> YamlFile:
     file = parse_yaml(text, Path(name))
     if not isinstance(file.value, dict):
         raise file.error((), "Give the file's text, in YAML or JSON, and not its name.")

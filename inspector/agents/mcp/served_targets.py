@@ -7,7 +7,7 @@ from pathlib import Path
 import anyio
 
 from inspector.agents.mcp.client_activity import ClientActivity
-from inspector.agents.tool_formatting import ANSWER_LIMIT, answer, name_tools
+from inspector.agents.tool_format import ANSWER_LIMIT, answer, name_tools
 from inspector.browser.launcher import Browser
 from inspector.core.inspector import Inspector
 from inspector.model.errors import InputError, did_you_mean

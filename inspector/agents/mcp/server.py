@@ -18,13 +18,7 @@ from pydantic import ValidationError
 from inspector.agents.mcp import inspection_tools, verification_tools
 from inspector.agents.mcp.builtin_tool import BuiltIn
 from inspector.agents.mcp.served_targets import ServedTargets
-from inspector.agents.tool_formatting import (
-    ANSWER_LIMIT,
-    LONGEST_DESCRIPTION,
-    as_text,
-    bounded,
-    object_schema,
-)
+from inspector.agents.tool_format import ANSWER_LIMIT, LONGEST_DESCRIPTION, as_text, bounded, object_schema
 from inspector.model.errors import InputError, InspectorError, OptionError, SetupError, did_you_mean
 from inspector.model.text import shorten
 from inspector.model.tools import Tool

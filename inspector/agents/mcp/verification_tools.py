@@ -7,9 +7,9 @@ from typing import ClassVar
 from pydantic import Field
 
 from inspector.agents.mcp.builtin_tool import OnTarget, listed
-from inspector.agents.mcp.scenario_restrictions import read_submitted, refuse_variables, settings_for_copy
+from inspector.agents.mcp.scenario_restrictions import read_restricted, refuse_variables, settings_for_copy
 from inspector.agents.mcp.served_targets import ServedTargets
-from inspector.agents.tool_formatting import bounded
+from inspector.agents.tool_format import bounded
 from inspector.audit.run import ProbeOptions, audit, audit_page
 from inspector.core.agent_restrictions import confined
 from inspector.core.inspector import Inspector
@@ -47,7 +47,7 @@ class _OnCopy(OnTarget):
             raise InputError(
                 "A race search needs a page that it can load afresh, and a manifest app is not one."
             )
-        race = race_from(read_submitted(text, "race", live))
+        race = race_from(read_restricted(text, "race", live))
         refuse_variables(race)
         return race, settings_for_copy(live, self.address, race)
 
@@ -63,7 +63,7 @@ class RunScenario(_OnCopy):
     """The text of a scenario file."""
 
     async def check(self, served: ServedTargets, live: Inspector) -> dict[str, Json]:
-        scenario = scenario_from(read_submitted(self.scenario, "scenario", live))
+        scenario = scenario_from(read_restricted(self.scenario, "scenario", live))
         refuse_variables(scenario)
         if live.manifest:
             result = await ScenarioRun(scenario, live, {}).finish()

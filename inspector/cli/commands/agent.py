@@ -11,7 +11,7 @@ from inspector.agents.loop.model_endpoint import Endpoint
 from inspector.agents.loop.recording_notes import RecordingNotes
 from inspector.agents.loop.tool_provider import PageTools
 from inspector.agents.loop.transcript import Attempt, Turn
-from inspector.agents.tool_formatting import ANSWER_LIMIT, as_text, bounded
+from inspector.agents.tool_format import ANSWER_LIMIT, as_text, bounded
 from inspector.cli import model_options, options
 from inspector.cli.call_output import print_call
 from inspector.cli.terminal import print_json, say, warn_of
@@ -38,9 +38,8 @@ def configure(parser: ArgumentParser) -> None:
         default=[],
         help="add a value to the prompt (repeatable)",
     )
-    options.add_json_option(parser)
     model_options.add_model_options(parser)
-    options.add_target_options(parser)
+    options.add_target_options(parser, json=True)
 
 
 async def run(args: Namespace) -> int:

@@ -46,8 +46,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--sarif", metavar="FILE", type=Path, help="write SARIF 2.1.0")
     add("--html", metavar="FILE", type=Path, help="write a report as one HTML page")
     add("--save-scenarios", metavar="DIR", type=Path, help="write a scenario for each behaviour finding")
-    options.add_json_option(parser)
-    options.add_target_options(parser)
+    options.add_target_options(parser, json=True)
 
 
 async def run(args: Namespace) -> int:

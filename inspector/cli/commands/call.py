@@ -20,8 +20,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--frame", metavar="TEXT", help="part of the URL of the frame that has the tool")
     parser.add_argument("--force", action="store_true", help="send arguments that break the schema")
     parser.add_argument("--submit", action="store_true", help="press a waiting form's submit button")
-    options.add_json_option(parser)
-    options.add_target_options(parser)
+    options.add_target_options(parser, json=True)
 
 
 async def run(args: Namespace) -> int:

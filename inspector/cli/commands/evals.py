@@ -31,9 +31,8 @@ def configure(parser: ArgumentParser) -> None:
     add("--runs", metavar="N", type=int, default=1, help="how often to run each case (default: 1)")
     add("--pass-rate", metavar="RATE", type=float, default=1, help="the least for each case (default: 1)")
     add("--only", metavar="TEXT", default="", help="run the cases whose name contains this")
-    options.add_json_option(parser)
     model_options.add_model_options(parser)
-    options.add_target_options(parser)
+    options.add_target_options(parser, json=True)
 
 
 async def run(args: Namespace) -> int:

@@ -34,13 +34,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     add("--target", metavar="T", help="default: the file's own")
     add("--counterexample", metavar="F", type=Path, help="write the shortest failing schedule, for `run`")
-    add(
-        "--jobs",
-        metavar="N",
-        type=options.whole_number(1, _MOST_JOBS),
-        default=1,
-        help="pages to play on at once (default: 1)",
-    )
+    options.add_jobs_option(parser, "--jobs", most=_MOST_JOBS, help="pages to play on at once")
     add("--max-runs", metavar="N", type=positive, default=Budget.most_runs, help="default: %(default)s")
     add("--max-states", metavar="N", type=positive, default=Budget.most_states, help="default: %(default)s")
     add("--no-merge", action="store_false", dest="merge", help="do not join states that look the same")
@@ -50,8 +44,7 @@ def configure(parser: ArgumentParser) -> None:
         help="analyse a recording's declared reads and writes, with no browser",
     )
     add("--guard", metavar="ACTION", action="append", default=[], help="with --quick: suppose it had a guard")
-    options.add_json_option(parser)
-    options.add_target_options(parser)
+    options.add_target_options(parser, json=True)
 
 
 async def run(args: Namespace) -> int:
@@ -160,10 +153,8 @@ def _print_finding(finding: RaceFinding) -> None:
 def _print_moves(moves: list[Move]) -> None:
     width = max((len(move.lane) for move in moves), default=0)
     for number, move in enumerate(moves, 1):
-        ending, role = (
-            f" ({move.ending})" if move.ending else "",
-            f"  ← {ROLES[move.role]}" if move.role else "",
-        )
+        ending = f" ({move.ending})" if move.ending else ""
+        role = f"  ← {ROLES[move.role]}" if move.role else ""
         say((f"{number:>3}  {move.lane:<{width}}  ", "dim"), move.title, ending, (role, "bold yellow"))
         for change in move.changes[:_MOST_CHANGES]:
             say((f"{'':<{width + 9}}{change.path}  {show_change(change, 80)}", "dim"))

@@ -21,8 +21,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--target", dest="other_target", metavar="T", help="default: the recording's own")
     parser.add_argument("--keep-going", action="store_true", help="go on after the first difference")
     parser.add_argument("--dry-run", action="store_true", help="only say what would be opened and run")
-    options.add_json_option(parser)
-    options.add_target_options(parser)
+    options.add_target_options(parser, json=True)
 
 
 async def run(args: Namespace) -> int:

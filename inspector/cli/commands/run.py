@@ -34,14 +34,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     add("--target", metavar="TARGET", help="run on this, in place of each file's target")
     add("-k", "--filter", metavar="TEXT", default="", help="only scenarios with this in their name or path")
-    add(
-        "-j",
-        "--jobs",
-        metavar="N",
-        type=options.whole_number(1, MOST_JOBS),
-        default=1,
-        help="how many run at once (default: 1)",
-    )
+    options.add_jobs_option(parser, "-j", "--jobs", most=MOST_JOBS, help="how many run at once")
     add("--shard", metavar="I/N", type=_shard, default=(1, 1), help="run one of N parts, such as 2/3")
     add("--check", action="store_true", help="check the files and list them, without running any")
     add(
@@ -60,8 +53,7 @@ def configure(parser: ArgumentParser) -> None:
         help=f"where recordings of failures are kept (default: {RECORDINGS_FOLDER})",
     )
     add("-q", "--quiet", action="store_true", help="do not show each step as it ends")
-    options.add_json_option(parser)
-    options.add_target_options(parser)
+    options.add_target_options(parser, json=True)
 
 
 async def run(args: Namespace) -> int:

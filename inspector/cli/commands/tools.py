@@ -11,8 +11,7 @@ from inspector.model.tools import Tool
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("target", nargs="?", metavar="TARGET", help=options.TARGET_HELP)
-    options.add_json_option(parser)
-    options.add_target_options(parser)
+    options.add_target_options(parser, json=True)
 
 
 async def run(args: Namespace) -> int:

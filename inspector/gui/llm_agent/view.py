@@ -81,17 +81,13 @@ class ModelView(Panel):
         self.prompt = text_field("Prompt", "What should the model do on this page?")
         self.prompt.returnPressed.connect(self.send)
         self.prompt.textChanged.connect(lambda _: self.invalidate())
-        self.send_button, self.stop_button = (
-            button("Send", self.send, primary=True),
-            button("Stop", self.stop),
-        )
+        self.send_button = button("Send", self.send, primary=True)
+        self.stop_button = button("Stop", self.stop)
         composer = row(self.prompt, self.send_button, self.stop_button, role="footer", grow=self.prompt)
         conversation = column(self.body, self.status, self.approval, composer, grow=self.body)
 
-        self.detail_title, self.detail = (
-            LineLabel(role="strong"),
-            code_box(read_only=True, name="What the model was sent"),
-        )
+        self.detail_title = LineLabel(role="strong")
+        self.detail = code_box(read_only=True, name="What the model was sent")
         self.detail.setStyleSheet("border: 0; border-radius: 0")
         self.step_button = icon_button(
             "timeline-outline", "Show this call's changes", self.go_to_step, "Inspect"

@@ -9,19 +9,19 @@ from PySide6.QtGui import (
     QFontMetrics,
     QKeyEvent,
     QMouseEvent,
-    QPainter,
     QPainterPath,
     QPen,
     QPolygonF,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QGraphicsView
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
 
 from inspector.analysis.appmap import AppMap, Edge, Screen, ScreenVisit
 from inspector.gui import theme
 from inspector.gui.map.layout import place_screens
 from inspector.gui.theme import Tone
 from inspector.gui.widgets.controls import tooltip
+from inspector.gui.widgets.scene_view import SceneView
 from inspector.model.text import counted
 
 _WIDTH, _HEIGHT = 116, 40
@@ -37,29 +37,19 @@ _DIRECTIONS: dict[int, int] = {
 _FAINT, _STRONG, _CARD, _CAPTION = range(4)
 
 
-def tools_of(screen: Screen) -> list[str]:
-    return screen.declared_tools or sorted(screen.offered_tools)
-
-
-class MapGraph(QGraphicsView):
+class MapGraph(SceneView):
     # A screen's id; empty for a click on none.
     screen_chosen = Signal(str)
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__("Map")
         self.cards: dict[str, QRectF] = {}
-        self._scene = QGraphicsScene(self)
         self._zoomed = False
         self._chosen = ""
         self._captions: list[QRectF] = []
         self._focus = QRectF()
-        self.setScene(self._scene)
-        self.setAccessibleName("Map")
-        self.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
         self.setDragMode(QGraphicsView.DragMode.ScrollHandDrag)
         self.setTransformationAnchor(QGraphicsView.ViewportAnchor.AnchorUnderMouse)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     def draw(self, app: AppMap, path: list[ScreenVisit], chosen: str) -> None:
         self._scene.clear()
@@ -138,7 +128,7 @@ class MapGraph(QGraphicsView):
         )
         box.setToolTip(tooltip(f"{screen.title}\n{screen.description}".strip()))
         facts = [word for word, holds in (("here", current), ("differs", differs)) if holds]
-        facts.append(counted(len(tools_of(screen)), "tool"))
+        facts.append(counted(len(screen.tools), "tool"))
         title_tone: Tone = "on_accent" if current else "muted" if tone == "faint" else "text"
         self._text(screen.title, card.center() - QPointF(0, 8), _font(13, bold=True), title_tone, _CARD)
         self._text(
@@ -152,10 +142,8 @@ class MapGraph(QGraphicsView):
     def _draw_arrow(self, edges: list[Edge], tone: Tone, *, captioned: bool) -> None:
         source, target = self.cards[edges[0].source], self.cards[edges[0].target]
         curve = self._route(source, target)
-        strong, shade = (
-            tone != "border",
-            theme.color("faint", 0.55) if tone == "border" else theme.color(tone),
-        )
+        strong = tone != "border"
+        shade = theme.color("faint", 0.55) if tone == "border" else theme.color(tone)
         pen = QPen(shade, 2 if tone in ("accent", "warn") else 1.1)
         if tone == "warn":
             pen.setStyle(Qt.PenStyle.DashLine)

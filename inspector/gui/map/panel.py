@@ -8,7 +8,7 @@ from inspector.analysis.appmap import AppMap, MapDeviation, Screen, ScreenVisit,
 from inspector.gui import theme
 from inspector.gui.base_panel import Panel
 from inspector.gui.map import workflows
-from inspector.gui.map.graph import MapGraph, tools_of
+from inspector.gui.map.graph import MapGraph
 from inspector.gui.widgets.cell_delegate import Cell, TextRun
 from inspector.gui.widgets.controls import LineLabel, icon_button
 from inspector.gui.widgets.layouts import column, lay_out, row, splitter
@@ -99,7 +99,7 @@ class MapPanel(Panel):
                 self.invalidate()
 
     def _screen_node(self, screen: Screen) -> TreeNode:
-        tools = tools_of(screen)
+        tools = screen.tools
         node = section(
             screen.title,
             partial(in_groups, tools, self._tool_node) if tools else None,

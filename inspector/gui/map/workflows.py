@@ -9,11 +9,9 @@ from inspector.gui.widgets.cell_delegate import Cell, TextRun
 from inspector.gui.widgets.tree_nodes import TreeNode, in_groups, section
 from inspector.model.appmap import Workflow
 
-_DONE, _BEGUN, _WAITING = (
-    Symbol("check-circle", "good"),
-    Symbol("circle-half-full", "accent"),
-    Symbol("circle-outline", "faint"),
-)
+_DONE = Symbol("check-circle", "good")
+_BEGUN = Symbol("circle-half-full", "accent")
+_WAITING = Symbol("circle-outline", "faint")
 _MOST_CHAINED = 12
 
 

@@ -4,12 +4,12 @@ from collections import defaultdict
 from statistics import fmean
 
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPen
-from PySide6.QtWidgets import QGraphicsScene, QGraphicsView
+from PySide6.QtGui import QPen
 
 from inspector.gui import theme
 from inspector.gui.theme import Tone
 from inspector.gui.widgets.controls import tooltip
+from inspector.gui.widgets.scene_view import SceneView
 from inspector.races.report import StateEdge
 
 MOST_EDGES_DRAWN = 3000
@@ -33,16 +33,7 @@ def place_states(edges: list[StateEdge]) -> dict[int, QPointF]:
     return places
 
 
-class StateGraph(QGraphicsView):
-    def __init__(self) -> None:
-        super().__init__()
-        self._scene = QGraphicsScene(self)
-        self.setScene(self._scene)
-        self.setAccessibleName("Explored states")
-        self.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-
+class StateGraph(SceneView):
     def draw(self, edges: list[StateEdge], tones: dict[str, Tone]) -> None:
         self._scene.clear()
         edges = edges[:MOST_EDGES_DRAWN]

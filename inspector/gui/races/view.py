@@ -67,7 +67,7 @@ class RacesView(Panel):
         )
         self._stop = button("Stop", self.stop)
         self.progress, self.verdict = Callout(self._stop), Callout()
-        self.graph, self._legend = StateGraph(), Label(role="small", tone="muted", wrap=True)
+        self.graph, self._legend = StateGraph("Explored states"), Label(role="small", tone="muted", wrap=True)
         self._chooser = QComboBox()
         self._chooser.setAccessibleName("Finding")
         self._chooser.activated.connect(lambda _: self.invalidate())

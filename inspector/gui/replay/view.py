@@ -81,10 +81,8 @@ class ReplayView(Panel):
         self.steps = NodeTree("Steps", flat=True)
         self.steps.chosen.connect(lambda _: self._show_pair())
         self.differences = NodeTree("Differences", ("Differs at", "Recorded", "Replayed"), flat=True)
-        self.recorded, self.replayed = (
-            RunPane(context, "Recorded"),
-            RunPane(context, "Replayed", self._open_run),
-        )
+        self.recorded = RunPane(context, "Recorded")
+        self.replayed = RunPane(context, "Replayed", self._open_run)
         sides = splitter((self.recorded, 1), (self.replayed, 1), across=True)
         self._table = row(self.differences, role="bar")
         steps = column(self.steps, column(self._left_out, margin=theme.MARGIN), grow=self.steps)

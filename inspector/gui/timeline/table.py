@@ -170,11 +170,9 @@ class StepTable(QTableView):
         try:
             listed = len(self.steps.numbers)
             more = self.steps.scan()
-            rows, model, flags = (
-                self.steps.rows_of(self._selection.steps),
-                self.steps,
-                QItemSelectionModel.SelectionFlag,
-            )
+            rows = self.steps.rows_of(self._selection.steps)
+            model = self.steps
+            flags = QItemSelectionModel.SelectionFlag
             if (
                 shown := (rows, self._selection.steps)
             ) != self._shown or not self.selectionModel().hasSelection():

@@ -48,10 +48,8 @@ class CallPane(QWidget):
         self.problem = Label(role="small", wrap=True)
         self.call_button = button("Call", self.call, primary=True)
         self.force_button = button("Send anyway", lambda: self.call(force=True))
-        self.submit_button, self.cancel_button = (
-            button("Submit", self._submit),
-            button("Cancel", self._cancel),
-        )
+        self.submit_button = button("Submit", self._submit)
+        self.cancel_button = button("Cancel", self._cancel)
         self.outcome, self._summary = Label(role="pill"), LineLabel(role="small", tone="muted")
         self._error, self.result = Label(role="small", wrap=True), NodeTree("Result")
         self.result.entered_node.connect(self.result.show_in_full)
