@@ -9,6 +9,9 @@ Topic = Literal["offer", "price", "stock", "delivery", "details", "unclear", "th
 
 
 class ReplyPlan(BaseModel):
+    # The docstring is the description of the tool by which a model finishes.
+    """What to tell the customer. The shop writes the reply from this and from its own data."""
+
     topic: Topic = Field(
         description="offer: list products, or none if nothing fits. unclear: ask which product is meant. "
         "help: anything that is not about the products."
