@@ -41,7 +41,7 @@ class Post(BaseModel):
         return text
 
 
-class ThreadMessage(BaseModel):
+class ChatMessage(BaseModel):
     id: int = Field(description="Its place in the thread, from 1.")
     actor: Actor
     text: str
@@ -52,5 +52,5 @@ class ThreadView(BaseModel):
     thread_id: str
     status: Status
     message_count: int
-    messages: list[ThreadMessage]
+    messages: list[ChatMessage]
     posted: int | None = Field(default=None, description="The id of the message that this request posted.")

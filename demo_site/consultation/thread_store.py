@@ -10,18 +10,18 @@ from sqlalchemy.exc import IntegrityError
 
 from demo_site.consultation.agent.broker import Use
 from demo_site.consultation.agent.plan import PastExchange, ReplyPlan
-from demo_site.consultation.api import MAX_MESSAGES, Actor, Post, RefusalError, ThreadMessage, ThreadView
+from demo_site.consultation.api import MAX_MESSAGES, Actor, ChatMessage, Post, RefusalError, ThreadView
 from demo_site.consultation.database import capability_uses, messages, threads
 
 
 @dataclass(frozen=True)
 class StoredThread:
     id: str
-    messages: list[ThreadMessage]
+    messages: list[ChatMessage]
     # By the id of the reply. These never leave the server.
     plans: dict[int, ReplyPlan]
 
-    def unanswered(self) -> list[ThreadMessage]:
+    def unanswered(self) -> list[ChatMessage]:
         answered = {message.reply_to for message in self.messages}
         return [m for m in self.messages if m.actor != "service_agent" and m.id not in answered]
 
@@ -82,7 +82,7 @@ class ThreadStore:
             raise _unknown()
         return StoredThread(
             thread_id,
-            [ThreadMessage.model_validate(row, from_attributes=True) for row in rows],
+            [ChatMessage.model_validate(row, from_attributes=True) for row in rows],
             {row.id: ReplyPlan.model_validate(row.plan) for row in rows if row.plan},
         )
 

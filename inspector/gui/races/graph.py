@@ -33,7 +33,7 @@ def place_states(edges: list[StateEdge]) -> dict[int, QPointF]:
     return places
 
 
-class StateGraph(SceneView):
+class StateGraphView(SceneView):
     def draw(self, edges: list[StateEdge], tones: dict[str, Tone]) -> None:
         self._scene.clear()
         edges = edges[:MOST_EDGES_DRAWN]

@@ -13,7 +13,7 @@ from inspector.browser.launcher import Browser
 from inspector.gui import theme
 from inspector.gui.base_panel import Panel
 from inspector.gui.dialogs.base import Dialog, answer_of, choose_file
-from inspector.gui.races.graph import MOST_EDGES_DRAWN, StateGraph
+from inspector.gui.races.graph import MOST_EDGES_DRAWN, StateGraphView
 from inspector.gui.races.swimlanes import RaceFindingDetail
 from inspector.gui.theme import Symbol
 from inspector.gui.widgets.controls import Label, LineLabel, add_item, button, menu_button, text_field
@@ -67,7 +67,10 @@ class RacesView(Panel):
         )
         self._stop = button("Stop", self.stop)
         self.progress, self.verdict = Callout(self._stop), Callout()
-        self.graph, self._legend = StateGraph("Explored states"), Label(role="small", tone="muted", wrap=True)
+        self.graph, self._legend = (
+            StateGraphView("Explored states"),
+            Label(role="small", tone="muted", wrap=True),
+        )
         self._chooser = QComboBox()
         self._chooser.setAccessibleName("Finding")
         self._chooser.activated.connect(lambda _: self.invalidate())
