@@ -8,8 +8,8 @@ from typing import Literal
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from inspector.analysis.diff import diff
-from inspector.audit.compatibility import narrowings
 from inspector.audit.findings import Finding, Report, change_lines
+from inspector.audit.schema_compatibility import narrowings
 from inspector.model.errors import InputError
 from inspector.model.paths import format_path
 from inspector.model.tools import Tool

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from inspector import Settings
 from inspector.analysis.step_effects import calls_in
 from inspector.audit.probe.inputs import Inputs
-from inspector.audit.probe.seen import SeenValues
+from inspector.audit.probe.seen_values import SeenValues
 from inspector.audit.reproduce import reproduction
 from inspector.audit.run import ProbeOptions
 from inspector.audit.static.definitions import check_definition

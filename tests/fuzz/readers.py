@@ -14,7 +14,7 @@ from inspector.model.schemas import SchemaCheck
 from inspector.model.tools import Tool
 from inspector.races.counterexample import plan_race, write_race
 from inspector.scenarios.discovery import plan
-from inspector.scenarios.tour import chapters_of, shown_by
+from inspector.scenarios.tour_chapters import chapters_of, shown_by
 
 ROOT = Path(__file__).parents[2]
 SCHEMA = {"type": "object", "properties": {"q": {"type": "string"}, "id": {"type": "integer"}}}

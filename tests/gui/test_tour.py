@@ -12,7 +12,7 @@ from inspector.gui.tour import presenter
 from inspector.model.errors import InputError
 from inspector.model.settings import settings_with
 from inspector.scenarios.loading import parse_scenario
-from inspector.scenarios.tour import chapters_of
+from inspector.scenarios.tour_chapters import chapters_of
 from tests.gui.driver import LEFT, rows
 
 

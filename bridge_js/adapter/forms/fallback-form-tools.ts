@@ -3,11 +3,11 @@
 import { current } from "../causes";
 import { afterTurn, defineHidden, listen, stringify } from "../natives";
 import { waitWith } from "../tools/calls";
-import { CallCancelled, CallRefused } from "../tools/failures";
 import type { SuppliedModelContext } from "../tools/fallback-model-context";
 import { registerObserved } from "../tools/registration";
 import type { ToolDefinition } from "../tools/types";
 import { fill } from "./fill";
+import { CallCancelled, CallRefused } from "./form-call-errors";
 import { AWAITS_SUBMIT } from "./scan";
 import { controlsOf, schemaOf, submitButtonOf } from "./schema";
 

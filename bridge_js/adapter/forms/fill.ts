@@ -1,7 +1,7 @@
 /** Puts an agent's arguments into a form, all of them or none. */
 
-import { CallRefused } from "../tools/failures";
 import { type Control, isToggle } from "../ui/controls";
+import { CallRefused } from "./form-call-errors";
 import { type Parameter, parametersOf } from "./schema";
 
 const FREE_TEXT = /^(text|textarea|search|email|url|tel|password|hidden|range|color)$/;

@@ -13,12 +13,12 @@ import {
   settle,
   uncertain,
 } from "../causes";
+import { CallCancelled, CallRefused } from "../forms/form-call-errors";
 import { isThenable, listen, messageOf, now, stringify } from "../natives";
 import { deliver, reassign } from "../outbox";
 import type { Report } from "../protocol";
 import { capture } from "../state-capture";
 import { readState } from "../state-reporting";
-import { CallCancelled, CallRefused } from "./failures";
 
 export type Execute = (input: unknown, options?: { signal?: AbortSignal }) => unknown;
 

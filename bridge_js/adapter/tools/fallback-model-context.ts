@@ -1,5 +1,6 @@
 /** `document.modelContext` for a browser that has none. It follows Chromium 156. */
 
+import { CallCancelled, CallRefused } from "../forms/form-call-errors";
 import { afterTurn, listen, ownOrigin, parse, stringify } from "../natives";
 import type { Execute } from "./calls";
 import {
@@ -11,7 +12,6 @@ import {
   type Question,
   tell,
 } from "./cross-frame-messages";
-import { CallCancelled, CallRefused } from "./failures";
 import {
   type ListedTool,
   type ModelContext,

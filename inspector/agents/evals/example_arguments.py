@@ -6,9 +6,9 @@ from itertools import chain
 from random import Random
 
 from inspector.agents.evals.matchers import mismatch
-from inspector.audit.probe.patterns import text_matching
-from inspector.audit.probe.seen import SeenValues
-from inspector.audit.probe.values import Values
+from inspector.audit.probe.regex_examples import text_matching
+from inspector.audit.probe.schema_values import Values
+from inspector.audit.probe.seen_values import SeenValues
 from inspector.model.errors import SiteError
 from inspector.model.schemas import SchemaCheck
 from inspector.model.text import show_value

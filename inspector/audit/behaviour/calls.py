@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from inspector.analysis.step_effects import call_at, effects_of, muted_paths
-from inspector.audit.behaviour.answers import check_answer, visible_violations
 from inspector.audit.behaviour.evidence import Observed, path_words
-from inspector.audit.behaviour.screen import BoundElements, check_unbound
-from inspector.audit.behaviour.success import Successes, watches_a_store
-from inspector.audit.behaviour.writes import check_writes
+from inspector.audit.behaviour.false_success import Successes, watches_a_store
+from inspector.audit.behaviour.result_rules import check_answer, visible_violations
+from inspector.audit.behaviour.screen_rules import BoundElements, check_unbound
+from inspector.audit.behaviour.write_rules import check_writes
 from inspector.audit.findings import Finding, size_of
 from inspector.audit.rules import SEVERITIES
 from inspector.audit.words import words

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from inspector.analysis.appmap import app_map
 from inspector.audit.auditor import Auditor
 from inspector.audit.findings import ProbeCoverage, size_of
-from inspector.audit.probe.follow_up import FollowUp
+from inspector.audit.probe.confirm_and_shrink import FollowUp
 from inspector.audit.probe.inputs import Arguments
 from inspector.audit.probe.page import BudgetSpent, Place, ProbedPage, ProbedScreen, key_of
 from inspector.audit.words import intent_of

@@ -6,8 +6,8 @@ from typing import TypeAlias
 
 from inspector.analysis.random_ids import REFERENCE_WORDS, names_an_id
 from inspector.audit.findings import size_of
-from inspector.audit.probe.seen import SeenValues
-from inspector.audit.probe.values import Values
+from inspector.audit.probe.schema_values import Values
+from inspector.audit.probe.seen_values import SeenValues
 from inspector.model.schemas import SchemaCheck
 from inspector.model.tools import Tool
 from inspector.model.values import Json, is_number

@@ -11,7 +11,7 @@ from inspector.analysis.appmap import route_of
 from inspector.analysis.tool_results import unwrap
 from inspector.audit.behaviour.evidence import is_writing, lasting_writes
 from inspector.audit.probe.inputs import Arguments, Inputs
-from inspector.audit.probe.seen import SeenValues
+from inspector.audit.probe.seen_values import SeenValues
 from inspector.core.inspector import Inspector
 from inspector.core.page.reset import PageReset
 from inspector.model.calls import Call

@@ -6,7 +6,7 @@ from inspector.audit import rules
 from inspector.audit.findings import Finding
 from inspector.audit.schemas import Parameter, branches, choices, parameters, types_of
 from inspector.audit.static.forms import names_sensitive
-from inspector.audit.static.text import check_text
+from inspector.audit.static.unsafe_text import check_text
 from inspector.audit.words import intent_of, words
 from inspector.model.schemas import SchemaCheck, flatten
 from inspector.model.text import counted, show_value

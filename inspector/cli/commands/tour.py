@@ -15,7 +15,7 @@ from inspector.model.text import counted
 from inspector.scenarios.loading import load_scenario, require_variables
 from inspector.scenarios.runner import run_scenario
 from inspector.scenarios.scenario import Scenario, StepResult
-from inspector.scenarios.tour import bundled_tour, without_site
+from inspector.scenarios.tour_chapters import bundled_tour, without_site
 
 
 def configure(parser: ArgumentParser) -> None:

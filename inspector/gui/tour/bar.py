@@ -15,7 +15,7 @@ from inspector.gui.window_context import WindowContext
 from inspector.model.settings import Settings, settings_with
 from inspector.scenarios.loading import load_scenario
 from inspector.scenarios.scenario import Scenario
-from inspector.scenarios.tour import bundled_tour, without_site
+from inspector.scenarios.tour_chapters import bundled_tour, without_site
 
 
 class TourBar(Panel):

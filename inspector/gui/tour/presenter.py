@@ -12,7 +12,7 @@ from inspector.model.settings import Settings, settings_with
 from inspector.scenarios.loading import require_variables
 from inspector.scenarios.runner import ScenarioRun, target_of
 from inspector.scenarios.scenario import PlacedStep, Scenario
-from inspector.scenarios.tour import chapters_of, shown_by
+from inspector.scenarios.tour_chapters import chapters_of, shown_by
 
 # Autoplay leaves time to look at the result, and to read the caption aloud.
 SECONDS_TO_LOOK, SECONDS_PER_WORD = 2.0, 0.3

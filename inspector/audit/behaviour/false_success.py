@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from inspector.analysis.tool_results import unwrap
 from inspector.audit.behaviour import evidence
 from inspector.audit.behaviour.evidence import STORES, Observed
-from inspector.audit.behaviour.promises import (
+from inspector.audit.behaviour.expected_change import (
     VisibleState,
     has_something_to_remove,
     is_there_already,
