@@ -4,7 +4,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -39,13 +39,14 @@ def install_node_packages(*, with_tools: bool = False) -> None:
         sys.exit("npm could not install the packages that the bundles are built from.")
 
 
-def bundle(source: Path, folder: Path, *, production: bool = True) -> None:
+def bundle(source: Path, folder: Path, *, production: bool = True, aliases: Iterable[str] = ()) -> None:
     esbuild = shutil.which("esbuild", path=ROOT / "node_modules/.bin")
     if esbuild is None:
         raise RuntimeError("esbuild is missing: run `npm ci`.")
     mode = "production" if production else "development"
     options = ["--bundle", "--format=iife", "--target=es2022", "--jsx=automatic", "--log-level=warning"]
     options += [f'--define:process.env.NODE_ENV="{mode}"', *(["--minify"] if production else [])]
+    options += [f"--alias:{alias}" for alias in aliases]
     if (stand_ins := source.with_name("globals.ts")).exists():
         options.append(f"--inject:{stand_ins}")
     folder.mkdir(parents=True, exist_ok=True)

@@ -146,18 +146,18 @@ def build_site(tmp_path_factory):
     bundle = runpy.run_path(str(ROOT / "packaging/bundles.py"))["bundle"]
     built = {}
 
-    def build(entry, production=True):
+    def build(entry, production=True, aliases=()):
         entry = SITES / entry
-        if (entry, production) not in built:
-            folder = built[entry, production] = tmp_path_factory.mktemp(entry.stem)
-            bundle(entry, folder, production=production)
+        if (entry, production, aliases) not in built:
+            folder = built[entry, production, aliases] = tmp_path_factory.mktemp(entry.stem)
+            bundle(entry, folder, production=production, aliases=aliases)
             if (page := entry.with_name("index.html")).exists():
                 shutil.copy(page, folder)
             else:
                 html = f'<!doctype html><meta charset=utf-8><div id=root></div><script src="{entry.stem}.js">'
                 html += "</script>"
                 (folder / "index.html").write_text(html)
-        return built[entry, production]
+        return built[entry, production, aliases]
 
     return build
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from inspector.model.parity import Binding, ParityRow, Verdict
-from inspector.model.paths import format_path, leaves, plain_segments, value_at
+from inspector.model.paths import current_path, format_path, leaves, plain_segments, value_at
 from inspector.model.roots import root_rank
 from inspector.model.values import MISSING, Json, is_number
 
@@ -17,7 +17,7 @@ _TRUTH = {"TRUE": True, "YES": True, "ON": True, "FALSE": False, "NO": False, "O
 
 def check(binding: Binding, rendered: Json, state: Json) -> ParityRow:
     """`rendered` is the element's text or control value, or MISSING when it is not on screen."""
-    segments = plain_segments(binding.path)
+    segments = plain_segments(current_path(state, binding.path))
     value = MISSING if segments is None else value_at(state, segments)
     verdict: Verdict
     if rendered is MISSING:

@@ -16,6 +16,7 @@ Segment: TypeAlias = str | int
 Segments: TypeAlias = tuple[Segment, ...]
 
 _PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+_NUMBERED_STORE = re.compile(r"""\bredux(?:\.store\d+\b|\[["']store\d+["']\])""")
 
 
 @lru_cache(maxsize=4096)
@@ -95,8 +96,28 @@ def _key_of(selector: object) -> Segment:
     return key
 
 
+def without_store_number(path: str) -> str:
+    return _NUMBERED_STORE.sub("redux", path, count=1)
+
+
+def current_path(state: Json, path: str) -> str:
+    """Returns `redux.count` for `redux.store1.count` where no store goes by a number.
+
+    Paths that were written while StrictMode's twins were listed as two stores thus read the live one.
+    """
+    found = _NUMBERED_STORE.search(path)
+    root = found and plain_segments(f"{path[: found.start()]}redux")
+    stores = value_at(state, root) if root else MISSING
+    if stores is MISSING or (
+        isinstance(stores, dict) and any(re.fullmatch(r"store\d+", key) for key in stores)
+    ):
+        return path
+    return without_store_number(path)
+
+
 def select(value: Json, path: str) -> Json:
     """Returns one value (or MISSING) for a plain path, and a list for one that can match several."""
+    path = current_path(value, path)
     segments = plain_segments(path)
     return compile_path(path).find(value).values() if segments is None else value_at(value, segments)
 
@@ -128,7 +149,10 @@ class PathPatterns:
 
     @classmethod
     def of(cls, paths: Iterable[str]) -> "PathPatterns":
-        return cls(frozenset(_matchers(path) for path in paths))
+        written = list(paths)
+        # A path that ends at a numbered store would come to cover every store.
+        inside = [each for each in map(without_store_number, written) if not each.endswith("redux")]
+        return cls(frozenset(map(_matchers, written + inside)))
 
     def enter(self, key: Segment) -> "PathPatterns":
         """Returns the patterns as they apply below `key`. What lies inside a match is a match."""

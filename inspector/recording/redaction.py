@@ -25,6 +25,7 @@ from inspector.model.paths import (
     leaves,
     plain_segments,
     value_at,
+    without_store_number,
 )
 from inspector.model.roots import kind_of
 from inspector.model.text import parse_json_text
@@ -44,6 +45,8 @@ from inspector.recording.secrets import (
 T = TypeVar("T")
 _NO_PATTERNS = PathPatterns.of([])
 _BELOW_REDUX = re.compile(r"^(\$\.)?redux(?=\.\w|\[['\"])")
+_NAMED_STORE = re.compile(r"""^(?:\$\.)?redux(?:\.(\w+)|\[(['"])([^'"\\]+)\2\])""")
+_MOST_STORES = 100
 _MOST_LISTED_PATHS = 1000
 _MOST_PLACES = 20
 # Stand-ins for a path. The first is listed as it reads; the second is of a value that is not recorded.
@@ -53,6 +56,16 @@ _INPUT, _OUTSIDE = "secrets typed into the page", "not recorded"
 def _is_blank(value: Json) -> bool:
     """An empty field gives nothing away, and seeing it fill is useful."""
     return value is MISSING or value is None or value in ("", [], {})
+
+
+def _in_namesakes(path: str) -> str:
+    """Widens `redux.cart.card` to the further stores of that name, which go by `cart2`, `cart3` and so on."""
+
+    def numbered(found: re.Match[str]) -> str:
+        name = found[1] or found[3]
+        return "redux" + json.dumps([f"{name}{number}" for number in range(2, _MOST_STORES + 1)])
+
+    return _NAMED_STORE.sub(numbered, path)
 
 
 class Redactor:
@@ -66,11 +79,12 @@ class Redactor:
     def add_paths(self, paths: Iterable[str]) -> bool:
         """Returns whether any of them is new."""
         wanted = self.paths | set(paths)
+        wanted |= set(map(without_store_number, wanted))
         # A second store moves the first one down under its name, and its secrets have to move with it.
         wanted |= {_BELOW_REDUX.sub("redux[*]", path) for path in wanted}
         if wanted == self.paths:
             return False
-        self._patterns, self.paths = PathPatterns.of(wanted), wanted
+        self._patterns, self.paths = PathPatterns.of([*wanted, *map(_in_namesakes, wanted)]), wanted
         return True
 
     def learn(self, secret: str) -> None:

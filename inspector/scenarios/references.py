@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from inspector.model.errors import InputError, did_you_mean
-from inspector.model.paths import Segments, plain_segments, select, value_at
+from inspector.model.paths import Segments, current_path, plain_segments, select, value_at
 from inspector.model.text import show_value
 from inspector.model.values import MISSING, REDACTED, Json, Secret
 from inspector.recording.known_secrets import SHORTEST_TRACKED
@@ -66,7 +66,7 @@ def shown_at(value: Json, segments: Segments) -> Json:
 
 
 def shown_by_path(value: Json, path: str) -> Json:
-    segments = plain_segments(path)
+    segments = plain_segments(current_path(value, path))
     return select(value, path) if segments is None else shown_at(value, segments)
 
 

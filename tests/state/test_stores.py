@@ -1,4 +1,11 @@
-"""Production builds with no line of ours in them."""
+"""Builds of the real libraries, with no line of ours in them."""
+
+import json
+
+import pytest
+
+REACT_18 = ("react=react-v18", "react-dom=react-dom-v18")
+BUILDS = {"19-dev": (False, ()), "18-dev": (False, REACT_18), "19": (True, ()), "18": (True, REACT_18)}
 
 
 async def test_redux_toolkit(open_app, changes):
@@ -40,6 +47,115 @@ async def test_pinia(open_app, changes):
     first, second = [await inspector.call("toggle") for _ in range(2)]
     assert (first.actions, changes(first)) == (["theme/toggle"], [("pinia.theme", ..., {"dark": True})])
     assert changes(second) == [("pinia.theme.dark", True, False)]
+
+
+@pytest.mark.parametrize("production", [True, False])
+async def test_pinia_reads_every_kind_of_ref_and_no_effect_comes_to_depend_on_it(open_app, production):
+    def state(n):
+        direct = dict.fromkeys(["spread", "property", "getter", "stored", "locked"], n)
+        inside = {"shallow": {"n": n}, "flat": {"inner": n}, "nested": {"list": [n], "derived": n}}
+        return {"refs": direct | inside, "options": {"stored": n}}
+
+    inspector = await open_app("refs.js", production)
+    assert inspector.state["pinia"] == state(0)
+    await inspector.call("act_in_effect")
+    await inspector.call("set", {"n": 1})
+    assert inspector.state["pinia"] == state(1)
+    assert inspector.read("ui..runs") == ["1"]
+
+
+@pytest.fixture
+def open_strict(open_page, build_site, request, until):
+    async def open_(build, redact=(), **options):
+        folder = build_site(request.path.with_name("pages") / "strict.jsx", *BUILDS[build])
+        body = f"<div id=root></div><script>options = {json.dumps(options)}</script>"
+        inspector = await open_page(body, (folder / "strict.js").read_text(), redact=list(redact))
+        await until(inspector, lambda: "redux" in inspector.state)
+        return inspector
+
+    return open_
+
+
+@pytest.mark.parametrize("build", ["19-dev", "18-dev"])
+@pytest.mark.parametrize("made", ["state", "memo", "ref", "argument", "body", "class"])
+@pytest.mark.parametrize(("library", "name"), [("redux", None), ("zustand", "cart")])
+async def test_the_store_that_strict_mode_keeps_is_watched(open_strict, changes, build, made, library, name):
+    inspector = await open_strict(build, library=library, made=made, name=name)
+    assert inspector.state["redux"] == {"count": 0, "id": inspector.read("ui..shown0")[0]}
+    for count, tool in enumerate(["add", "add_to_every_store"]):
+        call = await inspector.call(tool)
+        assert (call.actions, changes(call)) == (["add"], [("redux.count", count, count + 1)])
+
+
+@pytest.mark.parametrize("build", BUILDS)
+@pytest.mark.parametrize(
+    ("options", "names"),
+    [
+        ({"library": "zustand"}, ["store1", "store2"]),
+        ({"library": "redux", "name": "cart"}, ["cart", "cart2"]),
+        ({"library": "zustand", "name": "cart", "shared": True}, ["cart", "cart2"]),
+    ],
+)
+async def test_two_providers_have_a_store_each(open_strict, changes, build, options, names):
+    inspector = await open_strict(build, made="state", providers=2, **options)
+    assert list(inspector.state["redux"]) == names
+    for index in (1, 0):
+        assert changes(await inspector.call("add", {"index": index})) == [
+            (f"redux.{names[index]}.count", 0, 1)
+        ]
+
+
+@pytest.mark.parametrize("build", BUILDS)
+async def test_a_later_store_of_the_same_name_replaces_only_an_unmounted_one(open_strict, changes, build):
+    inspector = await open_strict(
+        build, library="zustand", made="state", name="cart", redact=["redux.cart.id"]
+    )
+    await inspector.call("add")
+    assert ("redux.count", 1, 0) in changes(await inspector.call("render", {"keys": ["b"]}))
+    assert changes(await inspector.call("add")) == [("redux.count", 0, 1)]
+    await inspector.call("render", {"keys": ["b", "c"]})
+    assert inspector.recording.latest.state["redux"] == {
+        "cart": {"count": 1, "id": "[redacted]"},
+        "cart2": {"count": 0, "id": "[redacted]"},
+    }
+    assert changes(await inspector.call("add", {"index": 1})) == [("redux.cart2.count", 0, 1)]
+
+
+@pytest.mark.parametrize("build", BUILDS)
+async def test_a_named_store_that_a_later_render_throws_away_is_passed_over(open_strict, changes, build):
+    inspector = await open_strict(build, library="redux", made="argument", name="cart")
+    assert changes(await inspector.call("render", {"keys": ["a"]})) == []
+    assert changes(await inspector.call("add")) == [("redux.count", 0, 1)]
+
+
+@pytest.mark.parametrize("build", ["19-dev", "18-dev"])
+async def test_a_twin_that_only_a_closure_holds_is_watched(open_strict, changes, build):
+    inspector = await open_strict(build, library="zustand", made="closure", shared=True)
+    assert changes(await inspector.call("add")) == [("redux.count", 0, 1)]
+
+
+async def test_stores_that_an_effect_makes_and_closes_keep_their_numbers(open_strict, changes):
+    inspector = await open_strict("19-dev", library="zustand", made="effect", providers=2)
+    assert changes(await inspector.call("add", {"index": 1})) == [("redux.store2.count", 0, 1)]
+    assert set(inspector.state["redux"]) == {"store1", "store2"}
+
+
+async def test_a_path_that_names_a_twin_by_its_number_reads_the_live_store(open_strict):
+    inspector = await open_strict("18-dev", library="redux", made="state", redact=["redux.store2.id"])
+    await inspector.call("add")
+    assert [inspector.read(path) for path in ("redux.store1.count", '$.redux["store2"].count')] == [1, 1]
+    assert inspector.recording.latest.state["redux"] == {"count": 1, "id": "[redacted]"}
+
+
+async def test_a_hot_reload_replaces_a_store_until_the_old_one_acts(open_scripted, changes):
+    make = "const make = (n) => { const link = __REDUX_DEVTOOLS_EXTENSION__.connect({name: 'a'});"
+    inspector, run = await open_scripted(
+        script=f"{make} link.init({{n}}); return link; }}; var old = make(1);"
+    )
+    assert changes(await run("window.fresh = make(2)")) == [("redux.n", 1, 2)]
+    assert changes(await run("fresh.send('up', {n: 3})")) == [("redux.n", 2, 3)]
+    await run("old.send('up', {n: 4})")
+    assert inspector.state["redux"] == {"a": {"n": 4}, "a2": {"n": 3}}
 
 
 async def test_react_state_without_its_machinery(open_app, changes):

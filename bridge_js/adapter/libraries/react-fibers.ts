@@ -19,6 +19,7 @@ export interface Fiber {
   type: { displayName?: string; name?: string; render?: Fiber["type"] };
   elementType?: { WrappedComponent?: unknown };
   stateNode: unknown;
+  memoizedProps: unknown;
   memoizedState: unknown;
   dependencies?: { firstContext: ContextUse | null } | null;
   return: Fiber | null;
@@ -32,13 +33,42 @@ export interface FiberListener {
   unmounted(fiber: Fiber): void;
 }
 
+export interface RenderListener {
+  repeatEnded(): void;
+  committed(): void;
+}
+
+interface Root {
+  current: Fiber;
+}
+
 export const CLASS_COMPONENT = 1;
 // Function, class, forwardRef and memo.
 const COMPONENTS = new Set([0, CLASS_COMPONENT, 11, 15]);
 const GLOBAL = "__REACT_DEVTOOLS_GLOBAL_HOOK__";
 
 const joined = new WeakSet<object>();
-const knownRoots = new WeakSet<object>();
+const mountedRoots = new Set<Root>();
+let renderListener: RenderListener | undefined;
+let repeats = 0;
+
+export function onRenderEvents(listener: RenderListener): void {
+  renderListener = listener;
+}
+
+/** Whether StrictMode is running a component, an initializer or an effect for the second time. */
+export function isRepeating(): boolean {
+  return repeats > 0;
+}
+
+export function* mountedFibers(): Generator<Fiber> {
+  const waiting = [...mountedRoots].map((root) => root.current);
+  for (let fiber = waiting.pop(); fiber; fiber = waiting.pop()) {
+    yield fiber;
+    if (fiber.sibling) waiting.push(fiber.sibling);
+    if (fiber.child) waiting.push(fiber.child);
+  }
+}
 
 /** On the prototype, because the real extension installs nothing where the window has a hook of its own. */
 export function supplyHook(): void {
@@ -64,6 +94,13 @@ export function joinHook(listener: FiberListener): void {
   intercept(hook, "onCommitFiberRoot", (earlier, args) => {
     earlier(...args);
     walk(args[1], listener);
+    renderListener?.committed();
+  });
+  if (!("setStrictMode" in hook)) Reflect.set(hook, "setStrictMode", () => {});
+  intercept(hook, "setStrictMode", (earlier, args) => {
+    repeats = Math.max(0, repeats + (args[1] ? 1 : -1));
+    if (repeats === 0) renderListener?.repeatEnded();
+    earlier(...args);
   });
   intercept(hook, "onCommitFiberUnmount", (earlier, args) => {
     earlier(...args);
@@ -72,9 +109,10 @@ export function joinHook(listener: FiberListener): void {
 }
 
 /** A subtree that React skipped still has the same first child as before. */
-function walk(root: { current: Fiber }, listener: FiberListener): void {
-  const whole = !knownRoots.has(root);
-  knownRoots.add(root);
+function walk(root: Root, listener: FiberListener): void {
+  const whole = !mountedRoots.has(root);
+  if (root.current.child) mountedRoots.add(root);
+  else mountedRoots.delete(root);
   const waiting = [root.current];
   for (let fiber = waiting.pop(); fiber; fiber = waiting.pop()) {
     const before = whole ? null : fiber.alternate;

@@ -1,5 +1,6 @@
 /** The `pinia` root: each store's state by its id. Pinia is found on the element that Vue is mounted on. */
 
+import { apply } from "../natives";
 import type { Plain, PlainObject } from "../protocol";
 import { Capturer, emptyObject } from "../state-capture";
 import { addSource, reportAction, type Source, stateChanged } from "../state-reporting";
@@ -16,7 +17,7 @@ interface Store {
 }
 interface Pinia {
   _s: Map<string, Store>;
-  state: object;
+  state: { constructor: new (value: unknown) => { value: unknown[] } };
   use(plugin: (context: { store: Store }) => void): void;
 }
 interface Mount extends Element {
@@ -25,7 +26,7 @@ interface Mount extends Element {
 interface Reactive {
   __v_raw?: object;
   __v_isRef?: boolean;
-  _value?: unknown;
+  value?: unknown;
 }
 
 // A hydrated app's element has no mark.
@@ -44,7 +45,9 @@ const source: Source = {
       for (const [id, store] of pinia._s) {
         const seen = watchStore(store);
         // Nothing announces a change made outside an action; `$subscribe` would walk the state on each write.
-        if (seen.stale || thorough) seen.value = seen.capturer.capture(stateOf(pinia, id));
+        if (seen.stale || thorough) {
+          seen.value = untracked(pinia, () => seen.capturer.capture(stateOf(pinia, id)));
+        }
         seen.stale = false;
         value ??= emptyObject();
         value[id] = seen.value ?? null;
@@ -92,10 +95,19 @@ function watchStore(store: Store) {
 }
 
 function stateOf(pinia: Pinia, id: string): unknown {
-  return Reflect.get(unwrapped(unwrapped(pinia.state) as object) as object, id);
+  return Reflect.get(unwrapped(unwrapped(pinia.state as object) as object) as object, id);
 }
 
-/** Reading through Vue's proxies would make a running effect depend on the whole state. */
+/**
+ * Keeps a running effect from coming to depend on what is read. A page does not expose Vue's `pauseTracking`,
+ * but the `push` of a reactive array pauses tracking while it calls the `push` of its receiver.
+ */
+function untracked<Value>(pinia: Pinia, read: () => Value): Value {
+  const reactiveArray = new pinia.state.constructor([]).value;
+  return apply(reactiveArray.push, { push: read }, []) as Value;
+}
+
+/** Raw objects are faster to walk than Vue's proxies. A ref has to be asked, since many compute their value. */
 function unwrapped(raw: Reactive): unknown {
-  return raw.__v_raw ?? (raw.__v_isRef ? raw._value : raw);
+  return raw.__v_raw ?? (raw.__v_isRef ? raw.value : raw);
 }

@@ -7,23 +7,19 @@ import {
   standInForDevtools,
 } from "../libraries/redux-devtools";
 import { noteStored, storeChanged } from "../libraries/store-objects";
-import { exceeds } from "../limits";
+import { StorePlaces } from "../libraries/store-places";
 import { messageOf } from "../natives";
 import type { Plain } from "../protocol";
 import { Capturer, emptyObject } from "../state-capture";
 import { addSource, reportAction, type Source, stateChanged } from "../state-reporting";
 import { attachedApp } from "./app";
 
-const MOST_STORES = 100;
-
-const stores = new Map<string, WatchedStore>();
-let unnamed = 0;
+const places = new StorePlaces<WatchedStore>();
 
 const source: Source = {
   root: "redux",
   read() {
-    if (stores.size === 0) return undefined;
-    const listed = [...stores].filter(([, store]) => store.state !== undefined && !store.belongsToApp());
+    const listed = places.shown().filter(([, store]) => store.state !== undefined && !store.belongsToApp());
     if (listed.length <= 1) return listed[0]?.[1].read();
     const value = emptyObject();
     for (const [name, store] of listed) value[name] = store.read() ?? null;
@@ -33,17 +29,18 @@ const source: Source = {
 
 export function watch(): void {
   addSource(source);
+  places.watchRenders();
   standInForDevtools((config, enhanced) => new WatchedStore(config, enhanced));
 }
 
 /** Whether this is the whole state of a store that `app` or `redux` shows. */
 export function isKnownState(state: unknown): boolean {
-  return state === appState() || [...stores.values()].some((store) => store.state === state);
+  return state === appState() || places.shown().some(([, store]) => store.state === state);
 }
 
 /** The states of the known stores that are not Redux's, and so cannot be recognised by their provider. */
 export function looseStates(): unknown[] {
-  const all = [...stores.values()];
+  const all = places.shown().map(([, store]) => store);
   const loose = all.filter((store) => !store.enhanced).map((store) => store.state);
   const app = appState();
   return app === undefined || all.some((store) => store.state === app) ? loose : [...loose, app];
@@ -59,7 +56,7 @@ function appState(): unknown {
 
 class WatchedStore implements Listener {
   state: unknown;
-  private readonly name: string;
+  readonly givenName: string;
   private capturer = new Capturer(true, noteStored);
   private value: Plain | undefined;
   private stale = false;
@@ -70,10 +67,8 @@ class WatchedStore implements Listener {
     private readonly config: DevtoolsConfig,
     readonly enhanced: boolean,
   ) {
-    // A store that comes again under its name, as on a hot reload, takes the old one's place.
-    this.name = config.name ? String(config.name) : `store${++unnamed}`;
-    stores.set(this.name, this);
-    if (exceeds(stores.size, MOST_STORES, "stores")) stores.delete(stores.keys().next().value ?? "");
+    this.givenName = config.name ? String(config.name) : "";
+    places.add(this);
   }
 
   update(state: unknown, action?: DevtoolsAction): void {
@@ -81,6 +76,7 @@ class WatchedStore implements Listener {
     if (state === this.state && !this.enhanced) this.capturer = new Capturer(true, noteStored);
     this.state = state;
     this.stale = true;
+    if (!places.acted(this)) return;
     storeChanged();
     // The SDK names the transitions of its own store.
     const name = action && !this.belongsToApp() ? this.nameOf(action) : undefined;
@@ -89,7 +85,7 @@ class WatchedStore implements Listener {
   }
 
   close(): void {
-    if (stores.get(this.name) === this) stores.delete(this.name);
+    places.remove(this);
     stateChanged();
   }
 

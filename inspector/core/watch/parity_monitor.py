@@ -11,7 +11,7 @@ from inspector.core.watch.state_mirror import StateMirror
 from inspector.core.watch.step_attribution import StepAttribution
 from inspector.model.events import ParityChecked
 from inspector.model.parity import Binding, ParityRow
-from inspector.model.paths import Segments, format_path, plain_segments, value_at
+from inspector.model.paths import Segments, format_path, plain_segments, select
 from inspector.model.values import MISSING, Json, copy_value, same_value
 
 _LOOK_AGAIN_SECONDS = 0.2
@@ -119,7 +119,7 @@ class ParityMonitor:
     def _compare(self, step: int) -> None:
         state = self._mirror.state
         for watched in self._all():
-            value = MISSING if watched.segments is None else value_at(state, watched.segments)
+            value = MISSING if watched.segments is None else select(state, watched.binding.path)
             old = watched.row
             redrawn = old is None or not same_value(old.rendered, watched.rendered)
             if not redrawn and old is not None and same_value(old.value, value):
