@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from inspector.core.inspector import Inspector
     from inspector.core.sync_inspector import SyncInspector
     from inspector.manifest.python_app import ManifestApp
-    from inspector.model.calls import Call
+    from inspector.model.calls import Call, StepReport
     from inspector.model.changes import Change
     from inspector.model.errors import InputError, InspectorError, SetupError, SiteError
     from inspector.model.settings import Settings
@@ -29,6 +29,7 @@ __all__ = [
     "Settings",
     "SetupError",
     "SiteError",
+    "StepReport",
     "SyncInspector",
     "Tool",
 ]
@@ -39,7 +40,7 @@ _MODULES = {
     "core.sync_inspector": ["SyncInspector"],
     "core.inspector": ["Inspector"],
     "manifest.python_app": ["ManifestApp"],
-    "model.calls": ["Call"],
+    "model.calls": ["Call", "StepReport"],
     "model.changes": ["Change"],
     "model.errors": ["InputError", "InspectorError", "SetupError", "SiteError"],
     "model.settings": ["Settings"],

@@ -1,18 +1,27 @@
 /** Injected into every document before its own scripts. It observes, and leaves the page's behaviour alone. */
 
-import { followTasks } from "./async-tracking";
-import { begin, onCauseBoundary, report, settle } from "./causes";
+import { begin, report } from "./causes";
 import { control } from "./control";
 import { fixClock, seedRandom } from "./fixed-clock-and-seed";
-import { interruptTyping, watchGestures } from "./gestures";
+import { watchGestures } from "./gestures";
 import { defineHidden, keys, listen } from "./natives";
 import { deliver } from "./outbox";
 import { watchBindings } from "./parity-bindings";
 import { config } from "./protocol";
 import { watchScheduling } from "./race-scheduling";
 import { followRequests } from "./requests";
-import { pollState, readState } from "./state-reporting";
+import { settle } from "./settling";
+import { pollState } from "./state-reporting";
 import { api, watchTools } from "./tools";
+import { followAnimations } from "./tracing/animations";
+import { readAtBoundaries } from "./tracing/boundaries";
+import { attributeErrors } from "./tracing/errors";
+import { followDialogs, followFrames, followNavigations } from "./tracing/navigation";
+import { followScripts } from "./tracing/scripts";
+import { expectPush, followSockets } from "./tracing/sockets";
+import { followTimers } from "./tracing/timers";
+import { followWebApis } from "./tracing/web-apis";
+import { followWorkers } from "./tracing/workers";
 
 declare function require(file: string): { watch(): void };
 
@@ -41,15 +50,21 @@ function start(): void {
   const load = begin("load");
   report({ type: "hello", url: location.href, api, name: frameName(), late: config.late });
   deliver();
-  onCauseBoundary((thorough, next) => {
-    interruptTyping(next);
-    readState(thorough);
-  });
+  readAtBoundaries();
 
   if (config.clock !== null) fixClock(config.clock);
   if (config.seed !== null) seedRandom(config.seed);
-  followTasks();
-  followRequests();
+  followTimers();
+  followWebApis();
+  followWorkers();
+  followSockets();
+  followScripts();
+  followAnimations();
+  followNavigations();
+  followFrames();
+  followDialogs();
+  attributeErrors();
+  followRequests(expectPush);
   watchScheduling();
   watchTools();
   watchGestures();

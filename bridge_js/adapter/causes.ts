@@ -1,11 +1,27 @@
 /**
- * Who is acting right now. A cause is entered when its code starts to run, and stays current through the
- * microtasks that follow. What changed is read whenever the cause changes, so nothing is credited to the next.
+ * Who is acting right now. A cause is entered when a task that it started begins to run, and left when that
+ * task ends. What changed is read at each such boundary, so nothing is credited to the next cause.
  */
 
-import { afterTurn, clearTimer, setTimer } from "./natives";
-import { deliver, post } from "./outbox";
-import { config, type Report } from "./protocol";
+import { afterTask, now } from "./natives";
+import { post } from "./outbox";
+import type { Report } from "./protocol";
+
+// A poll or a clock that a step started becomes the page's own this long after the step.
+const REPEATS_OWNED_MS = 30_000;
+// The inspector tells of a script that a step asked for only just after the step has ended.
+const WATCHFUL_AFTER_STEP_MS = 300;
+const MOST_REMEMBERED = 2000;
+
+/** Something that a cause has started and that has not finished. */
+export interface Work {
+  /** How a person is told of it. Without this it may never come, and so it is never called pending. */
+  what?: string;
+  /** When it will finish, if that is known. */
+  due?: number;
+  /** A load, a confirmation and a replay of a version 1 recording do not wait for it. */
+  slow?: boolean;
+}
 
 let lastId = -1;
 
@@ -18,144 +34,192 @@ export class Cause {
   /** Set when a gesture turns out to be the answer that a call was waiting for. */
   successor: Cause | undefined;
   settling: Promise<void> | undefined;
+  deadline: number | undefined;
+  closedAt: number | undefined;
   stirred = false;
-  pending = 0;
-  readonly onIdle: (() => void)[] = [];
+  transitions = 0;
+  readonly work = new Set<Work>();
+  readonly onRelease: (() => void)[] = [];
 
   constructor(readonly kind: "page" | "load" | "call" | "gesture") {}
 
   /** Keeps the cause from settling until the returned function is called. */
-  hold(): () => void {
-    let held = true;
-    this.pending++;
-    return () => {
-      if (held && --this.pending === 0) this.wake();
-      held = false;
-    };
+  hold(work: Work): () => void {
+    if (this.kind === "page" || (this.kind === "load" && work.slow)) return () => {};
+    this.work.add(work);
+    return () => this.work.delete(work) && this.wake();
   }
 
   wake(): void {
-    for (const waiter of this.onIdle.splice(0)) waiter();
+    for (const waiter of this.onRelease.splice(0)) waiter();
   }
+}
+
+/** What a task hands on to the tasks that it starts. */
+export interface Context {
+  cause: Cause;
+  uncertain?: boolean;
+  /** The latest timers that led here, by which one that sets itself again is recognised. */
+  timers?: readonly string[];
+  repeats?: boolean;
+  isFrame?: boolean;
+  /** Nobody asked for this, so no step in another frame can be behind it either. */
+  pushed?: boolean;
 }
 
 export const PAGE = new Cause("page");
-
 /** The most recently active comes last. */
 export const openCauses = new Set<Cause>();
+export let context: Context = { cause: PAGE };
 export let current = PAGE;
-/** The current cause is a guess among several. */
-export let uncertain = false;
-/** Counts entries of calls and gestures, to tell whether one ran between two moments. */
-export let entries = 0;
+/** Count the traced tasks of steps and of the page, to tell whether one ran between two moments. */
+export const entries = { actor: 0, page: 0, frames: 0 };
 
-let readChanges: (thorough: boolean, next: Cause) => void = () => {};
-let returning = false;
+/** The last traced task of a step, and of anybody. */
+export const lastRan = { actor: { cause: PAGE, at: 0 }, any: { cause: PAGE, at: 0 } };
 
-export function onCauseBoundary(read: typeof readChanges): void {
-  readChanges = read;
-}
+export const hooks = {
+  /** Reads what has changed so far. Left undefined, `thorough` is decided by who leaves and who comes. */
+  boundary(_next: Cause, _thorough?: boolean): void {},
+  /** Looks for a clue to who is behind a task that nothing has traced. */
+  untraced(): void {},
+  /** Returns who is likeliest to be behind such a task, if there is a better guess than the open steps. */
+  expected: (): Context | undefined => undefined,
+  /** Returns whether the page has lately been changing itself in tasks that nothing traced. */
+  hasUntracedActivity: () => false,
+};
+
+const history: { at: number; cause: Cause }[] = [];
+const recent = new Map<number, Cause>();
+let inTask = false;
+let leaving = false;
+let watchfulUntil = 0;
 
 export function report(message: Report, cause: Cause = current): void {
   post({ ...message, cause: cause.id });
-}
-
-/** With `begunAlready`, the browser has changed a control before telling us, and that belongs to this cause. */
-export function begin(kind: Cause["kind"], begunAlready = false): Cause {
-  const cause = new Cause(kind);
-  readChanges(!begunAlready, cause);
-  current = cause;
-  uncertain = false;
-  openCauses.add(cause);
-  enter(cause);
-  return cause;
-}
-
-export function enter(wanted: Cause, guessed = false): void {
-  const heir = wanted.successor ?? wanted;
-  const cause = openCauses.has(heir) ? heir : PAGE;
-  switchTo(cause, guessed);
-  if (cause !== PAGE) {
-    entries++;
-    openCauses.delete(cause);
-    openCauses.add(cause);
-  }
-  // The next task may be one that we cannot trace, such as a socket's message.
-  if (!returning && (cause.dormant || openCauses.size > (cause === PAGE ? 0 : 1))) {
-    returning = true;
-    afterTurn(() => {
-      returning = false;
-      enterLikeliest();
-    });
-  }
-}
-
-export function activeCauses(): Cause[] {
-  return [...openCauses].filter((cause) => !cause.dormant);
-}
-
-export function enterLikeliest(): void {
-  const active = activeCauses();
-  switchTo(active.at(-1) ?? PAGE, active.length > 1);
 }
 
 export function isActor(cause: Cause): boolean {
   return cause.kind === "call" || cause.kind === "gesture";
 }
 
-/** Enters a cause again after it has settled, unless somebody else has acted since. */
-export function reopen(cause: Cause): void {
-  if (cause.id !== lastId) return;
-  if (!openCauses.has(cause)) cause.settling = undefined;
+export function activeCauses(): Cause[] {
+  return [...openCauses].filter((cause) => !cause.dormant);
+}
+
+export function causeWithId(id: number | null): Cause | undefined {
+  return recent.get(id ?? -1);
+}
+
+/** Returns who was running at a moment. The clock is coarse, so a step wins a tie. */
+export function causeAt(time: number): Cause {
+  const last = history.findLastIndex(({ at }) => at <= time);
+  const tied = history[last]?.at === time ? history.slice(Math.max(0, last - 1), last + 1) : [];
+  return (tied.find(({ cause }) => isActor(cause)) ?? history[last])?.cause ?? PAGE;
+}
+
+/** Returns the context in which to run work that is being started now. */
+export function here(): Context {
+  if (!inTask) hooks.untraced();
+  return context;
+}
+
+/** With `begunAlready`, the browser has changed a control before telling us, and that belongs to this cause. */
+export function begin(kind: Cause["kind"], begunAlready = false): Cause {
+  const cause = new Cause(kind);
+  here();
+  hooks.boundary(cause, !begunAlready);
+  recent.set(cause.id, cause);
+  if (recent.size > MOST_REMEMBERED) recent.delete(recent.keys().next().value ?? 0);
   openCauses.add(cause);
+  become({ cause });
   enter(cause);
-  settle(cause);
+  return cause;
 }
 
-function switchTo(cause: Cause, guessed: boolean): void {
-  // Where causes overlap, what a quick read misses would later be credited to the wrong one.
-  const overlapping = isActor(current) && (current.dormant || isActor(cause));
-  if (cause !== current || guessed !== uncertain) readChanges(overlapping, cause);
-  current = cause;
-  uncertain = guessed;
+export function isLatest(cause: Cause): boolean {
+  return cause.id === lastId;
 }
 
-/** Lets `heir` take over from the current cause, with the changes that have not been read yet. */
+export function close(cause: Cause): void {
+  openCauses.delete(cause);
+  cause.closedAt = now();
+  if (isActor(cause)) watchFor(WATCHFUL_AFTER_STEP_MS);
+  enterLikeliest();
+}
+
+/** Has the page's tasks read one by one for a while, although no step is open. */
+export function watchFor(ms: number): void {
+  watchfulUntil = Math.max(watchfulUntil, now() + ms);
+}
+
+export function enter(cause: Cause): void {
+  resume({ cause });
+}
+
+/** Enters a task's context, also long after its step has ended. */
+export function resume(wanted: Context): void {
+  here();
+  const cause = ownerOf(wanted);
+  switchTo(
+    cause === wanted.cause ? wanted : { ...wanted, cause, uncertain: wanted.uncertain && cause !== PAGE },
+  );
+  entries[isActor(cause) ? "actor" : wanted.isFrame ? "frames" : "page"]++;
+  lastRan.any = { cause, at: now() };
+  if (isActor(cause)) lastRan.actor = lastRan.any;
+  if (openCauses.delete(cause)) openCauses.add(cause);
+  inTask = true;
+  if (leaving || (cause === PAGE && openCauses.size === 0 && now() > watchfulUntil)) return;
+  leaving = true;
+  afterTask(leave);
+}
+
+export function ownerOf({ cause, repeats }: Context): Cause {
+  const heir = cause.successor ?? cause;
+  if (openCauses.has(heir)) return heir;
+  return isActor(heir) && !(repeats && now() - (heir.closedAt ?? 0) > REPEATS_OWNED_MS) ? heir : PAGE;
+}
+
+function leave(): void {
+  leaving = inTask = false;
+  lastRan.any.at = now();
+  const next = likeliest();
+  // A step that is about to end is read then, and a load is the page's anyway.
+  const isReadSoon = current.kind === "load" || (current.settling && current.work.size === 0);
+  if (next.cause === current && !next.uncertain === !context.uncertain && !isReadSoon)
+    hooks.boundary(current, undefined);
+  switchTo(next);
+}
+
+/** Between traced tasks, whatever happens is credited to the step that was last active. */
+function likeliest(): Context {
+  const active = activeCauses();
+  const cause = active.at(-1) ?? PAGE;
+  const uncertain = active.length > 1 || (isActor(cause) && hooks.hasUntracedActivity());
+  return hooks.expected() ?? { cause, uncertain };
+}
+
+export function enterLikeliest(): void {
+  switchTo(likeliest());
+}
+
+function switchTo(next: Context): void {
+  if (next.cause !== current || !next.uncertain !== !context.uncertain) hooks.boundary(next.cause, undefined);
+  become(next);
+}
+
+/** Makes a context current with no reading first, so that it gets the changes that have not been read yet. */
+export function become(next: Context, since = 0): void {
+  if (next.cause !== current) {
+    history.push({ at: since ? Math.max(since, history.at(-1)?.at ?? 0) : now(), cause: next.cause });
+    if (history.length > 2 * MOST_REMEMBERED) history.splice(0, MOST_REMEMBERED);
+  }
+  context = next;
+  current = next.cause;
+}
+
+/** Lets `heir` take over from the current cause. */
 export function handOver(heir: Cause): void {
   current.successor = heir;
-  current = heir;
-}
-
-const turn = () => new Promise<void>(afterTurn);
-
-/** Closes the cause once nothing that it started is pending. A cause that started nothing waits two turns. */
-export function settle(cause: Cause): Promise<void> {
-  cause.settling ??= quiet(cause).then((complete) => {
-    if (current === cause || activeCauses().length === 1) {
-      switchTo(cause.successor ?? cause, uncertain);
-      readChanges(true, current);
-    }
-    openCauses.delete(cause);
-    enterLikeliest();
-    report({ type: "settled", complete }, cause);
-    deliver();
-  });
-  return cause.settling;
-}
-
-/** Resolves to false if work was still pending when the time for settling ran out. */
-export async function quiet(cause: Cause): Promise<boolean> {
-  let expired = false;
-  const deadline = setTimer(() => {
-    expired = true;
-    cause.wake();
-  }, config.settle * 1000);
-  for (let quietTurns = 0; quietTurns < 2 && !expired; ) {
-    if (cause.pending > 0) await new Promise<void>((resolve) => cause.onIdle.push(resolve));
-    cause.stirred = false;
-    await turn();
-    quietTurns = cause.stirred || cause.pending > 0 ? 0 : quietTurns + 1;
-  }
-  clearTimer(deadline);
-  return cause.pending === 0;
+  become({ cause: heir });
 }

@@ -1,26 +1,29 @@
 /** What the inspector can ask of a document. inspector/browser/document.py is the caller. */
 
-import { stay } from "./async-tracking";
-import { enter, enterLikeliest, openCauses, PAGE, settle } from "./causes";
+import { causeWithId, enter, enterLikeliest, openCauses, PAGE } from "./causes";
 import { flush, refresh } from "./flush";
 import { expectCall } from "./forms/native-form-calls";
 import { describeForms, formNamed } from "./forms/scan";
 import { fieldsOf, submitButtonOf } from "./forms/schema";
-import { parse } from "./natives";
+import { now, parse } from "./natives";
 import { deliver, disconnect, heard } from "./outbox";
 import { highlight, pick, setBindings } from "./parity-bindings";
 import { type BindingReport, config } from "./protocol";
 import { scheduling } from "./race-scheduling";
+import { pendingOf, quiet, settle } from "./settling";
 import { capture } from "./state-capture";
 import { readState } from "./state-reporting";
 import { olderTools, supplied } from "./tools";
 import { claims, registered } from "./tools/registration";
+import { stay } from "./tracing/navigation";
+import { awaitScripts, scriptLoaded } from "./tracing/scripts";
 import { isSecret } from "./ui/controls";
+
+// A tool that heeds its signal needs a few tasks to close its dialog and answer.
+const STOPPING_MS = 100;
 
 const running = new Map<number, AbortController>();
 let submitButton: Element | undefined;
-
-const causeWithId = (id: number | null) => [...openCauses].find((cause) => cause.id === id);
 
 export const control = {
   document,
@@ -31,6 +34,8 @@ export const control = {
   parse,
   scheduling,
   stay,
+  awaitScripts,
+  scriptLoaded,
   pick,
   highlight,
   olderTools,
@@ -117,13 +122,16 @@ export const control = {
     flush();
   },
 
-  /** The call goes on, but nobody waits for it. Only what it provably does is still credited to it. */
-  setAside(id: number | null, forGood: boolean): void {
-    flush();
+  /** The call goes on, but nobody waits for it. Returns what is pending of it once it has had time to stop. */
+  async setAside(id: number | null, forGood: boolean): Promise<string[]> {
     const cause = causeWithId(id);
-    if (cause) cause.dormant = cause.abandoned = true;
-    if (cause && forGood) settle(cause);
+    if (cause && !forGood) await quiet(cause, now() + STOPPING_MS);
+    flush();
+    if (!cause) return [];
+    cause.dormant = cause.abandoned = true;
+    if (forGood) settle(cause);
     enterLikeliest();
+    return cause.settling ? pendingOf(cause) : ["the tool's own code", ...pendingOf(cause)];
   },
 
   detach: disconnect,

@@ -1,13 +1,12 @@
 /** A person's clicks, typing and keys. Each becomes a cause before any listener of the page runs. */
 
-import { begin, type Cause, current, enter, settle } from "./causes";
+import { begin, type Cause, current, enter } from "./causes";
 import { fillingIn } from "./forms/native-form-calls";
 import { toolNameOf } from "./forms/scan";
 import { defineHidden, intercept, listen, setTimer } from "./natives";
+import { settle } from "./settling";
 import { announce, commitTyping, describe, isTypingIn, leave, type } from "./typing";
 import { controlValue, isControl, isToggle } from "./ui/controls";
-
-export { interruptTyping } from "./typing";
 
 const PRESSABLE = "button, a, summary, label, input, select, textarea, [role], [onclick], [tabindex]";
 const EDITING_KEYS = /^(.|Backspace|Delete|Home|End|Arrow(Left|Right)|Dead|Process|Unidentified)$/u;

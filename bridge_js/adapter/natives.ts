@@ -31,6 +31,19 @@ export function afterTurn(callback: () => void): void {
   postTurn();
 }
 
+const postTask = scheduler.postTask.bind(scheduler);
+
+/** Runs right after the present task and its microtasks, ahead of the page's timers and messages. */
+export function afterTask(callback: () => void): void {
+  postTask(callback, { priority: "user-blocking" });
+}
+
+const { toString: functionSource } = Function.prototype;
+
+export function sourceOf(callback: object): string {
+  return apply(functionSource, callback, []);
+}
+
 // biome-ignore lint/suspicious/noExplicitAny: a stand-in takes whatever the method that it wraps takes
 type Untyped = any;
 
@@ -46,6 +59,21 @@ export function intercept<Self extends object>(
     apply: (target, self, args) => standIn((...passed) => apply(target, self, passed), args, self),
   });
   Reflect.set(owner, name, proxy);
+}
+
+/** Sees each new instance of a class before the page does, and so can be its first listener. */
+export function onConstruct(name: string, made: (instance: Untyped, args: unknown[]) => void): void {
+  const original = Reflect.get(window, name);
+  if (typeof original !== "function") return;
+  const proxy = new Proxy(original, {
+    construct(target, args, newTarget) {
+      const instance = Reflect.construct(target, args, newTarget);
+      made(instance, args);
+      return instance;
+    },
+  });
+  Reflect.set(window, name, proxy);
+  original.prototype.constructor = proxy;
 }
 
 export function defineHidden(owner: object, name: PropertyKey, value: unknown): void {

@@ -15,7 +15,7 @@ import { readableId, tidy } from "./ui/naming";
 const MOST_BINDINGS = 1000;
 // Component libraries use `data-state` too, for words such as "open". Ours starts with a root.
 const ATTRIBUTE_BINDINGS = [
-  ...keys(config.roots).filter((root) => config.roots[root] !== "screen"),
+  ...keys(config.roots).filter((root) => !/screen|style/.test(config.roots[root] ?? "")),
   "server",
   "$",
 ]

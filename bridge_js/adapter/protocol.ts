@@ -10,6 +10,7 @@ export type Path = (string | number)[];
 
 export type Edit =
   | [op: "set", path: Path, value: Plain, position?: number]
+  | [op: "replace", path: Path, before: Plain, after: Plain]
   | [op: "remove", path: Path]
   | [op: "splice", path: Path, start: number, count: number, items: Plain[]];
 
@@ -21,6 +22,8 @@ export interface Config {
   session: string;
   /** Seconds. */
   settle: number;
+  /** Off, a step waits only for what it did when version 1 recordings were made. */
+  patient: boolean;
   clock: number | null;
   seed: number | null;
   /** Whether to supply `navigator.modelContext`. */
@@ -28,7 +31,7 @@ export interface Config {
   /** The page was already running when the adapter arrived. */
   late: boolean;
   /** Each root to read, with its kind, from the table in inspector/model/roots.py. */
-  roots: Record<string, "store" | "storage" | "url" | "component" | "screen">;
+  roots: Record<string, "store" | "storage" | "url" | "component" | "screen" | "style">;
 }
 
 declare const ADAPTER_CONFIG: Config;
@@ -81,7 +84,8 @@ export type Report =
   | { type: "waiting"; reason: string | null }
   | { type: "answer"; ms: number; result?: Plain; error?: string; stack?: string; told?: string }
   | { type: "cancelled"; reason?: string }
-  | { type: "settled"; complete: boolean }
+  | { type: "settled"; pending: string[] }
+  | { type: "running"; typing: boolean }
   | { type: "gesture"; gesture: GestureKind; selector: string; name: string; value?: Plain; form?: string }
   | { type: "form"; tool: string }
   | {
@@ -94,7 +98,7 @@ export type Report =
     }
   | { type: "registered"; tool: ToolReport }
   | { type: "unregistered"; name: string }
-  | { type: "request"; request: RequestReport }
+  | { type: "sent" | "request"; id: number; request: RequestReport }
   | { type: "app"; name: string; map?: DeclaredMap; redact: readonly string[] }
   | { type: "screen"; screen: string | null }
   | { type: "threads"; threads: ThreadReport[]; action?: string }

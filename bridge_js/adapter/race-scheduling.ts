@@ -3,9 +3,11 @@
  * lane can go first. Until a lane is named, everything passes through. inspector/core/page/scheduling_control.py is the caller.
  */
 
-import { begin, type Cause, current, enter, openCauses, quiet, settle } from "./causes";
+import { begin, type Cause, current, enter, openCauses } from "./causes";
 import { refresh } from "./flush";
-import { apply, intercept } from "./natives";
+import { apply, intercept, now } from "./natives";
+import { config } from "./protocol";
+import { isBusy, quiet, settle } from "./settling";
 
 // A longer timer is a toast or a deadline. It stays parked unless a call has nothing else to wait for.
 const PARKED_FROM_MS = 1000;
@@ -75,9 +77,10 @@ function resume(id: number, work: Held): void {
 
 /** Resolves once only held work is left, or the time for settling has run out. */
 async function idle(): Promise<void> {
+  const deadline = now() + config.settle * 1000;
   for (let busy = [...openCauses]; busy.length > 0; ) {
-    const finished = await Promise.all(busy.map(quiet));
-    busy = finished.includes(false) ? [] : [...openCauses].filter((cause) => cause.pending > 0);
+    const finished = await Promise.all(busy.map((cause) => quiet(cause, deadline, true)));
+    busy = finished.includes(false) ? [] : [...openCauses].filter((cause) => isBusy(cause, deadline, true));
   }
 }
 

@@ -1,11 +1,15 @@
-/** Reports the requests that a call or a gesture makes, and waits for them. */
+/** Reports the requests that a step makes and waits for them. Of the page's own, it reports those that fail. */
 
-import { follow, followUntil } from "./async-tracking";
-import { type Cause, current, enter, report } from "./causes";
-import { intercept, listen, messageOf, stringify } from "./natives";
+import { type Context, here, isActor, report, resume } from "./causes";
+import { intercept, listen, messageOf, onConstruct, stringify } from "./natives";
 import type { Plain, RequestReport } from "./protocol";
 import { emptyObject, parsedIfJson } from "./state-capture";
+import { readState } from "./state-reporting";
+import { follow } from "./tracing/follow";
 
+// inspector/model/calls.py knows these two words.
+const ABORTED = "aborted";
+const SOCKET_METHOD = "WS";
 const LONGEST_BODY = 64 * 1024;
 const FORM_TEXT = /^[\w.%[\]+-]+=[^\s&=]*(&[\w.%[\]+-]+=[^\s&]*)*$/;
 // Not streams of events or of lines, which never end.
@@ -14,21 +18,43 @@ const TOO_LONG = `[cut: longer than ${LONGEST_BODY} characters]`;
 
 const readText = Response.prototype.text;
 
-export function followRequests(): void {
+let lastId = 0;
+let onSent: (method: string, url: string) => void;
+
+export function followRequests(sent: typeof onSent): void {
+  onSent = sent;
   followFetch();
   followXmlHttp();
   intercept(Navigator.prototype, "sendBeacon", (send, args) => {
-    if (isListed(current)) reportWhenDone(describe("POST", args[0], args[1]), laterText(args[1]));
+    if (isActor(here().cause)) reportWhenDone(describe("POST", args[0], args[1]), laterText(args[1]));
     return send(...args);
   });
 }
 
-function isListed(cause: Cause): boolean {
-  return cause.kind === "call" || cause.kind === "gesture";
+export function reportSocketMessage(url: string, data: unknown): void {
+  if (isActor(here().cause)) reportSent(describe(SOCKET_METHOD, url, data))({});
 }
 
-function reportRequest(cause: Cause, request: RequestReport): void {
-  report({ type: "request", request }, cause.successor ?? cause);
+/** Returns the way to report how the request ended. The step waits until then. */
+function reportSent(request: RequestReport): (ending: Partial<RequestReport>) => void {
+  const { cause } = here();
+  const id = ++lastId;
+  const release = cause.hold({ what: `${request.method} ${request.url}` });
+  if (isActor(cause)) {
+    // What was drawn before the request, such as an optimistic row, must come before it in the log.
+    readState(false);
+    report({ type: "sent", id, request }, cause);
+  }
+  return (ending) => {
+    const failed = (ending.status ?? 0) >= 400 || (ending.error ?? ABORTED) !== ABORTED;
+    if (isActor(cause) || failed)
+      report({ type: "request", id, request: { ...request, ...ending } }, cause.successor ?? cause);
+    release();
+  };
+}
+
+function failureOf(error: unknown): string {
+  return error instanceof DOMException && error.name === "AbortError" ? ABORTED : messageOf(error);
 }
 
 function describe(method: unknown, url: unknown, body: unknown): RequestReport {
@@ -69,67 +95,89 @@ function laterText(body: unknown): Promise<string> | undefined {
 
 function followFetch(): void {
   intercept(window, "fetch", (fetch, args) => {
-    if (!isListed(current)) return follow(fetch(...args));
     const [resource, options] = args;
+    const isListed = isActor(here().cause);
     const given = resource instanceof Request ? resource : undefined;
-    const request = describe(
-      options?.method ?? given?.method ?? "GET",
-      given?.url ?? resource,
-      options?.body,
-    );
-    const sent = laterText(options?.body ?? given);
+    const method = options?.method ?? given?.method ?? "GET";
+    const request = describe(method, given?.url ?? resource, isListed ? options?.body : undefined);
+    const sent = isListed ? laterText(options?.body ?? given) : undefined;
     const response: Promise<Response> = fetch(...args);
-    reportWhenDone(request, sent, response);
-    return follow(response);
+    onSent(request.method, request.url);
+    reportWhenDone(request, sent, response, isListed);
+    return follow(response, {});
   });
-  for (const reader of ["json", "text", "arrayBuffer", "blob", "formData", "bytes"]) {
-    intercept(Response.prototype, reader, (read) => follow(read()));
-  }
 }
 
 async function reportWhenDone(
   request: RequestReport,
   sent: Promise<string> | undefined,
   pending?: Promise<Response>,
+  withBody = true,
 ): Promise<void> {
-  const cause = current;
-  const release = cause.hold();
+  const ended = reportSent(request);
   const sentText = sent?.catch(() => undefined);
+  const ending: Partial<RequestReport> = {};
   try {
     // Cloned before the page's own handler can use the body up.
     const response = await pending;
-    request.status = response?.status;
-    if (response && TEXT_TYPE.test(response.headers.get("content-type") ?? "")) {
+    ending.status = response?.status || undefined;
+    if (response && withBody && TEXT_TYPE.test(response.headers.get("content-type") ?? "")) {
       const tooLong = Number(response.headers.get("content-length")) > LONGEST_BODY;
-      request.response_body = tooLong ? TOO_LONG : bodyOf(await readText.call(response.clone()));
+      ending.response_body = tooLong ? TOO_LONG : bodyOf(await readText.call(response.clone()));
     }
   } catch (error) {
-    request.error = messageOf(error);
+    ending.error = failureOf(error);
   }
-  if (sentText) request.request_body = bodyOf(await sentText);
-  reportRequest(cause, request);
-  release();
+  if (sentText) ending.request_body = bodyOf(await sentText);
+  ended(ending);
 }
 
 function followXmlHttp(): void {
   const opened = new WeakMap<XMLHttpRequest, unknown[]>();
+  const sending = new WeakMap<XMLHttpRequest, { context: Context; ended: ReturnType<typeof reportSent> }>();
+  const end = (xhr: XMLHttpRequest, error: string) => {
+    const { context, ended } = sending.get(xhr) ?? {};
+    sending.delete(xhr);
+    if (!context || !ended) return;
+    const body = !isActor(context.cause)
+      ? undefined
+      : xhr.responseType === "json"
+        ? stringify(xhr.response)
+        : xhr.response;
+    ended(error ? { error } : { status: xhr.status, response_body: bodyOf(body) });
+  };
+  onConstruct("XMLHttpRequest", (xhr: XMLHttpRequest) => {
+    for (const type of ["readystatechange", "progress"]) {
+      listen(xhr, type, () => {
+        const context = sending.get(xhr)?.context;
+        if (context && xhr.readyState > xhr.OPENED) resume(context);
+        if (xhr.readyState === xhr.DONE && xhr.status) end(xhr, "");
+      });
+    }
+    for (const type of ["error", "timeout"]) listen(xhr, type, () => end(xhr, "failed"));
+    listen(xhr, "loadend", () => xhr.readyState !== xhr.OPENED && end(xhr, "failed"));
+  });
+  intercept(XMLHttpRequest.prototype, "abort", (abort, _, xhr) => {
+    end(xhr, ABORTED);
+    return abort();
+  });
   intercept(XMLHttpRequest.prototype, "open", (open, args, xhr) => {
+    end(xhr, ABORTED);
     opened.set(xhr, args);
     return open(...args);
   });
   intercept(XMLHttpRequest.prototype, "send", (send, args, xhr) => {
-    const cause = current;
+    if (xhr.readyState !== xhr.OPENED || sending.has(xhr)) return send(...args);
+    const context = here();
     const [method, url] = opened.get(xhr) ?? [];
-    const request = isListed(cause) ? describe(method, url, args[0]) : undefined;
-    const sentAs = opened.get(xhr);
-    listen(xhr, "readystatechange", () => opened.get(xhr) === sentAs && enter(cause));
-    listen(xhr, "loadend", () => {
-      if (!request || opened.get(xhr) !== sentAs) return;
-      const body = xhr.responseType === "json" ? stringify(xhr.response) : xhr.response;
-      const ending = xhr.status ? { status: xhr.status, response_body: bodyOf(body) } : { error: "failed" };
-      reportRequest(cause, { ...request, ...ending });
-    });
-    followUntil(xhr, "loadend");
-    return send(...args);
+    const request = describe(method, url, isActor(context.cause) ? args[0] : undefined);
+    sending.set(xhr, { context, ended: reportSent(request) });
+    onSent(request.method, request.url);
+    try {
+      return send(...args);
+    } catch (error) {
+      end(xhr, messageOf(error));
+      throw error;
+    }
   });
 }

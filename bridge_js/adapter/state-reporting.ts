@@ -1,9 +1,9 @@
 /** Reads the state's sources and reports what changed, under the current cause. */
 
-import { activeCauses, current, PAGE, report, uncertain } from "./causes";
+import { context, current, here, PAGE, report } from "./causes";
 import { reportCut } from "./limits";
 import { clearTimer, messageOf, now, setTimer } from "./natives";
-import { countTick, separateNoise } from "./noise";
+import { isMixed, separateNoise } from "./noise";
 import { isBacklogged, isConnected } from "./outbox";
 import { config, type Edit, type Plain } from "./protocol";
 import { cuts } from "./state-capture";
@@ -16,6 +16,8 @@ export interface Source {
    * objects for what has not changed. Changes that nothing announces are looked for only when `thorough`.
    */
   read(thorough: boolean): Plain | undefined;
+  /** For a source that knows its changes and not its whole value. */
+  takeEdits?(): Edit[];
 }
 
 export interface Action {
@@ -44,21 +46,20 @@ export function afterRead(callback: (thorough: boolean) => void): void {
   afterEachRead.push(callback);
 }
 
-export function notePageTimer(): void {
-  byTimer = true;
-  countTick();
-}
-
 /** Asks for a read soon. One comes sooner if the cause changes. */
 export function stateChanged(): void {
-  scheduled ??= setTimer(() => readState(false), Math.max(SOONEST_READ_MS, lastReadMs / TIME_SHARE));
+  byTimer ||= Boolean(context.timers || context.pushed);
+  scheduled ??= setTimer(
+    () => here() && readState(false),
+    Math.max(SOONEST_READ_MS, lastReadMs / TIME_SHARE),
+  );
 }
 
 /** Reads one source at once, so that its changes carry the action's name. In a flood, the next read has them. */
 export function reportAction(source: Source, action: Action): void {
   if (paused) paused.action = action;
   else if (isBacklogged() || unlistedActions > 0) unlistedActions++;
-  else if (isConnected()) publish([source], false, action);
+  else if (isConnected() && here()) publish([source], false, action);
   stateChanged();
 }
 
@@ -102,6 +103,7 @@ export function resumeReading(): void {
 export function pollState(): void {
   setTimer(
     () => {
+      here();
       readState(true);
       pollState();
     },
@@ -111,18 +113,22 @@ export function pollState(): void {
 
 function publish(sources: Iterable<Source>, thorough: boolean, action: Action | undefined): void {
   const edits: Edit[] = [];
-  // What a call changes unannounced must wait for that call's own read, though a page's timer runs in between.
-  const scanning = thorough && (current !== PAGE || activeCauses().length === 0);
+  // What a step has changed unannounced must wait for that step's own scan.
+  const scanning = thorough && (current !== PAGE || !isMixed());
   for (const source of sources) {
     const value = readSafely(source, scanning);
     diff(published.get(source), value, [source.root], edits);
     published.set(source, value);
+    if (source.takeEdits) edits.push(...source.takeEdits());
   }
-  const { ticking, caused } = separateNoise(edits);
+  const { ticking, caused, isDoubtful } = separateNoise(edits, scanning);
   if (ticking.length > 0)
     report({ type: "transition", edits: ticking, uncertain: false, byTimer: true }, PAGE);
-  if (caused.length > 0 || action)
-    report({ type: "transition", edits: caused, ...action, uncertain, byTimer });
+  if (caused.length === 0 && !action) return;
+  current.transitions++;
+  byTimer ||= Boolean(context.timers || context.pushed);
+  const uncertain = Boolean(context.uncertain || isDoubtful);
+  report({ type: "transition", edits: caused, ...action, uncertain, byTimer });
 }
 
 function readSafely(source: Source, thorough: boolean): Plain | undefined {

@@ -1,10 +1,11 @@
 /** A person's typing, which is one gesture with the value that was left in the field. */
 
-import { begin, type Cause, enter, reopen, report, settle } from "./causes";
+import { begin, type Cause, enter, report } from "./causes";
 import { clearTimer, setTimer } from "./natives";
 import { deliver } from "./outbox";
 import type { GestureKind, Plain } from "./protocol";
 import { actionSelector, nameOf } from "./selectors";
+import { continueGesture, settle } from "./settling";
 import { pauseReading, resumeReading } from "./state-reporting";
 import { controlValue, isControl } from "./ui/controls";
 
@@ -61,7 +62,7 @@ export function type(field: HTMLElement, begunAlready: boolean): void {
 /** A field's `change` comes when it is left, maybe long after the last key, and is still the typing's doing. */
 export function leave(field: Element): void {
   if (typing?.field === field) enter(typing.cause);
-  else if (committed?.field === field) reopen(committed.cause);
+  else if (committed?.field === field) continueGesture(committed.cause);
 }
 
 /** Typing goes on through the page's own timers, and ends when anyone else acts. */

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from inspector.analysis.diff import diff
+from inspector.analysis.interim_changes import interim_of
 from inspector.analysis.net_changes import net_changes
+from inspector.analysis.screen_changes import itemized
 from inspector.model import events
-from inspector.model.calls import Call, Request
+from inspector.model.calls import Call, ConsoleLine, PageError, Request, StepReport
 from inspector.model.changes import Change
 from inspector.model.errors import InputError
 from inspector.model.paths import PathPatterns
@@ -18,6 +20,7 @@ from inspector.recording.reader import Recording
 
 _NOTHING_MUTED = PathPatterns.of([])
 _CALL_FIELDS = set(Call.model_fields)
+_AS_IN_EFFECTS = ("changes", "tools_changed", "actions", "requests", "page_errors", "console", "uncertain")
 
 
 def muted_paths(recording: Recording) -> PathPatterns:
@@ -34,6 +37,8 @@ class Effects:
     actions: list[str]
     refusals: list[str]
     requests: list[Request]
+    page_errors: list[PageError]
+    console: list[ConsoleLine]
     tools_added: list[Tool]
     tools_removed: list[Tool]
     tools_changed: dict[str, list[Change]]
@@ -41,14 +46,15 @@ class Effects:
 
 
 def effects_of(step_events: Iterable[events.Event], muted: PathPatterns = _NOTHING_MUTED) -> Effects:
-    transitions, requests = [], []
+    step_events = list(step_events)
+    transitions, messages = [], []
     first: dict[int, Tool | None] = {}
     last: dict[int, Tool] = {}
     for event in step_events:
         if isinstance(event, events.Transition):
             transitions.append(event)
-        elif isinstance(event, events.RequestMade):
-            requests.append(event.request)
+        elif isinstance(event, events.ConsoleMessage):
+            messages.append(event)
         elif isinstance(event, events.ToolsChanged):
             for tool in event.removed:
                 first.setdefault(tool.id, tool)
@@ -56,7 +62,7 @@ def effects_of(step_events: Iterable[events.Event], muted: PathPatterns = _NOTHI
             for tool in event.added:
                 first.setdefault(tool.id, None)
                 last[tool.id] = tool
-    changes = net_changes([transition.changes for transition in transitions])
+    changes = itemized(net_changes([transition.changes for transition in transitions]))
     changes.sort(key=lambda change: root_rank(change.segments[0]))
     redefined = {
         tool.name: diff(old.definition(), tool.definition())
@@ -68,7 +74,9 @@ def effects_of(step_events: Iterable[events.Event], muted: PathPatterns = _NOTHI
         muted=[change for change in changes if _is_muted(change, muted)],
         actions=[transition.action for transition in transitions if transition.action],
         refusals=[transition.rejected for transition in transitions if transition.rejected],
-        requests=requests,
+        requests=list(_requests_in(step_events).values()),
+        page_errors=[_page_error(each.text) for each in messages if each.uncaught],
+        console=[ConsoleLine(level=each.level, text=each.text) for each in messages if not each.uncaught],
         tools_added=[tool for tool in last.values() if first[tool.id] is None],
         tools_removed=[tool for tool in first.values() if tool is not None and tool.id not in last],
         tools_changed={name: changes for name, changes in redefined.items() if changes},
@@ -84,37 +92,60 @@ def _is_muted(change: Change, muted: PathPatterns) -> bool:
     return mounts or muted.covers(change.segments)
 
 
-def call_at(recording: Recording, step: int, muted: PathPatterns = _NOTHING_MUTED) -> Call:
+def _requests_in(happened: list[events.Event]) -> dict[int, Request]:
+    """Returns each request as it ended, or else as it was sent, by the index of its first event."""
+    requests: dict[int, Request] = {}
+    unanswered: dict[tuple[int, str], int] = {}
+    for index, event in enumerate(happened):
+        if isinstance(event, events.RequestSent):
+            requests[index], unanswered[event.id, event.request.url] = event.request, index
+        elif isinstance(event, events.RequestMade):
+            requests[unanswered.pop((event.id, event.request.url), index)] = event.request
+    return requests
+
+
+def _page_error(text: str) -> PageError:
+    message, has_frames, _ = text.partition("\n    at ")
+    return PageError(message=message, stack=text if has_frames else None)
+
+
+def report_at(recording: Recording, step: int, muted: PathPatterns = _NOTHING_MUTED) -> StepReport:
+    """Returns what a step of any kind did. For a call, that is a `Call`."""
     happened = recording.events_of(step)
-    started, followed = next(iter(happened), None), happened[1:]
-    if not isinstance(started, events.CallStarted):
-        raise InputError(f"Step {step} of the recording does not begin with a call.")
-    state: dict[str, Any] = {}
+    fields: dict[str, Any] = {"step": step}
+    timely: list[events.Event] = []
     late: list[events.Event] = []
-    for index, event in enumerate(followed):
-        if isinstance(event, events.CallWaiting):
-            state = {"outcome": "running" if event.reason is None else "waiting", "error": event.reason}
+    for event in happened:
+        # A version 1 recording marks no transition as late.
+        is_late = isinstance(event, events.Transition) and (event.late or "ms" in fields)
+        (late if is_late else timely).append(event)
+        if isinstance(event, events.CallWaiting) and "ms" not in fields:
+            fields |= {"outcome": "running" if event.reason is None else "waiting", "error": event.reason}
         elif isinstance(event, events.CallEnded):
-            state = {name: value for name, value in vars(event).items() if name in _CALL_FIELDS}
-            followed, late = followed[:index], followed[index:]
-            break
-    effects = effects_of(followed, muted)
-    return Call(
-        tool=started.tool,
-        args=started.args,
-        changes=effects.changes,
-        tools_added=[tool.name for tool in effects.tools_added],
-        tools_removed=[tool.name for tool in effects.tools_removed],
-        tools_changed=effects.tools_changed,
-        actions=effects.actions,
-        requests=effects.requests,
-        late_changes=effects_of(late, muted).changes if len(late) > 1 else [],
-        uncertain=effects.uncertain,
-        step=step,
-        frame=started.frame,
-        caller=started.caller,
-        **state,
-    )
+            fields |= {name: value for name, value in vars(event).items() if name in _CALL_FIELDS}
+        elif isinstance(event, events.WorkPending) and event.pending:
+            fields.setdefault("pending", event.pending)
+    effects = effects_of(timely, muted)
+    fields |= {name: getattr(effects, name) for name in _AS_IN_EFFECTS}
+    fields["tools_added"] = [tool.name for tool in effects.tools_added]
+    fields["tools_removed"] = [tool.name for tool in effects.tools_removed]
+    fields["settled"] = fields.get("settled", True) and "pending" not in fields
+    if late:
+        afterwards = effects_of(late, muted)
+        fields |= {"late_changes": afterwards.changes, "uncertain": effects.uncertain or afterwards.uncertain}
+    if happened and happened[0].kind in ("call", "gesture"):
+        fields["interim"] = interim_of(timely, _requests_in(timely), lambda each: _is_muted(each, muted))
+    if happened and isinstance(started := happened[0], events.CallStarted):
+        return Call(
+            tool=started.tool, args=started.args, frame=started.frame, caller=started.caller, **fields
+        )
+    return StepReport(**fields)
+
+
+def call_at(recording: Recording, step: int, muted: PathPatterns = _NOTHING_MUTED) -> Call:
+    if not isinstance(call := report_at(recording, step, muted), Call):
+        raise InputError(f"Step {step} of the recording does not begin with a call.")
+    return call
 
 
 def calls_in(recording: Recording) -> Iterator[Call]:

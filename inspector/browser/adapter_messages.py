@@ -28,6 +28,7 @@ _Name: TypeAlias = Annotated[str, Field(max_length=600)]
 Edit: TypeAlias = (
     tuple[Literal["set"], _Path, Json]
     | tuple[Literal["set"], _Path, Json, _Index]
+    | tuple[Literal["replace"], _Path, Json, Json]
     | tuple[Literal["remove"], _Path]
     | tuple[Literal["splice"], _Path, _Index, _Index, list[Json]]
 )
@@ -81,7 +82,15 @@ class Cancelled(_Message):
 
 class Settled(_Message):
     type: Literal["settled"]
-    complete: bool
+    pending: list[str] = Field(max_length=100)
+
+
+class Running(_Message):
+    """The console messages and errors that follow are this cause's."""
+
+    type: Literal["running"]
+    # The cause is a person's typing, which is announced only when it ends.
+    typing: bool
 
 
 class Gesture(_Message):
@@ -120,8 +129,9 @@ class Unregistered(_Message):
     name: str
 
 
-class RequestDone(_Message):
-    type: Literal["request"]
+class RequestProgress(_Message):
+    type: Literal["sent", "request"]
+    id: _Index
     request: Request
 
 
@@ -188,12 +198,13 @@ Message: TypeAlias = Annotated[
     | Answer
     | Cancelled
     | Settled
+    | Running
     | Gesture
     | FormActivity
     | Transition
     | Registered
     | Unregistered
-    | RequestDone
+    | RequestProgress
     | App
     | Screen
     | Threads

@@ -13,10 +13,12 @@ from pydantic import ValidationError
 from inspector.browser import cdp_records
 from inspector.browser.adapter_messages import Hello, parse_batch
 from inspector.browser.background_tasks import BackgroundTasks
+from inspector.browser.console_messages import console_message_from, uncaught_error_from
 from inspector.browser.document import CONTROL, Document, DocumentGone, PageListener
 from inspector.browser.frame_names import FrameNames
 from inspector.browser.init_scripts import Scripts
 from inspector.browser.launcher import summary
+from inspector.model.calls import ABORTED, Request
 from inspector.model.errors import SiteError
 from inspector.model.tools import Tool
 from inspector.model.values import storable
@@ -37,6 +39,8 @@ class CdpSession:
         self._names = names
         self._by_context: dict[int, Document] = {}
         self._leaving: set[str] = set()
+        # The loads that the listener has been told of, each with its status once that is known.
+        self._loads: dict[str, int | None] = {}
         self._tasks = BackgroundTasks()
         self._requests: set[asyncio.Future[Any]] = set()
 
@@ -48,9 +52,11 @@ class CdpSession:
             "Runtime.executionContextsCleared": lambda _: self._close_documents(),
             "Runtime.bindingCalled": self._on_batch,
             "Runtime.consoleAPICalled": self._on_console,
-            "Runtime.exceptionThrown": lambda record: self._listener.console_error(
-                cdp_records.uncaught_error_from(record)
-            ),
+            "Runtime.exceptionThrown": self._on_exception,
+            "Network.requestWillBeSent": self._on_request,
+            "Network.responseReceived": self._on_response,
+            "Network.loadingFinished": self._on_load_ended,
+            "Network.loadingFailed": self._on_load_ended,
             "Page.frameAttached": self._on_frame_attached,
             "Page.frameRequestedNavigation": lambda record: self._leaving.add(record["frameId"]),
             "Page.frameNavigated": self._on_frame_navigated,
@@ -73,6 +79,7 @@ class CdpSession:
         *_, present = await asyncio.gather(
             self.send("Page.enable"),
             self.send("Runtime.enable"),
+            self.send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0, maxPostDataSize=1),
             self.send("Runtime.addBinding", name=_BINDING),
             self.send("Page.getFrameTree"),
         )
@@ -214,8 +221,36 @@ class CdpSession:
         return document
 
     def _on_console(self, record: cdp_records.Record) -> None:
-        if record["type"] in ("error", "assert"):
-            self._listener.console_error(cdp_records.console_error_from(record))
+        if message := console_message_from(record):
+            self._listener.console_message(self._by_context.get(record["executionContextId"]), message)
+
+    def _on_exception(self, record: cdp_records.Record) -> None:
+        document = self._by_context.get(record["exceptionDetails"].get("executionContextId"))
+        self._listener.console_message(document, uncaught_error_from(record))
+
+    def _on_request(self, record: cdp_records.Record) -> None:
+        """The adapter sees fetch and XHR, but neither scripts and style sheets nor a form that is posted."""
+        load, sent, kind = record["requestId"], record["request"], record.get("type")
+        document, is_posted = self.documents.get(record.get("frameId", "")), sent["method"] != "GET"
+        if "redirectResponse" in record:
+            if kind == "Document" and self._loads.pop(load, False) is None:
+                self._listener.load_ended(load, record["redirectResponse"]["status"], None)
+        elif document and (kind in ("Script", "Stylesheet") or (kind == "Document" and is_posted)):
+            self._loads[load] = None
+            url = "data:" if sent["url"].startswith("data:") else storable(sent["url"])
+            self._listener.load_began(document, load, Request(method=sent["method"], url=url))
+
+    def _on_response(self, record: cdp_records.Record) -> None:
+        if record["requestId"] in self._loads:
+            self._loads[record["requestId"]] = record["response"]["status"]
+
+    def _on_load_ended(self, record: cdp_records.Record) -> None:
+        if (load := record["requestId"]) in self._loads:
+            status, error = (
+                self._loads.pop(load),
+                ABORTED if record.get("canceled") else record.get("errorText"),
+            )
+            self._listener.load_ended(load, status, None if status else error)
 
     def _on_tools_added(self, record: cdp_records.Record) -> None:
         for tool in record["tools"]:

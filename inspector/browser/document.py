@@ -9,8 +9,9 @@ from playwright.async_api import Page
 
 from inspector.browser.adapter_messages import Message
 from inspector.browser.cdp_records import NativeResponse
+from inspector.model.calls import Request
 from inspector.model.errors import SiteError
-from inspector.model.events import Api, ConsoleError, Loss
+from inspector.model.events import Api, ConsoleMessage, Loss
 from inspector.model.tools import Tool
 from inspector.model.values import Json
 
@@ -39,7 +40,9 @@ class PageListener(Protocol):
     def native_tool_removed(self, document: "Document", name: str) -> None: ...
     def native_call_began(self, document: "Document", invocation: str, name: str, args: Json) -> None: ...
     def native_call_answered(self, invocation: str, response: NativeResponse) -> None: ...
-    def console_error(self, error: ConsoleError) -> None: ...
+    def console_message(self, document: "Document | None", message: ConsoleMessage) -> None: ...
+    def load_began(self, document: "Document", load: str, request: Request) -> None: ...
+    def load_ended(self, load: str, status: int | None, error: str | None) -> None: ...
     def dialog_opened(self, type: str, message: str) -> None: ...
     def dialog_closed(self, *, accepted: bool) -> None: ...
     def renderer_crashed(self, documents: list["Document"]) -> None: ...
@@ -85,8 +88,9 @@ class Document:
             raise SiteError(thrown.get("exception", {}).get("description", thrown["text"]).partition("\n")[0])
         return reply["result"].get("value")
 
-    async def invoke_natively(self, name: str, args: Json) -> None:
-        await self.channel.send("WebMCP.invokeTool", frameId=self.frame_id, toolName=name, input=args)
+    async def invoke_natively(self, name: str, args: Json) -> str:
+        reply = await self.channel.send("WebMCP.invokeTool", frameId=self.frame_id, toolName=name, input=args)
+        return str(reply["invocationId"])
 
     async def cancel_natively(self, invocation: str) -> None:
         await self.channel.send("WebMCP.cancelInvocation", invocationId=invocation)

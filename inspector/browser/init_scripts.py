@@ -30,12 +30,13 @@ def state_script(expression: str) -> str:
 
 
 class Scripts:
-    def __init__(self, settings: Settings, *, legacy_alias: bool = True) -> None:
+    def __init__(self, settings: Settings, *, legacy_alias: bool = True, patient: bool = True) -> None:
         self.session = uuid4().hex
         clock = _epoch_ms(settings.clock)
         self._config = {
             "session": self.session,
             "settle": settings.settle,
+            "patient": patient,
             "clock": clock,
             "seed": settings.seed,
             "legacyAlias": legacy_alias,

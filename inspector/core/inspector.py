@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from inspector.analysis.step_effects import call_at
+from inspector.analysis.step_effects import call_at, report_at
 from inspector.browser import network
 from inspector.browser.launcher import Browser
 from inspector.core.agent_restrictions import is_confined
@@ -14,7 +14,8 @@ from inspector.core.diagnostics.messages import explain
 from inspector.core.page import element_queries, gestures
 from inspector.core.page.connection import PageConnection
 from inspector.core.page.live_screenshots import LiveView
-from inspector.model.calls import Call
+from inspector.core.wait_until import comes_true
+from inspector.model.calls import Call, StepReport
 from inspector.model.diagnostics import Diagnostic
 from inspector.model.errors import InputError, SetupError
 from inspector.model.events import GestureKind
@@ -204,6 +205,17 @@ class Inspector:
         timeout = timeout or self.settings.timeout
         pressed = not self.manifest and await gestures.submit(self._page, step, timeout)
         return await self.wait(step, through_waiting=pressed, timeout=timeout)
+
+    def report(self, step: int) -> StepReport:
+        """Returns what a step has done so far, such as one that `click` returned."""
+        return report_at(self.recording, self.recording.step(step).number, self._muted)
+
+    async def wait_until_finished(self, step: int, timeout: float | None = None) -> bool:
+        """Waits for the work that a step left pending. Returns False if the time runs out."""
+        recording = self.recording
+        return await comes_true(
+            lambda: not recording.step(step).unfinished, recording, timeout or self.settings.timeout
+        )
 
     def real_result(self, step: int) -> Json:
         """Returns what a recent call returned, with its secrets left in."""

@@ -112,6 +112,8 @@ class SyncInspector:
     save_login = _blocking(Inspector.save_login)
     parity = _blocking(Inspector.parity)
     bind = _blocking(Inspector.bind)
+    wait_until_finished = _blocking(Inspector.wait_until_finished)
+    report = _forwarded(Inspector.report)
     read = _forwarded(Inspector.read)
     real_result = _forwarded(Inspector.real_result)
     mute = _forwarded(Inspector.mute)

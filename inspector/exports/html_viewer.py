@@ -82,7 +82,7 @@ def _facts_of(event: events.Event) -> list[tuple[str, Json]]:
             return [
                 ("Request", f"{request.method} {request.url} → {request.status or request.error or 'sent'}")
             ]
-        case events.ConsoleError():
+        case events.ConsoleMessage():
             return [("Console", event.text)]
         case events.DialogShown(accepted=bool(accepted)):
             return [("Dialog", f"{event.message} ({'accepted' if accepted else 'dismissed'})")]

@@ -1,4 +1,4 @@
-"""A call and its effects."""
+"""What a step did, as scripts read it, and a call with its outcome."""
 
 from typing import Literal, TypeAlias
 
@@ -12,6 +12,11 @@ Outcome: TypeAlias = Literal[
 ]
 # `page`: a script called executeTool. `external`: another client of the browser, such as an agent.
 Caller: TypeAlias = Literal["inspector", "page", "external"]
+ConsoleLevel: TypeAlias = Literal["debug", "log", "info", "warning", "error"]
+# The error of a request that the page itself gave up on.
+ABORTED = "aborted"
+# The method of a message sent on a WebSocket.
+SOCKET_METHOD = "WS"
 
 
 class Request(BaseModel):
@@ -22,8 +27,46 @@ class Request(BaseModel):
     response_body: Json = None
     error: str | None = None
 
+    @property
+    def failed(self) -> bool:
+        return (self.status or 0) >= 400 or self.error not in (None, ABORTED)
 
-class Call(BaseModel):
+    def __str__(self) -> str:
+        return f"{self.method} {self.url} → {self.status or self.error or 'sent'}"
+
+
+class PageError(BaseModel):
+    message: str
+    stack: str | None = None
+
+
+class ConsoleLine(BaseModel):
+    level: ConsoleLevel
+    text: str
+
+
+class StepReport(BaseModel):
+    step: int = 0
+    changes: list[ReportedChange] = []
+    # What the step went on to change after the wait for it had ended.
+    late_changes: list[ReportedChange] = []
+    # If a value went and came back, its changes in order with the requests.
+    interim: list[ReportedChange | Request] = []
+    tools_added: list[str] = []
+    tools_removed: list[str] = []
+    tools_changed: dict[str, list[ReportedChange]] = {}
+    actions: list[str] = []
+    requests: list[Request] = []
+    page_errors: list[PageError] = []
+    console: list[ConsoleLine] = []
+    # What the step had started and not finished when the wait for it ended.
+    pending: list[str] = []
+    settled: bool = True
+    # True when something else was going on that may have caused some of the changes.
+    uncertain: bool = False
+
+
+class Call(StepReport):
     tool: str
     args: Json
     outcome: Outcome = "running"
@@ -31,22 +74,9 @@ class Call(BaseModel):
     # The real message of a throw; for a refusal its reason; while waiting, what for.
     error: str | None = None
     ms: float | None = None
-    changes: list[ReportedChange] = []
-    tools_added: list[str] = []
-    tools_removed: list[str] = []
-    tools_changed: dict[str, list[ReportedChange]] = {}
-    actions: list[str] = []
-    requests: list[Request] = []
-    # What the tool went on to change after it was cancelled or timed out.
-    late_changes: list[ReportedChange] = []
     stack: str | None = None
     # What the browser hands an agent in place of the real error.
     agent_saw: str | None = None
-    # False when work that the call started was still pending as the wait for it ran out.
-    settled: bool = True
-    # True when something else was going on that may have caused some of the changes.
-    uncertain: bool = False
-    step: int = 0
     frame: str = ""
     caller: Caller = "inspector"
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, TypeAlias
 from pydantic import BaseModel, Field
 
 from inspector.model.appmap import DeclaredMap
-from inspector.model.calls import Caller, Outcome, Request
+from inspector.model.calls import Caller, ConsoleLevel, Outcome, Request
 from inspector.model.changes import Change
 from inspector.model.diagnostics import Diagnostic
 from inspector.model.parity import ParityRow
@@ -74,6 +74,15 @@ class Transition(BaseModel):
     action: str | None = None
     rejected: str | None = None
     uncertain: bool = False
+    # It came after the wait for its step had ended.
+    late: bool = False
+
+
+class WorkPending(BaseModel):
+    """The wait for a step has ended with this unfinished. An empty list says that it has finished since."""
+
+    kind: Literal["pending"] = "pending"
+    pending: list[str]
 
 
 class ToolsChanged(BaseModel):
@@ -94,14 +103,25 @@ class Navigated(BaseModel):
         return not self.frame_name and is_error_url(self.url)
 
 
-class RequestMade(BaseModel):
-    kind: Literal["request"] = "request"
+class RequestSent(BaseModel):
+    kind: Literal["sent"] = "sent"
+    id: int
     request: Request
 
 
-class ConsoleError(BaseModel):
+class RequestMade(BaseModel):
+    """A request has ended. The `RequestSent` with the same id, if there is one, tells when it began."""
+
+    kind: Literal["request"] = "request"
+    id: int = 0
+    request: Request
+
+
+class ConsoleMessage(BaseModel):
     kind: Literal["console"] = "console"
+    # An uncaught error's text ends with its stack.
     text: str
+    level: ConsoleLevel = "error"
     uncaught: bool = False
     source: SourceLocation | None = None
 
@@ -182,8 +202,10 @@ Event: TypeAlias = Annotated[
     | Transition
     | ToolsChanged
     | Navigated
+    | WorkPending
+    | RequestSent
     | RequestMade
-    | ConsoleError
+    | ConsoleMessage
     | DialogShown
     | Diagnosed
     | AppDeclared

@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 from inspector.model.paths import Segment, Segments
 
-RootKind: TypeAlias = Literal["store", "server", "storage", "url", "component", "frames", "screen"]
+RootKind: TypeAlias = Literal["store", "server", "storage", "url", "component", "frames", "screen", "style"]
 
 # The most meaningful comes first: a store says what happened, and the screen only how it looks.
 ROOTS: dict[str, RootKind] = {
@@ -17,6 +17,7 @@ ROOTS: dict[str, RootKind] = {
     "react": "component",
     "frames": "frames",
     "ui": "screen",
+    "style": "style",
 }
 # The adapter reads each of these with bridge_js/adapter/roots/<name>.ts, in this order.
 PAGE_ROOTS = {name: kind for name, kind in ROOTS.items() if kind not in ("server", "frames")}

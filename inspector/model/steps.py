@@ -32,6 +32,10 @@ class Step(BaseModel):
     # The page did this by itself, and only to values that it keeps changing, such as a clock.
     noise: bool = False
     note: str = ""
+    # How many uncaught errors, console errors and failed requests it has.
+    problems: int = 0
+    # Work that it started outlasted the wait for it, and has not finished since.
+    unfinished: bool = False
 
 
 class StepFilter(BaseModel):

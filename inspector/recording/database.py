@@ -7,7 +7,7 @@ from uuid import uuid4
 
 from inspector.model.errors import InputError, SetupError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"WMCP")
 
 # `events` is the log. `steps`, `activity` and `checkpoints` are indexes kept while it is written, so that
@@ -22,7 +22,8 @@ CREATE INDEX events_by_step ON events (step);
 CREATE INDEX events_by_kind ON events (kind) WHERE kind <> 'transition';
 CREATE TABLE steps (
     number INTEGER PRIMARY KEY, actor TEXT, kind TEXT, label TEXT, status TEXT, start REAL, "end" REAL,
-    last_event INTEGER, change_count INTEGER, mismatch INTEGER, noise INTEGER, note TEXT
+    last_event INTEGER, change_count INTEGER, mismatch INTEGER, noise INTEGER, note TEXT,
+    problems INTEGER, unfinished INTEGER
 );
 CREATE INDEX steps_by_start ON steps (start);
 CREATE INDEX mismatched_steps ON steps (number) WHERE mismatch;

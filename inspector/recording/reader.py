@@ -79,6 +79,10 @@ class Recording:
             return RecordingInfo.model_validate_json(self._value("SELECT body FROM info") or "")
 
     @property
+    def format_version(self) -> int:
+        return int(self._value("PRAGMA user_version"))
+
+    @property
     def step_count(self) -> int:
         return self._value("SELECT max(number) FROM steps") or 0
 

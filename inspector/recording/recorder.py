@@ -82,7 +82,7 @@ class Recorder(Recording):
         """Updates fields of `info`."""
         self._info = self._info.model_copy(update=details)
 
-    def append(self, event: Event, number: int | None = None) -> int:
+    def append(self, event: Event, number: int | None = None, *, late: bool = False) -> int:
         """Adds an event to a step, or opens a new step with it. Returns the step's number."""
         event = self.redactor.redact(event)
         self._scrub_earlier_events()
@@ -96,7 +96,8 @@ class Recorder(Recording):
             step = self.step(number)
         self._position += 1
         step_summaries.absorb(step, event, self._latest)
-        if not isinstance(event, Note):
+        # Or going back to a step with a late event would show what later steps did.
+        if not isinstance(event, Note) and not (late and number < self._step_count):
             step.end, step.last_event = now, self._position
         self._latest.apply(event, step.kind)
         body = event.model_dump_json()

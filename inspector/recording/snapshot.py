@@ -54,7 +54,7 @@ class Snapshot(BaseModel):
             case events.Transition():
                 for change in event.changes:
                     change.apply_to(self.state)
-                if unprompted:
+                if unprompted or event.late:
                     _count(self.unprompted_changes, [c.path for c in event.changes if not c.resizes])
                     _count(self.unprompted_places, {_place(change.segments) for change in event.changes})
             case events.ToolsChanged():

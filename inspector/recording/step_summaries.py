@@ -1,6 +1,7 @@
 """Folds a step's events into the one line that a timeline shows."""
 
 from inspector.model import events
+from inspector.model.calls import Request
 from inspector.model.steps import Actor, Step
 from inspector.recording.snapshot import Snapshot
 
@@ -17,7 +18,7 @@ def open_step(number: int, event: events.Event, time: float) -> Step:
         status="running" if event.kind == "call" else "completed",
         start=time,
         end=time,
-        noise=event.kind == "transition",
+        noise=event.kind in ("transition", "console"),
     )
 
 
@@ -37,7 +38,14 @@ def absorb(step: Step, event: events.Event, before: Snapshot) -> None:
             mismatched = {row.binding.selector for row in event.rows if row.verdict == "mismatch"}
             step.mismatch |= bool(mismatched - before.mismatched_selectors())
             quiet = not step.mismatch
-        case events.ConsoleError() | events.Disconnected(is_fault=True) if step.kind == event.kind:
+        case events.WorkPending():
+            step.unfinished = bool(event.pending)
+        case events.ConsoleMessage(level="error") | events.RequestMade(request=Request(failed=True)):
+            step.problems += 1
+            step.status = "failed" if step.kind == event.kind else step.status
+        case events.ConsoleMessage():
+            quiet = True
+        case events.Disconnected(is_fault=True) if step.kind == event.kind:
             step.status = "failed"
         case events.Diagnosed() if step.kind == event.kind and event.diagnostic.severity == "error":
             step.status = "failed"
@@ -69,8 +77,10 @@ def _describe(event: events.Event) -> str:
             return f"tools {' '.join(names)}"
         case events.Navigated():
             return f"{event.frame_name} load {event.url}" if event.api else f"navigate {event.url}"
-        case events.ConsoleError():
+        case events.ConsoleMessage():
             return event.text.partition("\n")[0]
+        case events.RequestMade():
+            return str(event.request)
         case events.DialogShown():
             return f"{event.type}: {event.message}"
         case events.ThreadDeclared():

@@ -29,13 +29,18 @@ SOUND = [
     {"type": "answer", "ms": 1, "result": {"ok": True}, "error": "no", "stack": "at", "told": "no"},
     {"type": "answer", "ms": 1, "result": {"content": [{"type": "text", "text": "{}"}]}},
     {"type": "cancelled", "reason": "why"},
-    {"type": "settled", "complete": True},
+    {"type": "settled", "pending": ["a timer"]},
+    {"type": "running", "typing": False},
     {"type": "gesture", "gesture": "fill", "selector": "#x", "name": "X", "value": "v", "form": "f"},
     {"type": "form", "tool": "f"},
     *[{"type": "transition", "edits": EDITS, "action": "a", "uncertain": False, "byTimer": False}] * 4,
     {"type": "registered", "tool": {"name": "t", "inputSchema": {"type": "object"}, "exposedTo": ["a"]}},
     {"type": "unregistered", "name": "t"},
-    {"type": "request", "request": {"method": "GET", "url": "/", "status": 200, "response_body": {}}},
+    {
+        "type": "request",
+        "id": 1,
+        "request": {"method": "GET", "url": "/", "status": 200, "response_body": {}},
+    },
     {"type": "app", "name": "a", "map": MAP, "redact": ["b"]},
     {"type": "screen", "screen": "a"},
     {"type": "threads", "threads": [THREAD], "action": "a"},
@@ -68,7 +73,7 @@ EXTREME = [
     "null",
     "[" * 100_000,
     '[{"type":"call","tool":"t","args":1,"cause":70},{"type":"answer","ms":NaN,"cause":70},'
-    '{"type":"settled","complete":true,"cause":70}]',
+    '{"type":"settled","pending":[],"cause":70}]',
     *(
         json.dumps([{**SOUND[9], "cause": 0, "edits": [["set", ["app", *"x" * length], value]]}])
         for length, value in ((10_000, 1), (105, ODD[-1]), (1, json.loads("[" * 195 + "]" * 195)))

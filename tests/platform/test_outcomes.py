@@ -168,7 +168,7 @@ async def test_a_logged_object_shows_its_members_without_their_secrets(visit):
     page = await visit(script=f"tool('log', () => console.error('Refused', {logged}, ['x']))")
     call = await page.call("log")
     assert [event.text for event in page.recording.events_of(call.step) if event.kind == "console"] == [
-        'Refused {"code": "5", "password": "[redacted]", "long": "[cut: too long]"} ["x"]'
+        'Refused {"code": 5, "password": "[redacted]", "long": "[cut: too long]"} ["x"]'
     ]
 
 

@@ -108,7 +108,7 @@ def test_a_secret_is_nowhere_whenever_it_is_learned(middle, order):
     secret = f"Zq{middle}Qz"
     told = [
         events.CallStarted(tool="send", args={"to": [secret]}),
-        events.ConsoleError(text=f"Cannot reach {json.dumps(secret, ensure_ascii=False)}"),
+        events.ConsoleMessage(text=f"Cannot reach {json.dumps(secret, ensure_ascii=False)}"),
         events.Navigated(url=f"http://localhost/{quote(secret, safe='')}"),
         transition({}, {"app": {"who": secret}}),
     ]

@@ -58,7 +58,10 @@ async def test_forms_dialogs_and_styles(open_scripted, changes):
     assert changes(await run("$('dialog').showModal()")) == [
         ("ui.dialog", ..., {"heading": "Sure?", "button": "Yes"})
     ]
-    assert changes(await run("f.className = 'busy'")) == [("ui.hint", "Fill it in", ...)]
+    assert changes(await run("f.className = 'busy'")) == [
+        ("ui.hint", "Fill it in", ...),
+        ('style["#f"].class', ..., "busy"),
+    ]
     assert changes(await run("more.open = true")) == [("ui.more.text", ..., "Terms")]
 
 

@@ -22,6 +22,10 @@ export let screenVersion = 0;
 /** Rises when elements come or go or a `data-state` attribute changes, but not for text or style. */
 export let structureVersion = 0;
 
+/** Rises with every change to the document, also one that only moves something. */
+export let mutations = 0;
+
+const mutationListeners: ((records: MutationRecord[]) => void)[] = [];
 let restyled = false;
 const tree = new UiTree(observe);
 const observer = new MutationObserver((records) => {
@@ -43,6 +47,10 @@ export function watch(): void {
     });
   }
   addSource({ root: "ui", read });
+}
+
+export function onMutations(listener: (records: MutationRecord[]) => void): void {
+  mutationListeners.push(listener);
 }
 
 export function rereadUi(): void {
@@ -79,6 +87,9 @@ function observe(root: Document | ShadowRoot): void {
 }
 
 function absorb(records: MutationRecord[]): void {
+  if (records.length === 0) return;
+  mutations++;
+  for (const listener of mutationListeners) listener(records);
   const edited = new Set<Node>();
   for (const record of records) {
     const { type, target, attributeName } = record;

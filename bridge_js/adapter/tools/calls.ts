@@ -3,20 +3,19 @@
 import {
   begin,
   type Cause,
+  context,
   current,
   enter,
   enterLikeliest,
   handOver,
   openCauses,
-  quiet,
   report,
-  settle,
-  uncertain,
 } from "../causes";
 import { CallCancelled, CallRefused } from "../forms/form-call-errors";
 import { isThenable, listen, messageOf, now, stringify } from "../natives";
 import { deliver, reassign } from "../outbox";
 import type { Report } from "../protocol";
+import { quiet, settle } from "../settling";
 import { capture } from "../state-capture";
 import { readState } from "../state-reporting";
 
@@ -101,13 +100,13 @@ function cancelled(cause: Cause, reason?: string): void {
 function resume(cause: Cause): void {
   if (cause.abandoned) return;
   cause.dormant = false;
-  if (current.kind === "gesture" && !uncertain) handOver(cause);
+  if (current.kind === "gesture" && !context.uncertain) handOver(cause);
   enter(cause);
 }
 
 function answer(cause: Cause, message: Report): void {
   // The tool ran on within the gesture's task, where the two cannot be told apart.
-  if (current.kind === "gesture" && !uncertain && !cause.abandoned) reassign(current.id, cause.id);
+  if (current.kind === "gesture" && !context.uncertain && !cause.abandoned) reassign(current.id, cause.id);
   resume(cause);
   report(message, cause);
   // One batch with `settled` would be quicker, but the page may close, go back or fall into a loop first.

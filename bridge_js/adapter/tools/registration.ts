@@ -1,11 +1,11 @@
 /** Sees each tool as the page wrote it, on the native API and on the supplied one alike. */
 
-import { follow } from "../async-tracking";
 import { type Cause, current, PAGE, report } from "../causes";
 import { intercept, isThenable, listen, messageOf, microtask, parse } from "../natives";
 import { deliver } from "../outbox";
 import type { Plain, Surface, ToolReport } from "../protocol";
 import { capture, isPlainObject } from "../state-capture";
+import { follow } from "../tracing/follow";
 import { type Execute, observed } from "./calls";
 import type { ModelContext, RegisterOptions, ToolDefinition } from "./types";
 
@@ -49,7 +49,7 @@ export function observeRegistrations(context: object): void {
     return registerObserved(tool, rest[0], (copy) => register(copy, ...rest));
   });
   // A page that lists its own tools draws them when this resolves.
-  intercept(context, "getTools", (list, args) => follow(list(...args)));
+  intercept(context, "getTools", (list, args) => follow(list(...args), { what: "the list of tools" }));
   // The tool may be a form, or in another frame, so it is the inspector that pairs this with the call.
   intercept(context, "executeTool", (execute, args) => {
     const ticket = ++lastTicket;
@@ -115,7 +115,9 @@ export function registerObserved(
     rejected(error);
   }
   if (!isThenable(answer)) return accepted(answer);
-  return Promise.resolve(answer).then(accepted, rejected).finally(cause.hold());
+  return Promise.resolve(answer)
+    .then(accepted, rejected)
+    .finally(cause.hold({ what: `the registration of ${name}` }));
 }
 
 export function accept(description: ToolReport, entry: Entry, cause: Cause): void {

@@ -3,14 +3,18 @@
 import asyncio
 from contextlib import suppress
 
+from pydantic import TypeAdapter, ValidationError
+
 from inspector.core.calls.live_call import LiveCall
 from inspector.core.diagnostics.detector import Diagnoser
 from inspector.core.page.dialogs import Dialogs
 from inspector.model.calls import Outcome
 from inspector.model.errors import SiteError
+from inspector.model.values import storable
 
 # A page that does not answer within this is taken to be stuck in a loop.
 RESPONSIVE_SECONDS = 1.0
+_PENDING = TypeAdapter(list[str])
 
 
 class Interrupter:
@@ -28,9 +32,12 @@ class Interrupter:
 
     async def interrupt(
         self, call: LiveCall, outcome: Outcome, error: str | None, *, abort: bool, stuck: bool = False
-    ) -> None:
-        """Ends the call and, with `abort`, aborts the tool's signal too."""
+    ) -> list[str]:
+        """Ends the call and, with `abort`, aborts the tool's signal too. Returns what is pending of it."""
         document = call.document
+        if call.sending is not None and not stuck:
+            # A call that is still on its way would arrive after its cancel, and run.
+            await asyncio.wait([call.sending], timeout=RESPONSIVE_SECONDS)
         # Asking also brings in an answer that was on its way.
         stuck = stuck or not await self._responds(call)
         answered = call.ending is not None
@@ -45,10 +52,15 @@ class Interrupter:
                 await self._responds(call)
             if abort and not answered:
                 await asyncio.wait_for(_abort(call), RESPONSIVE_SECONDS)
-        for_good = stuck or not call.observed
-        await document.tell("setAside", call.cause, for_good, timeout=RESPONSIVE_SECONDS)
+        pending = ["the tool's own code"] if call.observed and not answered else []
+        with suppress(SiteError, TimeoutError, ValidationError):
+            told = await document.ask(
+                "setAside", call.cause, stuck or not call.observed, timeout=RESPONSIVE_SECONDS
+            )
+            pending = _PENDING.validate_python(storable(told))
         if call.observed and call.cause is None and call.response and call.response.status == "Completed":
             self._diagnoser.report("adapter-silent", call.name, document.url, call.step)
+        return pending
 
     async def _responds(self, call: LiveCall) -> bool:
         if self._dialogs.blocking.is_set() or call.document.closed.is_set():
@@ -57,7 +69,7 @@ class Interrupter:
 
 
 async def _abort(call: LiveCall) -> None:
-    if call.invocation is not None:
-        await call.document.cancel_natively(call.invocation)
+    if invocation := call.invocation or call.sent_as:
+        await call.document.cancel_natively(invocation)
     else:
         await call.document.ask("cancel", call.step.number)

@@ -41,6 +41,9 @@ class LiveCall:
         # Its number with the adapter, and with the browser.
         self.cause: int | None = None
         self.invocation: str | None = None
+        # For a call of our own, the sending, and the browser's number in its reply.
+        self.sending: asyncio.Task[None] | None = None
+        self.sent_as: str | None = None
         self.response: NativeResponse | None = None
         self.response_ms = 0.0
         self.responded = asyncio.Event()

@@ -14,6 +14,7 @@ from itertools import chain
 from inspector.browser import adapter_messages as messages
 from inspector.browser.background_tasks import BackgroundTasks
 from inspector.browser.cdp_records import NativeResponse
+from inspector.browser.console_messages import without_own_frames
 from inspector.browser.document import Document, DocumentGone
 from inspector.core.calls.caller_detection import CallerDetector
 from inspector.core.calls.interrupts import RESPONSIVE_SECONDS, Interrupter
@@ -56,7 +57,7 @@ class CallTracker:
     def start(self, live: LiveTool, args: Json, timeout: float) -> LiveCall:
         call = self._begin(live.document, live.tool.name, args, "inspector")
         call.timeout = timeout
-        self._tasks.start(self._send(call))
+        call.sending = self._tasks.start(self._send(call))
         self._restart_clock(call)
         return call
 
@@ -114,8 +115,7 @@ class CallTracker:
 
     def answered(self, call: LiveCall, message: messages.Answer) -> None:
         outcome: Outcome = "completed" if message.error is None else "failed"
-        frames = (message.stack or "").split("\n")
-        stack = "\n".join(line for line in frames if "webmcp-inspector:" not in line) or None
+        stack = without_own_frames(message.stack or "") or None
         call.ending = call.ending or Ending(outcome, message.ms, message.result, message.error, stack)
         call.told = message.told or call.told
         self._supersede_earlier(call)
@@ -155,7 +155,7 @@ class CallTracker:
             call.end_as("navigated")
             if call.waiting:
                 # The person left without answering, so the next page is not the call's doing.
-                self._finish(call, settled=True)
+                self._finish(call)
                 continue
             if has_successor:
                 call.step.awaited_frames.add(document.frame_id)
@@ -194,7 +194,7 @@ class CallTracker:
             frame_name=document.name,
             caller=caller,
         )
-        call.step = self._steps.open(event, lambda complete: self._on_quiet(call, complete))
+        call.step = self._steps.open(event, lambda: self._on_quiet(call))
         call.step.home = document
         self.open.append(call)
         self._recent.append(call)
@@ -209,7 +209,7 @@ class CallTracker:
                 call.cause = await document.ask("expectCall", call.name)
                 self._steps.link(call.step, document, call.cause)
             if call.native:
-                await document.invoke_natively(call.name, call.args)
+                call.sent_as = await document.invoke_natively(call.name, call.args)
             elif not await document.ask("invoke", call.name, call.args, call.step.number):
                 raise SiteError("Tool not found")
         except SiteError as error:
@@ -251,33 +251,37 @@ class CallTracker:
         self, call: LiveCall, outcome: Outcome, error: str | None, *, abort: bool = True, stuck: bool = False
     ) -> None:
         call.concluding = True
-        await self._interrupter.interrupt(call, outcome, error, abort=abort, stuck=stuck)
-        self._finish(call, settled=outcome != "timeout" and call.step.complete)
+        pending = await self._interrupter.interrupt(call, outcome, error, abort=abort, stuck=stuck)
+        if (call.document, call.cause) in call.step.causes:
+            self._steps.set_pending(call.step, (call.document, call.cause or 0), pending)
+        self._finish(call, settled=outcome != "timeout")
 
-    def _on_quiet(self, call: LiveCall, complete: bool) -> None:
+    def _on_quiet(self, call: LiveCall) -> None:
         if call.ending is None or call.concluding:
             return
         call.concluding = True
         remaining = self._epilogue(call)
         if remaining is None:
-            self._finish(call, settled=complete)
+            self._finish(call)
         else:
-            self._tasks.start(self._finish_after(remaining, call, complete))
+            self._tasks.start(self._finish_after(remaining, call))
 
-    async def _finish_after(self, remaining: Awaitable[None], call: LiveCall, complete: bool) -> None:
+    async def _finish_after(self, remaining: Awaitable[None], call: LiveCall) -> None:
         try:
             await remaining
         finally:
-            self._finish(call, settled=complete)
+            self._finish(call)
 
-    def _finish(self, call: LiveCall, *, settled: bool) -> None:
+    def _finish(self, call: LiveCall, *, settled: bool = True) -> None:
         if call.ended or call.ending is None:
             return
         if call.clock is not None:
             call.clock.cancel()
         self.open.remove(call)
         call.waiting = False
-        ended = call.conclude(self._settings.outcomes.get(call.name), settled=settled)
+        ended = call.conclude(
+            self._settings.outcomes.get(call.name), settled=settled and not call.step.pending
+        )
         self._steps.write(ended, call.step.number)
         self._steps.close(call.step)
         call.progressed.set()

@@ -13,16 +13,18 @@ from inspector.core.calls.tracker import CallTracker, Epilogue
 from inspector.core.diagnostics.detector import Diagnoser
 from inspector.core.page.dialogs import Dialogs
 from inspector.core.watch.chat_threads import MOST_KEPT, Threads
-from inspector.core.watch.console_limit import ConsoleLimit
+from inspector.core.watch.console import Console
 from inspector.core.watch.parity_monitor import ParityMonitor
+from inspector.core.watch.resource_loads import ResourceLoads
 from inspector.core.watch.state_mirror import StateMirror
 from inspector.core.watch.step_attribution import OpenStep, StepAttribution
 from inspector.model import events
+from inspector.model.calls import Request
 from inspector.model.changes import Change
 from inspector.model.errors import InputError
 from inspector.model.settings import Settings
 from inspector.model.tools import Tool
-from inspector.model.values import Json
+from inspector.model.values import Json, Secret
 from inspector.recording.recorder import Recorder
 
 
@@ -48,7 +50,8 @@ class Observer:
         self._recorder = recorder
         self._tasks = tasks
         self._threads = Threads()
-        self._console = ConsoleLimit()
+        self._console = Console(self.steps)
+        self._loads = ResourceLoads(self.steps, tasks)
         self._last_transition: int | None = None
         self._frames: dict[str, Document] = {}
         # For each document that is still loading, the roots that it has reported.
@@ -122,13 +125,20 @@ class Observer:
     def native_call_answered(self, invocation: str, response: NativeResponse) -> None:
         self.calls.answered_natively(invocation, response)
 
-    def console_error(self, error: events.ConsoleError) -> None:
-        if recorded := self._console.admit(error):
-            self.steps.record(recorded, self.steps.likeliest())
+    def load_began(self, document: Document, load: str, request: Request) -> None:
+        if not self.lost:
+            self._loads.began(document, load, request)
+
+    def load_ended(self, load: str, status: int | None, error: str | None) -> None:
+        if not self.lost:
+            self._loads.ended(load, status, error)
+
+    def console_message(self, document: Document | None, message: events.ConsoleMessage) -> None:
+        self._console.record(document, message)
         # A module may fail long after the load, and then the sign of it is a page with no tools.
-        if error.uncaught and (self.main in self._loading or not any(self.registry)):
-            place = f" ({error.source})" if error.source else ""
-            self.report_problem("page-error", error.text.partition("\n")[0] + place)
+        if message.uncaught and (self.main in self._loading or not any(self.registry)):
+            place = f" ({message.source})" if message.source else ""
+            self.report_problem("page-error", message.text.partition("\n")[0] + place)
 
     def dialog_opened(self, type: str, message: str) -> None:
         if call := self.calls.by_step(self.dialogs.opened(type, message)):
@@ -195,7 +205,9 @@ class Observer:
                     self._record_changes(
                         self.mirror.keep_only(document.name, self._loading.pop(document)), step
                     )
-                self.steps.settle(document, message.cause, complete=message.complete)
+                self._loads.settle(document, message, step)
+            case messages.Running():
+                self._console.running[document] = message
             case messages.Gesture():
                 self._gesture(document, message)
             case messages.Registered():
@@ -203,8 +215,10 @@ class Observer:
                 self.diagnoser.tool_added(document, message.tool, step)
             case messages.Unregistered():
                 self._record_tools(self.registry.remove(document, message.name), step)
-            case messages.RequestDone() if step is not None:
-                self.steps.record(events.RequestMade(request=message.request), step)
+            case messages.RequestProgress(type="sent") if step is not None:
+                self.steps.record(events.RequestSent(id=message.id, request=message.request), step)
+            case messages.RequestProgress(type="request") if step is not None or message.request.failed:
+                self.steps.record(events.RequestMade(id=message.id, request=message.request), step)
             case messages.App():
                 self._app(document, message, step)
             case messages.Screen() if not document.name:
@@ -234,9 +248,11 @@ class Observer:
         for operation, path, *operands in message.edits:
             if path == ("url",) and operation == "set" and operands[0] != document.url:
                 document.url = str(operands[0])
-                self.steps.write(events.Navigated(url=document.url, frame_name=document.name), number)
+                self.steps.write(
+                    events.Navigated(url=document.url, frame_name=document.name), number, late=transition.late
+                )
         if step is None or step.closed.is_set():
-            self.parity.check_soon(number)
+            self.parity.check_soon(self._recorder.step_count if transition.late else number)
 
     def _gesture(self, document: Document, message: messages.Gesture) -> None:
         if message.form is not None and (call := self.calls.filling(document, message.form)):
@@ -245,6 +261,7 @@ class Observer:
             fields = {name: getattr(message, name) for name in ("gesture", "selector", "name", "value")}
             step = self.steps.open(events.Gesture(**fields, frame_name=document.name))
         self.steps.link(step, document, message.cause)
+        self._console.typing_ended(step, message.value if isinstance(message.value, Secret) else None)
 
     def _app(self, document: Document, message: messages.App, step: OpenStep | None) -> None:
         root = "frames[*].app" if document.name else "app"

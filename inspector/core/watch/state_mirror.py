@@ -29,6 +29,12 @@ class StateMirror:
                 operands = [storable(operand, len(path) - 1) for operand in operands]
             if operation == "splice":
                 changes += self._splice(segments, *operands)
+            elif operation == "replace":
+                # Its source does not follow the value all the time, and so says itself what it was.
+                change = Change(segments=segments, before=operands[0], after=operands[1])
+                changes += (
+                    self._apply([change]) if isinstance(value_at(self.state, segments[:-1]), dict) else []
+                )
             else:
                 changes += self.set(segments, *(operands or [MISSING]))
         return changes

@@ -3,12 +3,14 @@
 import asyncio
 from collections import OrderedDict
 from collections.abc import Callable
+from itertools import chain
 
 from inspector.browser.document import Document
-from inspector.model.events import Event
+from inspector.model.events import Event, Transition, WorkPending
 from inspector.recording.recorder import Recorder
 
 _COMMIT_SECONDS = 0.016
+_SHARED_KINDS = ("transition", "tools", "console")
 _MOST_REMEMBERED_CAUSES = 5000
 
 Cause = tuple[Document, int]
@@ -17,15 +19,17 @@ Cause = tuple[Document, int]
 class OpenStep:
     """A call, a gesture or a load, while work that it started may still be pending."""
 
-    def __init__(self, number: int, on_quiet: Callable[[bool], None] | None = None) -> None:
+    def __init__(self, number: int, on_quiet: Callable[[], None] | None = None) -> None:
         self.number = number
         self.causes: set[Cause] = set()
         # Frames whose document went away in mid-step. The step goes on in their next one.
         self.awaited_frames: set[str] = set()
         # A call's document, whose adapter can tell by itself what the call has caused.
         self.home: Document | None = None
+        # The documents that have asked for a script since the step began, which it has yet to wait for.
+        self.script_documents: set[Document] = set()
         self.dormant = False
-        self.complete = True
+        self.pending: dict[Cause, list[str]] = {}
         self.on_quiet = on_quiet
         # Set while none of its causes is open.
         self.quiet = asyncio.Event()
@@ -40,10 +44,11 @@ class StepAttribution:
         self.open_steps: dict[int, OpenStep] = {}
         self._on_step_closed = on_step_closed
         self._by_cause: OrderedDict[Cause, OpenStep] = OrderedDict()
+        self._unfinished: set[OpenStep] = set()
         self._page_step: tuple[str, int] | None = None
         self._commit_timer: asyncio.TimerHandle | None = None
 
-    def open(self, event: Event, on_quiet: Callable[[bool], None] | None = None) -> OpenStep:
+    def open(self, event: Event, on_quiet: Callable[[], None] | None = None) -> OpenStep:
         """Without `on_quiet`, the step closes as soon as its causes have settled."""
         step = OpenStep(self.write(event, None), on_quiet)
         self.open_steps[step.number] = step
@@ -74,26 +79,42 @@ class StepAttribution:
     def record(self, event: Event, step: OpenStep | None) -> int:
         """With no step, it is the page's own doing, and shares a step with its like until the next commit."""
         if step is not None:
-            return self.write(event, step.number)
-        shares = (
-            self._page_step and self._page_step[0] == event.kind and event.kind in ("transition", "tools")
-        )
+            late = step.closed.is_set()
+            if late and isinstance(event, Transition):
+                event.late = True
+            return self.write(event, step.number, late=late)
+        shares = self._page_step and self._page_step[0] == event.kind and event.kind in _SHARED_KINDS
         number = self.write(event, self._page_step[1] if self._page_step and shares else None)
         self._page_step = event.kind, number
         return number
 
-    def write(self, event: Event, number: int | None) -> int:
+    def write(self, event: Event, number: int | None, *, late: bool = False) -> int:
         if self._commit_timer is None:
             self._commit_timer = asyncio.get_running_loop().call_later(_COMMIT_SECONDS, self._commit_unasked)
-        return self.recorder.append(event, number)
+        return self.recorder.append(event, number, late=late)
 
-    def settle(self, document: Document, cause: int, *, complete: bool) -> None:
-        if step := self._by_cause.get((document, cause)):
-            step.causes.discard((document, cause))
-            step.complete &= complete
-            self._check(step)
+    def settle(self, document: Document, cause: int, pending: list[str]) -> None:
+        """Notes that the wait for a cause has ended, or that what was pending then has finished since."""
+        if (step := self._by_cause.get((document, cause))) is None:
+            return
+        step.causes.discard((document, cause))
+        self.set_pending(step, (document, cause), pending)
+        self._check(step)
+
+    def set_pending(self, step: OpenStep, cause: Cause, pending: list[str]) -> None:
+        if pending:
+            step.pending[cause] = pending
+            self._unfinished.add(step)
+        elif step.pending.pop(cause, None) and not step.pending:
+            self._unfinished.discard(step)
+            if step.closed.is_set():
+                self.record(WorkPending(pending=[]), step)
 
     def leave(self, document: Document, *, has_successor: bool) -> None:
+        # Nothing more can come of a document that is gone.
+        for step in list(self._unfinished):
+            for cause in [cause for cause in step.pending if cause[0] is document]:
+                self.set_pending(step, cause, [])
         for step in list(self.open_steps.values()):
             if left := {cause for cause in step.causes if cause[0] is document}:
                 step.causes -= left
@@ -115,6 +136,8 @@ class StepAttribution:
 
     def close(self, step: OpenStep) -> None:
         if self.open_steps.pop(step.number, None):
+            if step.pending:
+                self.write(WorkPending(pending=[*chain.from_iterable(step.pending.values())]), step.number)
             self._on_step_closed(step.number)
             step.quiet.set()
             step.closed.set()
@@ -136,4 +159,4 @@ class StepAttribution:
         if step.on_quiet is None:
             self.close(step)
         else:
-            step.on_quiet(step.complete)
+            step.on_quiet()

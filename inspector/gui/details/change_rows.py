@@ -142,7 +142,7 @@ def _request_node(numbered: tuple[int, Request]) -> TreeNode:
 
 def _remark(event: events.Event) -> Cell | None:
     match event:
-        case events.ConsoleError():
+        case events.ConsoleMessage():
             return Cell(
                 [TextRun(event.text), TextRun(str(event.source or ""), "muted", "path")],
                 theme.SEVERITIES["error"],

@@ -1,0 +1,192 @@
+/**
+ * Tells a reply from a push, on a socket, an event stream or a worker. Nothing in a message says which it is,
+ * so this goes by the ids in it, by who is waiting, and by the kinds of message that have come unasked.
+ */
+
+import { type Context, isActor, PAGE, resume } from "../causes";
+import { clearTimer, keys, now, setTimer } from "../natives";
+import { config } from "../protocol";
+
+// A reply often comes as several messages.
+const LINGER_MS = 120;
+const LEAST_PATIENCE_MS = 5000;
+// After a question is given up on, a message of a new kind may still be its answer.
+const DOUBT_MS = 25_000;
+const MOST_KINDS = 200;
+const MOST_QUESTIONS = 500;
+const KIND_KEYS = ["type", "event", "op", "action", "kind", "method", "cmd"];
+const ID_KEYS = ["id", "requestId", "request_id", "callId", "ref"];
+const memberPattern = (names: string[]) => new RegExp(`"(?:${names.join("|")})"\\s*:\\s*"?([^",}]{1,64})`);
+const KIND_MEMBER = memberPattern(KIND_KEYS);
+const ID_MEMBER = memberPattern(ID_KEYS);
+
+export interface Shape {
+  kind: string;
+  id?: string;
+}
+
+interface Question extends Shape {
+  context: Context;
+  at: number;
+  transitions: number;
+  /** Goes on waiting for as long as the step may, without calling that pending. */
+  doubt(): void;
+  drop(): void;
+}
+
+export function shapeOf(data: unknown): Shape {
+  if (typeof data === "string") {
+    const start = data.slice(0, 500);
+    const skeleton = /^\d*\{/.test(start) ? String(start.match(/"\w+"(?=\s*:)/g)?.slice(0, 3)) : start;
+    const words = KIND_MEMBER.exec(start)?.[1] ?? skeleton.replace(/[\d.]+/g, "").split(/[,:](?!")|\s/)[0];
+    return { kind: words?.slice(0, 60) ?? "", id: ID_MEMBER.exec(start)?.[1] };
+  }
+  if (typeof data !== "object" || data === null) return { kind: typeof data };
+  if (Array.isArray(data)) return { kind: typeof data[0] === "string" ? data[0].slice(0, 60) : "list" };
+  if (ArrayBuffer.isView(data)) return { kind: "binary" };
+  const member = (names: string[]) =>
+    names.map((name) => Reflect.get(data, name)).find((value) => /string|number/.test(typeof value));
+  return { kind: String(member(KIND_KEYS) ?? keys(data).slice(0, 3)), id: member(ID_KEYS)?.toString() };
+}
+
+export class Conversation {
+  private questions: Question[] = [];
+  /** For each kind that came unasked, when it last did and how long after the one before. */
+  private readonly pushes = new Map<string, { at: number; gap?: number }>();
+  /** For each kind of question, the kind of its last answer, or null if none came. */
+  private readonly answers = new Map<string, string | null>();
+  private last: { question: Question; sureUntil: number; until: number; stop(): void } | undefined;
+
+  /** Notes a message that may be answered, and returns the way to forget it. Only `what` can be pending. */
+  ask(
+    context: Context,
+    shape: Shape,
+    what: string | undefined,
+    wait = config.settle * 1000,
+    also?: () => void,
+  ): () => void {
+    const { cause } = context;
+    const isSilent = this.answers.get(shape.kind) === null;
+    if (isSilent && !isActor(cause)) return () => {};
+    const promised = what !== undefined && !isSilent;
+    let release = isSilent ? () => {} : cause.hold({ what, slow: true });
+    const question: Question = {
+      ...shape,
+      context,
+      at: now(),
+      transitions: cause.transitions,
+      doubt() {
+        const earlier = release;
+        release = cause.hold({ slow: true });
+        earlier();
+      },
+      drop: () => {
+        if (!this.questions.includes(question)) return;
+        this.questions = this.questions.filter((other) => other !== question);
+        clearTimer(expiry);
+        release();
+        also?.();
+      },
+    };
+    const giveUp = () => {
+      remember(this.answers, shape.kind, null);
+      if (promised && isActor(cause))
+        this.last = { question, sureUntil: 0, until: now() + DOUBT_MS, stop() {} };
+      question.drop();
+    };
+    const expiry = setTimer(giveUp, promised && isActor(cause) ? Math.max(wait, LEAST_PATIENCE_MS) : wait);
+    if (this.questions.push(question) > MOST_QUESTIONS) this.questions[0]?.drop();
+    return question.drop;
+  }
+
+  /** Enters the context of whoever the message is for. */
+  receive(shape: Shape): void {
+    const named = shape.id === undefined ? undefined : this.questions.find(({ id }) => id === shape.id);
+    const actors = this.questions.filter(({ context }) => isActor(context.cause));
+    const pages = this.questions.filter(({ context }) => !isActor(context.cause));
+    const asker = actors.find(({ at }) => now() - at < config.settle * 1000) ?? actors[0];
+    // The page's heartbeat gets the answer that it got before, unless that could as well be the step's.
+    const routine = pages.find(({ kind }) => this.answers.get(kind) === shape.kind);
+    const isAlsoAskers =
+      asker &&
+      routine &&
+      asker.at < routine.at &&
+      (this.answers.get(asker.kind) ?? shape.kind) === shape.kind;
+    const push = this.pushes.get(shape.kind);
+    const isOnBeat = push?.gap !== undefined && Math.abs(now() - push.at - push.gap) < push.gap / 4;
+
+    if (named) this.answer(named, shape, false);
+    else if (routine && !isAlsoAskers) this.answer(routine, shape, false);
+    else if (push && (!asker || isOnBeat || this.isAnsweredOtherwise(asker, shape))) this.push(shape);
+    else if (
+      asker &&
+      (push || pages.some(({ kind }) => !this.answers.has(kind) || this.answers.get(kind) === shape.kind))
+    ) {
+      // The real answer may be yet to come.
+      resume({ ...asker.context, uncertain: true });
+      asker.doubt();
+      if (push) this.notePush(shape);
+      else pages[0]?.drop();
+    } else if (asker) {
+      this.answer(
+        asker,
+        shape,
+        actors.some(({ context }) => context.cause !== asker.context.cause),
+      );
+    } else if (this.last && now() < this.last.sureUntil) this.answer(this.last.question, shape, false);
+    else if (pages[0] && !this.answers.has(pages[0].kind)) this.answer(pages[0], shape, false);
+    else if (this.last && now() < this.last.until) {
+      resume({ ...this.last.question.context, uncertain: true });
+      this.last.stop();
+    } else this.push(shape);
+  }
+
+  /** Nothing more will be answered. Returns who was waiting, if anybody was. */
+  end(): Context | undefined {
+    const [first] = this.questions;
+    for (const question of this.questions) question.drop();
+    return first?.context;
+  }
+
+  private isAnsweredOtherwise(asker: Question, shape: Shape): boolean {
+    return (this.answers.get(asker.kind) ?? shape.kind) !== shape.kind;
+  }
+
+  private push(shape: Shape): void {
+    this.notePush(shape);
+    resume({ cause: PAGE, pushed: true });
+  }
+
+  private notePush({ kind }: Shape): void {
+    const earlier = this.pushes.get(kind);
+    remember(this.pushes, kind, { at: now(), gap: earlier && now() - earlier.at });
+  }
+
+  private answer(question: Question, shape: Shape, uncertain: boolean): void {
+    const { cause } = question.context;
+    resume({ ...question.context, uncertain: uncertain || question.context.uncertain });
+    if (this.questions.includes(question) && !uncertain) remember(this.answers, question.kind, shape.kind);
+    if (isActor(cause)) {
+      const release = cause.hold({ slow: true });
+      const hadAnswered = cause.settling !== undefined;
+      // A reply that nobody awaited and that changed nothing only acknowledges, and the real one follows.
+      const timer = setTimer(
+        () => (hadAnswered && cause.transitions === question.transitions) || release(),
+        LINGER_MS,
+      );
+      if (this.last?.question.context.cause === cause) this.last.stop();
+      const stop = () => {
+        clearTimer(timer);
+        release();
+      };
+      this.last = { question, sureUntil: now() + LINGER_MS, until: now() + config.settle * 1000, stop };
+    }
+    question.drop();
+  }
+}
+
+function remember<T>(known: Map<string, T>, kind: string, value: T): void {
+  known.delete(kind);
+  known.set(kind, value);
+  if (known.size > MOST_KINDS) known.delete(known.keys().next().value ?? "");
+}
