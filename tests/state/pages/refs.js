@@ -28,7 +28,7 @@ const storageRef = (key) =>
   }));
 
 // Nothing on the page reads these refs, so their caches stay empty.
-const useRefs = defineStore("refs", () => {
+const refsStore = defineStore("refs", () => {
   const source = reactive({ spread: 0 });
   const stored = storageRef("stored");
   const plain = ref(0);
@@ -50,19 +50,19 @@ const useRefs = defineStore("refs", () => {
     touch() {},
   };
 });
-const useOptions = defineStore("options", { state: () => ({ stored: storageRef("stored") }) });
+const optionsStore = defineStore("options", { state: () => ({ stored: storageRef("stored") }) });
 
 let runs = 0;
 createApp({ render: () => h("p", { id: "runs" }) })
   .use(createPinia())
   .mount("#root");
-useRefs();
-useOptions();
-tool("set", ({ n }) => useRefs().set(n));
+refsStore();
+optionsStore();
+tool("set", ({ n }) => refsStore().set(n));
 // The inspector reads a store when an action ends, which here is inside an effect.
 tool("act_in_effect", () =>
   watchEffect(() => {
-    useRefs().touch();
+    refsStore().touch();
     document.getElementById("runs").textContent = ++runs;
   }),
 );
