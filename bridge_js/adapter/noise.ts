@@ -58,8 +58,10 @@ export function separateNoise(edits: Edit[], thorough: boolean) {
   const ticking: Edit[] = [];
   const caused = edits.length > 0 && (current === PAGE || mix) ? withoutTicks(edits, ticking) : edits;
   // A scan that was put off leaves no doubt about what a store or the screen announced meanwhile.
+  const isShared = current !== PAGE && mix !== undefined && (thorough || !mix.untilScan);
   const isDoubtful =
-    current !== PAGE && mix?.isDoubtful && ticking.length === 0 && (thorough || !mix.untilScan);
+    isShared &&
+    ((mix.isDoubtful && ticking.length === 0) || caused.some((edit) => beats.has(edit[1].join("\n"))));
   return { ticking, caused, isDoubtful };
 }
 

@@ -1,10 +1,9 @@
 /** Reports the requests that a step makes and waits for them. Of the page's own, it reports those that fail. */
 
-import { type Context, here, isActor, report, resume } from "./causes";
+import { type Context, here, hooks, isActor, report, resume } from "./causes";
 import { intercept, listen, messageOf, onConstruct, stringify } from "./natives";
 import type { Plain, RequestReport } from "./protocol";
 import { emptyObject, parsedIfJson } from "./state-capture";
-import { readState } from "./state-reporting";
 import { follow } from "./tracing/follow";
 
 // inspector/model/calls.py knows these two words.
@@ -42,7 +41,7 @@ function reportSent(request: RequestReport): (ending: Partial<RequestReport>) =>
   const release = cause.hold({ what: `${request.method} ${request.url}` });
   if (isActor(cause)) {
     // What was drawn before the request, such as an optimistic row, must come before it in the log.
-    readState(false);
+    hooks.boundary(cause);
     report({ type: "sent", id, request }, cause);
   }
   return (ending) => {

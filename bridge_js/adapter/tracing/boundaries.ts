@@ -12,6 +12,7 @@ const TIME_SHARE = 1 / 4;
 const FREE_SCAN_MS = 3;
 
 let nextScanAt = 0;
+let durations = [0, 0, 0, 0];
 let scanned = { ...entries };
 
 export function readAtBoundaries(): void {
@@ -20,7 +21,9 @@ export function readAtBoundaries(): void {
 
 /** Returns whether a traced task has run since the last scan. */
 export function hasUnreadTask(): boolean {
-  return scanned.page !== entries.page || scanned.actor !== entries.actor;
+  return (
+    scanned.page !== entries.page || scanned.actor !== entries.actor || scanned.frames !== entries.frames
+  );
 }
 
 function read(next: Cause, wanted?: boolean): void {
@@ -37,7 +40,9 @@ function read(next: Cause, wanted?: boolean): void {
   if (isActor(next) && !openCauses.has(next) && next !== current) claimAll();
   if (thorough) {
     scanned = { ...entries };
-    const spent = now() - started;
+    // On a busy machine any one scan can be slow, whatever the size of the state.
+    durations = [...durations.slice(1), now() - started];
+    const spent = Math.min(...durations);
     nextScanAt = spent > FREE_SCAN_MS ? started + spent / TIME_SHARE : 0;
   } else if (
     leavesPage &&

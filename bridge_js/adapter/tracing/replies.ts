@@ -29,8 +29,8 @@ interface Question extends Shape {
   context: Context;
   at: number;
   transitions: number;
-  /** Goes on waiting for as long as the step may, without calling that pending. */
-  doubt(): void;
+  /** A message that may have been its answer has gone to another. */
+  isDoubtful?: boolean;
   drop(): void;
 }
 
@@ -69,17 +69,12 @@ export class Conversation {
     const isSilent = this.answers.get(shape.kind) === null;
     if (isSilent && !isActor(cause)) return () => {};
     const promised = what !== undefined && !isSilent;
-    let release = isSilent ? () => {} : cause.hold({ what, slow: true });
+    const release = isSilent ? () => {} : cause.hold({ what, slow: true });
     const question: Question = {
       ...shape,
       context,
       at: now(),
       transitions: cause.transitions,
-      doubt() {
-        const earlier = release;
-        release = cause.hold({ slow: true });
-        earlier();
-      },
       drop: () => {
         if (!this.questions.includes(question)) return;
         this.questions = this.questions.filter((other) => other !== question);
@@ -89,7 +84,7 @@ export class Conversation {
       },
     };
     const giveUp = () => {
-      remember(this.answers, shape.kind, null);
+      if (!this.answers.has(shape.kind)) remember(this.answers, shape.kind, null);
       if (promised && isActor(cause))
         this.last = { question, sureUntil: 0, until: now() + DOUBT_MS, stop() {} };
       question.drop();
@@ -102,43 +97,57 @@ export class Conversation {
   /** Enters the context of whoever the message is for. */
   receive(shape: Shape): void {
     const named = shape.id === undefined ? undefined : this.questions.find(({ id }) => id === shape.id);
-    const actors = this.questions.filter(({ context }) => isActor(context.cause));
-    const pages = this.questions.filter(({ context }) => !isActor(context.cause));
-    const asker = actors.find(({ at }) => now() - at < config.settle * 1000) ?? actors[0];
-    // The page's heartbeat gets the answer that it got before, unless that could as well be the step's.
-    const routine = pages.find(({ kind }) => this.answers.get(kind) === shape.kind);
-    const isAlsoAskers =
-      asker &&
-      routine &&
-      asker.at < routine.at &&
-      (this.answers.get(asker.kind) ?? shape.kind) === shape.kind;
+    const asking = this.questions.filter(({ context }) => isActor(context.cause));
+    const asker = asking.find(({ at }) => now() - at < config.settle * 1000) ?? asking[0];
+    if (named) this.answer(named, shape, false);
+    else if (asker) this.receiveWhileAsking(shape, asker, asking);
+    else this.receiveUnasked(shape);
+  }
+
+  private receiveWhileAsking(shape: Shape, asker: Question, asking: Question[]): void {
+    const expected = this.answers.get(asker.kind);
     const push = this.pushes.get(shape.kind);
     const isOnBeat = push?.gap !== undefined && Math.abs(now() - push.at - push.gap) < push.gap / 4;
-
-    if (named) this.answer(named, shape, false);
-    else if (routine && !isAlsoAskers) this.answer(routine, shape, false);
-    else if (push && (!asker || isOnBeat || this.isAnsweredOtherwise(asker, shape))) this.push(shape);
-    else if (
-      asker &&
-      (push || pages.some(({ kind }) => !this.answers.has(kind) || this.answers.get(kind) === shape.kind))
-    ) {
-      // The real answer may be yet to come.
+    const rival = this.pageQuestionFor(shape);
+    const isRoutine = rival !== undefined && this.answers.has(rival.kind);
+    const isDistinct = expected !== shape.kind && rival?.kind !== asker.kind;
+    if (isRoutine && (rival.at < asker.at || (isDistinct && (push || expected))))
+      this.answer(rival, shape, false);
+    else if (push && (isOnBeat || (expected && isDistinct))) this.push(shape);
+    else if (push || rival) {
+      // The real answer may be yet to come, so the step goes on waiting.
       resume({ ...asker.context, uncertain: true });
-      asker.doubt();
+      asker.isDoubtful ||= !isDistinct;
       if (push) this.notePush(shape);
-      else pages[0]?.drop();
-    } else if (asker) {
-      this.answer(
-        asker,
-        shape,
-        actors.some(({ context }) => context.cause !== asker.context.cause),
-      );
-    } else if (this.last && now() < this.last.sureUntil) this.answer(this.last.question, shape, false);
-    else if (pages[0] && !this.answers.has(pages[0].kind)) this.answer(pages[0], shape, false);
-    else if (this.last && now() < this.last.until) {
-      resume({ ...this.last.question.context, uncertain: true });
-      this.last.stop();
+      rival?.drop();
+    } else {
+      if (asking.some(({ context }) => context.cause !== asker.context.cause))
+        for (const each of asking) each.isDoubtful = true;
+      this.answer(asker, shape, asker.isDoubtful === true);
+    }
+  }
+
+  private receiveUnasked(shape: Shape): void {
+    const { last } = this;
+    const isKnown = this.pushes.has(shape.kind);
+    const question = this.pageQuestionFor(shape);
+    const isRoutine = question !== undefined && this.answers.has(question.kind);
+    if (last && !isKnown && !isRoutine && now() < last.sureUntil) this.answer(last.question, shape, false);
+    else if (question) this.answer(question, shape, false);
+    else if (last && !isKnown && now() < last.until) {
+      resume({ ...last.question.context, uncertain: true });
+      last.stop();
     } else this.push(shape);
+  }
+
+  /** Returns the page's own question, such as a heartbeat, that this may be the answer to. */
+  private pageQuestionFor(shape: Shape): Question | undefined {
+    const own = this.questions.filter(({ context }) => !isActor(context.cause));
+    const isNew = !this.pushes.has(shape.kind);
+    return (
+      own.find(({ kind }) => this.answers.get(kind) === shape.kind) ??
+      own.find(({ kind }) => isNew && !this.answers.has(kind))
+    );
   }
 
   /** Nothing more will be answered. Returns who was waiting, if anybody was. */
@@ -146,10 +155,6 @@ export class Conversation {
     const [first] = this.questions;
     for (const question of this.questions) question.drop();
     return first?.context;
-  }
-
-  private isAnsweredOtherwise(asker: Question, shape: Shape): boolean {
-    return (this.answers.get(asker.kind) ?? shape.kind) !== shape.kind;
   }
 
   private push(shape: Shape): void {
@@ -180,7 +185,7 @@ export class Conversation {
         release();
       };
       this.last = { question, sureUntil: now() + LINGER_MS, until: now() + config.settle * 1000, stop };
-    }
+    } else if (question.context.repeats) this.notePush(shape);
     question.drop();
   }
 }

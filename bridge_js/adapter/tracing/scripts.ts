@@ -4,7 +4,6 @@
  */
 
 import {
-  activeCauses,
   become,
   type Cause,
   type Context,
@@ -74,7 +73,8 @@ function absorb(entries: PerformanceEntryList): void {
 
 /** The script may have run already, so what has not been read yet is its doing. */
 function adopt(cause: Cause, since: number): void {
-  const uncertain = cause !== current && activeCauses().some((other) => other !== cause && isActor(other));
+  const rival = hooks.expected();
+  const uncertain = rival && (rival.cause !== cause || rival.uncertain);
   if (cause !== current && hasUnreadTask()) noteMixed(true);
   arrived = { context: { cause, uncertain }, until: now() + RUNS_WITHIN_MS };
   become(arrived.context, since);
