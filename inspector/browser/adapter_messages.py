@@ -8,10 +8,10 @@ from typing import Annotated, Literal, TypeAlias
 from pydantic import BaseModel, Field, FiniteFloat, StrictInt, TypeAdapter, ValidationError
 from pydantic_core import from_json
 
-from inspector.model.appmap import DeclaredMap
 from inspector.model.calls import Request
 from inspector.model.events import Api, GestureKind
 from inspector.model.parity import Binding
+from inspector.model.screen_map import DeclaredMap
 from inspector.model.tools import Tool
 from inspector.model.values import MISSING, Json, Secret
 

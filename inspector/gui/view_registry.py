@@ -11,12 +11,12 @@ from inspector.gui.details.parity_panel import ParityPanel
 from inspector.gui.details.state_panel import StatePanel
 from inspector.gui.inspect_view import InspectView
 from inspector.gui.llm_agent.view import ModelView
-from inspector.gui.map.panel import MapPanel
 from inspector.gui.mcp.panel import McpPanel
 from inspector.gui.page.panel import PagePanel
 from inspector.gui.races.view import RacesView
 from inspector.gui.replay.view import ReplayView
 from inspector.gui.scenarios.view import ScenariosView
+from inspector.gui.screen_map.panel import MapPanel
 from inspector.gui.window_context import WindowContext
 
 # By title. Each is made when it is first shown.

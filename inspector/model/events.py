@@ -4,11 +4,11 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import BaseModel, Field
 
-from inspector.model.appmap import DeclaredMap
 from inspector.model.calls import Caller, Outcome, Request
 from inspector.model.changes import Change
 from inspector.model.diagnostics import Diagnostic
 from inspector.model.parity import ParityRow
+from inspector.model.screen_map import DeclaredMap
 from inspector.model.tools import SourceLocation, Tool
 from inspector.model.values import Json
 

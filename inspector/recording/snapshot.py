@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from pydantic import BaseModel
 
 from inspector.model import events
-from inspector.model.appmap import DeclaredMap
 from inspector.model.diagnostics import Diagnostic
 from inspector.model.parity import ParityRow
 from inspector.model.paths import Segments, format_path
+from inspector.model.screen_map import DeclaredMap
 from inspector.model.tools import Tool
 from inspector.model.values import Json
 

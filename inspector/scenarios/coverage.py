@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from inspector.analysis.appmap import Trail, join, read_trail
+from inspector.analysis.screen_map import Trail, join, read_trail
 from inspector.model.events import CallStarted, ToolsChanged
 from inspector.recording.reader import Recording
 

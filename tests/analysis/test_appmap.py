@@ -1,8 +1,8 @@
 import pytest
 
-from inspector.analysis.appmap import Trail, app_map, join, route_of
+from inspector.analysis.screen_map import Trail, app_map, join, route_of
 from inspector.model import events
-from inspector.model.appmap import DeclaredMap
+from inspector.model.screen_map import DeclaredMap
 from inspector.model.tools import Tool
 from inspector.recording.reader import RecordingInfo
 from inspector.recording.recorder import Recorder

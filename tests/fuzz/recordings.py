@@ -9,7 +9,7 @@ from contextlib import closing, redirect_stdout
 from functools import partial
 
 from inspector import Recording, Settings
-from inspector.analysis.appmap import app_map
+from inspector.analysis.screen_map import app_map
 from inspector.analysis.value_history import history_of
 from inspector.audit.contract import contract_text
 from inspector.audit.reports.html import html_text

@@ -9,7 +9,7 @@ from inspector.gui.details.parity_panel import ParityPanel
 from inspector.gui.details.state_panel import StatePanel
 from inspector.gui.dialogs.parity_binding import BindingDialog
 from inspector.gui.dialogs.project_settings import ProjectDialog
-from inspector.gui.map.panel import MapPanel
+from inspector.gui.screen_map.panel import MapPanel
 from inspector.gui.widgets.tree_view import NodeTree
 from tests.gui.driver import LEFT, rows
 

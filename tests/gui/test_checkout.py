@@ -4,8 +4,8 @@ from PySide6.QtTest import QTest
 from inspector.gui.details.changes_panel import ChangesPanel
 from inspector.gui.details.parity_panel import ParityPanel
 from inspector.gui.details.state_panel import StatePanel
-from inspector.gui.map.panel import MapPanel
 from inspector.gui.page.panel import PagePanel
+from inspector.gui.screen_map.panel import MapPanel
 from inspector.model.steps import StepFilter
 from tests.gui.driver import LEFT, rows
 

@@ -11,9 +11,9 @@ from inspector.gui import command_table, selection, user_data, view_registry
 from inspector.gui.details.changes_panel import ChangesPanel
 from inspector.gui.details.state_panel import StatePanel
 from inspector.gui.dialogs.command_palette import Palette
-from inspector.gui.map.panel import MapPanel
 from inspector.gui.page.panel import PagePanel
 from inspector.gui.scenarios.view import ScenariosView
+from inspector.gui.screen_map.panel import MapPanel
 from inspector.model import events
 from inspector.model.changes import Change
 from inspector.model.tools import Tool

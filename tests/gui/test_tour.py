@@ -5,9 +5,9 @@ from inspector import Settings
 from inspector.gui.conversation.panel import ConversationPanel
 from inspector.gui.details.changes_panel import ChangesPanel
 from inspector.gui.details.parity_panel import ParityPanel
-from inspector.gui.map.panel import MapPanel
 from inspector.gui.mcp.panel import McpPanel
 from inspector.gui.races.view import RacesView
+from inspector.gui.screen_map.panel import MapPanel
 from inspector.gui.tour import presenter
 from inspector.model.errors import InputError
 from inspector.model.settings import settings_with

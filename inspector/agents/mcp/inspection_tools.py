@@ -7,7 +7,7 @@ from pydantic import Field
 from inspector.agents.mcp.builtin_tool import BuiltIn, OnTarget, fitting, listed
 from inspector.agents.mcp.served_targets import ServedTargets
 from inspector.agents.tool_format import ANSWER_LIMIT, as_text, bounded
-from inspector.analysis.appmap import app_map
+from inspector.analysis.screen_map import app_map
 from inspector.analysis.step_effects import effects_of, muted_paths
 from inspector.core.inspector import Inspector
 from inspector.manifest.format import Manifest

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from inspector.analysis.appmap import app_map
+from inspector.analysis.screen_map import app_map
 from inspector.audit.auditor import Auditor
 from inspector.audit.findings import ProbeCoverage, size_of
 from inspector.audit.probe.confirm_and_shrink import FollowUp

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from inspector.analysis.appmap import route_of
+from inspector.analysis.screen_map import route_of
 from inspector.analysis.tool_results import unwrap
 from inspector.audit.behaviour.evidence import is_writing, lasting_writes
 from inspector.audit.probe.inputs import Arguments, Inputs

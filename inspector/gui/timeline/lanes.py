@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from inspector.analysis.chat_threads import Message
 from inspector.gui import theme
 from inspector.gui.selection import Selection
-from inspector.gui.timeline.message_markers import MOST_LANES, MessageMarkers
+from inspector.gui.timeline.chat_markers import MOST_LANES, MessageMarkers
 from inspector.gui.widgets.controls import tooltip
 from inspector.gui.widgets.layouts import lay_out
 from inspector.model.steps import Actor, Step, StepFilter

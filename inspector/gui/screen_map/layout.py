@@ -5,7 +5,7 @@ from statistics import fmean
 
 from fast_sugiyama import from_edges
 
-from inspector.analysis.appmap import AppMap
+from inspector.analysis.screen_map import AppMap
 
 
 def place_screens(app: AppMap) -> dict[str, tuple[float, int]]:

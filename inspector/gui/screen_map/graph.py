@@ -16,9 +16,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
 
-from inspector.analysis.appmap import AppMap, Edge, Screen, ScreenVisit
+from inspector.analysis.screen_map import AppMap, Edge, Screen, ScreenVisit
 from inspector.gui import theme
-from inspector.gui.map.layout import place_screens
+from inspector.gui.screen_map.layout import place_screens
 from inspector.gui.theme import Tone
 from inspector.gui.widgets.controls import tooltip
 from inspector.gui.widgets.scene_view import SceneView

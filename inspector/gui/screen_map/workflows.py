@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
-from inspector.analysis.appmap import AppMap
+from inspector.analysis.screen_map import AppMap
 from inspector.gui.theme import Symbol
 from inspector.gui.widgets.cell_delegate import Cell, TextRun
 from inspector.gui.widgets.tree_nodes import TreeNode, in_groups, section
-from inspector.model.appmap import Workflow
+from inspector.model.screen_map import Workflow
 
 _DONE = Symbol("check-circle", "good")
 _BEGUN = Symbol("circle-half-full", "accent")

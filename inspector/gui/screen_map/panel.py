@@ -4,11 +4,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QHeaderView
 
-from inspector.analysis.appmap import AppMap, MapDeviation, Screen, ScreenVisit, Trail, join
+from inspector.analysis.screen_map import AppMap, MapDeviation, Screen, ScreenVisit, Trail, join
 from inspector.gui import theme
 from inspector.gui.base_panel import Panel
-from inspector.gui.map import workflows
-from inspector.gui.map.graph import MapGraph
+from inspector.gui.screen_map import workflows
+from inspector.gui.screen_map.graph import MapGraph
 from inspector.gui.widgets.cell_delegate import Cell, TextRun
 from inspector.gui.widgets.controls import LineLabel, icon_button
 from inspector.gui.widgets.layouts import column, lay_out, row, splitter

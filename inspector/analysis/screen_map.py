@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from inspector.analysis.random_ids import is_id_in_url
 from inspector.model import events
-from inspector.model.appmap import DeclaredMap, Workflow
+from inspector.model.screen_map import DeclaredMap, Workflow
 from inspector.model.urls import url_parts
 from inspector.recording.reader import Entry, Recording
 
