@@ -50,11 +50,7 @@ element("edit").addEventListener("submit", async (event) => {
   const typed = amountField.value.replace(/[$,\s]/g, "");
   const amount = typed ? Number(typed) : Number.NaN;
   const result = Number.isFinite(amount) ? await app.perform("edit_amount", { amount }) : undefined;
-  element("problem").textContent = result
-    ? result.ok
-      ? ""
-      : result.error
-    : "Type a number, such as 2399.50.";
+  element("problem").textContent = result?.ok ? "" : (result?.error ?? "Type a number, such as 2399.50.");
 });
 element("reopen").addEventListener("click", () => app.perform("reopen_expense"));
 guardSwitch.addEventListener("change", () => setGuard(guardSwitch.checked));

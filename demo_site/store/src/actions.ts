@@ -72,12 +72,8 @@ export const actions: Record<string, ReduxAction<State>> = {
     hideWhenUnavailable: true,
     run(filters: Partial<Filters>, { dispatch, getState }) {
       dispatch(shop.searched(filters));
-      const products = selectProducts(getState()).map(({ id, name, price, stock }) => ({
-        id,
-        name,
-        price,
-        stock,
-      }));
+      const found = selectProducts(getState());
+      const products = found.map(({ id, name, price, stock }) => ({ id, name, price, stock }));
       return { count: products.length, products };
     },
   },

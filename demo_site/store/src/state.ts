@@ -45,11 +45,7 @@ const initialState: State = {
   orders: [],
   consultation: consultationSlice.getInitialState(),
   agent_view: false,
-  bugs: {
-    "stale-total": presetBugs.includes("stale-total"),
-    "silent-add": presetBugs.includes("silent-add"),
-    "lost-reply": presetBugs.includes("lost-reply"),
-  },
+  bugs: Object.fromEntries(Object.keys(BUGS).map((bug) => [bug, presetBugs.includes(bug)])) as State["bugs"],
 };
 
 export const selectProducts = (state: State) => search(state.search, state.search.sort);

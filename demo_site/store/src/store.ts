@@ -53,23 +53,15 @@ function bindings({ screen, cart, checkout, consultation }: State): Binding[] {
   if (screen === "results") all.push({ selector: "#result-count", path: "search.results", format: "length" });
   if (["cart", "address", "review"].includes(screen) && cart.items.length) {
     all.push({ selector: "#order-total", path: "cart.total", format: "cents" });
-    all.push(
-      ...cart.items.map(({ id }, index) => ({
-        selector: `#quantity-${id}`,
-        path: `cart.items[${index}].quantity`,
-      })),
-    );
+    for (const [index, { id }] of cart.items.entries())
+      all.push({ selector: `#quantity-${id}`, path: `cart.items[${index}].quantity` });
   }
   if (screen === "cart" && cart.items.length) all.push({ selector: "#email", path: "checkout.email" });
   if (screen === "review") all.push({ selector: "#review-email", path: "checkout.email" });
   if (screen === "address" || screen === "review") {
     const prefix = screen === "review" ? "#review-" : "#";
-    all.push(
-      ...Object.keys(checkout.address).map((key) => ({
-        selector: prefix + key,
-        path: `checkout.address.${key}`,
-      })),
-    );
+    for (const key of Object.keys(checkout.address))
+      all.push({ selector: prefix + key, path: `checkout.address.${key}` });
   }
   if (consultation.open && findThread(consultation, consultation.thread_id)) {
     all.push({ selector: "#breeze-status", path: "consultation.status" });

@@ -3,37 +3,29 @@ import { findProduct, money, type Product } from "../catalogue";
 import { type CartItem, selectTotal, shop } from "../state";
 import { useShop } from "../store";
 import { Art } from "./Art";
-import { KeepShopping } from "./KeepShopping";
-import { usePerform } from "./Notices";
+import { ActionButton, ActionForm, KeepShopping } from "./controls";
 
 function Stepper({ item: { id, name, quantity } }: { item: CartItem }) {
-  const perform = usePerform();
-  const step = (by: number) => () => perform("set_quantity", { id, quantity: quantity + by });
+  const step = (by: number) => ({ action: "set_quantity", input: { id, quantity: quantity + by } });
   return (
     <div className="controls">
       <span className="stepper">
-        <button
+        <ActionButton
           id={`less-${id}`}
-          type="button"
           aria-label={`One less ${name}`}
           disabled={quantity === 1}
-          onClick={step(-1)}
+          {...step(-1)}
         >
           −
-        </button>
+        </ActionButton>
         <span id={`quantity-${id}`}>{quantity}</span>
-        <button id={`more-${id}`} type="button" aria-label={`One more ${name}`} onClick={step(1)}>
+        <ActionButton id={`more-${id}`} aria-label={`One more ${name}`} {...step(1)}>
           +
-        </button>
+        </ActionButton>
       </span>
-      <button
-        id={`remove-${id}`}
-        type="button"
-        className="link"
-        onClick={() => perform("remove_from_cart", { id })}
-      >
+      <ActionButton id={`remove-${id}`} className="link" action="remove_from_cart" input={{ id }}>
         Remove
-      </button>
+      </ActionButton>
     </div>
   );
 }
@@ -75,7 +67,6 @@ export function Totals() {
 }
 
 export function Cart() {
-  const perform = usePerform();
   const dispatch = useDispatch();
   const empty = useShop((state) => !state.cart.items.length);
   const email = useShop((state) => state.checkout.email);
@@ -87,14 +78,7 @@ export function Cart() {
         <KeepShopping />
       </section>
       {!empty && (
-        <form
-          className="panel"
-          aria-label="Summary"
-          onSubmit={(event) => {
-            event.preventDefault();
-            perform("begin_checkout", { email });
-          }}
-        >
+        <ActionForm className="panel" aria-label="Summary" action="begin_checkout" input={{ email }}>
           <h2>Summary</h2>
           <Totals />
           <label>
@@ -111,7 +95,7 @@ export function Cart() {
           <button id="continue" type="submit" className="primary">
             Continue to delivery
           </button>
-        </form>
+        </ActionForm>
       )}
     </div>
   );

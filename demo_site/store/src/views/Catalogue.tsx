@@ -3,6 +3,7 @@ import { CATEGORIES, type Filters, money, type Product, SORT_ORDERS, type SortOr
 import { selectProducts, shop } from "../state";
 import { useShop } from "../store";
 import { Art } from "./Art";
+import { ActionButton } from "./controls";
 import { usePerform } from "./Notices";
 
 const PRICE_LIMITS = [40, 60, 120];
@@ -58,29 +59,17 @@ function Toolbar() {
 }
 
 function Card({ product }: { product: Product }) {
-  const perform = usePerform();
   const { id, name, price, stock } = product;
   return (
     <li id={`product-${id}`}>
-      <button
-        id={`view-${id}`}
-        type="button"
-        className="card"
-        onClick={() => perform("view_product", { id })}
-      >
+      <ActionButton id={`view-${id}`} className="card" action="view_product" input={{ id }}>
         <Art product={product} />
         {name}
-      </button>
+      </ActionButton>
       <span className="price">{money(price)}</span>
-      <button
-        id={`add-${id}`}
-        type="button"
-        className="add"
-        disabled={!stock}
-        onClick={() => perform("add_to_cart", { id })}
-      >
+      <ActionButton id={`add-${id}`} className="add" disabled={!stock} action="add_to_cart" input={{ id }}>
         {stock ? "Add" : "Sold out"}
-      </button>
+      </ActionButton>
     </li>
   );
 }

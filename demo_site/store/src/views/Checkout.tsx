@@ -4,8 +4,7 @@ import { money } from "../catalogue";
 import { type Address, shop } from "../state";
 import { useShop } from "../store";
 import { Lines, Totals } from "./Cart";
-import { KeepShopping } from "./KeepShopping";
-import { usePerform } from "./Notices";
+import { ActionButton, ActionForm, KeepShopping } from "./controls";
 
 const FIELDS: { key: keyof Address; label: string; autoComplete: string; maxLength: number }[] = [
   { key: "name", label: "Full name", autoComplete: "name", maxLength: 80 },
@@ -32,28 +31,19 @@ function Step({ number, title, children }: { number: number; title: string; chil
 }
 
 function BackToCart() {
-  const perform = usePerform();
   return (
-    <button id="back-to-cart" type="button" className="link" onClick={() => perform("view_cart")}>
+    <ActionButton id="back-to-cart" className="link" action="view_cart">
       Back to cart
-    </button>
+    </ActionButton>
   );
 }
 
 export function AddressStep() {
-  const perform = usePerform();
   const dispatch = useDispatch();
   const address = useShop((state) => state.checkout.address);
   return (
     <Step number={2} title="Where should it go?">
-      <form
-        className="address"
-        aria-label="Address"
-        onSubmit={(event) => {
-          event.preventDefault();
-          perform("set_address", address);
-        }}
-      >
+      <ActionForm className="address" aria-label="Address" action="set_address" input={address}>
         {FIELDS.map(({ key, label, ...attributes }) => (
           <label key={key}>
             {label}
@@ -72,13 +62,12 @@ export function AddressStep() {
           </button>
           <BackToCart />
         </div>
-      </form>
+      </ActionForm>
     </Step>
   );
 }
 
 export function Review() {
-  const perform = usePerform();
   const { email, address } = useShop((state) => state.checkout);
   return (
     <Step number={3} title="Review your order">
@@ -96,9 +85,9 @@ export function Review() {
         <dt>Payment</dt>
         <dd>Simulated. Nothing is charged.</dd>
       </dl>
-      <button id="place-order" type="button" className="primary" onClick={() => perform("place_order")}>
+      <ActionButton id="place-order" className="primary" action="place_order">
         Place order
-      </button>
+      </ActionButton>
       <BackToCart />
     </Step>
   );

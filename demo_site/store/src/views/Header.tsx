@@ -6,7 +6,7 @@ import { BUGS, type Bug, selectCount, selectTotal, shop } from "../state";
 import { useShop } from "../store";
 import { AgentViewButton } from "./agent/AgentView";
 import { BreezeButton } from "./Breeze";
-import { usePerform } from "./Notices";
+import { ActionButton, ActionForm } from "./controls";
 
 export function BugSwitches() {
   const bugs = useShop((state) => state.bugs);
@@ -39,18 +39,10 @@ function Total() {
 }
 
 function SearchBox({ query }: { query: string }) {
-  const perform = usePerform();
   const [draft, setDraft] = useState({ of: query, text: query });
   if (draft.of !== query) setDraft({ of: query, text: query });
   return (
-    <form
-      aria-label="Search"
-      className="search"
-      onSubmit={(event) => {
-        event.preventDefault();
-        perform("search_products", { query: draft.text });
-      }}
-    >
+    <ActionForm aria-label="Search" className="search" action="search_products" input={{ query: draft.text }}>
       <input
         id="query"
         type="search"
@@ -63,42 +55,29 @@ function SearchBox({ query }: { query: string }) {
       <button id="search" type="submit">
         Search
       </button>
-    </form>
+    </ActionForm>
   );
 }
 
 export function Header() {
-  const perform = usePerform();
   const screen = useShop((state) => state.screen);
   const query = useShop((state) => state.search.query);
   const count = useShop(selectCount);
   const checkingOut = screen === "address" || screen === "review";
   return (
     <header>
-      <button
-        id="home"
-        type="button"
-        className="brand"
-        disabled={checkingOut}
-        onClick={() => perform("continue_shopping")}
-      >
+      <ActionButton id="home" className="brand" disabled={checkingOut} action="continue_shopping">
         <svg viewBox="0 0 24 24" aria-hidden="true">
           <path d="M2 14a10 10 0 0 1 20 0z" fill="#c8643c" />
           <circle cx="12" cy="18.5" r="3" fill="#e9b44c" />
         </svg>
         Halden
-      </button>
+      </ActionButton>
       {SHOPPING.includes(screen) && <SearchBox query={query} />}
       <BreezeButton />
-      <button
-        id="cart"
-        type="button"
-        className="cart"
-        disabled={screen === "confirmation"}
-        onClick={() => perform("view_cart")}
-      >
+      <ActionButton id="cart" className="cart" disabled={screen === "confirmation"} action="view_cart">
         Cart <span id="count">{count}</span> <Total />
-      </button>
+      </ActionButton>
     </header>
   );
 }

@@ -1,11 +1,9 @@
 import { findProduct, money } from "../catalogue";
 import { useShop } from "../store";
 import { Art } from "./Art";
-import { KeepShopping } from "./KeepShopping";
-import { usePerform } from "./Notices";
+import { ActionButton, KeepShopping } from "./controls";
 
 export function ProductPage() {
-  const perform = usePerform();
   const product = useShop((state) => findProduct(state.selected));
   if (!product) return null;
   const { id, stock } = product;
@@ -23,15 +21,15 @@ export function ProductPage() {
           <dt>Delivery</dt>
           <dd id="delivery">{`Free, in ${product.delivery_days} days`}</dd>
         </dl>
-        <button
+        <ActionButton
           id="add-to-cart"
-          type="button"
           className="primary"
           disabled={!stock}
-          onClick={() => perform("add_to_cart", { id })}
+          action="add_to_cart"
+          input={{ id }}
         >
           Add to cart
-        </button>
+        </ActionButton>
         <KeepShopping />
       </div>
     </article>
