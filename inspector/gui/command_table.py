@@ -75,10 +75,6 @@ def _in_scenarios(context: WindowContext) -> bool:
     return context.view == "Scenarios"
 
 
-def _in_tour(context: WindowContext) -> bool:
-    return context.presenting
-
-
 def _reload(context: WindowContext) -> None:
     context.selection.follow()
     context.start(context.require_live().reload(), "Reloading…")
@@ -238,10 +234,10 @@ MENUS: dict[str, list[list[Command]]] = {
         Command("present", "Present a scenario…", _on(TourBar, TourBar.present_chosen), "presentation"),
         # The keys that a presenter's remote sends.
         Command("next chapter", "Next chapter of the tour", _press(TourBar, lambda bar: bar.next),
-                "chevron-right", "PgDown", _in_tour),
+                "chevron-right", "PgDown", lambda c: c.presenting),
         Command("previous chapter", "Previous chapter of the tour", _press(TourBar, lambda bar: bar.back),
-                "chevron-left", "PgUp", _in_tour),
-        Command("end tour", "End the tour", _on(TourBar, TourBar.end), "close", "", _in_tour),
+                "chevron-left", "PgUp", lambda c: c.presenting),
+        Command("end tour", "End the tour", _on(TourBar, TourBar.end), "close", "", lambda c: c.presenting),
     ]],
 }
 # fmt: on

@@ -74,11 +74,7 @@ def _written(steps: list[PlacedStep]) -> list[Json]:
 
 
 async def play_counterexample(
-    race: Race,
-    settings: Settings,
-    *,
-    browser: Browser | None = None,
-    budget: Budget | None = None,
+    race: Race, settings: Settings, *, browser: Browser | None = None, budget: Budget | None = None
 ) -> Played:
     """Raises Stopped if the page does not allow a verdict."""
     assert race.finding is not None
@@ -170,9 +166,8 @@ async def run_counterexample(
         if record:
             await record_schedule(race, settings, record, browser)
             result.recording = str(record)
-    except (InspectorError, Stopped) as error:
-        result.passed, result.error = False, str(error)
-        result.exit_code = error.exit_code if isinstance(error, InspectorError) else 1
+    except InspectorError as error:
+        result.passed, result.error, result.exit_code = False, str(error), error.exit_code
     if on_step:
         for step in result.steps:
             on_step(step)

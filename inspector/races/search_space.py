@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol, TypeAlias
 
+from inspector.model.errors import SiteError
 from inspector.races.report import Failure, Move
 
 Schedule: TypeAlias = tuple[str, ...]
@@ -40,7 +41,7 @@ class SearchSpace(Protocol):
         """Returns a new space with only these operations, or None if they need the others."""
 
 
-class Stopped(Exception):
+class Stopped(SiteError):
     """The search cannot go on. What it has found so far stands."""
 
     def __init__(self, reason: str, message: str) -> None:

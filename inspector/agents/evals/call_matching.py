@@ -51,13 +51,9 @@ class _CallMatcher:
     def _consume(self, node: CallOrGroup, position: int) -> int | Miss:
         """Returns the position after the calls that the node takes. It takes as many as it can."""
         if isinstance(node, ExpectedCall):
-            return (
-                position + 1
-                if self.fits(node, position)
-                else position
-                if node.optional
-                else Miss(node, position)
-            )
+            if self.fits(node, position):
+                return position + 1
+            return position if node.optional else Miss(node, position)
         if not node.ordered:
             return self._any_order(node, position) if node.is_flat else self._backtrack(node, position)
         for member in node.members:
@@ -121,15 +117,12 @@ def judge(
         return None
     node, position = end if isinstance(end, Miss) else (None, end)
     got = made[position] if position < len(made) else None
-    told = "no further call" if position else "no call"
+    told = no_call = "no further call" if position else "no call"
     if got is not None:
         got = got._replace(arguments=hide(got.arguments), result=hide(got.result))
         told = f"{got.name} {show_value(got.arguments)}".strip() + (f"\n{got.problem}" if got.problem else "")
     if node is None:
-        return (
-            expected.line,
-            f"call {position + 1}: expected no {'further ' if position else ''}call, got {told}",
-        )
+        return expected.line, f"call {position + 1}: expected {no_call}, got {told}"
     if isinstance(node, Group):
         wanted = shorten(", ".join(call.name for call in node.calls()), 400)
         rest = shorten(", ".join(each.name for each in made[position:]), 400) or told

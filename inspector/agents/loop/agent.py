@@ -129,10 +129,7 @@ class Agent:
         try:
             for index, attempt in enumerate(turn.attempts):
                 if index >= MOST_CALLS_PER_TURN:
-                    _refuse(
-                        attempt,
-                        f"Only the first {MOST_CALLS_PER_TURN} calls of a turn are made.",
-                    )
+                    _refuse(attempt, f"Only the first {MOST_CALLS_PER_TURN} calls of a turn are made.")
                 elif not attempt.problem:
                     await self._attempt(attempt, offered)
                 self._listener.attempted(attempt)

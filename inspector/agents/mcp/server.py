@@ -161,11 +161,9 @@ class InspectorServer(Server[Any]):
             advice = did_you_mean(name[:200], [*offered, *self._built_in])
             message = f"The tool {name[:200]!r} is not on offer now. List the tools again.{advice}"
             # To MCP, an unknown tool is the client's error. One that has gone is news for the model.
-            raise (
-                InputError(message)
-                if self._served.has_offered(name)
-                else MCPError(types.INVALID_PARAMS, message)
-            )
+            if self._served.has_offered(name):
+                raise InputError(message)
+            raise MCPError(types.INVALID_PARAMS, message)
         label, wanted = offered[name]
         return await self._served.call(self._served.targets[label], wanted, args)
 

@@ -67,11 +67,8 @@ class Banners(Panel):
             kept = (
                 "The recording is whole, and goes on when you reconnect." if self.selection.step_count else ""
             )
-            self.lost.say(
-                Symbol("power-plug-off-outline", "bad"),
-                None if self.context.connecting else lost,
-                again + kept,
-            )
+            message = None if self.context.connecting else lost
+            self.lost.say(Symbol("power-plug-off-outline", "bad"), message, again + kept)
         self.save_elsewhere.setVisible(bool(unwritten))
         self.reconnect.setText("Try again" if unwritten or self.context.unopened else "Reconnect")
 

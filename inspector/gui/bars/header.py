@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCompleter, QLineEdit, QMenu, QTabBar
 from inspector.gui import theme, user_data
 from inspector.gui.base_panel import Panel
 from inspector.gui.widgets.controls import action_button, add_item, button, menu_button, text_field
-from inspector.gui.widgets.layouts import divider, lay_out
+from inspector.gui.widgets.layouts import lay_out, styled_frame
 from inspector.gui.window_context import WindowContext
 from inspector.targets.resolve import DEMO_PREFIX, demo_names
 
@@ -37,9 +37,9 @@ class Header(Panel):
             button("Open", self._open_typed),
             menu_button("Demos", demos),
             menu_button("Recent", self.recent),
-            divider(),
+            styled_frame("divider"),
             switcher,
-            divider(),
+            styled_frame("divider"),
             *(action_button(context.actions[name]) for name in ("save", "project", "palette")),
             across=True,
             margins=(8, 6),

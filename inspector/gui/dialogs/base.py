@@ -49,8 +49,8 @@ class Dialog(QDialog):
         self.setMinimumWidth(theme.px(width))
 
 
-async def confirm(parent: QWidget, question: str, verb: str) -> bool:
-    return await answer_of(Dialog(parent, f"{verb}?", verb, Label(question, wrap=True)))
+async def confirm(parent: QWidget, question: str, verb: str, title: str = "") -> bool:
+    return await answer_of(Dialog(parent, title or f"{verb}?", verb, Label(question, wrap=True)))
 
 
 async def choose_file(

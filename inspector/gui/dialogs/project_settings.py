@@ -1,7 +1,6 @@
 """The project file as a form, and the login that it can name."""
 
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
@@ -171,10 +170,7 @@ async def save_login(context: WindowContext) -> None:
     if not await answer_of(dialog):
         return
     named = in_project.isChecked()
-    path: Path | None = await choose_file(
-        context.window, "Save the login", suggested, "Logins (*.json)", save=True
-    )
-    if path is not None:
+    if path := await choose_file(context.window, "Save the login", suggested, "Logins (*.json)", save=True):
         await inspector.save_login(path)
         if named:
             update_project(context.folder, {"storage_state": path})

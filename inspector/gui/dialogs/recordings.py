@@ -13,6 +13,7 @@ from inspector.gui.window_context import WindowContext
 from inspector.model.text import counted
 
 _RECORDINGS = "Recordings (*.wmcp)"
+_NOTES_GO_TO_A_COPY = "The opened file is never changed. Save as writes your notes to a copy."
 
 
 class HiddenPaths(QWidget):
@@ -59,11 +60,7 @@ async def edit_note(context: WindowContext) -> None:
     if (step := selection.step) is None:
         return
     text = QLineEdit(selection.note_of(step), placeholderText="What should a reader notice here?")
-    kept = (
-        ""
-        if selection.inspector
-        else "The opened file is never changed. Save as writes your notes to a copy."
-    )
+    kept = "" if selection.inspector else _NOTES_GO_TO_A_COPY
     members = Label(step.label, tone="muted", wrap=True), text, Label(kept, "small", "muted", wrap=True)
     if await answer_of(Dialog(context.window, f"Note on step {step.number}", "Keep note", *members)):
         selection.set_note(step.number, text.text().strip())

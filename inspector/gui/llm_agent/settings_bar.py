@@ -43,12 +43,9 @@ class ModelSetup(QWidget):
         steps = self.steps.locale().toInt(self.steps.text())[0] if self.steps.text() else AgentOptions.steps
         options = AgentOptions(steps, self.constrain.isChecked(), self.changes.isChecked())
         kept = user_data.preferences()
-        for name, value in (
-            ("url", endpoint.shown),
-            ("name", endpoint.model),
-            ("constrain", options.constrain),
-        ):
-            kept.setValue(f"model/{name}", value)
+        kept.setValue("model/url", endpoint.shown)
+        kept.setValue("model/name", endpoint.model)
+        kept.setValue("model/constrain", options.constrain)
         return endpoint, options
 
 

@@ -68,11 +68,8 @@ def _effect_nodes(call: Call) -> list[TreeNode]:
         nodes.append(value_node("result", unwrap(call.result)))
     tools = [f"+{name}" for name in call.tools_added] + [f"−{name}" for name in call.tools_removed]
     if tools := tools + [f"~{name}" for name in call.tools_changed]:
-        nodes.append(
-            TreeNode(
-                "tools", [Cell([TextRun("tools:", look="code"), TextRun(" ".join(tools), "agent", "code")])]
-            )
-        )
+        cell = Cell([TextRun("tools:", look="code"), TextRun(" ".join(tools), "agent", "code")])
+        nodes.append(TreeNode("tools", [cell]))
     shown, rest = call.changes[:_CHANGES_SHOWN_AT_ONCE], call.changes[_CHANGES_SHOWN_AT_ONCE:]
     nodes += map(change_node, shown)
     if rest:

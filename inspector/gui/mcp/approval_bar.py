@@ -1,13 +1,13 @@
 """The strip above every view that asks the person about an agent's call."""
 
 import asyncio
-import json
 from typing import NamedTuple
 
 from inspector.gui.dialogs.base import show_text
 from inspector.gui.theme import Symbol
 from inspector.gui.widgets.controls import button
 from inspector.gui.widgets.notices import Callout
+from inspector.gui.widgets.tree_nodes import as_json
 from inspector.model.text import printable, show_value
 from inspector.model.values import Json
 
@@ -56,4 +56,4 @@ class Approvals(Callout):
 
     def _show_arguments(self) -> None:
         for question in self._questions[:1]:
-            show_text(self, question.tool, printable(json.dumps(question.args, indent=2, ensure_ascii=False)))
+            show_text(self, question.tool, printable(as_json(question.args)))

@@ -33,9 +33,5 @@ def _node(changed: set[Segments], member: tuple[Segment, Json]) -> TreeNode:
         box = Symbol("checkbox-marked" if value else "checkbox-blank-outline", "muted")
         return TreeNode(key, [Cell([TextRun(name), flag], box)], value=value)
     text = TextRun(str(value).replace(REDACTED, HIDDEN) or "empty", "text" if value != "" else "muted")
-    spans = [
-        text._replace(look="bold" if key == "heading" else "plain"),
-        TextRun(name, "muted", "pill"),
-        flag,
-    ]
-    return TreeNode(key, [Cell(spans)], value=value)
+    text = text._replace(look="bold" if key == "heading" else "plain")
+    return TreeNode(key, [Cell([text, TextRun(name, "muted", "pill"), flag])], value=value)

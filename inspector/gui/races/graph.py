@@ -14,6 +14,7 @@ from inspector.races.report import StateEdge
 
 MOST_EDGES_DRAWN = 3000
 _ROW, _RADIUS = 40, 6
+_LARGEST_FIT = 1.4
 
 
 def place_states(edges: list[StateEdge]) -> dict[int, QPointF]:
@@ -51,22 +52,14 @@ class StateGraphView(SceneView):
             if state in going_on and state not in failing:
                 self._scene.addEllipse(box, QPen(theme.color("muted"), 1.4), theme.color("surface"))
                 continue
-            mark = (
-                theme.icon("close-circle", "bad") if state in failing else theme.icon("check-circle", "good")
-            )
+            mark = theme.OUTCOMES["failed"] if state in failing else theme.Symbol("check-circle", "good")
             self._scene.addEllipse(box, Qt.PenStyle.NoPen, theme.color("surface"))
-            picture = self._scene.addPixmap(mark.pixmap(80))
+            picture = self._scene.addPixmap(theme.icon(*mark).pixmap(80))
             picture.setTransformationMode(Qt.TransformationMode.SmoothTransformation)
             picture.setScale(20 / picture.boundingRect().width())
             picture.setPos(place - QPointF(10, 10))
         self._scene.setSceneRect(self._scene.itemsBoundingRect().adjusted(-24, -24, 24, 24))
-        self._fit()
+        self.scale_to_fit(_LARGEST_FIT)
 
     def resizeEvent(self, event: QEvent) -> None:
-        self._fit()
-
-    def _fit(self) -> None:
-        whole, room = self._scene.sceneRect(), self.viewport().rect()
-        scale = min(room.width() / max(whole.width(), 1), room.height() / max(whole.height(), 1), 1.4)
-        self.resetTransform()
-        self.scale(scale, scale)
+        self.scale_to_fit(_LARGEST_FIT)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 from inspector.gui import theme
 from inspector.gui.theme import Symbol, Tone
 from inspector.gui.widgets.controls import Glyph, Label, LineLabel
-from inspector.gui.widgets.layouts import STRETCH, clear, lay_out, row
+from inspector.gui.widgets.layouts import STRETCH, clear, lay_out, row, styled_frame
 from inspector.model.text import show_change, show_value
 from inspector.races.report import ROLES, Discrepancy, Move, RaceFinding
 from inspector.races.shrinking import Played
@@ -78,8 +78,7 @@ def _grid(wide_columns: int) -> tuple[QFrame, QGridLayout]:
 
 def _card(move: Move) -> QFrame:
     tone: Tone | None = None if move.role is None else "bad" if move.role == "commit" else "warn"
-    card = QFrame()
-    card.setProperty("role", "callout")
+    card = styled_frame("callout")
     card.setProperty("tone", tone)
     title = LineLabel(move.title, "strong")
     heading = row(title, Label(ROLES.get(move.role or "", ""), "pill", tone), grow=title)

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QComboBox, QMenu
 from inspector.browser.launcher import Browser
 from inspector.gui import theme
 from inspector.gui.base_panel import Panel
-from inspector.gui.dialogs.base import Dialog, answer_of, choose_file
+from inspector.gui.dialogs.base import choose_file, confirm
 from inspector.gui.races.graph import MOST_EDGES_DRAWN, StateGraphView
 from inspector.gui.races.swimlanes import RaceFindingDetail
 from inspector.gui.theme import Symbol
@@ -21,7 +21,7 @@ from inspector.gui.widgets.layouts import STRETCH, column, lay_out, row, scrolli
 from inspector.gui.widgets.notices import Callout, Explained
 from inspector.gui.window_context import WindowContext
 from inspector.model.calls import Outcome
-from inspector.model.errors import InputError, SiteError
+from inspector.model.errors import InputError
 from inspector.model.settings import Settings
 from inspector.model.text import counted, shorten
 from inspector.races import counterexample, explore, from_access
@@ -29,12 +29,14 @@ from inspector.races.from_recording import accesses_in, race_in
 from inspector.races.live.search_page import search_page
 from inspector.races.loading import Race, load_race
 from inspector.races.report import RaceFinding, Report
-from inspector.races.search_space import Budget, Stopped
+from inspector.races.search_space import Budget
 from inspector.races.shrinking import Played
 from inspector.targets.resolve import anchored
 
 _PROGRESS_MS = 200
 _LEGEND = "Each dot is a state, and each line a move. Shaded paths lead to a failure."
+_LEGEND += " A person's moves are dashed."
+_CUT = f" Only the first {MOST_EDGES_DRAWN:,} moves are drawn."
 
 
 class RacesView(Panel):
@@ -67,10 +69,8 @@ class RacesView(Panel):
         )
         self._stop = button("Stop", self.stop)
         self.progress, self.verdict = Callout(self._stop), Callout()
-        self.graph, self._legend = (
-            StateGraphView("Explored states"),
-            Label(role="small", tone="muted", wrap=True),
-        )
+        self.graph = StateGraphView("Explored states")
+        self._legend = Label(role="small", tone="muted", wrap=True)
         self._chooser = QComboBox()
         self._chooser.setAccessibleName("Finding")
         self._chooser.activated.connect(lambda _: self.invalidate())
@@ -110,12 +110,7 @@ class RacesView(Panel):
         outcome: Outcome = "completed" if report.passed else "failed" if report.findings else "waiting"
         self.verdict.say(theme.OUTCOMES[outcome], report.verdict, " ".join(report.notes))
         self.graph.draw(report.edges, {lane: mark.tone for lane, mark in self._lane_marks.items()})
-        cut = (
-            f" Only the first {MOST_EDGES_DRAWN:,} moves are drawn."
-            if len(report.edges) > MOST_EDGES_DRAWN
-            else ""
-        )
-        self._legend.say(f"{_LEGEND} A person's moves are dashed.{cut}")
+        self._legend.say(_LEGEND + (_CUT if len(report.edges) > MOST_EDGES_DRAWN else ""))
         self._detail.show_finding(self.finding, self.verified, self._lane_marks)
         self.body.show_content()
 
@@ -155,12 +150,9 @@ class RacesView(Panel):
             update={"target": anchored(self.target.text(), self.context.folder)}
         )
         assert race is not None
-        try:
-            played = await counterexample.play_counterexample(
-                found, settings, browser=self.browser, budget=self._budget
-            )
-        except Stopped as stopped:
-            raise SiteError(str(stopped)) from None
+        played = await counterexample.play_counterexample(
+            found, settings, browser=self.browser, budget=self._budget
+        )
         report = await search_page(race, settings, browser=self.browser, budget=self._budget)
         self.verified, self._settings = played, settings
         self._show(report)
@@ -170,10 +162,7 @@ class RacesView(Panel):
         shown = {"headless": self.context.settings.headless}
         await self.context.open(str(self._settings.target), settings=self._settings.model_copy(update=shown))
         self.context.reveal.emit("Inspect")
-        try:
-            await counterexample.perform(found, self.context.require_live())
-        except Stopped as stopped:
-            raise SiteError(str(stopped)) from None
+        await counterexample.perform(found, self.context.require_live())
 
     def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None] | None:
         async def run() -> None:
@@ -201,7 +190,7 @@ class RacesView(Panel):
         race, settings = await self.context.read(partial(own, target=live.target) if live else own)
         words = f"This opens {settings.target} and makes its calls for real, many times over."
         # A recording may be somebody else's.
-        if live or await answer_of(Dialog(self, "Search for races", "Search", Label(words, wrap=True))):
+        if live or await confirm(self, words, "Search", "Search for races"):
             await self.search(race, settings)
 
     async def _choose_file(self) -> None:

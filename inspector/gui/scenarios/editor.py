@@ -113,7 +113,7 @@ class Editor(QPlainTextEdit):
 
     def event(self, event: QEvent) -> bool:
         # While typing here, these keys save the scenario and not the recording.
-        overriding = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride
+        overriding = event.type() == QEvent.Type.ShortcutOverride
         if overriding and isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Save):
             event.accept()
             return True

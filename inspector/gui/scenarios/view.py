@@ -189,10 +189,8 @@ class ScenariosView(Panel):
         self.tally.say(tally if len(runner.batch) > 1 else "", "bad" if counts["failed"] else "good")
 
     def _file_node(self, path: Path, verdict: str | None) -> TreeNode:
-        spans = [
-            TextRun(self.file_list.title(path)),
-            *([TextRun("●", "warn")] if path in self.file_list.edits else []),
-        ]
+        spans = [TextRun(self.file_list.title(path))]
+        spans += [TextRun("●", "warn")] if path in self.file_list.edits else []
         mark = VERDICTS.get(verdict or "", theme.Symbol("file-document-outline", "faint"))
         return TreeNode(path, [Cell(spans, mark)], subject=path, tip=str(path))
 
@@ -212,12 +210,8 @@ class ScenariosView(Panel):
         placed, result = node.subject
         if placed.file == self.document.path:
             self.document.editor.go_to((result or placed).line)
-        if (
-            result
-            and result.recorded
-            and self._attempt
-            and self._attempt.inspector is self.selection.inspector
-        ):
+        on_screen = self._attempt and self._attempt.inspector is self.selection.inspector
+        if on_screen and result and result.recorded:
             self.selection.select(result.recorded[-1])
 
     def _run_or_pause(self) -> None:

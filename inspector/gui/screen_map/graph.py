@@ -85,10 +85,8 @@ class MapGraph(SceneView):
             self.fit()
 
     def fit(self) -> None:
-        self._zoomed, whole, room = False, self._scene.sceneRect(), self.viewport().rect()
-        scale = min(room.width() / max(whole.width(), 1), room.height() / max(whole.height(), 1), 1.1)
-        self.resetTransform()
-        self.scale(max(scale, _SMALLEST_FIT), max(scale, _SMALLEST_FIT))
+        self._zoomed = False
+        self.scale_to_fit(1.1, _SMALLEST_FIT)
         self.centerOn(self._focus.center())
 
     def resizeEvent(self, event: QEvent) -> None:
@@ -131,13 +129,8 @@ class MapGraph(SceneView):
         facts.append(counted(len(screen.tools), "tool"))
         title_tone: Tone = "on_accent" if current else "muted" if tone == "faint" else "text"
         self._text(screen.title, card.center() - QPointF(0, 8), _font(13, bold=True), title_tone, _CARD)
-        self._text(
-            " · ".join(facts),
-            card.center() + QPointF(0, 9),
-            _font(11),
-            "on_accent" if current else "muted",
-            _CARD,
-        )
+        facts_tone: Tone = "on_accent" if current else "muted"
+        self._text(" · ".join(facts), card.center() + QPointF(0, 9), _font(11), facts_tone, _CARD)
 
     def _draw_arrow(self, edges: list[Edge], tone: Tone, *, captioned: bool) -> None:
         source, target = self.cards[edges[0].source], self.cards[edges[0].target]

@@ -99,24 +99,15 @@ class MapPanel(Panel):
                 self.invalidate()
 
     def _screen_node(self, screen: Screen) -> TreeNode:
-        tools = screen.tools
-        node = section(
-            screen.title,
-            partial(in_groups, tools, self._tool_node) if tools else None,
-            counted(len(tools), "tool"),
-        )
-        node.tip = screen.description
-        return node
+        rows = partial(in_groups, screen.tools, self._tool_node) if screen.tools else None
+        return section(screen.title, rows, counted(len(screen.tools), "tool"), tip=screen.description)
 
     def _tool_node(self, name: str) -> TreeNode:
         return TreeNode(name, [Cell([TextRun(name)])], subject=partial(self.context.tool_wanted.emit, name))
 
     def _difference_node(self, found: MapDeviation) -> TreeNode:
-        return TreeNode(
-            found.message,
-            [Cell([TextRun(found.message)])],
-            subject=partial(self.selection.select, found.step),
-        )
+        go_to = partial(self.selection.select, found.step)
+        return TreeNode(found.message, [Cell([TextRun(found.message)])], subject=go_to)
 
     def _move_node(self, move: ScreenVisit) -> TreeNode:
         spans = [TextRun(str(move.step), "muted"), TextRun(self.map.screens[move.screen].title)]

@@ -39,6 +39,5 @@ def details(
         return TreeNode(place, [cell], subject=partial(go_to, step) if step else partial(find, tool))
 
     steps = list(enumerate(zip(workflow.steps, app.walked(workflow, moment), strict=True)))
-    made = section(workflow.name, partial(in_groups, steps, node) if steps else None)
-    made.tip = workflow.description
-    return made
+    rows = partial(in_groups, steps, node) if steps else None
+    return section(workflow.name, rows, tip=workflow.description)

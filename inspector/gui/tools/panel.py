@@ -30,8 +30,6 @@ def _tool_node(tool: Tool) -> TreeNode:
     spans = [
         TextRun(tool.name),
         *(span for hint, span in _HINTS.items() if tool.annotations.get(hint) is True),
-    ]
-    spans += [
         TextRun("form" if tool.kind == "declarative" else "", "accent", "pill"),
         TextRun(tool.frame_name, "muted", "pill"),
     ]

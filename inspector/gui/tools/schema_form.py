@@ -5,13 +5,13 @@ from functools import partial
 from typing import NoReturn
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QFrame, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from inspector.gui import theme
 from inspector.gui.dialogs.base import code_box
 from inspector.gui.tools.schema_fields import choices, constraints, kind_of, new_item
 from inspector.gui.widgets.controls import Label, LineLabel, icon_button, set_tone, tooltip
-from inspector.gui.widgets.layouts import STRETCH, clear, column, lay_out, row
+from inspector.gui.widgets.layouts import STRETCH, clear, column, lay_out, row, styled_frame
 from inspector.gui.widgets.tree_nodes import as_json, preview
 from inspector.model.paths import Segments, format_path, value_at
 from inspector.model.schemas import Schema
@@ -65,14 +65,11 @@ class SchemaForm(QWidget):
 
     def _members(self, schema: Schema, place: Segments) -> list[QWidget]:
         given = value_at(self.value, place)
-        parts = schema["properties"] | {
-            name: {}
-            for name in (given if isinstance(given, dict) else ())
-            if name not in schema["properties"]
-        }
+        parts = schema["properties"]
+        names = parts | (given if isinstance(given, dict) else {})
         return [
-            self._labelled(name, part, (*place, name), name in schema["required"])
-            for name, part in parts.items()
+            self._labelled(name, parts.get(name, {}), (*place, name), name in schema["required"])
+            for name in names
         ]
 
     def _labelled(self, name: str, schema: Schema, place: Segments, required: bool) -> QWidget:
@@ -195,7 +192,6 @@ def _put(container: Json, place: Segments, value: Json) -> None:
 
 
 def _nested(*members: QWidget) -> QWidget:
-    frame = QFrame()
-    frame.setProperty("role", "nested")
+    frame = styled_frame("nested")
     lay_out(frame, *members, gap=6).setContentsMargins(theme.MARGIN, 2, 0, 2)
     return frame

@@ -117,11 +117,7 @@ class TourBar(Panel):
         await self.present(scenario, scenario.settings(project), project=project)
 
     async def present_chosen(self) -> None:
-        context = self.context
-        if path := await choose_file(
-            self, "Present a scenario", context.folder, "Scenarios (*.yaml *.yml *.json)"
-        ):
-            scenario = load_scenario(path)
-            await self.present(
-                scenario, scenario.settings(settings_with(context.settings, {"headless": True}))
-            )
+        kinds = "Scenarios (*.yaml *.yml *.json)"
+        if path := await choose_file(self, "Present a scenario", self.context.folder, kinds):
+            scenario, project = load_scenario(path), settings_with(self.context.settings, {"headless": True})
+            await self.present(scenario, scenario.settings(project))

@@ -34,8 +34,7 @@ def row(
     *members: QWidget | None, role: str = "", grow: QWidget | None = None, gap: int = theme.GAP
 ) -> QFrame:
     """Lays out a row. A role (header, bar or footer) gives it a rule and margins."""
-    frame = QFrame()
-    frame.setProperty("role", role)
+    frame = styled_frame(role)
     lay_out(frame, *members, across=True, margins=(8, 5) if role else (0, 0), gap=gap, grow=grow)
     return frame
 
@@ -46,10 +45,10 @@ def column(*members: QWidget | None, margin: int = 0, gap: int = 0, grow: QWidge
     return frame
 
 
-def divider() -> QFrame:
-    rule = QFrame()
-    rule.setProperty("role", "divider")
-    return rule
+def styled_frame(role: str) -> QFrame:
+    frame = QFrame()
+    frame.setProperty("role", role)
+    return frame
 
 
 def scrolling(content: QWidget) -> QScrollArea:

@@ -14,3 +14,9 @@ class SceneView(QGraphicsView):
         self.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def scale_to_fit(self, largest: float, smallest: float = 0) -> None:
+        whole, room = self._scene.sceneRect(), self.viewport().rect()
+        scale = min(room.width() / max(whole.width(), 1), room.height() / max(whole.height(), 1), largest)
+        self.resetTransform()
+        self.scale(max(scale, smallest), max(scale, smallest))

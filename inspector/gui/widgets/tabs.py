@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar, QWidget
 
-from inspector.gui.widgets.layouts import STRETCH, lay_out
+from inspector.gui.widgets.layouts import STRETCH, lay_out, styled_frame
 
 
 def tab_bar(titles: Iterable[str], role: str = "") -> QTabBar:
@@ -44,8 +44,7 @@ class Tabs(QStackedWidget):
         return title in self.titles
 
     def strip(self, *trailing: QWidget) -> QFrame:
-        strip = QFrame()
-        strip.setProperty("role", "tabs")
+        strip = styled_frame("tabs")
         layout = lay_out(strip, self.bar, STRETCH, *trailing, across=True)
         layout.setContentsMargins(0, 0, 8 if trailing else 0, 0)
         return strip

@@ -133,9 +133,10 @@ def section(
     opened: bool = True,
     value: Json = MISSING,
     mark: Symbol | None = None,
+    tip: str = "",
 ) -> TreeNode:
     cell = Cell([TextRun(title, "text", "bold"), TextRun(remark, "muted")], mark)
-    return TreeNode(title, [cell], make_children, opened, value)
+    return TreeNode(title, [cell], make_children, opened, value, tip=tip)
 
 
 def transition_spans(before: Json, after: Json) -> list[TextRun]:
