@@ -106,3 +106,12 @@ async def test_a_source_that_cannot_be_read_is_reported(site, open_site):
     assert [(each.code, "is not JSON" in each.message) for each in inspector.diagnostics] == [
         ("state-unreadable", True)
     ]
+
+
+async def test_a_steps_own_timeout_covers_the_reading_of_the_server(open_page):
+    script = """let n = 0; tool('bump', () => ++n);
+      tool('read', () => n ? new Promise((done) => setTimeout(done, 500, {n})) : {n});"""
+    page = await open_page(script=script, state_tool="read")
+    page.settings.timeout = page._connection.server_state.timeout = 0.2
+    await page.call("bump", timeout=30)
+    assert page.read("server.n") == 1

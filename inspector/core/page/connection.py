@@ -111,6 +111,7 @@ class PageConnection(Connection):
         live = await self._find_tool(wanted, frame, timeout)
         if not force:
             await self._check_for(live, args, timeout)
+        self.server_state.timeout = max(timeout, self.settings.timeout)
         return self.observer.calls.start(live, args, timeout).step.number
 
     async def wait_for_call(self, step: int, person_timeout: float) -> None:
@@ -186,7 +187,7 @@ class PageConnection(Connection):
             if isinstance(error, Unreachable) and error.refused:
                 # The browser's error page is on its way, and would interrupt the next navigation.
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(self.observer.main_opened.wait(), self.settings.timeout)
+                    await asyncio.wait_for(self.observer.main_opened.wait(), timeout)
                 await self._outage.find_out()
             raise
         finally:
@@ -198,13 +199,15 @@ class PageConnection(Connection):
         """Has every document report what it has not yet."""
         if not self.observer.dialogs.blocking.is_set():
             documents = self.session.documents
-            flushes = (each.tell(method, timeout=self.settings.timeout) for each in documents)
+            flushes = (each.tell(method, timeout=self.server_state.timeout) for each in documents)
             await self.observer.dialogs.unless_blocked(asyncio.gather(*flushes))
 
     async def wait_until_quiet(self, timeout: float) -> None:
         """Waits for the gestures and loads that are open to settle. Calls have their own waits."""
         with suppress(TimeoutError):
-            await self.observer.dialogs.unless_blocked(asyncio.wait_for(self._quiet(self.session), timeout))
+            await self.observer.dialogs.unless_blocked(
+                asyncio.wait_for(self._quiet(self.session, timeout), timeout)
+            )
         self.steps.commit()
 
     async def disconnect(self) -> None:
@@ -258,14 +261,14 @@ class PageConnection(Connection):
         await self._post_step.tasks.cancel()
         await self._opened.aclose()
 
-    async def _quiet(self, session: Session) -> None:
+    async def _quiet(self, session: Session, timeout: float) -> None:
         while True:
             if session.attaching.busy:
-                await session.attaching.finish(self.settings.timeout)
+                await session.attaching.finish(timeout)
             elif steps := self._settling_steps():
                 await steps[0].closed.wait()
             else:
-                return await self._post_step.tasks.finish(self.settings.timeout)
+                return await self._post_step.tasks.finish(timeout)
 
     async def _free_the_page(self) -> None:
         """A page that is stuck in a loop would never make way for the next one."""

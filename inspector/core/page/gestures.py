@@ -16,6 +16,7 @@ async def perform(
 ) -> list[int]:
     """Returns the steps that the gesture was recorded as."""
     first, main = page.recorder.step_count + 1, page.observer.main
+    page.server_state.timeout = max(timeout, page.settings.timeout)
     if gesture in ("goto", "reload"):
         await page.navigate(resolved(value, main.url if main else "") if gesture == "goto" else None, timeout)
     else:

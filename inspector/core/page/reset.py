@@ -50,12 +50,10 @@ class PageReset:
             await self._inspector.stay_on_origin()
         else:
             await self._inspector.perform("goto", value=self._url)
-        await self._wait_for_first_tools()
-
-    async def _wait_for_first_tools(self) -> None:
-        inspector, wanted = self._inspector, self.first_tools or Counter()
-        if not await comes_true(
-            lambda: wanted <= self.tools, inspector.recording, inspector.settings.timeout
-        ):
+        if not await self._wait_for_first_tools():
             # What was stored on the server may have changed the first screen for good.
             self.first_tools = self.tools
+
+    async def _wait_for_first_tools(self) -> bool:
+        inspector, wanted = self._inspector, self.first_tools or Counter()
+        return await comes_true(lambda: wanted <= self.tools, inspector.recording, inspector.settings.timeout)

@@ -18,6 +18,8 @@ from inspector.model.values import MISSING, Json, storable
 class ServerState:
     def __init__(self, settings: Settings, observer: Observer) -> None:
         self.wanted = bool(settings.state_tool or settings.state_url)
+        # A reading belongs to the latest step, and may take as long as that was allowed to.
+        self.timeout = settings.timeout
         self._settings = settings
         self._observer = observer
         self._one_at_a_time = asyncio.Lock()
@@ -26,7 +28,7 @@ class ServerState:
         """With no step, a change is the server's own."""
         async with self._one_at_a_time:
             try:
-                async with asyncio.timeout(self._settings.timeout):
+                async with asyncio.timeout(self.timeout):
                     value = await (
                         self._from_tool() if self._settings.state_tool else self._from_url(session)
                     )
@@ -46,7 +48,7 @@ class ServerState:
 
     async def _from_url(self, session: Session) -> Json:
         url = urljoin(session.main_tab.page.url, self._settings.state_url)
-        status, body = await request(session.main_tab.page, "GET", url, {}, None, self._settings.timeout)
+        status, body = await request(session.main_tab.page, "GET", url, {}, None, self.timeout)
         if status >= 300:
             raise SiteError(f"{url} answered HTTP {status}.")
         try:
