@@ -4,11 +4,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QHeaderView
 
-from inspector.analysis.appmap import AppMap, MapDeviation, Screen, ScreenVisit, Trail, join
+from inspector.analysis.screen_map import AppMap, MapDeviation, Screen, ScreenVisit, Trail, join
 from inspector.gui import theme
 from inspector.gui.base_panel import Panel
-from inspector.gui.map import workflows
-from inspector.gui.map.graph import MapGraph
+from inspector.gui.screen_map import workflows
+from inspector.gui.screen_map.graph import MapGraph
 from inspector.gui.widgets.cell_delegate import Cell, TextRun
 from inspector.gui.widgets.controls import LineLabel, icon_button
 from inspector.gui.widgets.layouts import column, lay_out, row, splitter
@@ -99,24 +99,15 @@ class MapPanel(Panel):
                 self.invalidate()
 
     def _screen_node(self, screen: Screen) -> TreeNode:
-        tools = screen.tools
-        node = section(
-            screen.title,
-            partial(in_groups, tools, self._tool_node) if tools else None,
-            counted(len(tools), "tool"),
-        )
-        node.tip = screen.description
-        return node
+        rows = partial(in_groups, screen.tools, self._tool_node) if screen.tools else None
+        return section(screen.title, rows, counted(len(screen.tools), "tool"), tip=screen.description)
 
     def _tool_node(self, name: str) -> TreeNode:
         return TreeNode(name, [Cell([TextRun(name)])], subject=partial(self.context.tool_wanted.emit, name))
 
     def _difference_node(self, found: MapDeviation) -> TreeNode:
-        return TreeNode(
-            found.message,
-            [Cell([TextRun(found.message)])],
-            subject=partial(self.selection.select, found.step),
-        )
+        go_to = partial(self.selection.select, found.step)
+        return TreeNode(found.message, [Cell([TextRun(found.message)])], subject=go_to)
 
     def _move_node(self, move: ScreenVisit) -> TreeNode:
         spans = [TextRun(str(move.step), "muted"), TextRun(self.map.screens[move.screen].title)]

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
-from inspector.analysis.appmap import AppMap
+from inspector.analysis.screen_map import AppMap
 from inspector.gui.theme import Symbol
 from inspector.gui.widgets.cell_delegate import Cell, TextRun
 from inspector.gui.widgets.tree_nodes import TreeNode, in_groups, section
-from inspector.model.appmap import Workflow
+from inspector.model.screen_map import Workflow
 
 _DONE = Symbol("check-circle", "good")
 _BEGUN = Symbol("circle-half-full", "accent")
@@ -39,6 +39,5 @@ def details(
         return TreeNode(place, [cell], subject=partial(go_to, step) if step else partial(find, tool))
 
     steps = list(enumerate(zip(workflow.steps, app.walked(workflow, moment), strict=True)))
-    made = section(workflow.name, partial(in_groups, steps, node) if steps else None)
-    made.tip = workflow.description
-    return made
+    rows = partial(in_groups, steps, node) if steps else None
+    return section(workflow.name, rows, tip=workflow.description)
