@@ -99,3 +99,12 @@ class Auditor:
                 "No store was found on the page, so the rules about state saw only storage, requests and the "
                 "screen. Name the state with --state, --state-url or --state-tool."
             )
+
+
+def audit_recording(recording: Recording, settings: AuditSettings | None = None) -> Report:
+    return Auditor(recording).report(settings or AuditSettings())
+
+
+def findings_in(recording: Recording) -> list[Finding]:
+    """Returns every case of every rule, before those with one cause are folded into one finding."""
+    return audit_recording(recording).findings

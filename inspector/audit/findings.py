@@ -33,6 +33,8 @@ class Finding(BaseModel):
     step: int | None = None
     args: Json = None
     occurrences: int = 1
+    # The parameter, path or error that it concerns. It tells two faults of one rule and tool apart.
+    about: str = ""
     # What a scenario expects of that step, so that it fails until the fault is repaired.
     expect: dict[str, Json] = Field({}, exclude=True)
 

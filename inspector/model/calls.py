@@ -26,6 +26,8 @@ class Request(BaseModel):
     request_body: Json = None
     response_body: Json = None
     error: str | None = None
+    # A network rule answered or cut it, so it never reached its server.
+    stubbed: bool = False
 
     @property
     def failed(self) -> bool:

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from inspector import Settings
-from inspector.audit.run import audit
+from inspector.probe.live_audit import audit
 from tests.cli.conftest import here  # noqa: F401
 
 PAGES = Path(__file__).with_name("pages")

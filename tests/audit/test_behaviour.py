@@ -4,11 +4,11 @@ from types import SimpleNamespace
 import pytest
 
 from inspector import Inspector
-from inspector.audit.auditor import Auditor
-from inspector.audit.reproduce import reproduction
+from inspector.audit.auditor import Auditor, audit_recording
 from inspector.audit.rules import GROUPS
-from inspector.audit.run import audit_page, audit_recording
 from inspector.model.settings import AuditSettings
+from inspector.probe.live_audit import audit_page
+from inspector.probe.reproduce import reproduction
 from inspector.recording.reader import Recording
 from inspector.scenarios.loading import parse_scenario
 

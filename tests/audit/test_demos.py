@@ -2,7 +2,7 @@
 
 import pytest
 
-from inspector.audit.run import ProbeOptions
+from inspector.probe.live_audit import ProbeOptions
 from inspector.targets.resolve import demo_names
 
 # Enough to reach every tool. What a larger budget buys is the rest of the map.

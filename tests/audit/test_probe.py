@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 from inspector import Settings
 from inspector.analysis.step_effects import calls_in
-from inspector.audit.probe.inputs import Inputs
-from inspector.audit.probe.seen_values import SeenValues
-from inspector.audit.reproduce import reproduction
-from inspector.audit.run import ProbeOptions
 from inspector.audit.static.definitions import check_definition
 from inspector.model.tools import Tool
+from inspector.probe.inputs import Inputs
+from inspector.probe.live_audit import ProbeOptions
+from inspector.probe.reproduce import reproduction
+from inspector.probe.seen_values import SeenValues
 from inspector.recording.reader import Recording
 from inspector.scenarios.loading import parse_scenario
 from inspector.scenarios.runner import run_scenario

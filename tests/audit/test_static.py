@@ -3,8 +3,8 @@ import asyncio
 import pytest
 
 from inspector.audit.rules import GROUPS, rules_page
-from inspector.audit.run import audit_page
 from inspector.model.errors import InputError
+from inspector.probe.live_audit import audit_page
 
 ON_THE_FAULTY_PAGE = {
     "invalid-schema": {"bad_type", "ghost", "not_an_object"},

@@ -2,7 +2,7 @@
 
 import pytest
 
-from inspector.audit.run import audit_recording
+from inspector.audit.auditor import audit_recording
 from inspector.model import events
 from inspector.model.changes import Change
 from inspector.model.tools import Tool

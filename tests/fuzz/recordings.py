@@ -11,14 +11,14 @@ from functools import partial
 from inspector import Recording, Settings
 from inspector.analysis.screen_map import app_map
 from inspector.analysis.value_history import history_of
+from inspector.audit.auditor import audit_recording
 from inspector.audit.contract import contract_text
 from inspector.audit.reports.html import html_text
 from inspector.audit.reports.sarif import sarif_text
-from inspector.audit.reproduce import reproduction
-from inspector.audit.run import audit_recording
 from inspector.cli.commands import show
 from inspector.exports.formats import FORMATS, ExportOptions, exported
 from inspector.model.steps import StepFilter
+from inspector.probe.reproduce import reproduction
 from inspector.races import explore, from_access
 from inspector.races.from_recording import accesses_in, race_in
 from inspector.recording.reader import EVENT, RecordingInfo

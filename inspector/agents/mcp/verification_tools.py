@@ -10,12 +10,12 @@ from inspector.agents.mcp.builtin_tool import OnTarget, listed
 from inspector.agents.mcp.scenario_restrictions import read_restricted, refuse_variables, settings_for_copy
 from inspector.agents.mcp.served_targets import ServedTargets
 from inspector.agents.tool_format import bounded
-from inspector.audit.run import ProbeOptions, audit, audit_page
 from inspector.core.agent_restrictions import confined
 from inspector.core.inspector import Inspector
 from inspector.model.errors import InputError
 from inspector.model.settings import Settings
 from inspector.model.values import Json
+from inspector.probe.live_audit import ProbeOptions, audit, audit_page
 from inspector.races import counterexample
 from inspector.races.live.search_page import search_page
 from inspector.races.loading import Race, race_from

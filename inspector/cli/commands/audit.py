@@ -8,15 +8,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from inspector.audit import contract
+from inspector.audit.auditor import audit_recording
 from inspector.audit.findings import Finding, Report
 from inspector.audit.rules import SEVERITIES
-from inspector.audit.run import ProbeOptions, audit, audit_recording
 from inspector.cli import options
 from inspector.cli.terminal import print_json, say, warn_of
 from inspector.files.atomic_write import save_text
 from inspector.model.errors import InputError
 from inspector.model.settings import Settings
 from inspector.model.text import counted, shorten, show_value
+from inspector.probe.live_audit import ProbeOptions, audit
 from inspector.recording.reader import Recording
 from inspector.targets.resolve import is_recording
 
@@ -147,7 +148,7 @@ def print_findings(findings: list[Finding]) -> None:
 
 
 def _save_scenarios(report: Report, recording: Recording, folder: Path) -> None:
-    from inspector.audit.reproduce import reproduction, scenario_name
+    from inspector.probe.reproduce import reproduction, scenario_name
 
     for finding in report.findings:
         if finding.step is not None:

@@ -91,8 +91,8 @@ async def run(args: Namespace) -> int:
 
 
 def _auditing(project: Settings) -> Callable[[ScenarioResult, Settings], None]:
-    from inspector.audit.after_scenario import audit_scenario
     from inspector.audit.findings import check_settings
+    from inspector.scenarios.audited_run import audit_scenario
 
     check_settings(project.audit)
     return audit_scenario

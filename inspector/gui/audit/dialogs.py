@@ -6,11 +6,11 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from inspector.audit.findings import Finding, Report
-from inspector.audit.reproduce import reproduction, scenario_name
 from inspector.files.atomic_write import save_text
 from inspector.gui.dialogs.base import Dialog, answer_of, choose_file
 from inspector.gui.widgets.controls import Label
 from inspector.gui.window_context import WindowContext
+from inspector.probe.reproduce import reproduction, scenario_name
 
 
 async def ask_to_probe(parent: QWidget) -> bool | None:

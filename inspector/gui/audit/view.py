@@ -11,7 +11,6 @@ from inspector.audit.findings import Finding, Report
 from inspector.audit.reports.html import html_text
 from inspector.audit.reports.sarif import sarif_text
 from inspector.audit.rules import SEVERITIES
-from inspector.audit.run import ProbeOptions, audit
 from inspector.core.inspector import Inspector
 from inspector.core.project_file import PROJECT_FILE, update_project
 from inspector.gui import theme, user_data
@@ -27,6 +26,7 @@ from inspector.gui.widgets.tree_view import NodeTree
 from inspector.gui.window_context import WindowContext
 from inspector.model.settings import settings_with
 from inspector.model.text import counted
+from inspector.probe.live_audit import ProbeOptions, audit
 
 _EVENTS_PER_BATCH = 100
 _SECONDS_PER_TURN = 0.03

@@ -1,6 +1,6 @@
 """Judges the calls that a scenario made."""
 
-from inspector.audit.run import audit_recording
+from inspector.audit.auditor import audit_recording
 from inspector.model.settings import Settings
 from inspector.recording.reader import Recording
 from inspector.scenarios.runner import ScenarioResult

@@ -10,8 +10,6 @@ from typing import NamedTuple
 from inspector.analysis.screen_map import route_of
 from inspector.analysis.tool_results import unwrap
 from inspector.audit.behaviour.evidence import is_writing, lasting_writes
-from inspector.audit.probe.inputs import Arguments, Inputs
-from inspector.audit.probe.seen_values import SeenValues
 from inspector.core.inspector import Inspector
 from inspector.core.page.reset import PageReset
 from inspector.model.calls import Call
@@ -22,6 +20,8 @@ from inspector.model.roots import roots_of
 from inspector.model.tools import Tool
 from inspector.model.urls import origin_of
 from inspector.model.values import Json
+from inspector.probe.inputs import Arguments, Inputs
+from inspector.probe.seen_values import SeenValues
 
 _log = logging.getLogger(__name__)
 # What `list_tools` waits out by itself.

@@ -14,9 +14,6 @@ from typing import NamedTuple
 from inspector.analysis.screen_map import app_map
 from inspector.audit.auditor import Auditor
 from inspector.audit.findings import ProbeCoverage, size_of
-from inspector.audit.probe.confirm_and_shrink import FollowUp
-from inspector.audit.probe.inputs import Arguments
-from inspector.audit.probe.page import BudgetSpent, Place, ProbedPage, ProbedScreen, key_of
 from inspector.audit.words import intent_of
 from inspector.core.inspector import Inspector
 from inspector.model.calls import Call
@@ -24,6 +21,9 @@ from inspector.model.schemas import flatten
 from inspector.model.text import shorten
 from inspector.model.tools import Tool
 from inspector.model.urls import origin_of
+from inspector.probe.confirm_and_shrink import FollowUp
+from inspector.probe.inputs import Arguments
+from inspector.probe.page import BudgetSpent, Place, ProbedPage, ProbedScreen, key_of
 
 _FIRST_TRIES = 6
 _LATER_TRIES = 3

@@ -7,12 +7,12 @@ from itertools import islice
 from random import Random
 
 from inspector.analysis.random_ids import REFERENCE_WORDS, names_an_id
-from inspector.audit.probe.regex_examples import text_matching
-from inspector.audit.probe.seen_values import SeenValues
 from inspector.audit.schemas import branches, choices, types_of
 from inspector.audit.words import words
 from inspector.model.schemas import Schema, flatten, listed
 from inspector.model.values import Json, is_number
+from inspector.probe.regex_examples import text_matching
+from inspector.probe.seen_values import SeenValues
 
 _LONGEST_TEXT = 10_000
 _MOST_ITEMS = 100

@@ -4,11 +4,11 @@ import asyncio
 
 from inspector.audit.auditor import Auditor
 from inspector.audit.behaviour.calls import AFTERMATH_SECONDS
-from inspector.audit.probe.inputs import Arguments
-from inspector.audit.probe.page import Place, ProbedPage, key_of
 from inspector.audit.rules import Severity
 from inspector.model.calls import Call
 from inspector.model.tools import Tool
+from inspector.probe.inputs import Arguments
+from inspector.probe.page import Place, ProbedPage, key_of
 
 _SHRINKING_TRIES = {"tool-crashes": 12, "tool-throws": 4, "schema-not-enforced": 3, "tool-hangs": 2}
 # The page is left alone for a while after these. An effect may come late, or the value may be a clock.

@@ -6,11 +6,11 @@ from typing import TypeAlias
 
 from inspector.analysis.random_ids import REFERENCE_WORDS, names_an_id
 from inspector.audit.findings import size_of
-from inspector.audit.probe.schema_values import Values
-from inspector.audit.probe.seen_values import SeenValues
 from inspector.model.schemas import SchemaCheck
 from inspector.model.tools import Tool
 from inspector.model.values import Json, is_number
+from inspector.probe.schema_values import Values
+from inspector.probe.seen_values import SeenValues
 
 Arguments: TypeAlias = dict[str, Json]
 

@@ -5,19 +5,14 @@ from pathlib import Path
 
 from inspector.audit.auditor import Auditor
 from inspector.audit.findings import Report, check_settings
-from inspector.audit.probe.explorer import Explorer, ProbeOptions
-from inspector.audit.probe.page import wait_for_all_tools
 from inspector.browser.launcher import Browser
 from inspector.core.diagnostics.messages import works_only_here
 from inspector.core.inspector import Inspector
-from inspector.model.settings import AuditSettings, Settings, settings_with
-from inspector.recording.reader import Recording
+from inspector.model.settings import Settings, settings_with
+from inspector.probe.explorer import Explorer, ProbeOptions
+from inspector.probe.page import wait_for_all_tools
 
-__all__ = ["ProbeOptions", "audit", "audit_page", "audit_recording"]
-
-
-def audit_recording(recording: Recording, settings: AuditSettings | None = None) -> Report:
-    return Auditor(recording).report(settings or AuditSettings())
+__all__ = ["ProbeOptions", "audit", "audit_page"]
 
 
 async def audit_page(inspector: Inspector) -> Report:
