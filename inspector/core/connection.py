@@ -31,6 +31,8 @@ class Connection(ABC):
     steps: StepAttribution
     mirror: StateMirror
     manifest: "Manifest | None" = None
+    # How many seconds the page has been given, in vain, to offer a tool.
+    waited_for_tools: float | None = None
 
     def __init__(self, target: str, settings: Settings, record: Path | None) -> None:
         self.target, self.settings, self.url = target, settings, ""
@@ -84,7 +86,9 @@ class Connection(ABC):
         """Raises if it was no fault of the site that the call ended as it did."""
 
     def record_settings(self) -> None:
-        kept = self.settings.model_dump(mode="json", include=set(WATCH_SETTINGS), exclude_defaults=True)
+        kept = self.settings.model_dump(
+            mode="json", include={*WATCH_SETTINGS, "settle"}, exclude_defaults=True
+        )
         self.recorder.describe(settings=kept)
 
     async def close(self) -> None:

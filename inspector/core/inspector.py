@@ -10,7 +10,7 @@ from inspector.browser.launcher import Browser
 from inspector.core.agent_restrictions import is_confined
 from inspector.core.calls.live_call import Ending
 from inspector.core.connection import Connection
-from inspector.core.diagnostics.messages import explain
+from inspector.core.diagnostics.missing_tools import explain, why_missing
 from inspector.core.page import element_queries, gestures
 from inspector.core.page.connection import PageConnection
 from inspector.core.page.live_screenshots import LiveView
@@ -47,14 +47,18 @@ class Inspector:
         *,
         record: str | Path | None = None,
         shared_browser: Browser | None = None,
+        patient: bool = True,
         **overrides: Any,
     ) -> None:
-        """`overrides` are fields of `Settings`. Without `record`, the recording is kept in memory."""
+        """`overrides` are fields of `Settings`. Without `record`, the recording is kept in memory.
+
+        Unless `patient`, a step waits only for requests and for timers of less than a second.
+        """
         self.settings = settings_with(settings or Settings(), overrides)
         self.target = anchored(str(target), Path.cwd())
         self._muted = PathPatterns.of(self.settings.mute)
         self._connection = _connect(
-            self.target, self.settings, Path(record) if record else None, shared_browser
+            self.target, self.settings, Path(record) if record else None, shared_browser, patient
         )
         self._steps = self._connection.steps
         self._closed = False
@@ -128,7 +132,11 @@ class Inspector:
     @property
     def diagnostics(self) -> list[Diagnostic]:
         """Returns the diagnostics, of which a connected page with no tools has at least one."""
-        return explain(self.recording.latest)
+        return explain(self.recording.latest, self.recording, waited=self._connection.waited_for_tools)
+
+    def why_missing(self, tool: str | int) -> str:
+        """Returns why a tool is not on offer, or nothing if the page has others and never had this one."""
+        return why_missing(self.recording, tool, self._connection.waited_for_tools)
 
     def read(self, path: str) -> Json:
         """Returns the real value at a path, secrets included: MISSING if none, a list for a wildcard."""
@@ -209,6 +217,13 @@ class Inspector:
     def report(self, step: int) -> StepReport:
         """Returns what a step has done so far, such as one that `click` returned."""
         return report_at(self.recording, self.recording.step(step).number, self._muted)
+
+    def pending_work(self, step: int) -> list[str]:
+        """Returns what a step has left unfinished by now. Of a call that has not ended, that is not known."""
+        summary = self.recording.step(step)
+        if summary.kind == "gesture" and step in self._steps.open_steps:
+            return ["work that outlasts the timeout"]
+        return self.report(step).pending if summary.unfinished else []
 
     async def wait_until_finished(self, step: int, timeout: float | None = None) -> bool:
         """Waits for the work that a step left pending. Returns False if the time runs out."""
@@ -371,9 +386,11 @@ def _as_object(args: Json) -> Json:
     return {} if args is None else args
 
 
-def _connect(target: str, settings: Settings, record: Path | None, browser: Browser | None) -> Connection:
+def _connect(
+    target: str, settings: Settings, record: Path | None, browser: Browser | None, patient: bool
+) -> Connection:
     if not is_manifest(target):
-        return PageConnection(target, settings, record, browser)
+        return PageConnection(target, settings, record, browser, patient)
     # The hub's web server is slow to import, and a page has no use for it.
     from inspector.core.manifest_connection import ManifestConnection
 

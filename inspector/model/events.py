@@ -50,6 +50,8 @@ class CallEnded(BaseModel):
     agent_saw: str | None = None
     ms: float
     settled: bool = True
+    # How the page was lost, if that is what cut the call off.
+    loss: Loss | None = None
     # Where in the result a secret stood that no agent had supplied.
     secrets_at: list[str] = []
 

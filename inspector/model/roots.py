@@ -3,6 +3,7 @@
 from typing import Literal, TypeAlias
 
 from inspector.model.paths import Segment, Segments
+from inspector.model.values import Json
 
 RootKind: TypeAlias = Literal["store", "server", "storage", "url", "component", "frames", "screen", "style"]
 
@@ -40,3 +41,11 @@ def within_frame(segments: Segments) -> Segments:
 def kind_of(segments: Segments) -> RootKind | None:
     """Returns the kind of root that a path lies under, in the page or in a frame."""
     return ROOTS.get(str(within_frame(segments)[0])) if segments else None
+
+
+def without_style(value: Json, at: Segments = ()) -> Json:
+    """Returns the state, or its part at a path, less the `style` of the page and of its frames."""
+    holds_roots = not at or (at[0] == "frames" and len(at) <= 2)
+    if not (holds_roots and isinstance(value, dict)):
+        return value
+    return {key: without_style(v, (*at, key)) for key, v in value.items() if kind_of((*at, key)) != "style"}

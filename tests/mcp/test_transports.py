@@ -39,7 +39,8 @@ async def journey(client, list_changed):
         await ask(client, "set_address", **ADDRESS),
     ]
     assert "search_products" in told[0]["tools_removed"]
-    assert "not on offer now" in (await ask(client, "search_products", fails=True))["error"]
+    gone = (await ask(client, "search_products", fails=True))["error"]
+    assert "not on offer now" in gone and "search_products was removed by step" in gone
     order = await ask(client, "place_order")
     assert order["outcome"] == "waiting" and "waiting for a person" in order["next"]
     told += [

@@ -39,15 +39,14 @@ async def test_each_fault_is_named_and_a_sound_page_is_quiet(site, visit, native
         ("origin-trial", "expired", site.page(meta(token(site.origin(), expiry=PAST)), SOUND)),
         ("origin-trial", "cannot be decoded", site.page(meta("nonsense"), SOUND)),
         ("origin-trial", "until 2100-01-01. Its", site.page(meta(token(site.origin())), SOUND)),
-        (
-            "origin-trial",
-            "WebMCP on https://shop.test:443 until 2100-01-01, but this page is on http://127",
-            site.page(script=SOUND, headers={"Origin-Trial": token("https://shop.test:443")}),
-        ),
     ]
     for code, words, url in faults:
         await page.goto(url)
         assert (seen.codes(page), words in seen.message(page, code)) == ({code}, True), page.diagnostics
+        assert all(each.severity == "info" for each in page.diagnostics if each.code == "origin-trial")
+
+    await page.goto(site.page(script=SOUND, headers={"Origin-Trial": token("https://shop.test:443")}))
+    assert seen.codes(page) == set()
 
     await page.goto(site.page(script=SOUND, headers={"Permissions-Policy": "camera=(), tools=()"}))
     [blocked] = [each for each in page.diagnostics if each.code == "blocked-by-policy"]
@@ -81,6 +80,9 @@ async def test_support_is_judged_for_each_document(site, secure_site, seen):
             assert page.diagnostics == []
             await page.goto(secure_site.page(script=SOUND, host="shop.test"))
             assert "no origin-trial token" in seen.message(page, "origin-trial")
+            await page.goto(secure_site.page(meta(token("https://other.test:443")), SOUND, host="shop.test"))
+            [wrong] = page.diagnostics
+            assert (wrong.severity, "but this page is on https://shop" in wrong.message) == ("warning", True)
 
 
 @pytest.mark.parametrize(

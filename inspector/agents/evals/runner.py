@@ -168,4 +168,5 @@ async def _wait_for_tool(inspector: Inspector, name: str) -> Tool:
         return min(namesakes(), key=lambda tool: bool(tool.frame_name))
     names = sorted({tool.name for tool in inspector.tools})
     offered = f" It offers: {shorten(', '.join(names), 600) or 'none'}."
-    raise SiteError(f"The page has no tool {name!r} at this point.{did_you_mean(name, names) or offered}")
+    message = f"The page has no tool {name!r} at this point.{did_you_mean(name, names) or offered}"
+    raise SiteError(f"{message} {inspector.why_missing(name)}".strip())

@@ -66,6 +66,13 @@ class ServedTargets:
     def has_offered(self, name: str) -> bool:
         return name in self._names.values()
 
+    def why_missing(self, name: str) -> str:
+        """A tool may be served under another name than the one that its page gave it."""
+        for (inspector, tool_id), served in self._names.items():
+            if served == name:
+                return inspector.why_missing(tool_id)
+        return ""
+
     async def require_approval(self, inspector: Inspector, name: str, args: Json) -> None:
         if self._approver and not await self._approver(name, inspector.recording.redactor.redact_value(args)):
             raise InputError(f"The person declined {name}, so it did not run.")

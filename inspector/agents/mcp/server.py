@@ -160,6 +160,7 @@ class InspectorServer(Server[Any]):
                 raise SetupError(fault)
             advice = did_you_mean(name[:200], [*offered, *self._built_in])
             message = f"The tool {name[:200]!r} is not on offer now. List the tools again.{advice}"
+            message = f"{message} {self._served.why_missing(name)}".strip()
             # To MCP, an unknown tool is the client's error. One that has gone is news for the model.
             if self._served.has_offered(name):
                 raise InputError(message)

@@ -9,7 +9,7 @@ from inspector.browser.cdp_records import NativeResponse
 from inspector.browser.document import Document
 from inspector.core.watch.step_attribution import OpenStep
 from inspector.model.calls import Outcome
-from inspector.model.events import CallEnded
+from inspector.model.events import CallEnded, Loss
 from inspector.model.settings import OutcomeRule
 from inspector.model.values import Json
 
@@ -24,6 +24,7 @@ class Ending:
     result: Json = None
     error: str | None = None
     stack: str | None = None
+    loss: Loss | None = None
 
 
 class LiveCall:
@@ -65,9 +66,9 @@ class LiveCall:
     def elapsed_ms(self) -> float:
         return (time.perf_counter() - self.started) * 1000
 
-    def end_as(self, outcome: Outcome, error: str | None = None) -> None:
+    def end_as(self, outcome: Outcome, error: str | None = None, loss: Loss | None = None) -> None:
         """The first account of how it ended stands."""
-        self.ending = self.ending or Ending(outcome, self.elapsed_ms, error=error)
+        self.ending = self.ending or Ending(outcome, self.elapsed_ms, error=error, loss=loss)
 
     def end_as_browser_says(self, response: NativeResponse) -> None:
         outcome: Outcome = "completed" if response.status == "Completed" else "failed"

@@ -116,5 +116,5 @@ class ToolRegistry:
             return "The page no longer offers that tool."
         names = sorted(self._by_name)
         listed = ", ".join(names[:_MOST_NAMES_LISTED]) + (", …" if len(names) > _MOST_NAMES_LISTED else "")
-        otherwise = f" It offers: {listed}." if names else " It offers none; `doctor` says why."
+        otherwise = f" It offers: {listed}." if names else ""
         return f"The page has no tool {wanted!r}.{did_you_mean(wanted, names) or otherwise}"

@@ -23,7 +23,7 @@ from inspector.core.calls.tool_registry import LiveTool, ToolRegistry
 from inspector.core.watch.step_attribution import OpenStep, StepAttribution
 from inspector.model.calls import Caller, Outcome
 from inspector.model.errors import SiteError
-from inspector.model.events import CallStarted, CallWaiting
+from inspector.model.events import CallStarted, CallWaiting, Loss
 from inspector.model.settings import Settings
 from inspector.model.values import Json
 
@@ -162,10 +162,12 @@ class CallTracker:
             self._restart_clock(call)
             self._steps.release([call.step])
 
-    def crashed(self, calls: Iterable[LiveCall], reason: str, outcome: Outcome = "crashed") -> None:
+    def crashed(
+        self, calls: Iterable[LiveCall], reason: str, outcome: Outcome = "crashed", loss: Loss | None = None
+    ) -> None:
         for call in list(calls):
             call.ending = None if outcome == "crashed" else call.ending
-            call.end_as(outcome, reason)
+            call.end_as(outcome, reason, loss)
             self._finish(call, settled=False)
 
     def _to_form(self, document: Document, form: str) -> list[LiveCall]:

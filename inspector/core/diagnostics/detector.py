@@ -83,11 +83,15 @@ class Diagnoser:
         if valid := next((token for token in ours if token.fault(page.url) is None), None):
             self._about_page("origin-trial/valid", str(valid))
             return
+        # A development server rightly serves the token of the published site.
+        is_local = is_loopback(page.url)
+        problem = "origin-trial/local" if is_local else "origin-trial"
         for token in ours:
-            self._about_page("origin-trial", f"is for {token}, but {token.fault(page.url)}")
+            if fault := token.fault(token.origin if is_local else page.url):
+                self._about_page(problem, f"is for {token}, but {fault}")
         if None in decoded:
-            self._about_page("origin-trial", "cannot be decoded")
-        elif not ours and urlsplit(page.url).scheme == "https" and not is_loopback(page.url):
+            self._about_page(problem, "cannot be decoded")
+        elif not ours and urlsplit(page.url).scheme == "https" and not is_local:
             others = ", ".join(token.feature for token in decoded if token)
             self._about_page("origin-trial/absent", f" (only for {others})" if others else "")
 

@@ -6,7 +6,6 @@ from typing import Literal
 from inspector.model.diagnostics import Diagnostic
 from inspector.model.events import Diagnosed
 from inspector.recording.reader import Recording
-from inspector.recording.snapshot import Snapshot
 
 _POLICY_REPAIR = (
     'Put allow="tools" on each cross-origin iframe around it, and let any Permissions-Policy header include '
@@ -70,7 +69,7 @@ _TEXTS: dict[str, tuple[Literal["info", "warning", "error"], str, str]] = {
     "polyfill": (
         "info",
         "The page puts a modelContext of its own in front of the browser's.",
-        "Nothing to repair, as long as it passes its tools on.",
+        "The browser's agent sees only the tools that it passes on.",
     ),
     "polyfill/hiding": (
         "warning",
@@ -85,6 +84,11 @@ _TEXTS: dict[str, tuple[Literal["info", "warning", "error"], str, str]] = {
     "origin-trial": (
         "warning",
         "The page's origin-trial token {detail}. Visitors' browsers ignore it.",
+        _NEW_TOKEN,
+    ),
+    "origin-trial/local": (
+        "info",
+        "The page's origin-trial token {detail}. That matters only once the site is published.",
         _NEW_TOKEN,
     ),
     "origin-trial/absent": (
@@ -140,6 +144,31 @@ _TEXTS: dict[str, tuple[Literal["info", "warning", "error"], str, str]] = {
         "It may do so only after a login or on another route. A page offers one with "
         "document.modelContext.registerTool(…), or with <form toolname tooldescription>.",
     ),
+    "no-tools/timeout": (
+        "warning",
+        "The page can offer tools, but has registered none within {detail} s; a slow page needs --timeout.",
+        "If it is not slow, it may offer them only after a login or on another route.",
+    ),
+    "no-tools/request": (
+        "warning",
+        "The page has registered no tools, and a request of its own failed: {detail}.",
+        "Its tools may wait for that answer. Check the server, and whether it needs a login.",
+    ),
+    "no-tools/error": (
+        "warning",
+        "The page has registered no tools, and its script threw: {detail}",
+        "Fix the error.",
+    ),
+    "no-tools/removed": (
+        "warning",
+        "{detail}.",
+        "A page offers different tools on different screens. Go back to the one that has them.",
+    ),
+    "no-tools/crash": (
+        "warning",
+        "{detail}",
+        "Fix the error. A reload brings the tools back.",
+    ),
     "http-error": (
         "error",
         "The server answered {detail}.",
@@ -193,13 +222,6 @@ def diagnose(code: str, detail: str, frame: str = "") -> Diagnostic:
     return Diagnostic(
         code=code.partition("/")[0], message=message, repair=repair, severity=severity, frame=frame
     )
-
-
-def explain(page: Snapshot) -> list[Diagnostic]:
-    """Returns the page's diagnostics. If it is there and has no tools, one of them says so or says why."""
-    absent = page.api is None or page.disconnected
-    explained = page.tools or absent or any(each.severity == "error" for each in page.diagnostics)
-    return [*page.diagnostics, *([] if explained else [diagnose("no-tools", "")])]
 
 
 def works_only_here(recording: Recording) -> list[Diagnostic]:

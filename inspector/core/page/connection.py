@@ -15,6 +15,7 @@ from inspector.core.calls.interrupts import RESPONSIVE_SECONDS
 from inspector.core.calls.live_call import LiveCall
 from inspector.core.calls.tool_registry import LiveTool
 from inspector.core.connection import Connection
+from inspector.core.diagnostics.missing_tools import why_missing
 from inspector.core.diagnostics.server_outage import Outage
 from inspector.core.page.post_step_checks import PostStepChecks
 from inspector.core.watch.observer import Observer
@@ -43,12 +44,19 @@ _OVERFLOW = "Watching has stopped, since no more of the recording fits in memory
 
 
 class PageConnection(Connection):
-    def __init__(self, target: str, settings: Settings, record: Path | None, browser: Browser | None) -> None:
+    def __init__(
+        self,
+        target: str,
+        settings: Settings,
+        record: Path | None,
+        browser: Browser | None,
+        patient: bool = True,
+    ) -> None:
         super().__init__(target, settings, record)
         self.observer = Observer(settings, self.recorder, self.tasks, self._after_call)
         self.steps, self.mirror = self.observer.steps, self.observer.mirror
         self.server_state = ServerState(settings, self.observer)
-        self._shared_browser = browser
+        self._shared_browser, self._patient = browser, patient
         self._browser: Browser | None = None
         self._session: Session | None = None
         self._served, self._opened = AsyncExitStack(), AsyncExitStack()
@@ -101,6 +109,11 @@ class PageConnection(Connection):
                 while True:
                     self.require_site()
                     await registry.wait_for_change(_TOOLS_STAND_SECONDS if any(registry) else None)
+        self._note_wait(timeout)
+
+    def _note_wait(self, timeout: float) -> None:
+        if not any(self.observer.registry):
+            self.waited_for_tools = max(timeout, self.waited_for_tools or 0)
 
     async def check_call(self, wanted: str | int, args: Json, frame: str | None, timeout: float) -> None:
         await self._check_for(await self._find_tool(wanted, frame, timeout), args, timeout)
@@ -144,7 +157,7 @@ class PageConnection(Connection):
         if was_live:
             self.steps.record(events.Disconnected(reason=_REOPENED, cause="reopened"), None)
         try:
-            await self._open_session(Scripts(self.settings, legacy_alias=legacy_alias))
+            await self._open_session(Scripts(self.settings, legacy_alias=legacy_alias, patient=self._patient))
         except InspectorError as error:
             await self._close_session(str(error))
             # The browser's error page may have come meanwhile, and counted as a page.
@@ -236,7 +249,13 @@ class PageConnection(Connection):
                 try:
                     await self.observer.registry.wait_for_change(deadline - asyncio.get_running_loop().time())
                 except TimeoutError:
-                    raise unknown from None
+                    raise self._with_cause(unknown, wanted, timeout) from None
+
+    def _with_cause(self, unknown: UnknownTool, wanted: str | int, timeout: float) -> UnknownTool:
+        self._note_wait(timeout)
+        if any(live.tool.name == wanted for live in self.observer.registry):
+            return unknown
+        return UnknownTool(f"{unknown} {why_missing(self.recorder, wanted, self.waited_for_tools)}".strip())
 
     async def _open_session(self, scripts: Scripts) -> None:
         browser = self._shared_browser or await self._opened.enter_async_context(Browser(self.settings))
@@ -313,6 +332,7 @@ class PageConnection(Connection):
         assert self._session is not None
         self.view.follow(self._session)
         if not document.name:
+            self.waited_for_tools = None
             self._outage.page_arrived(document, self.url)
         if self.settings.parity and not document.name:
             self.tasks.start(self.send_bindings(document))

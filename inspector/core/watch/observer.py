@@ -154,7 +154,7 @@ class Observer:
 
     def disconnected(self, cause: events.Loss, reason: str) -> None:
         if not self.lost:
-            self.calls.crashed(self.calls.open, reason)
+            self.calls.crashed(self.calls.open, reason, loss=cause)
             self.steps.record(events.Disconnected(reason=reason, cause=cause), None)
             self.stop(reason)
 

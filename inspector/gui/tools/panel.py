@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from inspector.core.diagnostics.messages import explain
+from inspector.core.diagnostics.missing_tools import explain
 from inspector.gui import theme
 from inspector.gui.base_panel import Panel
 from inspector.gui.tools.call_pane import CallPane
@@ -89,13 +89,21 @@ class ToolsPanel(Panel):
         if self.is_new(tools):
             self.list.show_nodes([*map(_tool_node, tools)])
         loaded = self.selection.step_count and not self.context.connecting
-        self._show_diagnostics(explain(snapshot) if loaded else [], foldable=bool(offered))
+        self._show_diagnostics(self._explained() if loaded else [], foldable=bool(offered))
         if tools:
             self.body.show_content()
         else:
             self.body.explain(*self._why_empty(searching=bool(offered)))
         if (shown := self.caller.tool) is not None:
             self.caller.show_tool(snapshot.tools.get(shown.id, shown))
+
+    def _explained(self) -> list[Diagnostic]:
+        selection, recording = self.selection, self.selection.recording
+        if recording is None or not selection.moment:
+            return []
+        if selection.following:
+            return explain(selection.snapshot, recording)
+        return explain(selection.snapshot, recording, recording.step(selection.moment).last_event)
 
     def _why_empty(self, *, searching: bool) -> tuple[str, str]:
         if searching:
