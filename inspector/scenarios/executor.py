@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from typing import cast
 
 from inspector.analysis.tool_results import unwrap
 from inspector.core.inspector import Inspector
@@ -17,7 +18,8 @@ from inspector.scenarios.scenario import PlacedStep, Scenario, StepResult
 
 
 def _remark_on(call: Call | None, failure: FailedExpectation) -> str:
-    if call and call.ok and not call.changes and failure.at[:1] in (("state",), ("changes",)):
+    idle = call and call.ok and call.settled and not (call.changes or call.late_changes or call.interim)
+    if call and idle and failure.at[:1] in (("state",), ("changes",)):
         return f"\n{call.tool} answered {show_value(unwrap(call.result))}, and changed nothing."
     return ""
 
@@ -84,5 +86,11 @@ class Executor:
             return failure
         if placed.then_reload:
             result.recorded = await self.inspector.perform("reload", timeout=step.timeout)
+        if not step.expect:
+            return None
         timeout = step.timeout or self.inspector.settings.timeout
-        return await self.checker.check(expect, timeout, before) if step.expect else None
+        unmet = await self.checker.check(expect, timeout, before, min(result.recorded, default=None))
+        if result.call and not result.call.settled:
+            # The verdict may rest on what the call has done since.
+            result.call = cast(Call, self.inspector.report(result.call.step))
+        return unmet

@@ -1,9 +1,10 @@
 """Checks a step's expectations. Verdicts rest on real values, and messages on redacted ones."""
 
+import re
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple
 
 from inspector.analysis.diff import diff
@@ -11,22 +12,27 @@ from inspector.analysis.step_effects import effects_of, muted_paths
 from inspector.core.inspector import Inspector
 from inspector.core.wait_until import next_commit
 from inspector.model.errors import did_you_mean
+from inspector.model.events import Event, Transition
 from inspector.model.parity import ParityRow
 from inspector.model.paths import Segments, format_path, leaves, plain_segments, select
-from inspector.model.roots import ROOTS, roots_of
+from inspector.model.roots import ROOTS, kind_of, roots_of, without_style
 from inspector.model.steps import StepFilter
 from inspector.model.text import counted, shorten, show_change, show_value
-from inspector.model.values import MISSING, Json, same_value
+from inspector.model.values import MISSING, REDACTED, Json, copy_value, same_value
 from inspector.recording.redaction import Redactor
+from inspector.recording.snapshot import Snapshot
 from inspector.scenarios import failure_messages
 from inspector.scenarios.format import Expect, ExpectedChange, ExpectedTools
 from inspector.scenarios.matchers import first_mismatch
+from inspector.scenarios.passing_values import stood_and_went_back
 from inspector.scenarios.references import Scope, as_text, shown_at, shown_by_path
 
 # Some changes announce themselves to nobody, such as a server's.
 _READ_AGAIN_SECONDS = 0.25
 _MOST_LISTED = 5
 _CUT_MARKS = ("[cut: nested too deep]", "[cut: too large]", "[cut: too long]")
+_NAMES_STYLE = re.compile(r"\bstyle\b")
+_ACTED = StepFilter(kinds=["call", "gesture"])
 
 
 class FailedExpectation(NamedTuple):
@@ -34,11 +40,13 @@ class FailedExpectation(NamedTuple):
     at: Segments
     # Put off until the last try, because it searches the recording.
     explain: Callable[[], str]
+    # Nothing is wrong so far, but the step has work left.
+    is_undecided: bool = False
 
     @property
     def is_final(self) -> bool:
         """What has changed stays changed, and what was stays so, however long one waits."""
-        return (
+        return not self.is_undecided and (
             self.at[0] == "unchanged" or self.at == ("changes",) or self.at[::2][:2] == ("changes", "before")
         )
 
@@ -47,7 +55,10 @@ class FailedExpectation(NamedTuple):
 class StateBefore:
     real: dict[str, Json] = field(default_factory=dict)
     shown: dict[str, Json] = field(default_factory=dict)
-    first_step: int = 1
+    # None if the state was not kept, since no expectation asks for it.
+    first_step: int | None = None
+    # The calls that were waiting for a person. What follows from the answer belongs to them.
+    waiting: list[int] = field(default_factory=list)
 
 
 class ExpectationChecker:
@@ -56,16 +67,22 @@ class ExpectationChecker:
         self._scope = scope
         # Where in the scenario each step of the recording came from.
         self.origins: dict[int, str] = {}
+        self._judged_step: int | None = None
 
     def remember(self) -> StateBefore:
-        inspector = self._inspector
-        return StateBefore(inspector.read("$"), inspector.state, inspector.recording.step_count + 1)
+        inspector, recording = self._inspector, self._inspector.recording
+        waiting = recording.find_steps(StepFilter(statuses=["waiting"]))
+        return StateBefore(inspector.read("$"), inspector.state, recording.step_count + 1, waiting)
 
     async def check(
-        self, expect: Expect, timeout: float, before: StateBefore | None = None
+        self, expect: Expect, timeout: float, before: StateBefore | None = None, step: int | None = None
     ) -> FailedExpectation | None:
-        """Retries what is expected of the page until the timeout. With a timeout of 0, looks once."""
+        """Retries what is expected of the page until the timeout. With a timeout of 0, looks once.
+
+        `step` is the recorded step that is judged. It is the latest call or gesture by default.
+        """
         inspector, before = self._inspector, before or StateBefore()
+        self._judged_step = step
         must_look = _rests_on_live_page(expect)
         if not must_look and next(self._failures(expect, before), None) is None:
             return None
@@ -120,21 +137,78 @@ class ExpectationChecker:
             wanted = ExpectedChange(path=change) if isinstance(change, str) else change
             yield from self._changed(("changes", index), wanted, before)
         for path, expected in expect.state.items():
-            yield from self._state(("state", path), path, expected)
+            yield from self._state(("state", path), path, expected, before)
         if expect.tools:
             yield from self._tools(expect.tools)
         if expect.parity is not None:
             yield from self._parity(agrees=expect.parity)
+        if expect.unchanged or expect.changes == []:
+            yield from self._unsettled(("unchanged", 0) if expect.unchanged else ("changes",), before)
 
-    def _state(self, at: Segments, written: str, expected: Json) -> Iterator[FailedExpectation]:
+    def _unsettled(self, at: Segments, before: StateBefore) -> Iterator[FailedExpectation]:
+        inspector = self._inspector
+        steps = {*self._steps_since(before), *before.waiting, *filter(None, [self._judged_step])}
+        pending = [work for step in sorted(steps) for work in inspector.pending_work(step)]
+        resumed = map(inspector.recording.step, before.waiting)
+        pending += [f"the call to {step.label}" for step in resumed if step.status == "running"]
+        if pending:
+            listed = ", ".join(list(dict.fromkeys(pending))[:_MOST_LISTED])
+            message = (
+                f"{at[0]}: there is no verdict, because the step has not settled. Still pending: {listed}.\n"
+                "A longer `timeout:` waits for it."
+            )
+            yield FailedExpectation(at, message.strip, is_undecided=True)
+
+    def _steps_since(self, before: StateBefore) -> list[int]:
+        steps = self._inspector.recording.steps(before.first_step or 1)
+        return [step.number for step in steps if step.actor != "page"]
+
+    def _events_since(self, before: StateBefore) -> list[Event]:
+        recording = self._inspector.recording
+        return [event for number in self._steps_since(before) for event in recording.events_of(number)]
+
+    def _read(self, path: str) -> Json:
+        if _NAMES_STYLE.search(path) or not _may_cover_style(path):
+            return self._inspector.read(path)
+        return select(without_style(self._inspector.read("$")), path)
+
+    def _earlier(self, state: dict[str, Json], path: str, before: StateBefore) -> Json:
+        """Returns the real or the shown state from before the step, as this path should find it."""
+        if not _NAMES_STYLE.search(path):
+            return without_style(state)
+        # An element enters `style` with its first change, and only that change says how it looked.
+        state = copy_value(state)
+        for event in reversed(self._events_since(before)):
+            for change in reversed(event.changes) if isinstance(event, Transition) else ():
+                if kind_of(change.segments) == "style" and not change.resizes:
+                    change.reversed().apply_to(state)
+        return state
+
+    def _stood(self, path: str, mismatch: Callable[[Json], Segments | None], since: int | None) -> bool:
+        recording = self._inspector.recording
+        since = self._judged_step or since or max(recording.find_steps(_ACTED), default=0)
+        return 0 < since <= recording.step_count and stood_and_went_back(recording, since, path, mismatch)
+
+    def _state(
+        self, at: Segments, written: str, expected: Json, before: StateBefore
+    ) -> Iterator[FailedExpectation]:
         path, name = self._path(written)
-        real = self._inspector.read(path)
-        return self.compare(at, name, expected, real, lambda: self._shown(path), path)
+        for failure in self.compare(at, name, expected, self._read(path), lambda: self._shown(path), path):
+            if not self._stood(path, partial(self._mismatch_in_shown, expected), before.first_step):
+                yield failure
+
+    def _mismatch_in_shown(self, expected: Json, shown: Json) -> Segments | None:
+        """Only the recording knows earlier values. A text there may lack a secret, or be one as a whole."""
+        if any(leaf == REDACTED for _, leaf in leaves(shown)):
+            return ()
+        scrub = self._inspector.recording.redactor.scrub
+        return first_mismatch(scrub(self._scope.resolve_expected(expected)), shown)
 
     def _unchanged(self, at: Segments, written: str, before: StateBefore) -> Iterator[FailedExpectation]:
         path, name = self._path(written)
-        was, now = select(before.real, path), self._inspector.read(path)
-        if was is MISSING and now is MISSING:
+        was, now = select(self._earlier(before.real, path, before), path), self._read(path)
+        # An element that was never restyled is not in `style`.
+        if was is MISSING and now is MISSING and kind_of(plain_segments(path) or ()) != "style":
             yield FailedExpectation(
                 at, lambda: f"{name}: there is no such value to stay unchanged\n{self._history(path)}"
             )
@@ -144,7 +218,7 @@ class ExpectationChecker:
             yield FailedExpectation(at, lambda: _no_verdict(name, name))
 
     def _explain_change(self, path: str, name: str, before: StateBefore) -> str:
-        was = self._inspector.recording.redactor.scrub(shown_by_path(before.shown, path))
+        was = self._inspector.recording.redactor.scrub(self._shown_before(path, before))
         changes = diff({"x": was}, {"x": self._shown(path)})
         listed = [
             f"  {failure_messages.joined(name, c.segments[1:])}  {show_change(c)}"
@@ -156,8 +230,8 @@ class ExpectationChecker:
         self, at: Segments, wanted: ExpectedChange, before: StateBefore
     ) -> Iterator[FailedExpectation]:
         path, name = self._path(wanted.path)
-        was = select(before.real, path)
-        if same_value(was, self._inspector.read(path)):
+        was = select(self._earlier(before.real, path, before), path)
+        if same_value(was, self._read(path)) and not self._changed_for_a_while(path, before):
             yield FailedExpectation(
                 at,
                 lambda: (
@@ -170,16 +244,19 @@ class ExpectationChecker:
             f"before the step, {name}",
             wanted.before,
             was,
-            lambda: shown_by_path(before.shown, path),
+            lambda: self._shown_before(path, before),
             path,
         )
-        yield from self._state((*at, "after"), wanted.path, wanted.after)
+        yield from self._state((*at, "after"), wanted.path, wanted.after, before)
+
+    def _changed_for_a_while(self, path: str, before: StateBefore) -> bool:
+        now = shown_by_path(self._inspector.recording.latest.state, path)
+        return self._stood(path, lambda value: () if same_value(value, now) else None, before.first_step)
 
     def _nothing_changed(self, before: StateBefore) -> Iterator[FailedExpectation]:
         recording, muted = self._inspector.recording, muted_paths(self._inspector.recording)
-        caused = [step.number for step in recording.steps(before.first_step) if step.actor != "page"]
-        events = [event for number in caused for event in recording.events_of(number)]
-        if changes := effects_of(events, muted).changes:
+        events = [_less_the_pages(event, recording.latest) for event in self._events_since(before)]
+        if changes := [c for c in effects_of(events, muted).changes if kind_of(c.segments) != "style"]:
             listed = "".join(f"\n  {change.path}  {show_change(change)}" for change in changes[:_MOST_LISTED])
             yield FailedExpectation(
                 ("changes",), lambda: f"expected no changes, got {len(changes):,}{listed}"
@@ -198,7 +275,11 @@ class ExpectationChecker:
                     hint = did_you_mean(name, offered) if side == "present" else ""
                     listed = shorten(", ".join(offered), 600) or "none"
                     message = f"tools: {name} {problem}.{hint}\nThe page offers: {listed}"
-                    yield FailedExpectation(("tools", side, index), message.strip)
+                    explain = partial(self._with_cause, message, name) if side == "present" else message.strip
+                    yield FailedExpectation(("tools", side, index), explain)
+
+    def _with_cause(self, message: str, tool: str) -> str:
+        return f"{message}\n{self._inspector.why_missing(tool)}"
 
     def _parity(self, *, agrees: bool) -> Iterator[FailedExpectation]:
         rows = self._inspector.recording.latest.parity
@@ -240,13 +321,30 @@ class ExpectationChecker:
         return self._scope.resolve_text(written), as_text(self._scope.show(written))
 
     def _shown(self, path: str) -> Json:
-        return shown_by_path(self._inspector.recording.latest.state, path)
+        state = self._inspector.recording.latest.state
+        return shown_by_path(state if _NAMES_STYLE.search(path) else without_style(state), path)
+
+    def _shown_before(self, path: str, before: StateBefore) -> Json:
+        return shown_by_path(self._earlier(before.shown, path, before), path)
 
     def _history(self, path: str, below: Segments = ()) -> str:
         return failure_messages.last_touch(self._inspector.recording, path, below, self.origins)
 
 
 _NO_BINDING = "nothing is bound. Add a `parity:` map of selectors to paths, or data-state attributes"
+
+
+def _may_cover_style(path: str) -> bool:
+    segments = plain_segments(path)
+    return not segments or segments[0] == "frames"
+
+
+def _less_the_pages(event: Event, page: Snapshot) -> Event:
+    """Where the cause is in doubt, a value that the page changes by itself is taken to be the page's."""
+    if not (isinstance(event, Transition) and event.uncertain):
+        return event
+    by_itself = partial(page.changes_by_itself, suspected=True)
+    return Transition(changes=[c for c in event.changes if not by_itself(c.segments, resized=c.resizes)])
 
 
 def _cut_places(value: Json) -> list[Segments]:
