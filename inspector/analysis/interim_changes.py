@@ -10,6 +10,8 @@ from inspector.model.paths import Segments
 from inspector.model.roots import kind_of
 from inspector.model.values import REDACTED, same_value
 
+# A toast of one second, less what a busy machine takes from it. What goes sooner was rolled back.
+STANDS_SECONDS = 0.75
 _MOST_LISTED = 50
 # A step that changes more is drawing a whole screen, and its passing values are of no use to anybody.
 _MOST_SEARCHED = 2000

@@ -35,7 +35,7 @@ class Auditor:
             opened_by = self._opened_by.setdefault(entry.step, entry.event.kind)
             self.registrations.absorb(entry, self._page)
             self.behaviour.absorb(entry, opened_by, self._page)
-            self._page.apply(entry.event, opened_by)
+            self._page.apply(entry.event, opened_by, entry.step)
             self._position = entry.position
         return len(entries)
 

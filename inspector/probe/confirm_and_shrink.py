@@ -4,6 +4,7 @@ import asyncio
 
 from inspector.audit.auditor import Auditor
 from inspector.audit.behaviour.calls import AFTERMATH_SECONDS
+from inspector.audit.behaviour.evidence import lasting_writes
 from inspector.audit.rules import Severity
 from inspector.model.calls import Call
 from inspector.model.tools import Tool
@@ -20,6 +21,7 @@ class FollowUp:
         self._page = page
         self._auditor = auditor
         self._done: set[tuple[str, str, Severity]] = set()
+        self._waited_for: set[tuple[str, str, tuple[bool, ...]]] = set()
 
     def rules_broken_by(self, call: Call) -> dict[str, Severity]:
         self._auditor.catch_up()
@@ -28,6 +30,8 @@ class FollowUp:
 
     async def after(self, place: Place, tool: Tool, args: Arguments, call: Call) -> None:
         inspector = self._page.inspector
+        if call.pending:
+            await self._wait_for_verdict(tool, call)
         for rule, severity in self.rules_broken_by(call).items():
             if (mark := (key_of(tool), rule, severity)) in self._done:
                 continue
@@ -39,6 +43,20 @@ class FollowUp:
                     self._done.remove(mark)
             elif rule in _SHRINKING_TRIES:
                 await self._shrink(place, tool, args, rule)
+
+    async def _wait_for_verdict(self, tool: Tool, call: Call) -> None:
+        """Waits once for each tool and each kind of doubt, since a toast follows every call."""
+        inspector = self._page.inspector
+        doubts = (
+            tool.read_only,
+            call.ok and not (call.changes or call.requests),
+            any(request.failed for request in call.requests),
+            bool(lasting_writes(call.changes, call)),
+            bool(inspector.recording.latest.mismatched_selectors()),
+        )
+        if any(doubts) and (mark := (key_of(tool), call.outcome, doubts)) not in self._waited_for:
+            self._waited_for.add(mark)
+            await inspector.wait_until_finished(call.step)
 
     async def _shrink(self, place: Place, tool: Tool, args: Arguments, rule: str) -> None:
         """The report shows the smallest input that broke a rule, so it is enough to make the calls."""

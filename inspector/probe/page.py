@@ -104,7 +104,7 @@ class ProbedPage:
         """Takes in what the page shows now."""
         state = self.inspector.recording.latest.state
         self.seen.learn(
-            "state", {r: value for r, value in state.items() if r not in roots_of("screen", "url")}
+            "state", {r: value for r, value in state.items() if r not in roots_of("screen", "style", "url")}
         )
         if any(
             t.kind == "declarative" and (t.frame_name, t.name) not in self.forms for t in self.inspector.tools

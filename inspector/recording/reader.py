@@ -170,13 +170,13 @@ class Recording:
                 position,
             ):
                 snapshot = Snapshot.model_validate_json(body)
-            for body, opened_by in self._rows(
-                "SELECT body, steps.kind FROM events JOIN steps ON number = step"
+            for body, opened_by, step in self._rows(
+                "SELECT body, steps.kind, step FROM events JOIN steps ON number = step"
                 " WHERE position > ? AND position <= ? ORDER BY position",
                 start,
                 position,
             ):
-                snapshot.apply(self._event(body), opened_by)
+                snapshot.apply(self._event(body), opened_by, step)
         return snapshot
 
     def picture(self, step: int) -> bytes | None:

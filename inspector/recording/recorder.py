@@ -99,7 +99,7 @@ class Recorder(Recording):
         # Or going back to a step with a late event would show what later steps did.
         if not isinstance(event, Note) and not (late and number < self._step_count):
             step.end, step.last_event = now, self._position
-        self._latest.apply(event, step.kind)
+        self._latest.apply(event, step.kind, number)
         body = event.model_dump_json()
         self._unwritten_events.append((self._position, number, now, event.kind, body))
         self._unwritten_steps[number] = step

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pydantic import BaseModel
 
 from inspector.model import events
+from inspector.model.changes import Change
 from inspector.model.diagnostics import Diagnostic
 from inspector.model.parity import ParityRow
 from inspector.model.paths import Segments, format_path
@@ -31,6 +32,8 @@ class Snapshot(BaseModel):
     # How often the page alone has edited each value, and how often it has touched each place in any way.
     unprompted_changes: dict[str, int] = {}
     unprompted_places: dict[str, int] = {}
+    # The step that last changed each place after its wait had ended.
+    late_steps: dict[str, int] = {}
 
     def changes_by_itself(self, at: Segments, *, suspected: bool = False, resized: bool = False) -> bool:
         """Tells whether the page keeps changing this value with nobody's help, as a clock does.
@@ -47,7 +50,7 @@ class Snapshot(BaseModel):
     def mismatched_selectors(self) -> set[str]:
         return {row.binding.selector for row in self.parity if row.verdict == "mismatch"}
 
-    def apply(self, event: events.Event, step_kind: str) -> None:
+    def apply(self, event: events.Event, step_kind: str, step: int = 0) -> None:
         # A step that opens with a transition has no call, gesture or page load behind it.
         unprompted = step_kind == "transition"
         match event:
@@ -55,8 +58,9 @@ class Snapshot(BaseModel):
                 for change in event.changes:
                     change.apply_to(self.state)
                 if unprompted or event.late:
-                    _count(self.unprompted_changes, [c.path for c in event.changes if not c.resizes])
-                    _count(self.unprompted_places, {_place(change.segments) for change in event.changes})
+                    own = event.changes if unprompted else self._repeated(event.changes, step)
+                    _count(self.unprompted_changes, [c.path for c in own if not c.resizes])
+                    _count(self.unprompted_places, {_place(change.segments) for change in own})
             case events.ToolsChanged():
                 for tool in event.removed:
                     self.tools.pop(tool.id, None)
@@ -76,6 +80,14 @@ class Snapshot(BaseModel):
                 self.diagnostics.append(event.diagnostic)
             case events.Disconnected(is_fault=True):
                 self.disconnected = event.reason
+
+    def _repeated(self, late: list[Change], step: int) -> list[Change]:
+        """One late change is the step's own work. More of them in one place are a clock that it started."""
+        repeated = [change for change in late if self.late_steps.get(_place(change.segments)) == step]
+        for place in (_place(change.segments) for change in late):
+            if place in self.late_steps or len(self.late_steps) < _MOST_COUNTED:
+                self.late_steps[place] = step
+        return repeated
 
 
 def _place(at: Segments) -> str:

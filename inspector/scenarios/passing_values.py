@@ -4,15 +4,14 @@ from collections.abc import Callable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
+from inspector.analysis.interim_changes import STANDS_SECONDS
 from inspector.model.events import RequestMade, Transition
 from inspector.model.paths import Segments, plain_segments, value_at
 from inspector.model.values import Json, copy_value, same_value
 from inspector.recording.reader import Recording
 from inspector.scenarios.references import shown_by_path
 
-# A toast of one second, less what a busy machine takes from it. What goes sooner was rolled back.
-STANDS_SECONDS = 0.75
-# So was a value that goes just as a request fails, however long the server took.
+# A value that goes just as a request fails was rolled back, however long the server took.
 _ROLLBACK_SECONDS = 0.25
 
 

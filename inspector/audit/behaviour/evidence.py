@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from inspector.audit.findings import Finding
 from inspector.audit.words import words
-from inspector.model.calls import Call, Request
+from inspector.model.calls import SOCKET_METHOD, Call, Request
 from inspector.model.changes import Change
 from inspector.model.paths import Segments, format_path, leaves
 from inspector.model.roots import roots_of, within_frame
@@ -34,6 +34,9 @@ _HARMLESS_POST = re.compile(
     r"|quote|estimate|calculate|translate|collect|analytic|track|telemetry|metric|beacon|log|event|rum|envelope"
     r"|refresh|rpc|mcp)\b"
 )
+_KEEPS_A_SOCKET = {"ping", "pong", "heartbeat", "subscribe", "unsubscribe"}
+_NAMED_MEMBER = re.compile(r'"(?:type|event|op|action|kind|method|cmd)":\s*"([^"]*)"')
+_FIRST_WORD = re.compile(r"([A-Za-z][\w.-]*)")
 
 
 @dataclass
@@ -57,7 +60,7 @@ class Observed:
     def had_effect(self) -> bool:
         call = self.call
         tools = call.tools_added or call.tools_removed or call.tools_changed
-        return bool(call.changes or call.requests or tools or self.other_effects)
+        return bool(call.changes or call.late_changes or call.requests or tools or self.other_effects)
 
     def finding(self, rule: str, message: str, evidence: Iterable[str] = (), **more: Json) -> Finding:
         return Finding.of(
@@ -96,12 +99,17 @@ def _tells_an_outcome(change: Change, call: Call | None) -> bool:
 
 
 def is_writing(request: Request) -> bool:
-    if request.method != "POST":
+    if request.method not in ("POST", SOCKET_METHOD):
         return request.method in ("PUT", "PATCH", "DELETE")
     body = request.request_body
     text = body if isinstance(body, str) else json.dumps(body)
     if graphql := re.search(r'"query":\s*"(\s|\\n)*(mutation)?', text):
         return graphql[2] is not None
+    if request.method == SOCKET_METHOD:
+        # A message's name says of it what a path says of a POST.
+        named = _NAMED_MEMBER.search(text) or _FIRST_WORD.search(text)
+        name = words(named[1]) if named else []
+        return not (_KEEPS_A_SOCKET.intersection(name) or _HARMLESS_POST.search(" ".join(name)))
     path = request.url.partition("?")[0].split("/", 3)[-1]
     return not ("graphql" in path or '"jsonrpc"' in text or _HARMLESS_POST.search(" ".join(words(path)[-2:])))
 

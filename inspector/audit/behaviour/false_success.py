@@ -20,6 +20,7 @@ from inspector.audit.rules import Severity
 from inspector.audit.schemas import choices
 from inspector.audit.words import intent_of, nouns_of, words
 from inspector.model.paths import Segments, leaves
+from inspector.model.roots import kind_of
 from inspector.model.schemas import flatten
 from inspector.model.text import show_value
 from inspector.model.urls import origin_of
@@ -44,8 +45,8 @@ def watches_a_store(state: dict[str, Json]) -> bool:
 
 class Successes:
     def __init__(self) -> None:
-        # By tool: the arguments with which it has been seen to have an effect on this page.
-        self._effective: dict[str, set[str]] = defaultdict(set)
+        # By tool: the arguments with which it has been seen to have an effect on this page, and when first.
+        self._effective: dict[str, dict[str, int]] = defaultdict(dict)
         self._ever_effective: set[str] = set()
         # Tools that had an effect even when a call was repeated.
         self._cumulative: set[str] = set()
@@ -64,11 +65,12 @@ class Successes:
             return
         said = json.dumps(unwrap(call.result), ensure_ascii=False)
         sent = json.dumps(call.args, sort_keys=True)
-        repeated = sent in self._effective[name]
+        repeated = self._effective[name].get(sent, call.step) != call.step
         if seen.had_effect:
-            self._effective[name].add(sent)
+            self._effective[name].setdefault(sent, call.step)
             self._ever_effective.add(name)
-            self._effects_show |= bool(call.changes and intent_of(name))
+            shows = any(kind_of(change.segments) != "style" for change in call.changes)
+            self._effects_show |= bool(shows and intent_of(name))
             if repeated and evidence.lasting_writes(call.changes):
                 self._cumulative.add(name)
         if not (seen.certain and call.settled) or _SAYS_NOTHING_HAPPENED.search(" ".join(said.split("_"))):

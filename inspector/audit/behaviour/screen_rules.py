@@ -1,9 +1,11 @@
 """Whether the screen kept up with the state."""
 
 from collections.abc import Iterator
+from math import inf
 from operator import eq
 
 from inspector.analysis import parity
+from inspector.analysis.net_changes import net_changes
 from inspector.audit.behaviour.evidence import Observed, lasting_writes
 from inspector.audit.findings import Finding, change_lines
 from inspector.audit.words import words
@@ -19,12 +21,16 @@ from inspector.recording.snapshot import Snapshot
 _MOST_VALUES_SOUGHT = 20
 # A screen that is right again this soon, with nobody's help, was only slow.
 _CATCH_UP_SECONDS = 3
+# Parity is judged this soon after a change.
+_READ_WITHIN_SECONDS = 0.5
 
 
 class BoundElements:
     def __init__(self) -> None:
         self.findings: list[Finding] = []
         self._behind: dict[str, tuple[float, Finding]] = {}
+        # When each step last changed something after its wait had ended.
+        self.last_late_change: dict[int | None, float] = {}
 
     def absorb(
         self, event: ParityChecked, time: float, step: Step, seen: Observed | None, page: Snapshot
@@ -41,7 +47,8 @@ class BoundElements:
                     or step.kind == "transition"
                     or (seen and not seen.call.changes)
                 )
-                if unaided and time - since < _CATCH_UP_SECONDS:
+                by_its_step = time - self.last_late_change.get(finding.step, -inf) < _READ_WITHIN_SECONDS
+                if by_its_step or (unaided and time - since < _CATCH_UP_SECONDS):
                     self.findings.remove(finding)
             is_new = row.verdict == "mismatch" and (before is None or before.verdict != "mismatch")
             if is_new and (stale := _fell_behind(row, before, step, seen)):
@@ -56,13 +63,13 @@ def _fell_behind(
     row: ParityRow, before: ParityRow | None, step: Step, seen: Observed | None
 ) -> Finding | None:
     place = plain_segments(row.binding.path) or ()
-    changes = seen.call.changes if seen else []
+    changes = [*seen.call.changes, *seen.call.late_changes] if seen else []
     caused = any(all(map(eq, place, within_frame(change.segments))) for change in changes)
     # An element that changed under a person's hands is ahead of the state, not behind it.
     stood_still = before is not None and before.rendered == row.rendered
     if not (stood_still or caused) or step.kind == "navigation":
         return None
-    if seen is not None and (seen.violations or not seen.call.settled):
+    if seen is not None and (seen.violations or not (seen.call.settled or seen.call.pending)):
         return None
     message = parity.parity_problem([row]) or ""
     lines = [f"The value was {show_value(before.value)} before."] if before else []
@@ -78,12 +85,13 @@ def check_unbound(seen: Observed, page: Snapshot) -> Iterator[Finding]:
     call = seen.call
     if not (call.outcome == "completed" and call.settled and seen.certain) or seen.other_effects:
         return
-    if seen.violations or any(kind_of(change.segments) == "screen" for change in call.changes):
+    changes = net_changes([call.changes, call.late_changes])
+    if seen.violations or any(kind_of(change.segments) == "screen" for change in changes):
         return
     bound = {row.binding.path for row in page.parity}
     edits = [
         change
-        for change in lasting_writes(call.changes, call)
+        for change in lasting_writes(changes, call)
         if change.path not in bound
         and change.segments[0] != "frames"
         and isinstance(change.segments[-1], str)

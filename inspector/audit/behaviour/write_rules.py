@@ -8,6 +8,7 @@ from inspector.audit.behaviour import evidence
 from inspector.audit.behaviour.evidence import Observed
 from inspector.audit.findings import Finding, change_lines
 from inspector.audit.words import words
+from inspector.model.calls import SOCKET_METHOD, Request
 from inspector.model.changes import Change
 from inspector.model.text import counted, shorten
 from inspector.model.values import Json
@@ -36,14 +37,16 @@ def check_writes(seen: Observed, may_be_the_pages: Callable[[Change], bool]) -> 
             if not may_be_the_pages(change) and (change.segments[0] != "server" or call.requests)
         ]
 
-    changes = own(call.changes) if seen.certain and call.outcome != "navigated" else []
+    whole = net_changes([call.changes, call.late_changes])
+    changes = own(whole) if seen.certain and call.outcome != "navigated" else []
     if seen.tool.read_only:
         yield from _false_read_only(seen, evidence.writes(changes))
     elif call.outcome in ("failed", "rejected") and seen.tool.kind == "imperative" and not seen.waited:
         left = [
             each for each in evidence.lasting_writes(changes, call) if not _quotes(each.after, call.error)
         ]
-        if left and not _admits_partial_work(unwrap(call.result)):
+        # Its pending work may be the rollback.
+        if left and call.settled and not _admits_partial_work(unwrap(call.result)):
             ending = "threw" if call.outcome == "failed" else "refused"
             yield seen.finding(
                 "changed-despite-error",
@@ -53,7 +56,7 @@ def check_writes(seen: Observed, may_be_the_pages: Callable[[Change], bool]) -> 
             )
     if call.outcome == "cancelled" and not call.uncertain:
         late = evidence.lasting_writes(own(call.late_changes), call)
-        if late and evidence.lasting_writes(own(net_changes([call.changes, call.late_changes])), call):
+        if late and evidence.lasting_writes(own(whole), call):
             message = f"After it was cancelled, it changed {_changed_paths(late)}."
             yield seen.finding("write-after-cancel", message, change_lines(late))
 
@@ -62,7 +65,7 @@ def _false_read_only(seen: Observed, changes: list[Change]) -> Iterator[Finding]
     requests = list(filter(evidence.is_writing, seen.call.requests))
     if not changes and not requests:
         return
-    did = f"changed {_changed_paths(changes)}" if changes else f"sent a {requests[0].method} request"
+    did = f"changed {_changed_paths(changes)}" if changes else f"sent {_kind_of(requests[0])}"
     may_have_cached = not requests and seen.call.requests and all(c.segments[0] != "server" for c in changes)
     yield seen.finding(
         "false-read-only",
@@ -71,6 +74,10 @@ def _false_read_only(seen: Observed, changes: list[Change]) -> Iterator[Finding]
         severity="warning" if may_have_cached else "error",
         expect=evidence.expect_unchanged(changes),
     )
+
+
+def _kind_of(request: Request) -> str:
+    return "a socket message" if request.method == SOCKET_METHOD else f"a {request.method} request"
 
 
 def _changed_paths(changes: list[Change]) -> str:
