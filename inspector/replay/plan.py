@@ -34,11 +34,21 @@ class Plan:
     # For the user to read before it runs, one line each. It holds no secret.
     summary: list[str]
 
+    @property
+    def patient(self) -> bool:
+        return waited_for_slow_work(self.recording, self.actions)
+
+
+def waited_for_slow_work(recording: Recording, actions: list[RecordedAction]) -> bool:
+    """Format 1 did not wait for a toast to go, and nor does a person who presses the button on it."""
+    return recording.format_version > 1 and not any(action.hurried for action in actions)
+
 
 def watch_settings(info: RecordingInfo) -> Settings:
     """Returns how the recording's page was watched. Anything else that the file claims is dropped."""
+    kept = {name: value for name, value in info.settings.items() if name in (*WATCH_SETTINGS, "settle")}
     try:
-        return settings_with(Settings(), {k: v for k, v in info.settings.items() if k in WATCH_SETTINGS})
+        return settings_with(Settings(), kept)
     except InputError as error:
         raise InputError(f"The recording's settings are damaged ({error}).") from None
 
@@ -78,6 +88,9 @@ def plan_replay(
         "parity": recorded.parity | own.parity,
     }
     settings = settings_with(recorded, merged)
+    if next(recording.entries(["pending"]), None):
+        # A longer wait would end a step at another point of its work than the recording shows.
+        settings.settle = min(settings.settle, recorded.settle)
     home = origin_prefix(first_url(recording))
     elsewhere = sorted({origin_prefix(url) for url in visits} - {home, ""})
     summary = _summarise(target or info.target, settings, actions, elsewhere, list(supplied))

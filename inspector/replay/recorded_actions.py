@@ -1,14 +1,15 @@
 """What people and agents did in a recording, as actions that can be made again in order."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from inspector.model import events
 from inspector.model.changes import Change
 from inspector.model.paths import Segments
-from inspector.model.roots import roots_of
+from inspector.model.roots import kind_of, roots_of
 from inspector.model.values import REDACTED, Json
-from inspector.recording.reader import Recording
+from inspector.recording.reader import Entry, Recording
 from inspector.recording.snapshot import Snapshot
 from inspector.scenarios.format import KINDS
 
@@ -18,6 +19,8 @@ VIEW_ROOTS = roots_of("component", "frames", "screen")[::-1]
 _LOADS = [name for name, kind in KINDS.items() if kind.navigates]
 _NOT_THE_SITES = ("closed", "overflow")
 _UNSUCCESSFUL = ("failed", "rejected", "timeout")
+# The shortest of the timers that only a patient step waits for, less a margin.
+SLOW_SECONDS = 0.9
 
 
 @dataclass
@@ -42,6 +45,8 @@ class RecordedAction:
     until: int = END_OF_LOG
     # Work was under way at that position, so the page was in no state that a second run can find again.
     busy: bool = False
+    # The next action came while this gesture was waiting for slow work, such as a toast's timer.
+    hurried: bool = False
     # A fault kept it from doing its work, so to make it on a sound site would do more than the recording did.
     skipped: bool = False
     # It left the browser showing its error page.
@@ -70,7 +75,7 @@ def actions_of(recording: Recording) -> list[RecordedAction]:
     open_calls: dict[int, RecordedAction] = {}
     working: set[int] = set()
     lost_at: int | None = None
-    closings = _reasons_of_closings(recording)
+    is_cut_off = _cut_off_test(recording)
 
     def end_last(until: int) -> None:
         for last in actions[-1:]:
@@ -91,7 +96,7 @@ def actions_of(recording: Recording) -> list[RecordedAction]:
                 lost_at = None
                 open_calls.clear()
                 working.clear()
-            case events.CallEnded(outcome="crashed") if event.error in closings:
+            case events.CallEnded(outcome="crashed") if is_cut_off(event):
                 # As far as the site is concerned, the call never ended.
                 pass
             case events.CallStarted() if event.caller != "page":
@@ -121,17 +126,23 @@ def actions_of(recording: Recording) -> list[RecordedAction]:
                 actions[-1].dialog_answers.add(accepted)
     end_last(lost_at - 1 if lost_at else END_OF_LOG)
     _mark_cut_short(recording, actions)
-    _mark_faults(recording, actions, closings)
+    _mark_faults(recording, actions, is_cut_off)
     return actions
 
 
-def _reasons_of_closings(recording: Recording) -> set[str]:
-    """Returns the errors of calls that were cut off by a closing, which the site had no part in."""
+def _cut_off_test(recording: Recording) -> Callable[[events.CallEnded], bool]:
+    """Returns the way to know a call that was cut off by a closing, which the site had no part in."""
+    if recording.format_version > 1:
+        return lambda ended: ended.loss in _NOT_THE_SITES
+    # In format 1, only the same words link a call to the closing.
     losses = (entry.event for entry in recording.entries(["disconnected"]))
-    return {e.reason for e in losses if isinstance(e, events.Disconnected) and e.cause in _NOT_THE_SITES}
+    reasons = {e.reason for e in losses if isinstance(e, events.Disconnected) and e.cause in _NOT_THE_SITES}
+    return lambda ended: ended.error in reasons
 
 
-def _mark_faults(recording: Recording, actions: list[RecordedAction], closings: set[str]) -> None:
+def _mark_faults(
+    recording: Recording, actions: list[RecordedAction], is_cut_off: Callable[[events.CallEnded], bool]
+) -> None:
     """What a stopped server or the browser's error page did to a step says nothing about the site."""
     on_error_page, missed_url = False, None
     unanswered: set[int] = set()
@@ -154,7 +165,7 @@ def _mark_faults(recording: Recording, actions: list[RecordedAction], closings: 
                     stopped |= {entry.step} & loads
                 case events.Navigated(frame_name=""):
                     on_error_page, missed_url = False, None
-                case events.CallEnded(outcome="crashed", error=error) if error not in closings:
+                case events.CallEnded(outcome="crashed") as ended if not is_cut_off(ended):
                     action.busy = True
                 case events.RequestMade(request=request) if request.status is None and request.error:
                     unanswered.add(entry.step)
@@ -172,12 +183,19 @@ def _mark_faults(recording: Recording, actions: list[RecordedAction], closings: 
 
 def _mark_cut_short(recording: Recording, actions: list[RecordedAction]) -> None:
     """A person may go on before the page has finished answering their last step."""
-    answers = recording.entries(["transition", "tools", "navigation"])
-    last_answer = {entry.step: entry.position for entry in answers}
+    last_answer: dict[int, Entry] = {}
+    waited_out: set[int] = set()
+    for entry in recording.entries(["transition", "tools", "navigation", "pending"]):
+        if isinstance(entry.event, events.WorkPending):
+            waited_out.add(entry.step)
+        elif entry.step not in waited_out and not getattr(entry.event, "late", False):
+            last_answer[entry.step] = entry
     pending = 0
     for action in actions:
-        if action.kind == "gesture":
-            pending = max(pending, last_answer.get(action.step, 0))
+        if action.kind == "gesture" and (answer := last_answer.get(action.step)):
+            pending = max(pending, answer.position)
+            is_slow = answer.time - recording.step(action.step).start > SLOW_SECONDS
+            action.hurried = is_slow and answer.position > action.until
         action.busy |= pending > action.until
 
 
@@ -190,6 +208,13 @@ def _goes_on_typing_a_secret(previous: RecordedAction, gesture: events.Gesture) 
         and before.selector == gesture.selector
         and REDACTED in str(gesture.value)
     )
+
+
+class LateChange(NamedTuple):
+    step: int
+    change: Change
+    # Seconds since the wait for its step ended.
+    delay: float
 
 
 @dataclass
@@ -205,11 +230,14 @@ class LogInterval:
     parity_step: int | None = None
     # The state changed after that, so the verdicts may be out of date.
     parity_is_behind: bool = False
+    # Those of the changes that came after the wait for their step had ended.
+    late: list[LateChange] = field(default_factory=list)
 
-    def changed_after(self, recording: Recording, seconds: float) -> set[Segments]:
-        """Returns the places that were changed by steps which began later than that."""
+    def out_of_reach(self, recording: Recording, ended: float, patience: float) -> set[Segments]:
+        """Returns the places that changed too long after a step's end for a second run to wait for that."""
         starts = {number: recording.step(number).start for number in {number for number, _ in self.changes}}
-        return {change.segments for number, change in self.changes if starts[number] > seconds}
+        by_the_page = {c.segments for number, c in self.changes if starts[number] > ended + patience}
+        return by_the_page | {each.change.segments for each in self.late if each.delay > patience}
 
 
 class LogCursor:
@@ -218,7 +246,14 @@ class LogCursor:
     def __init__(self, recording: Recording) -> None:
         self.page = Snapshot()
         self.position = 0
+        # The steps that have work left at this position.
+        self.unfinished: set[int] = set()
         self._recording = recording
+        self._waits_ended: dict[int, float] = {}
+
+    def end_of(self, step: int) -> float:
+        """Returns when the wait for a step ended. Its late events can move its `end`."""
+        return self._waits_ended.get(step) or self._recording.step(step).end
 
     def advance(self, until: int = END_OF_LOG, interval: LogInterval | None = None) -> LogInterval:
         """Adds what it passes to `interval`."""
@@ -228,13 +263,24 @@ class LogCursor:
             # What changes by itself is known best at the end of the log, so none is counted on the way.
             self.page.apply(entry.event, step_kind="")
             if isinstance(entry.event, events.Transition):
-                interval.changes += [(entry.step, change) for change in entry.event.changes]
-                interval.last_change, interval.parity_is_behind = entry.time, True
+                self._note_changes(entry, entry.event, interval)
+            elif isinstance(entry.event, events.WorkPending):
+                self._waits_ended.setdefault(entry.step, entry.time)
+                (self.unfinished.add if entry.event.pending else self.unfinished.discard)(entry.step)
             elif isinstance(entry.event, events.ToolsChanged):
                 interval.tools_step, interval.last_change = entry.step, entry.time
             elif isinstance(entry.event, events.ParityChecked):
                 interval.parity_step, interval.parity_is_behind = entry.step, False
         return interval
+
+    def _note_changes(self, entry: Entry, transition: events.Transition, interval: LogInterval) -> None:
+        # Styles are left out, since they follow the layout, the pointer and each frame of an animation.
+        changes = [change for change in transition.changes if kind_of(change.segments) != "style"]
+        interval.changes += [(entry.step, change) for change in changes]
+        if transition.late:
+            delay = entry.time - self.end_of(entry.step)
+            interval.late += [LateChange(entry.step, change, delay) for change in changes]
+        interval.last_change, interval.parity_is_behind = entry.time, True
 
     @property
     def tool_names(self) -> set[str]:

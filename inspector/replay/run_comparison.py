@@ -11,7 +11,7 @@ from inspector.model.changes import Change
 from inspector.model.events import CallEnded, Transition
 from inspector.model.parity import ParityRow
 from inspector.model.paths import PathPatterns, Segments, format_path, plain_segments
-from inspector.model.roots import root_rank
+from inspector.model.roots import kind_of, root_rank
 from inspector.model.steps import StepFilter
 from inspector.model.text import show_value
 from inspector.model.values import MISSING
@@ -44,6 +44,8 @@ class RunComparison:
         self._muted = PathPatterns.of(mute)
         self._recorded_end = recorded.latest
         self._too_late: set[Segments] = set()
+        self._ahead: set[Segments] = set()
+        self._knows_pending = recorded.format_version > 1
         own_steps = set(recorded.find_steps(StepFilter(kinds=["transition"])))
         self._changed_by_page = {
             change.segments
@@ -53,10 +55,17 @@ class RunComparison:
         }
         self.equivalence = Equivalence(UrlMapping(first_url(recorded), first_url(actual)), self._shift())
 
-    def advance(self, until: int, waits_until: float) -> None:
-        """What the page changed after the second `waits_until` is more than a replay can wait for."""
+    def advance(self, until: int, step: int, patience: float) -> None:
+        """What changed more than `patience` seconds after the step is more than a replay can wait for."""
         self.recorded.advance(until, self.recorded_interval)
-        self._too_late = self.recorded_interval.changed_after(self._recording, waits_until)
+        ended = self.recorded.end_of(step)
+        self._too_late = self.recorded_interval.out_of_reach(self._recording, ended, patience)
+
+    def steps_behind(self) -> list[int]:
+        """Returns the new run's steps that have work left, where the recorded ones had finished by now."""
+        self.actual.advance(interval=self._actual_interval)
+        repeating = sorted(self.actual.unfinished & self.repeats.keys()) if self._knows_pending else []
+        return [step for step in repeating if self.repeats[step] not in self.recorded.unfinished]
 
     def start_anew(self) -> None:
         self.recorded_interval, self._actual_interval = LogInterval(), LogInterval()
@@ -80,7 +89,18 @@ class RunComparison:
         self.actual.advance(interval=self._actual_interval)
         self.equivalence.shift = self._shift()
         ours = EVERYTHING if everywhere else Touched.by(self.recorded_interval.changes)
-        theirs = Touched.by(each for each in self._actual_interval.changes if not self._came_early(*each))
+        late = self._actual_interval.late
+        # Work that the recording had yet to finish may be done sooner this time.
+        self._ahead = {
+            each.change.segments for each in late if self.repeats.get(each.step) in self.recorded.unfinished
+        }
+        # Format 1 gave such a change to the page or to a later step, if it lasted long enough to see it.
+        untraced = set() if self._knows_pending else {id(each.change) for each in late}
+        theirs = Touched.by(
+            (number, change)
+            for number, change in self._actual_interval.changes
+            if id(change) not in untraced and not self._came_early(number, change)
+        )
         # A root that only the new run watches has nothing to be compared with.
         roots = sorted(self.recorded.page.state, key=root_rank)
         by_root = {root: list(self._of_root(root, ours, theirs, step)) for root in roots}
@@ -95,7 +115,8 @@ class RunComparison:
         """The page made the change by itself, so it may be yet to come, or turn out to be a clock."""
         by_page = difference.step > 1 and self._recording.step(difference.step).actor == "page"
         at = plain_segments(difference.path) or ()
-        return by_page or self._live.latest.changes_by_itself(at, suspected=True)
+        is_late = any(each.change.segments == at for each in self.recorded_interval.late)
+        return by_page or is_late or self._live.latest.changes_by_itself(at, suspected=True)
 
     def _came_early(self, actual_step: int, change: Change) -> bool:
         """A timer of the page's does not keep in step with a replay that runs faster or slower."""
@@ -133,6 +154,8 @@ class RunComparison:
                 yield Difference(step=step, kind="parity", path=path, recorded=old, actual=new, detail=detail)
 
     def _is_ignored(self, segments: Segments) -> bool:
+        if kind_of(segments) == "style" or segments in self._ahead:
+            return True
         by_itself = any(page.changes_by_itself(segments) for page in (self._recorded_end, self._live.latest))
         ignored = by_itself or segments in self._too_late or self._muted.covers(segments)
         if ignored:

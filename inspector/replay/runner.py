@@ -34,7 +34,9 @@ def inspector_for(plan: Plan, record: Path | None = None, shared_browser: Browse
     """Returns an unopened inspector whose recording hides the secrets that the plan supplies."""
     if record and plan.recording.path and record.exists() and record.samefile(plan.recording.path):
         raise InputError(f"{record} is the recording that is being replayed. Choose another name.")
-    inspector = Inspector(plan.target, plan.settings, record=record, shared_browser=shared_browser)
+    inspector = Inspector(
+        plan.target, plan.settings, record=record, shared_browser=shared_browser, patient=plan.patient
+    )
     for secret in plan.supplied.values():
         inspector.recording.redactor.learn(secret)
     return inspector
@@ -58,6 +60,7 @@ class _Replay:
         self._pairs = {number: StepPair(recorded=plan.recording.step(number)) for number in numbers}
         self._actual_steps = {1: 1}
         self._results: dict[int, Json] = {}
+        self._waited_for: set[int] = set()
         # Steps that were made, and whose effects have yet to be compared.
         self._unreported: list[int] = []
 
@@ -88,7 +91,7 @@ class _Replay:
         return [each for each in found if each.kind != "state" and each.recorded != "absent"]
 
     def _advance(self, until: int, step: int) -> None:
-        self._comparison.advance(until, self._pairs[step].recorded.end + self._plan.settings.timeout)
+        self._comparison.advance(until, step, self._plan.settings.timeout)
 
     async def _make_and_compare(self, action: RecordedAction) -> list[Difference]:
         self._advance(action.until, action.step)
@@ -109,12 +112,20 @@ class _Replay:
             ]
         if action.busy:
             return found
+        await self._catch_up()
         if found:
             found += self._comparison.of_page(action.step)
             self._comparison.start_anew()
             return found
         began = self._pairs[action.step].recorded.start
         return await self._until_same(lambda: self._comparison.of_page(action.step), began)
+
+    async def _catch_up(self) -> None:
+        """Waits once for each step's work that was over by this point of the recording."""
+        for step in self._comparison.steps_behind():
+            if step not in self._waited_for:
+                self._waited_for.add(step)
+                await self._inspector.wait_until_finished(step)
 
     async def _until_same(self, compare: Callable[[], list[Difference]], began: float) -> list[Difference]:
         """What the page did by itself after a step, it gets the time to do again."""

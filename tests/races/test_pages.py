@@ -194,3 +194,12 @@ async def test_state_on_a_server_needs_a_reset(search):
     assert (report.complete, [each.kind for each in report.findings]) == (True, ["lost-update"]), (
         report.verdict
     )
+
+
+async def test_styles_are_no_part_of_the_state_that_is_compared(search):
+    script = """
+      const paint = () => { $('p').className = 'x'.repeat(1 + Math.random() * 400); };
+      tool('paint', paint); $('button').onclick = paint;"""
+    lanes = {"agent": [{"call": "paint"}], "human": [{"click": "button"}]}
+    report = await search("<p>Bar</p><button>Paint</button>", script, lanes)
+    assert (report.complete, report.findings) == (True, [])

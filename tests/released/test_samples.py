@@ -4,12 +4,16 @@ import json
 import re
 from pathlib import Path
 
+import pytest
+
 from inspector import Recording
+from inspector.analysis.step_effects import calls_in
 
 TESTS = Path(__file__).parents[1]
 SAMPLES = TESTS / "samples"
 PAGE, RECORDING = SAMPLES / "notebook.html", SAMPLES / "recording-1-notebook.wmcp"
 PARAGRAPHS = [*json.loads((SAMPLES / "notebook.json").read_text())["paragraphs"], "Low water is at noon."]
+SLOW_WORK = {1: "recording-1-slow-work.wmcp", 2: "recording-2-slow-work.wmcp"}
 PATIENT = ["--timeout", 60, "--settle", 10]
 
 
@@ -64,6 +68,30 @@ async def test_the_notebooks_recording_replays_the_same(here):
     report = await answer(here, 0, "replay", RECORDING, "--target", PAGE)
     assert [step["verdict"] for step in report["steps"]] == ["same"] * 15
     assert (report["same"], report["began_differently"], report["ignored"]) == (True, [], [])
+
+
+@pytest.mark.parametrize("version", [1, 2])
+async def test_a_recording_of_slow_work_replays_the_same_and_its_export_passes(here, version):
+    recording, page = SAMPLES / SLOW_WORK[version], SAMPLES / "slow-work.html"
+    with Recording.open(recording) as opened:
+        assert opened.format_version == version
+    report = await answer(here, 0, "replay", recording, "--target", page)
+    assert (report["same"], report["began_differently"]) == (True, [])
+    assert (await here("export", recording, "-o", "exported.yaml")).returncode == 0
+    done = await here("run", "exported.yaml", "--target", page, "--timeout", 60)
+    assert done.returncode == 0, done.stdout
+
+
+def test_the_second_format_holds_pending_work_late_changes_and_styles():
+    with Recording.open(SAMPLES / SLOW_WORK[2]) as recording:
+        calls = {call.tool: call for call in calls_in(recording)}
+    assert (calls["type"].pending, calls["type"].settled) == (["a timer of 1200 ms"], False)
+    assert calls["type"].late_changes[0].as_json() == {
+        "path": "app.status",
+        "before": "typing",
+        "after": "stored",
+    }
+    assert [change.path for change in calls["paint"].changes] == ['style["#rows"].color']
 
 
 async def test_the_exported_scenario_passes(here):

@@ -7,19 +7,27 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from inspector.analysis.random_ids import words_of
+from inspector.analysis.step_effects import call_at
 from inspector.analysis.tool_results import unwrap
 from inspector.exports.scenario.suggested_expectations import ExpectationSuggester
 from inspector.exports.scenario.value_references import Capture, ValueReferences
 from inspector.model import events
 from inspector.model.errors import InputError
-from inspector.model.paths import format_path, value_at
+from inspector.model.paths import Segments, format_path, value_at
 from inspector.model.schemas import SchemaCheck
 from inspector.model.settings import WATCH_SETTINGS, Settings
 from inspector.model.urls import url_parts
 from inspector.model.values import MISSING, REDACTED, Json
 from inspector.recording.reader import Recording
-from inspector.replay.plan import watch_settings
-from inspector.replay.recorded_actions import END_OF_LOG, LogCursor, LogInterval, RecordedAction, actions_of
+from inspector.replay.plan import waited_for_slow_work, watch_settings
+from inspector.replay.recorded_actions import (
+    END_OF_LOG,
+    SLOW_SECONDS,
+    LogCursor,
+    LogInterval,
+    RecordedAction,
+    actions_of,
+)
 from inspector.replay.secret_inputs import FromEnvironment, SecretInputs, Source
 from inspector.replay.url_mapping import first_url, origin_prefix
 from inspector.scenarios.references import escape
@@ -102,6 +110,9 @@ class _Drafter:
     def __init__(self, recording: Recording, actions: list[RecordedAction], loaded_at: int) -> None:
         self._recording = recording
         self._watched = watch_settings(recording.info)
+        # A step that waited longer than it did in the recording would find another page.
+        longest = Settings().settle if waited_for_slow_work(recording, actions) else SLOW_SECONDS
+        self._settle = min(self._watched.settle, longest)
         self._home = origin_prefix(first_url(recording))
         self._accepts_dialogs = any(True in action.dialog_answers for action in actions)
         # The steps whose dialog gets another answer than in the recording.
@@ -130,6 +141,7 @@ class _Drafter:
         return {
             "target": self.secrets.fill(0, escape(target), self._supply),
             **{name: watched[name] for name in WATCH_SETTINGS if name in watched},
+            **({"settle": self._settle} if self._settle < Settings().settle else {}),
             **({"dialogs": "accept"} if self._accepts_dialogs else {}),
         }
 
@@ -232,14 +244,29 @@ class _Drafter:
 
     def _of_page(self, action: RecordedAction) -> dict[str, Json]:
         page, changes, step = self._cursor.page, self._interval.changes, self._recording.step(action.step)
-        too_late = self._interval.changed_after(self._recording, step.end + _PATIENCE_SECONDS)
+        ended = self._cursor.end_of(action.step)
+        too_late = self._interval.out_of_reach(self._recording, ended, _PATIENCE_SECONDS) | self._moving()
         expect = {
             "state": self._suggester.state([change for _, change in changes], page, too_late),
             "tools": self._suggester.tools(self._tools, self._cursor.tool_names, self._called),
             "parity": self._suggester.parity(page),
         }
         did_nothing = action.kind == "call" and action.concludes_call and not step.change_count
+        did_nothing = did_nothing and self._was_seen_whole(action)
         return ({"changes": []} if did_nothing else {}) | {k: v for k, v in expect.items() if v}
+
+    def _moving(self) -> set[Segments]:
+        """Returns the places that an unfinished step has changed more than once, as its clock would."""
+        unfinished = self._cursor.unfinished
+        counts = Counter(change.segments for step, change in self._interval.changes if step in unfinished)
+        return {segments for segments, count in counts.items() if count > 1}
+
+    def _was_seen_whole(self, action: RecordedAction) -> bool:
+        if self._recording.format_version > 1:
+            return call_at(self._recording, action.step).settled
+        # Format 1 gave a worker's reply or a debounced change to another step, so only a reader is trusted.
+        tool = self._cursor.page.tools.get(getattr(action.event, "tool_id", 0))
+        return tool is not None and tool.read_only
 
     def _relative_url(self, url: str) -> str:
         at_home = self._home and origin_prefix(url) == origin_prefix(self._cursor.page.url) == self._home

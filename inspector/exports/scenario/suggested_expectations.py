@@ -9,7 +9,7 @@ from inspector.analysis.random_ids import has_digit
 from inspector.exports.scenario.value_references import ValueReferences
 from inspector.model.changes import Change
 from inspector.model.paths import PathPatterns, Segments, format_path, last_key, map_leaves, value_at
-from inspector.model.roots import root_rank
+from inspector.model.roots import root_rank, without_style
 from inspector.model.values import MISSING, REDACTED, Json, same_value
 from inspector.recording.snapshot import Snapshot
 from inspector.replay.recorded_actions import VIEW_ROOTS
@@ -88,7 +88,9 @@ class ExpectationSuggester:
         else:
             # No expectation is made of the marker.
             steady = map_leaves(
-                change.after, lambda at, v: REDACTED if self._is_noise(at, v) else v, segments
+                without_style(change.after, segments),
+                lambda at, v: REDACTED if self._is_noise(at, v) else v,
+                segments,
             )
             if (matcher := self._references.expected(steady, last_key(segments), 1)) is not MISSING:
                 yield path, matcher

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from inspector.model.errors import InputError
 from inspector.model.paths import PathPatterns, plain_segments
+from inspector.model.roots import kind_of
 from inspector.model.text import show_value
 from inspector.model.values import REDACTED, Json, is_number
 from inspector.races.live.page_run import LaneStep, PageRun
@@ -94,5 +95,6 @@ def _refusals(
         if step.call and not step.accepted:
             applied.add(invariant.title)
             for change in step.call.changes:
-                if guarded.covers(change.segments):
+                is_only_style = paths is True and kind_of(change.segments) == "style"
+                if guarded.covers(change.segments) and not is_only_style:
                     yield Discrepancy(path=change.path, believed=change.before, actual=change.after)

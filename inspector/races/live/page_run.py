@@ -10,6 +10,7 @@ from inspector.core.page.scheduling_control import LaneStatus, SchedulingControl
 from inspector.model.calls import Call
 from inspector.model.errors import InputError, SetupError
 from inspector.model.paths import PathPatterns
+from inspector.model.roots import without_style
 from inspector.model.values import Json
 from inspector.races.live.run_variance import RunVariance
 from inspector.races.live.state_fingerprint import differences, fingerprint, unmuted
@@ -103,7 +104,7 @@ class PageRun:
         return None if lane in self.paused else (lane, self._remaining[lane][0][0])
 
     def read_state(self) -> None:
-        self.state: dict[str, Json] = unmuted(self.inspector.read("$"), self.muted)
+        self.state: dict[str, Json] = unmuted(without_style(self.inspector.read("$")), self.muted)
         self.steady_state: dict[str, Json] = self.variance.mask(self.state)
         self.state_key = fingerprint([self.steady_state, sorted(tool.name for tool in self.inspector.tools)])
 
