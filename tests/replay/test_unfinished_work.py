@@ -49,6 +49,8 @@ def repeats(browsers, scenario_of):
 @pytest.mark.parametrize("tools", ["add read", "add wait read", "tick read", "paint add paint wait"])
 async def test_late_work_is_repeated_wherever_it_fell(record, repeats, write_page, tools):
     async def act(page):
+        # So short a wait can end before the frame has loaded.
+        await page.check_arguments("inner")
         for name in tools.split():
             await page.call(name)
 
