@@ -22,7 +22,7 @@ window.model = {rows: [], ticks: 0};
 const later = (ms, work) => void setTimeout(work, ms);
 tool('add', () => later(500, () => model.rows.push('row 1')));
 tool('read', () => 'ok');
-tool('tick', () => void setInterval(() => model.ticks++, 30));
+tool('tick', () => void setInterval(() => model.ticks++, 10));
 tool('paint', () => { document.body.style.width = `${Math.random() * 500}px`; });
 tool('wait', () => new Promise((go) => later(700, go)));
 """
@@ -46,7 +46,7 @@ def repeats(browsers, scenario_of):
     return repeat
 
 
-@pytest.mark.parametrize("tools", ["add read", "add wait read", "tick read", "paint add paint wait"])
+@pytest.mark.parametrize("tools", ["add read", "add wait read", "tick read read", "paint add paint wait"])
 async def test_late_work_is_repeated_wherever_it_fell(record, repeats, write_page, tools):
     async def act(page):
         # So short a wait can end before the frame has loaded.

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -127,6 +127,8 @@ class _Drafter:
         # The step in which each call ends: its own, or its `await`.
         self._endings: dict[int, DraftStep] = {}
         self._names = Counter(["env"])
+        # How often each step has changed each place so far.
+        self._edits: dict[int, Counter[Segments]] = defaultdict(Counter)
         self._cursor, self._interval = LogCursor(recording), LogInterval()
         self._cursor.advance(loaded_at)
         self._tools = self._cursor.tool_names
@@ -160,7 +162,8 @@ class _Drafter:
 
         known = len(self._interval.changes)
         self._cursor.advance(action.until, self._interval)
-        for _, change in self._interval.changes[known:]:
+        for number, change in self._interval.changes[known:]:
+            self._edits[number][change.segments] += 1
             self._references.see(change.after, change.segments)
         expect = self._of_call(action, expecting=expecting)
         step.returned = action.ended and action.ended.result
@@ -258,8 +261,7 @@ class _Drafter:
     def _moving(self) -> set[Segments]:
         """Returns the places that an unfinished step has changed more than once, as its clock would."""
         unfinished = self._cursor.unfinished
-        counts = Counter(change.segments for step, change in self._interval.changes if step in unfinished)
-        return {segments for segments, count in counts.items() if count > 1}
+        return {at for step in unfinished for at, count in self._edits[step].items() if count > 1}
 
     def _was_seen_whole(self, action: RecordedAction) -> bool:
         if self._recording.format_version > 1:
