@@ -95,6 +95,7 @@ export type Report =
       rejected?: string;
       uncertain: boolean;
       byTimer: boolean;
+      announced?: string[];
     }
   | { type: "registered"; tool: ToolReport }
   | { type: "unregistered"; name: string }

@@ -18,6 +18,8 @@ export interface Source {
   read(thorough: boolean): Plain | undefined;
   /** For a source that knows its changes and not its whole value. */
   takeEdits?(): Edit[];
+  /** The texts that have entered a live region since it was last read. */
+  takeAnnouncements?(): string[];
 }
 
 export interface Action {
@@ -113,6 +115,7 @@ export function pollState(): void {
 
 function publish(sources: Iterable<Source>, thorough: boolean, action: Action | undefined): void {
   const edits: Edit[] = [];
+  let announced: string[] | undefined;
   // What a step has changed unannounced must wait for that step's own scan.
   const scanning = thorough && (current !== PAGE || !isMixed());
   for (const source of sources) {
@@ -120,6 +123,7 @@ function publish(sources: Iterable<Source>, thorough: boolean, action: Action | 
     diff(published.get(source), value, [source.root], edits);
     published.set(source, value);
     if (source.takeEdits) edits.push(...source.takeEdits());
+    announced = source.takeAnnouncements?.() ?? announced;
   }
   const { ticking, caused, isDoubtful } = separateNoise(edits, scanning);
   if (ticking.length > 0)
@@ -128,7 +132,7 @@ function publish(sources: Iterable<Source>, thorough: boolean, action: Action | 
   current.transitions++;
   byTimer ||= Boolean(context.timers || context.pushed);
   const uncertain = Boolean(context.uncertain || isDoubtful);
-  report({ type: "transition", edits: caused, ...action, uncertain, byTimer });
+  report({ type: "transition", edits: caused, ...action, uncertain, byTimer, announced });
 }
 
 function readSafely(source: Source, thorough: boolean): Plain | undefined {

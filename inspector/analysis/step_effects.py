@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from inspector.analysis.announcements import carry_over
+from inspector.analysis.change_ranking import in_order_of_meaning
 from inspector.analysis.diff import diff
 from inspector.analysis.interim_changes import interim_of
 from inspector.analysis.net_changes import net_changes
@@ -13,7 +15,7 @@ from inspector.model.calls import Call, ConsoleLine, PageError, Request, StepRep
 from inspector.model.changes import Change
 from inspector.model.errors import InputError
 from inspector.model.paths import PathPatterns
-from inspector.model.roots import ROOTS, root_rank
+from inspector.model.roots import ROOTS
 from inspector.model.steps import StepFilter
 from inspector.model.tools import Tool
 from inspector.recording.reader import Recording
@@ -63,7 +65,7 @@ def effects_of(step_events: Iterable[events.Event], muted: PathPatterns = _NOTHI
                 first.setdefault(tool.id, None)
                 last[tool.id] = tool
     changes = itemized(net_changes([transition.changes for transition in transitions]))
-    changes.sort(key=lambda change: root_rank(change.segments[0]))
+    changes = in_order_of_meaning(carry_over((c for each in transitions for c in each.changes), changes))
     redefined = {
         tool.name: diff(old.definition(), tool.definition())
         for tool in last.values()
@@ -140,6 +142,26 @@ def report_at(recording: Recording, step: int, muted: PathPatterns = _NOTHING_MU
             tool=started.tool, args=started.args, frame=started.frame, caller=started.caller, **fields
         )
     return StepReport(**fields)
+
+
+def report_across(recording: Recording, steps: list[int], muted: PathPatterns = _NOTHING_MUTED) -> StepReport:
+    """Returns one report for an action that was recorded as several steps."""
+    reports = [report_at(recording, step, muted) for step in steps]
+    if len(reports) == 1:
+        return reports[0]
+    happened = (event for step in steps for event in recording.events_of(step))
+    timely = (event for event in happened if isinstance(event, events.Transition) and not event.late)
+    joined: dict[str, Any] = {
+        name: [item for report in reports for item in getattr(report, name)]
+        for name, value in reports[0]
+        if isinstance(value, list)
+    }
+    return StepReport(
+        **joined | {"changes": effects_of(timely, muted).changes},
+        step=steps[0],
+        settled=all(report.settled for report in reports),
+        uncertain=any(report.uncertain for report in reports),
+    )
 
 
 def call_at(recording: Recording, step: int, muted: PathPatterns = _NOTHING_MUTED) -> Call:

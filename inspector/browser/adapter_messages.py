@@ -117,6 +117,7 @@ class Transition(_Message):
     rejected: str | None = None
     uncertain: bool
     by_timer: bool = Field(alias="byTimer")
+    announced: list[str] = Field([], max_length=20)
 
 
 class Registered(_Message):

@@ -16,6 +16,8 @@ class Change(BaseModel):
     after: Json = MISSING
     # Where an added key goes among its siblings. Only `ui` sets it: there, order is what a person sees.
     position: int | None = Field(None, exclude_if=lambda position: position is None)
+    # Its words stand in a live region of the page, such as one with role=status.
+    announced: bool = Field(False, exclude_if=lambda announced: not announced)
 
     @property
     def path(self) -> str:

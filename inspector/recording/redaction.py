@@ -191,7 +191,7 @@ class Redactor:
         after = self._hide(change.after, segments, patterns)
         if before is change.before and after is change.after:
             return change
-        return Change(segments=segments, before=before, after=after, position=change.position)
+        return change.model_copy(update={"before": before, "after": after})
 
     def _is_secret_path(self, path: str) -> bool:
         segments = plain_segments(path) or ()

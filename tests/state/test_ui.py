@@ -14,9 +14,9 @@ async def test_tables(open_scripted, changes):
     assert changes(call) == [("ui.orders.items[1].Note", "", "late")]
     call = await run("$('#by').textContent = 'Amount ▼'; $('tbody').append($('tbody').rows[0])")
     assert [path for path, *_ in changes(call)] == [
-        "ui.orders.head[0].by",
         "ui.orders.items[0]",
         "ui.orders.items[3]",
+        "ui.orders.head[0].by",
     ]
 
 
@@ -50,8 +50,8 @@ async def test_forms_dialogs_and_styles(open_scripted, changes):
         "f.note.value = 'hi'; f.gift.checked = true; f[0].selectedIndex = 1; f[3].disabled = true"
     )
     assert changes(call) == [
-        ("ui.f.Size", "S", "M"),
         ("ui.f.note", "", "hi"),
+        ("ui.f.Size", "S", "M"),
         ("ui.f.gift", False, True),
         ("ui.f.button", "Send", "Send (disabled)"),
     ]

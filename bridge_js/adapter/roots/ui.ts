@@ -3,6 +3,7 @@
 import { current, PAGE } from "../causes";
 import { intercept, listen } from "../natives";
 import { addSource, stateChanged } from "../state-reporting";
+import { noteIfLive, takeAnnouncements } from "../ui/announcements";
 import { headingRow } from "../ui/naming";
 import { Staleness, UiTree } from "../ui/tree";
 
@@ -46,7 +47,7 @@ export function watch(): void {
       return edit(...args);
     });
   }
-  addSource({ root: "ui", read });
+  addSource({ root: "ui", read, takeAnnouncements });
 }
 
 export function onMutations(listener: (records: MutationRecord[]) => void): void {
@@ -95,7 +96,9 @@ function absorb(records: MutationRecord[]): void {
     const { type, target, attributeName } = record;
     if (type === "attributes") {
       if (attributeName?.startsWith("data-state")) structureVersion++;
-      if (!onlyMoves(record)) restyle(target as Element);
+      if (onlyMoves(record)) continue;
+      restyle(target as Element);
+      noteIfLive(target as Element);
       continue;
     }
     for (const node of [...record.addedNodes, ...record.removedNodes]) {
@@ -103,6 +106,7 @@ function absorb(records: MutationRecord[]): void {
         structureVersion++;
         restyled ||= node.matches("style, link");
         tree.forget(node);
+        if (node.hasAttribute("role") || node.hasAttribute("aria-live")) noteIfLive(node);
       }
     }
     edited.add(target instanceof Text ? (target.parentNode ?? target) : target);
@@ -112,6 +116,7 @@ function absorb(records: MutationRecord[]): void {
     tree.invalidate(node, Staleness.Content);
     if (!(node instanceof Element)) continue;
     restyled ||= node instanceof HTMLStyleElement;
+    noteIfLive(node);
     suspectNeighbours(node);
     renameDependents(node);
   }

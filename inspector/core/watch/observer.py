@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
+from inspector.analysis.announcements import mark_announced
 from inspector.browser import adapter_messages as messages
 from inspector.browser.background_tasks import BackgroundTasks
 from inspector.browser.cdp_records import NativeResponse
@@ -239,6 +240,7 @@ class Observer:
         changes = self.mirror.edit(document.name, message.edits)
         if not changes and message.action is None:
             return
+        mark_announced(changes, message.announced)
         if step is None and not message.by_timer:
             step = self.steps.likeliest(besides=document)
         transition = events.Transition(
