@@ -2,6 +2,21 @@
 
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 export type Actor = "human" | "agent" | "page";
+export type Concern = "bad" | "warn" | "plain";
+export type Remark = [label: string, text: string, concern: Concern];
+
+export interface NetChange {
+  path: string;
+  before?: Json;
+  after?: Json;
+}
+
+/** Without phrases, it is one change that its values tell best. */
+export interface Line {
+  changes: NetChange[];
+  path?: string;
+  phrases?: [text: string, side: "old" | "new" | "plain" | "aside"][];
+}
 
 export interface Step {
   number: number;
@@ -15,7 +30,12 @@ export interface Step {
   noise: boolean;
   note: string;
   facts: [name: string, value: Json][];
-  changes: { path: string; before?: Json; after?: Json }[];
+  badges: [text: string, concern: Concern][];
+  remarks: Remark[];
+  lines: Line[];
+  without_changes: string;
+  interim: Remark[];
+  late: Line[];
   tools_added: string[];
   tools_removed: string[];
   picture: string | null;
@@ -55,6 +75,7 @@ interface Entry {
 
 interface Recording {
   info: { target: string; started: string; browser: string; hidden_paths: string[] };
+  titles: { late: string; interim: string };
   root_order: string[];
   steps: Step[];
   log: Entry[];
@@ -106,7 +127,7 @@ export function succeeded(step: Step): boolean {
 }
 
 export function isProblem(step: Step): boolean {
-  return step.mismatch || !succeeded(step);
+  return step.mismatch || !succeeded(step) || step.badges.some(([, concern]) => concern === "bad");
 }
 
 export function isBranch(value: Json | undefined): value is Json[] | Record<string, Json> {

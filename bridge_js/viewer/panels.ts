@@ -1,10 +1,12 @@
 /** What is shown of one step, and of the page as that step left it. */
 
+import { changes } from "./changes";
 import {
   isBranch,
   type Json,
   type Moment,
   type ParityRow,
+  type Remark,
   recording,
   type Step,
   succeeded,
@@ -24,7 +26,12 @@ export const PANELS: Record<string, (step: Step, moment: Moment) => HTMLElement>
 };
 
 export function status(step: Step): HTMLElement {
-  return el("span", `status ${succeeded(step) ? "good" : "bad"}`, step.status);
+  const tone = !succeeded(step) ? "bad" : step.badges.length > 0 ? "" : "good";
+  return el("span", `status ${tone}`, step.status);
+}
+
+export function badges(step: Step): HTMLElement[] {
+  return step.badges.map(([text, concern]) => el("span", `status ${concern}`, text));
 }
 
 export function heading(step: Step, moment: Moment): HTMLElement {
@@ -39,14 +46,23 @@ export function heading(step: Step, moment: Moment): HTMLElement {
         typeof value === "string" && value !== "[redacted]" ? value : el("div", "code", tree(value)),
       ),
     );
+  const remark = ([label, text, concern]: Remark) =>
+    el("div", "fact remark", el("dt", "", label), el("dd", `code ${concern}`, text));
   const mismatches = moment.parity.filter((row) => row.verdict === "mismatch");
   return el(
     "div",
     "about",
-    el("div", "title", el("span", `actor ${step.actor}`, step.actor), el("h2", "", step.label), status(step)),
+    el(
+      "div",
+      "title",
+      el("span", `actor ${step.actor}`, step.actor),
+      el("h2", "", step.label),
+      status(step),
+      ...badges(step),
+    ),
     step.note !== "" && el("p", "note", step.note),
     ...mismatches.slice(0, 3).map((row) => el("p", "alarm", `✕ ${describe(row)}`)),
-    paged(el("dl"), step.facts, fact),
+    paged(paged(el("dl"), step.facts, fact), step.remarks, remark),
   );
 }
 
@@ -58,13 +74,13 @@ export function screen(step: Step, { state, url }: Moment): HTMLElement {
       alt: "The page after this step",
     });
   } else if (state.ui !== undefined) {
-    content = el(
-      "div",
-      "outline",
-      outline(state.ui, "", "ui", new Set(step.changes.map(({ path }) => path))),
-    );
+    content = el("div", "outline", outline(state.ui, "", "ui", changedPaths(step)));
   }
   return el("div", "browser", el("div", "address", url), content);
+}
+
+function changedPaths({ lines, late }: Step): Set<string> {
+  return new Set([...lines, ...late].flatMap((line) => line.changes.map(({ path }) => path)));
 }
 
 /** The `ui` tree, drawn as nested boxes, with what this step changed marked. */
@@ -90,22 +106,6 @@ function outline(value: Json, label: string, path: string, changed: Set<string>)
   return paged(group, members, ([key, member]) =>
     outline(member, Array.isArray(value) ? "" : key, inner(key), changed),
   );
-}
-
-function changes(step: Step): HTMLElement {
-  if (step.number === 1) return empty("The page loaded. State shows what it began with.");
-  if (step.changes.length === 0) return empty("This step changed nothing in the state that was watched.");
-  return paged(el("div", "rows code"), step.changes, ({ path, before, after }) => {
-    const replaced = before !== undefined && after !== undefined;
-    const sides = el(
-      "div",
-      "sides",
-      before !== undefined && el("div", "before", !replaced && el("b", "", "removed"), tree(before)),
-      replaced && "→",
-      after !== undefined && el("div", "after", !replaced && el("b", "", "added"), tree(after)),
-    );
-    return el("div", "change", el("div", "path", path), sides);
-  });
 }
 
 function state(_: Step, { state }: Moment): HTMLElement {

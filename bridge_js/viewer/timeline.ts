@@ -2,7 +2,7 @@
 
 import { type Actor, isProblem, type Step } from "./data";
 import { button, el } from "./dom";
-import { status } from "./panels";
+import { badges, status } from "./panels";
 
 const ACTORS: Actor[] = ["human", "agent", "page"];
 
@@ -42,6 +42,7 @@ export function list(steps: Step[], select: (step: Step) => void): HTMLElement[]
       el("span", "label", step.label),
       step.note !== "" && el("span", "status noted", "note"),
       step.mismatch && el("span", "status bad", "parity"),
+      ...badges(step),
       step.status !== "completed" && status(step),
     ),
   );

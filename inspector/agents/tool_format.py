@@ -2,22 +2,29 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
+from pydantic import BaseModel
+
+from inspector.analysis.change_summary import summarize
 from inspector.analysis.tool_results import unwrap
-from inspector.model.calls import Call
+from inspector.model.calls import Call, Request, StepReport
 from inspector.model.changes import Change
 from inspector.model.schemas import Schema, listed, merge, parts_of
 from inspector.model.text import shorten
 from inspector.model.tools import Tool
 from inspector.model.values import Json
 
+T = TypeVar("T")
 ANSWER_LIMIT = 16_000
 LONGEST_DESCRIPTION = 4000
 # What every provider takes as a function's name. WebMCP also allows dots, and twice the length.
 _LONGEST_NAME = 64
 _NOT_IN_A_NAME = re.compile(r"[^A-Za-z0-9_-]")
 _LONGEST_CHANGED_VALUE = 400
+# Up to this many changes are their own summary.
+_SUMMARY_LINES = 5
 # Services refuse these at the top of a tool's schema. Arguments are checked against the page's own.
 _COMBINATORS = ("allOf", "anyOf", "oneOf")
 _NOT_AT_THE_TOP = (*_COMBINATORS, "not", "enum", "const", "required")
@@ -94,25 +101,24 @@ def answer(call: Call, limit: int = ANSWER_LIMIT) -> dict[str, Json]:
         told["error"] = bounded(call.error, limit // 8)
     if call.result is not None:
         told["result"] = bounded(unwrap(call.result), limit // 2 - 50)
-    if not call.settled:
-        told["settled"] = False
-    if call.uncertain:
-        told["uncertain"] = True
-    lists: dict[str, Sequence[Json]] = {
+    told |= doubts_of(call)
+    lists = {
+        **besides_changes(call),
         "tools_added": call.tools_added,
         "tools_removed": call.tools_removed,
         "tools_changed": list(call.tools_changed),
         "changes": call.changes,
     }
     omitted = {key: len(items) for key, items in lists.items() if items}
-    room = limit - len(as_text(told | {key: [] for key in [*omitted, "changes"]} | {"omitted": omitted}))
+    room = limit - len(as_text(told | {"changes": [], "omitted": omitted}))
     for key, items in lists.items():
-        kept = []
-        # A long list of tools must leave room for the changes.
+        kept: list[Json] = []
+        # No other list may take the room of the changes.
         floor = 0 if key == "changes" else room * 3 // 4
         for item in items:
-            entry = _change(item) if isinstance(item, Change) else item
-            if room - (size := len(as_text(entry)) + 1) < floor:
+            entry = as_entry(item)
+            size = len(as_text(entry)) + 1 + (0 if kept or key == "changes" else len(key) + len('"":[],'))
+            if room - size < floor:
                 break
             kept.append(entry)
             room -= size
@@ -121,6 +127,39 @@ def answer(call: Call, limit: int = ANSWER_LIMIT) -> dict[str, Json]:
         omitted[key] = len(items) - len(kept)
     omitted = {key: count for key, count in omitted.items() if count}
     return told | {"omitted": omitted} if omitted else told
+
+
+def doubts_of(report: StepReport) -> dict[str, Json]:
+    return ({} if report.settled else {"settled": False}) | ({"uncertain": True} if report.uncertain else {})
+
+
+def besides_changes(report: StepReport) -> dict[str, Sequence[Json]]:
+    """Returns a step's other lists, the most telling first. Each item is for `as_entry`."""
+    is_long = len(report.changes) > _SUMMARY_LINES
+    return {
+        "page_errors": report.page_errors,
+        "pending": report.pending,
+        "summary": list(map(str, summarize(report.changes)[: 2 * _SUMMARY_LINES])) if is_long else [],
+        "requests": _with_faults_first(report.requests, lambda request: request.failed),
+        "console": _with_faults_first(report.console, lambda line: line.level == "error"),
+        "late_changes": report.late_changes,
+        "interim": report.interim,
+    }
+
+
+def _with_faults_first(items: list[T], is_fault: Callable[[T], bool]) -> list[T]:
+    """A short list keeps its order. A long one may be cut, and must not lose its faults then."""
+    return items if len(items) <= _SUMMARY_LINES else sorted(items, key=lambda item: not is_fault(item))
+
+
+def as_entry(item: Json) -> Json:
+    if isinstance(item, Change):
+        return _change(item)
+    if isinstance(item, BaseModel):
+        bodies = {"request_body", "response_body"} if isinstance(item, Request) and not item.failed else None
+        fields = item.model_dump(exclude_none=True, exclude=bodies)
+        return {name: bounded(value, _LONGEST_CHANGED_VALUE) for name, value in fields.items()}
+    return bounded(item, _LONGEST_CHANGED_VALUE)
 
 
 def _change(change: Change) -> dict[str, Json]:

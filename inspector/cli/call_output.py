@@ -4,69 +4,92 @@ import json
 from collections.abc import Sequence
 from textwrap import indent
 
+from inspector.analysis import step_remarks
+from inspector.analysis.change_summary import leading, summarize
+from inspector.analysis.step_remarks import Badge, Concern, Remark
 from inspector.analysis.tool_results import unwrap
-from inspector.cli.terminal import say
-from inspector.model.calls import Call, Outcome
+from inspector.cli.terminal import Part, say
+from inspector.model.calls import Call, Outcome, StepReport
 from inspector.model.changes import Change
 from inspector.model.parity import ParityRow
-from inspector.model.text import shorten, show_change, show_value
+from inspector.model.text import Side, shorten, show_value
 from inspector.model.values import Json
 
-_MOST_CHANGES_PER_ROOT = 15
+_MOST_LINES_PER_ROOT = 15
+_MOST_INTERIM_LINES = 12
 _LONGEST_RESULT = 4000
 _WIDEST_PATH_COLUMN = 44
+_CONCERN_STYLES: dict[Concern, str] = {"bad": "red", "warn": "yellow", "plain": ""}
+_SIDE_STYLES: dict[Side, str] = {"old": "red", "new": "green", "plain": "", "aside": "dim"}
 
 
-def outcome_style(outcome: Outcome) -> str:
+def outcome_style(outcome: Outcome, badges: Sequence[Badge] = ()) -> str:
     if outcome in ("completed", "navigated"):
-        return "green"
+        return "yellow" if badges else "green"
     return "yellow" if outcome in ("running", "waiting", "rejected", "cancelled") else "bold red"
+
+
+def badge_parts(badges: Sequence[Badge], separator: str = " · ") -> list[Part]:
+    return [part for each in badges for part in (separator, (each.text, _CONCERN_STYLES[each.concern]))]
 
 
 def print_call(call: Call) -> None:
     timing = "" if call.ms is None else f" · {call.ms:,.1f} ms"
-    say((call.tool, "bold"), " · ", (call.outcome, outcome_style(call.outcome)), (timing, "dim"))
-    if call.error:
-        _print_field(
-            "waits for" if call.outcome == "waiting" else "error", shorten(call.error, _LONGEST_RESULT)
-        )
-    if call.stack:
-        _print_field("stack", shorten(call.stack, _LONGEST_RESULT))
-    if call.agent_saw:
-        _print_field("agent saw", call.agent_saw)
-    if call.result is not None:
-        _print_field("result", _readable(unwrap(call.result)))
-    if call.actions:
-        _print_field("actions", shorten(", ".join(call.actions), 400))
-    for request in call.requests:
-        _print_field(
-            "request", f"{request.method} {request.url} → {request.status or request.error or 'sent'}"
-        )
-    tools = [f"+{name}" for name in call.tools_added] + [f"−{name}" for name in call.tools_removed]
-    if tools := tools + [f"~{name}" for name in call.tools_changed]:
-        _print_field("tools", " ".join(tools))
+    badges = step_remarks.badges_of_report(call)
+    outcome = (call.outcome, outcome_style(call.outcome, badges))
+    say((call.tool, "bold"), " · ", outcome, (timing, "dim"), *badge_parts(badges))
+    fields = {
+        "waits for" if call.outcome == "waiting" else "error": shorten(call.error or "", _LONGEST_RESULT),
+        "stack": shorten(call.stack or "", _LONGEST_RESULT),
+        "agent saw": call.agent_saw,
+        "result": "" if call.result is None else _readable(unwrap(call.result)),
+        "actions": shorten(", ".join(call.actions), 400),
+    }
+    own = [Remark(name, text) for name, text in fields.items() if text]
+    print_remarks([*own, *step_remarks.remarks_on(call), *step_remarks.tool_remarks(call)], "  ")
     say()
-    print_changes(call.changes, "  ")
     if not call.changes:
-        say(("  No change in the state that is watched.", "dim"))
-    if call.uncertain:
-        say(("  Something else was going on at the same time, and may have caused some of this.", "yellow"))
+        say((f"  {step_remarks.without_changes(call)}", "dim" if call.settled else "yellow"))
+    print_effects(call, "  ")
     if not call.settled and call.ok:
-        say(("  The page was still busy when the wait ended; --settle allows longer.", "yellow"))
+        say(("  The page was still busy; --settle allows a longer wait.", "yellow"))
+
+
+def print_remarks(remarks: Sequence[Remark], margin: str, *, stderr: bool = False) -> None:
+    for label, text, concern in remarks:
+        hanging = indent(text, margin + " " * 10).lstrip()
+        say((f"{margin}{label:<10}", "dim"), (hanging, _CONCERN_STYLES[concern]), stderr=stderr)
+
+
+def print_effects(report: StepReport, margin: str) -> None:
+    print_changes(report.changes, margin)
+    if interim := step_remarks.interim_remarks(report):
+        say(margin, (f"{step_remarks.INTERIM}:", "bold"))
+        shown = interim[:_MOST_INTERIM_LINES]
+        width = min(max(len(each.label) for each in shown), _WIDEST_PATH_COLUMN)
+        for label, text, concern in shown:
+            say(margin, "  ", (label.ljust(width), "cyan"), "  ", (text, _CONCERN_STYLES[concern]))
+        if more := len(interim) - len(shown):
+            say((f"{margin}  … and {more:,} more", "dim"))
+    print_late_changes(report, margin)
+    if report.uncertain:
+        say(margin, (step_remarks.UNCERTAIN, "yellow"))
+
+
+def print_late_changes(report: StepReport, margin: str) -> None:
+    if report.late_changes:
+        say(margin, (f"{step_remarks.LATE}:", "bold"))
+        print_changes(report.late_changes, margin + "  ")
 
 
 def print_changes(changes: Sequence[Change], margin: str) -> None:
-    by_root: dict[str | int, list[Change]] = {}
-    for change in changes:
-        by_root.setdefault(change.segments[0], []).append(change)
-    shown = [change for group in by_root.values() for change in group[:_MOST_CHANGES_PER_ROOT]]
-    width = min(max((len(change.path) for change in shown), default=0), _WIDEST_PATH_COLUMN)
-    for root, group in by_root.items():
-        for change in group[:_MOST_CHANGES_PER_ROOT]:
-            style = "green" if change.added else "red" if change.removed else ""
-            say(margin, (change.path.ljust(width), "cyan"), "  ", (show_change(change, 120), style))
-        if (more := len(group) - _MOST_CHANGES_PER_ROOT) > 0:
-            say((f"{margin}… and {more:,} more under {root}; --json has them all", "dim"))
+    lines, left_out = leading(summarize(changes), _MOST_LINES_PER_ROOT)
+    width = min(max((len(line.short_path) for line in lines), default=0), _WIDEST_PATH_COLUMN)
+    for line in lines:
+        words = (part for text, side in line.phrases for part in (" ", (text, _SIDE_STYLES[side])))
+        say(margin, (line.short_path.ljust(width), "cyan"), " ", *words)
+    for root, more in left_out.items():
+        say((f"{margin}… and {more:,} more under {root}; --json has them all", "dim"))
 
 
 def print_mismatches(rows: Sequence[ParityRow], margin: str) -> None:
@@ -78,10 +101,6 @@ def print_mismatches(rows: Sequence[ParityRow], margin: str) -> None:
                 ("parity: ", "bold red"),
                 f"{shows}, but {row.binding.path} is {show_value(row.value)}",
             )
-
-
-def _print_field(name: str, text: str) -> None:
-    say((f"  {name:<10}", "dim"), indent(text, " " * 12).lstrip())
 
 
 def _readable(value: Json) -> str:

@@ -7,9 +7,13 @@ from hashlib import sha256
 from html import escape
 from importlib.resources import files
 
-from inspector.analysis.step_effects import call_at, effects_of, muted_paths
+from inspector.analysis import step_remarks
+from inspector.analysis.change_summary import summarize
+from inspector.analysis.step_effects import muted_paths, report_at
 from inspector.analysis.tool_results import unwrap
 from inspector.model import events
+from inspector.model.calls import Call
+from inspector.model.changes import Change
 from inspector.model.errors import SetupError
 from inspector.model.paths import PathPatterns
 from inspector.model.roots import ROOTS
@@ -20,6 +24,7 @@ from inspector.recording.reader import Recording
 
 # bridge_js/viewer/data.ts describes what the page is given.
 _LOGGED = ("transition", "tools", "parity", "navigation")
+_MOST_REMARKS = 200
 
 
 def html_page(recording: Recording, *, pictures: bool = False) -> Iterator[str]:
@@ -39,6 +44,7 @@ def html_page(recording: Recording, *, pictures: bool = False) -> Iterator[str]:
         '<script type="application/json" id="recording">{"info":'
     )
     yield _embedded(info.model_dump(mode="json", include={"target", "started", "browser", "hidden_paths"}))
+    yield f',"titles":{_embedded({"late": step_remarks.LATE, "interim": step_remarks.INTERIM})}'
     yield f',"root_order":{_embedded(list(ROOTS))},"steps":['
     for index, step in enumerate(recording.steps()):
         yield ("," if index else "") + _embedded(_step_data(recording, step, muted, pictures=pictures))
@@ -49,27 +55,39 @@ def html_page(recording: Recording, *, pictures: bool = False) -> Iterator[str]:
 
 
 def _step_data(recording: Recording, step: Step, muted: PathPatterns, *, pictures: bool) -> dict[str, Json]:
-    happened = recording.events_of(step.number)
-    effects = effects_of(happened, muted)
+    report = report_at(recording, step.number, muted)
     facts: list[tuple[str, Json]] = []
-    if step.kind == "call":
-        call = call_at(recording, step.number, muted)
-        facts += [("Arguments", call.args), ("Result", unwrap(call.result)), ("Message", call.error)]
-        facts += [("Took", call.ms and f"{call.ms:,.1f} ms")]
-    for event in happened:
+    if isinstance(report, Call):
+        facts += [("Arguments", report.args), ("Result", unwrap(report.result)), ("Message", report.error)]
+        facts += [("Took", report.ms and f"{report.ms:,.1f} ms")]
+    for event in recording.events_of(step.number):
         facts += _facts_of(event)
-    facts += [("Actions", ", ".join(effects.actions)), *(("Refused", each) for each in effects.refusals)]
-    if effects.uncertain:
-        facts.append(("Cause", "Something else was going on too, and may have caused some of this."))
+    facts.append(("Actions", ", ".join(report.actions)))
+    if report.uncertain:
+        facts.append(("Cause", step_remarks.UNCERTAIN))
     jpeg = recording.picture(step.number) if pictures else None
+    # The first step's changes are the whole state.
+    changes = report.changes if step.number > 1 else []
     return step.model_dump(exclude={"kind", "change_count"}) | {
         "facts": [fact for fact in facts if fact[1] not in (None, "", {})],
-        # The first step's changes are the whole state.
-        "changes": [change.as_json() for change in effects.changes] if step.number > 1 else [],
-        "tools_added": [tool.name for tool in effects.tools_added],
-        "tools_removed": [tool.name for tool in effects.tools_removed],
+        "badges": step_remarks.badges_of_step(step),
+        "remarks": step_remarks.remarks_on(report, _MOST_REMARKS),
+        "lines": _lines(changes),
+        "without_changes": "" if changes else step_remarks.without_changes(report),
+        "interim": step_remarks.interim_remarks(report),
+        "late": _lines(report.late_changes),
+        "tools_added": report.tools_added,
+        "tools_removed": report.tools_removed,
         "picture": jpeg and b64encode(jpeg).decode(),
     }
+
+
+def _lines(changes: list[Change]) -> list[Json]:
+    return [
+        {"changes": [change.as_json() for change in line.changes]}
+        | ({} if line.is_plain else {"path": line.short_path, "phrases": line.phrases})
+        for line in summarize(changes)
+    ]
 
 
 def _facts_of(event: events.Event) -> list[tuple[str, Json]]:
@@ -78,12 +96,8 @@ def _facts_of(event: events.Event) -> list[tuple[str, Json]]:
             return [("Element", event.selector), ("Value", event.value)]
         case events.CallWaiting():
             return [("Waited for", event.reason)]
-        case events.RequestMade(request=request):
-            return [
-                ("Request", f"{request.method} {request.url} → {request.status or request.error or 'sent'}")
-            ]
-        case events.ConsoleMessage():
-            return [("Console", event.text)]
+        case events.Transition():
+            return [("Refused", event.rejected)]
         case events.DialogShown(accepted=bool(accepted)):
             return [("Dialog", f"{event.message} ({'accepted' if accepted else 'dismissed'})")]
         case events.Diagnosed():

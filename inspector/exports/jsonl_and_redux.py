@@ -3,7 +3,9 @@
 import json
 from collections.abc import Iterator
 
+from inspector.analysis.step_effects import report_at
 from inspector.model import events
+from inspector.model.calls import STEP_FIELDS
 from inspector.model.steps import Step
 from inspector.model.values import Json
 from inspector.recording.reader import Recording
@@ -60,4 +62,6 @@ def _action(recording: Recording, step: Step) -> dict[str, Json]:
             action |= event.model_dump(mode="json", include={"outcome", "result", "error"})
         elif isinstance(event, events.Gesture):
             action |= event.model_dump(mode="json", include={"selector", "value"})
+    if step.problems or step.unfinished:
+        action |= report_at(recording, step.number).model_dump(mode="json", include=STEP_FIELDS)
     return action

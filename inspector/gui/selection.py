@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Callable, Mapping
 
 from inspector.core.inspector import Inspector
-from inspector.model.calls import Outcome
 from inspector.model.events import Note
 from inspector.model.steps import Step, StepFilter
 from inspector.recording.reader import Recording
@@ -14,8 +13,7 @@ from inspector.recording.snapshot import Snapshot
 _SECONDS_PER_PLAYED_STEP = 0.8
 _STEPS_PER_SEARCH = 500
 _STEPS_FOLLOWED = 20_000
-UNSUCCESSFUL: list[Outcome] = ["rejected", "failed", "cancelled", "timeout", "crashed"]
-_PROBLEMS = StepFilter(statuses=UNSUCCESSFUL), StepFilter(only_mismatches=True)
+_PROBLEMS = StepFilter(only_problems=True), StepFilter(only_mismatches=True)
 _NOT_NOISE = StepFilter(hide_noise=True)
 _PROMPTED = StepFilter(kinds=["call", "gesture", "navigation", "disconnected"])
 

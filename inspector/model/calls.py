@@ -17,6 +17,8 @@ ConsoleLevel: TypeAlias = Literal["debug", "log", "info", "warning", "error"]
 ABORTED = "aborted"
 # The method of a message sent on a WebSocket.
 SOCKET_METHOD = "WS"
+# What a step has in every JSON that lists steps, whatever its kind.
+STEP_FIELDS = {"page_errors", "console", "pending", "settled", "requests"}
 
 
 class Request(BaseModel):

@@ -45,4 +45,6 @@ class StepFilter(BaseModel):
     kinds: list[str] = []
     only_changes: bool = False
     only_mismatches: bool = False
+    # It did not succeed, or something went wrong in the page during it.
+    only_problems: bool = False
     hide_noise: bool = False

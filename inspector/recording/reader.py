@@ -124,6 +124,10 @@ class Recording:
                 " AND instr(lower(label || ' ' || body), lower(?)))"
             )
             values.append(wanted.text)
+        if wanted.only_problems:
+            # A version 1 recording has not counted them.
+            counted = " OR problems" if self.format_version > 1 else ""
+            conditions.append(f"(status NOT IN ('completed', 'navigated', 'running', 'waiting'){counted})")
         flags = {
             "change_count": wanted.only_changes,
             "mismatch": wanted.only_mismatches,

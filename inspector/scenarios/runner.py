@@ -8,7 +8,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, SkipValidation
 
-from inspector.analysis.step_effects import call_at, effects_of, muted_paths
+from inspector.analysis.step_effects import call_at, muted_paths, report_across
+from inspector.analysis.step_remarks import Badge, badges, error_count
 from inspector.browser.launcher import Browser
 from inspector.core.diagnostics.messages import distinct, works_only_here
 from inspector.core.inspector import Inspector
@@ -51,6 +52,19 @@ class ScenarioResult(BaseModel):
         return [step for step in self.steps if not step.passed]
 
     @property
+    def acting_steps(self) -> list[StepResult]:
+        """A call that was started in one step and awaited in another is here once, as the later."""
+        return list({step.report.step: step for step in self.steps if step.report.step}.values())
+
+    @property
+    def page_error_count(self) -> int:
+        return sum(error_count(step.report) for step in self.acting_steps)
+
+    @property
+    def badges(self) -> list[Badge]:
+        return badges(self.page_error_count)
+
+    @property
     def explanation(self) -> str:
         parts = [f"{self.file}: {self.error}"] if self.error else [step.explanation for step in self.failures]
         parts += [f"{each.severity} ({each.code}): {each.message}" for each in self.diagnostics[:5]]
@@ -81,6 +95,7 @@ class ScenarioRun:
         placed = self._remaining.popleft()
         result = await self._executor.run(placed)
         self.results.append(result)
+        self._report_if_troubled(result)
         if not result.passed:
             self._note(result)
             self.abandon()
@@ -123,13 +138,25 @@ class ScenarioRun:
         summary.visit = None if error else visit_of(recording, summary.target)
         return summary
 
+    def _report_if_troubled(self, result: StepResult) -> None:
+        """Whoever watches the run must not see plain success. Any other report can wait for the summary."""
+        recording = self._inspector.recording
+        if result.call and result.call.settled:
+            return
+        if any(step.problems or step.unfinished for step in map(recording.step, result.recorded)):
+            result.full_report = report_across(recording, result.recorded, muted_paths(recording))
+
     def _add_effects(self) -> None:
         recording = self._inspector.recording
         muted = muted_paths(recording)
         for result in self.results:
-            if result.call or not result.recorded or kind_of_step([result.action]).outside_page:
+            if not result.recorded or kind_of_step([result.action]).outside_page:
                 continue
-            if recording.step(result.recorded[0]).kind == "call":
+            if call := result.call:
+                is_over = call.settled and call.ok and recording.step(call.step).problems == error_count(call)
+                result.full_report = None if is_over else call_at(recording, call.step, muted)
+            elif recording.step(result.recorded[0]).kind == "call":
+                result.full_report = None
                 call = result.call = call_at(recording, result.recorded[0], muted)
                 has_failed = not call.ok and call.outcome not in ("running", "waiting")
                 if has_failed and result.passed and call.step in self._executor.actions.unattended:
@@ -138,8 +165,8 @@ class ScenarioRun:
                         f"It was never awaited, and ended as {call.outcome}: {call.error}"
                     )
             else:
-                events = [event for number in result.recorded for event in recording.events_of(number)]
-                result.changes = effects_of(events, muted).changes
+                result.full_report = report_across(recording, result.recorded, muted)
+                result.changes = result.full_report.changes
 
     def _note(self, failure: StepResult) -> None:
         """Whoever opens the recording finds the failure in it."""

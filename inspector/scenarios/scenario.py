@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, SerializerFunctionWrapHandler, model_serializer
 
-from inspector.model.calls import Call
+from inspector.model.calls import STEP_FIELDS, Call, StepReport
 from inspector.model.changes import ReportedChange
 from inspector.model.paths import Segments
 from inspector.model.settings import Settings, settings_with
@@ -77,12 +77,25 @@ class StepResult(BaseModel):
     call: Call | None = Field(None, exclude_if=lambda call: call is None)
     # What a person's step changed. A call has its own.
     changes: list[ReportedChange] = Field([], exclude_if=lambda changes: not changes)
+    # All that a person's step did, or a call that went on after `call` was taken.
+    full_report: StepReport | None = Field(None, exclude=True)
     # The steps of the recording that it made.
     recorded: list[int] = []
     # It was the environment that failed, and not the site.
     broken: bool = Field(False, exclude=True)
     # It failed because the recording could not be written.
     unrecorded: bool = Field(False, exclude=True)
+
+    @property
+    def report(self) -> StepReport:
+        return self.full_report or self.call or StepReport(changes=self.changes)
+
+    @model_serializer(mode="wrap")
+    def _with_report(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """Every step has these at its top, so that a script need not ask of what kind it is."""
+        optional = {name for name in ("late_changes", "interim", "uncertain") if getattr(self.report, name)}
+        fields: dict[str, Any] = serialize(self)
+        return fields | self.report.model_dump(mode="json", include=STEP_FIELDS | optional)
 
     @property
     def explanation(self) -> str:

@@ -12,6 +12,7 @@ from inspector.model.tools import Tool
 from inspector.recording.reader import Recording, RecordingInfo
 from inspector.recording.recorder import Recorder
 from inspector.scenarios.loading import load_scenario
+from tests import troubled_page
 
 MARKUP = "</script><img src=x onerror=\"document.title='ran'\"><!--\x1b[2J\n'''${env.HOME}\u2028"
 
@@ -173,3 +174,22 @@ def test_nothing_is_lost_to_a_wrong_export(tmp_path, capsys):
         assert message in capsys.readouterr().err
     assert (recording.read_bytes(), (tmp_path / "kept.yaml").read_text()) == (before, "mine")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["kept.yaml", "link", "recording"]
+
+
+async def test_the_html_shows_what_went_wrong_and_folds_like_changes(open_page, tmp_path, viewer):
+    live = await open_page(troubled_page.BODY, troubled_page.SCRIPT, settle=troubled_page.SETTLE)
+    steps = await troubled_page.play(live)
+    live.recording.save(tmp_path / "r.wmcp")
+    path = export(tmp_path / "r.wmcp", tmp_path / "r.html")
+    for name, place, words in (
+        ("throws", ".about", "No <b>luck</b>"),
+        ("fetches", ".title .status.bad", "1 error"),
+        ("fetches", ".panel", "Went and came back"),
+        ("slow", ".panel", "At last"),
+        ("hire", ".panel", "20 buttons disabled"),
+    ):
+        page = await viewer(path, steps[name])
+        await page.wait_for_selector(f".counter:has-text('Step {steps[name]} of')")
+        assert words in await page.inner_text(place)
+    await page.click("summary:has-text('20 buttons')")
+    await page.wait_for_selector(".members .change:has-text('key-t')")

@@ -6,9 +6,8 @@ from pydantic import Field
 
 from inspector.agents.mcp.builtin_tool import BuiltIn, OnTarget, fitting, listed
 from inspector.agents.mcp.served_targets import ServedTargets
-from inspector.agents.tool_format import ANSWER_LIMIT, as_text, bounded
+from inspector.agents.tool_format import ANSWER_LIMIT, as_entry, as_text, besides_changes, bounded, doubts_of
 from inspector.analysis.screen_map import app_map
-from inspector.analysis.step_effects import effects_of, muted_paths
 from inspector.core.inspector import Inspector
 from inspector.manifest.format import Manifest
 from inspector.model.errors import InputError, did_you_mean
@@ -61,7 +60,7 @@ class ReadState(OnTarget):
 
 class ListTransitions(OnTarget):
     """Page through what has happened, oldest first: each call, each thing that a person did and each change
-    that the page made by itself, with what it changed."""
+    that the page made by itself, with what it changed and what went wrong in the page."""
 
     name = "inspector_list_transitions"
     after: int = Field(0, ge=0, le=2**31)
@@ -80,14 +79,16 @@ class ListTransitions(OnTarget):
 
 
 def _told(inspector: Inspector, step: Step) -> Json:
-    effects = effects_of(inspector.recording.events_of(step.number), muted_paths(inspector.recording))
+    report = inspector.report(step.number)
     changes = [
-        {key: bounded(each, 300) for key, each in change.as_json().items()} for change in effects.changes
+        {key: bounded(each, 300) for key, each in change.as_json().items()} for change in report.changes
     ]
     told = {"step": step.number, "actor": step.actor, "label": step.label, "status": step.status}
-    for key, tools in (("tools_added", effects.tools_added), ("tools_removed", effects.tools_removed)):
-        told |= listed(key, [tool.name for tool in tools], 1000) if tools else {}
-    return told | ({"parity_broke": True} if step.mismatch else {}) | listed("changes", changes, 3000)
+    tools = {"tools_added": report.tools_added, "tools_removed": report.tools_removed}
+    for key, items in {**besides_changes(report), **tools}.items():
+        told |= listed(key, list(map(as_entry, items)), 1000) if items else {}
+    told |= doubts_of(report) | ({"parity_broke": True} if step.mismatch else {})
+    return told | listed("changes", changes, 3000)
 
 
 class GetMap(OnTarget):

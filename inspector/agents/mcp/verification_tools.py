@@ -10,6 +10,7 @@ from inspector.agents.mcp.builtin_tool import OnTarget, listed
 from inspector.agents.mcp.scenario_restrictions import read_restricted, refuse_variables, settings_for_copy
 from inspector.agents.mcp.served_targets import ServedTargets
 from inspector.agents.tool_format import bounded
+from inspector.analysis.step_remarks import remarks_on
 from inspector.core.agent_restrictions import confined
 from inspector.core.inspector import Inspector
 from inspector.model.errors import InputError
@@ -76,7 +77,14 @@ class RunScenario(_OnCopy):
         ]
         counts = {"steps_run": len(result.steps), "steps_not_run": len(result.not_run)}
         error = {"error": result.error} if result.error else {}
-        return {"passed": result.passed, **error, **counts, **listed("failures", failures)}
+        troubles = [
+            {"line": step.line, "step": step.label, remark.label: remark.text}
+            for step in result.acting_steps
+            for remark in remarks_on(step.report)
+            if remark.concern == "bad" or remark.label == "pending"
+        ]
+        told = {"passed": result.passed, **error, **counts, **listed("failures", failures)}
+        return told | (listed("in_the_page", troubles, 3000) if troubles else {})
 
 
 class SearchRaces(_OnCopy):

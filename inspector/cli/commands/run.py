@@ -6,8 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 from textwrap import indent
 
+from inspector.analysis.step_remarks import Badge, badges_of_report, errors_in_all, remarks_on
 from inspector.cli import options
-from inspector.cli.terminal import print_json, say, warn_of
+from inspector.cli.call_output import badge_parts, print_late_changes, print_remarks
+from inspector.cli.terminal import Part, print_json, say, warn_of
 from inspector.core.diagnostics.messages import distinct
 from inspector.core.project_file import load_project
 from inspector.files.atomic_write import save_text
@@ -24,7 +26,7 @@ from inspector.scenarios.suite import SuiteResult, run_suite
 from inspector.targets.resolve import anchored
 
 MOST_JOBS = 64
-_PASSED, _FAILED = ("✓", "green"), ("✕", "bold red")
+_PASSED, _TROUBLED, _FAILED = ("✓", "green"), ("!", "bold yellow"), ("✕", "bold red")
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -105,17 +107,48 @@ class _Progress:
     def step_ended(self, scenario: Scenario, step: StepResult) -> None:
         if not self._args.quiet:
             place = (f"  {Path(step.file).name}:{step.line}", "dim")
+            badges = badges_of_report(step.report)
+            label = shorten(step.label, 100)
             say(
-                "    ", _PASSED if step.passed else _FAILED, " ", shorten(step.label, 100), place, stderr=True
+                "    ", _mark(step.passed, badges), " ", label, *badge_parts(badges, "  "), place, stderr=True
             )
 
     def scenario_ended(self, result: ScenarioResult) -> None:
         self._ended += 1
         facts = (f"  {result.seconds:.1f} s  [{self._ended}/{self._total}]", "dim")
-        say(_PASSED if result.passed else _FAILED, " ", (result.name, "bold"), facts, stderr=self._args.json)
+        # Scripts look for the tick, so a scenario that passed keeps it.
+        mark = ("✓", "yellow" if result.badges else "green") if result.passed else _FAILED
+        say(
+            mark, " ", (result.name, "bold"), *badge_parts(result.badges, "  "), facts, stderr=self._args.json
+        )
         for step in result.steps:
             if step.passed and step.action == "audit":
                 say(("    ! ", "yellow"), step.label, stderr=True)
+        # Only by now is every secret known that a message may hold.
+        for step in result.acting_steps:
+            self._print_remarks(step)
+
+    def _print_remarks(self, step: StepResult) -> None:
+        quiet, stderr = self._args.quiet, self._args.json
+        remarks = [
+            each
+            for each in remarks_on(step.report, most=5)
+            if each.concern != "plain" or (each.label == "console" and not quiet)
+        ]
+        if remarks or step.report.late_changes:
+            say(
+                "    ",
+                shorten(step.label, 100),
+                (f"  {Path(step.file).name}:{step.line}", "dim"),
+                stderr=stderr,
+            )
+            print_remarks(remarks, " " * 6, stderr=stderr)
+            if not stderr:
+                print_late_changes(step.report, " " * 6)
+
+
+def _mark(passed: bool, badges: list[Badge]) -> Part:
+    return _FAILED if not passed else _TROUBLED if badges else _PASSED
 
 
 def _list(scenarios: list[Scenario], *, as_json: bool) -> None:
@@ -133,10 +166,12 @@ def _print_summary(suite: SuiteResult) -> None:
     for site in suite.coverage:
         say((_coverage_line(site), "dim"))
     failed = len(suite.failed)
+    errors = sum(result.page_error_count for result in suite.scenarios)
     say(
         (f"{failed:,} failed, " if failed else "", "bold red"),
         (f"{len(suite.scenarios) - failed:,} passed", "bold green"),
         f" in {suite.seconds:.1f} s",
+        (f", with {errors_in_all(errors)}" if errors else "", "yellow"),
     )
 
 

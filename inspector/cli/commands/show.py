@@ -4,11 +4,20 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from inspector.analysis.chat_threads import Thread, threads_in
-from inspector.analysis.step_effects import call_at, calls_in, effects_of, muted_paths
+from inspector.analysis.step_effects import calls_in, effects_of, muted_paths, report_at
+from inspector.analysis.step_remarks import Remark, badges_of_step, remarks_on, tool_remarks
+from inspector.analysis.tool_results import unwrap
 from inspector.cli import options
-from inspector.cli.call_output import outcome_style, print_changes, print_mismatches
+from inspector.cli.call_output import (
+    badge_parts,
+    outcome_style,
+    print_effects,
+    print_mismatches,
+    print_remarks,
+)
 from inspector.cli.terminal import print_json, say
-from inspector.model.events import MessagePosted
+from inspector.model.calls import STEP_FIELDS, Call
+from inspector.model.events import MessagePosted, Transition
 from inspector.model.paths import PathPatterns
 from inspector.model.steps import Step
 from inspector.model.text import counted, show_value
@@ -43,12 +52,18 @@ def _as_json(recording: Recording) -> Json:
             summary = {"step": step.number, "actor": step.actor, "label": step.label, "status": step.status}
             transitions.append(summary | {"actions": effects.actions, "changes": changes})
     return recording.info.model_dump(mode="json", exclude={"settings", "seal"}) | {
-        "steps": [step.model_dump(exclude={"last_event", "change_count"}) for step in recording.steps()],
+        "steps": [_step_as_json(recording, step, muted) for step in recording.steps()],
         "calls": [call.model_dump(mode="json") for call in calls_in(recording)],
         "transitions": transitions,
         "threads": [_thread_as_json(thread, recording.step_count) for thread in threads_in(recording)],
         **last.model_dump(mode="json", include={"state", "parity", "diagnostics"}),
     }
+
+
+def _step_as_json(recording: Recording, step: Step, muted: PathPatterns) -> Json:
+    report = report_at(recording, step.number, muted)
+    told = report.model_dump(mode="json", include={*STEP_FIELDS, "late_changes", "interim"})
+    return step.model_dump(exclude={"last_event", "change_count"}) | told
 
 
 def _thread_as_json(thread: Thread, last: int) -> Json:
@@ -73,23 +88,30 @@ def _print_recording(recording: Recording) -> None:
 
 
 def _print_step(recording: Recording, step: Step, muted: PathPatterns) -> None:
-    call = call_at(recording, step.number, muted) if step.kind == "call" else None
+    report, badges = report_at(recording, step.number, muted), badges_of_step(step)
+    call = report if isinstance(report, Call) else None
     status = f"  {step.status}" if call or step.status != "completed" else ""
     say(
         (f"{step.number:>5}  ", "dim"),
         (f"{step.actor:<6}", _ACTOR_STYLES[step.actor]),
         (step.label, "bold"),
         f" {show_value(call.args, 100)}" if call else "",
-        (status, outcome_style(step.status)),
+        (status, outcome_style(step.status, badges)),
+        *badge_parts(badges, "  "),
     )
-    effects = effects_of(happened := recording.events_of(step.number), muted)
-    for remark in filter(None, (*([call.error] if call else effects.refusals), step.note)):
+    happened = recording.events_of(step.number)
+    refusals = [event.rejected for event in happened if isinstance(event, Transition)]
+    for remark in filter(None, (*([call.error] if call else refusals), step.note)):
         say(_MARGIN, (remark, "yellow"))
     for event in happened:
         if isinstance(event, MessagePosted):
             say(_MARGIN, (f"{event.actor} says ", "bold"), show_value(event.text, 400))
+    remarks = [Remark("result", show_value(unwrap(call.result)))] if call and call.result is not None else []
+    remarks += remarks_on(report) + (tool_remarks(report) if step.kind != "tools" else [])
+    # A step that is one message or one request has it as its label.
+    print_remarks([each for each in remarks if step.label != each.text.removeprefix("error: ")], _MARGIN)
     # The first step's changes are the whole state.
     if step.number > 1:
-        print_changes(effects.changes, _MARGIN)
+        print_effects(report, _MARGIN)
     if step.mismatch:
         print_mismatches(recording.snapshot(step.number).parity, _MARGIN)

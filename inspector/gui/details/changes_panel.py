@@ -2,22 +2,23 @@
 
 from functools import partial
 
-from inspector.analysis.step_effects import call_at, effects_of, muted_paths
+from inspector.analysis import step_remarks
+from inspector.analysis.step_effects import effects_of, muted_paths, report_at
 from inspector.gui import theme
 from inspector.gui.base_panel import Panel
 from inspector.gui.details import change_rows
+from inspector.gui.details.badges import BUSY, outcome_pill
 from inspector.gui.details.path_menu import add_path_items
 from inspector.gui.dialogs.base import show_text
 from inspector.gui.theme import Symbol
-from inspector.gui.widgets.cell_delegate import Cell, TextRun
 from inspector.gui.widgets.controls import Glyph, Label, LineLabel, icon_button
 from inspector.gui.widgets.layouts import STRETCH, column, lay_out, row
 from inspector.gui.widgets.notices import Callout, Explained
-from inspector.gui.widgets.tree_nodes import TreeNode, as_json, preview
+from inspector.gui.widgets.tree_nodes import as_json, preview
 from inspector.gui.widgets.tree_view import NodeTree
 from inspector.gui.window_context import WindowContext
 from inspector.model import events
-from inspector.model.calls import Call
+from inspector.model.calls import Call, StepReport
 from inspector.model.steps import Step
 from inspector.model.text import counted
 from inspector.recording.reader import Recording
@@ -33,10 +34,11 @@ class ChangesPanel(Panel):
         raw = icon_button("code-json", "This step as JSON", self._show_raw)
         heading = column(row(self._glyph, self.title, self.outcome, STRETCH, raw), self.facts)
         self.error, self.mismatch, self._caveat, self._note = (Callout() for _ in range(4))
+        self.failed_request, self.pending = Callout(), Callout()
         self.tree = NodeTree("Changes")
         self.tree.extend_menu = partial(add_path_items, context)
         self.tree.entered_node.connect(self.tree.show_in_full)
-        callouts = self.error, self.mismatch, self._caveat, self._note
+        callouts = self.error, self.failed_request, self.mismatch, self.pending, self._caveat, self._note
         content = column(row(heading, role="bar"), *callouts, self.tree, grow=self.tree)
         self.body = Explained(content, "swap-horizontal")
         self._raw: Call | list[events.Event] | None = None
@@ -50,7 +52,7 @@ class ChangesPanel(Panel):
         self.body.show_content()
         if not self.is_new(steps, step.last_event, note := self.selection.note_of(step)):
             return
-        for callout in (self.error, self.mismatch, self._caveat):
+        for callout in (self.error, self.failed_request, self.mismatch, self.pending, self._caveat):
             callout.hide()
         self._note.say(Symbol("note-text-outline", "accent"), note if len(steps) == 1 else "")
         if len(steps) > 1:
@@ -70,23 +72,24 @@ class ChangesPanel(Panel):
     def _head(self, mark: Symbol, title: str, step: Step | None) -> None:
         self._glyph.set_mark(mark)
         self.title.say(title)
-        self.outcome.say(step.status if step else "", theme.OUTCOMES[step.status].tone if step else None)
+        self.outcome.say(
+            *outcome_pill(step.status, step_remarks.badges_of_step(step)) if step else ("", None)
+        )
 
     def _show_net_effect(self, recording: Recording, steps: range) -> None:
         changes = change_rows.changes_across(recording, steps)
         self._raw = [events.Transition(changes=changes)]
         nodes = list(change_rows.change_sections(changes, muted_paths(recording), self.selection.snapshot))
-        self.tree.show_nodes(nodes or [_remark("The state is as it was.")])
+        self.tree.show_nodes(nodes or [change_rows.plain_row("The state is as it was.")])
 
     def _show_step(self, recording: Recording, step: Step) -> None:
         happened = recording.events_of(step.number)
-        call = call_at(recording, step.number) if step.kind == "call" else None
+        report = report_at(recording, step.number)
+        call = report if isinstance(report, Call) else None
         effects = effects_of(happened)
         self._raw = call or happened
-        changes = call.changes if call else effects.changes
-        nodes = list(change_rows.change_sections(changes, muted_paths(recording), self.selection.snapshot))
-        is_open = step.status in ("running", "waiting")
-        nodes = nodes or [_remark("No change yet." if is_open else "None of the watched state changed.")]
+        nodes = list(change_rows.error_sections(happened))
+        nodes += change_rows.report_sections(report, muted_paths(recording), self.selection.snapshot)
         nodes += change_rows.effect_sections(effects, happened)
         facts = [f"Step {step.number}", step.actor]
         if call is not None:
@@ -104,15 +107,23 @@ class ChangesPanel(Panel):
                 facts.append("" if gesture.value is None else preview(gesture.value))
         actions = [action for action in dict.fromkeys(effects.actions) if action != step.label]
         self.facts.say(" · ".join(filter(None, [*facts, ", ".join(actions[:5])])))
-        caveats = []
-        if effects.uncertain:
-            caveats.append("Something else was going on, and may have caused some of these changes.")
-        if call is not None and not call.settled:
-            caveats.append("Work that the call started was still pending.")
-        self._caveat.say(Symbol("help-circle-outline", "muted"), " ".join(caveats))
+        self._show_troubles(report, step)
         if step.mismatch:
             self._show_mismatch(happened)
         self.tree.show_nodes(nodes)
+
+    def _show_troubles(self, report: StepReport, step: Step) -> None:
+        if failed := [request for request in report.requests if request.failed]:
+            first = step_remarks.request_remark(failed[0]).text
+            self.failed_request.say(
+                theme.SEVERITIES["error"], f"{counted(len(failed), 'request')} failed", first
+            )
+        if not report.settled:
+            since = "" if step.unfinished or not report.pending else " It has finished since."
+            pending = f"Pending: {step_remarks.pending_work(report)}.{since}"
+            self.pending.say(BUSY, step_remarks.UNSETTLED, pending)
+        if report.uncertain:
+            self._caveat.say(Symbol("help-circle-outline", "muted"), step_remarks.UNCERTAIN)
 
     def _show_mismatch(self, happened: list[events.Event]) -> None:
         checks = [event for event in happened if isinstance(event, events.ParityChecked)]
@@ -127,7 +138,3 @@ class ChangesPanel(Panel):
             show_text(self, "Events", as_json([event.model_dump(mode="json") for event in self._raw]))
         elif self._raw is not None:
             show_text(self, "Call", as_json(self._raw.model_dump(mode="json")))
-
-
-def _remark(text: str) -> TreeNode:
-    return TreeNode(text, [Cell([TextRun(text, "muted")])])

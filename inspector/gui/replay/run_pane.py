@@ -5,15 +5,18 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QWidget
 
-from inspector.analysis.step_effects import call_at, effects_of, muted_paths
+from inspector.analysis.step_effects import muted_paths, report_at
+from inspector.analysis.step_remarks import badges_of_step, pending_work
 from inspector.gui import theme
 from inspector.gui.details import change_rows
+from inspector.gui.details.badges import outcome_pill
 from inspector.gui.page.screenshot_canvas import Canvas
 from inspector.gui.widgets.controls import Label, LineLabel
 from inspector.gui.widgets.layouts import lay_out, row, splitter
 from inspector.gui.widgets.notices import Explained
 from inspector.gui.widgets.tree_view import NodeTree
 from inspector.gui.window_context import WindowContext
+from inspector.model.calls import Call
 from inspector.model.steps import Step
 from inspector.recording.reader import Recording
 
@@ -48,14 +51,17 @@ class RunPane(QWidget):
 
     def show_step(self, run: RecordedRun | None, step: Step | None) -> None:
         self._target.say(run.recording.info.target if run else " ")
-        self._outcome.say(step.status if step else "", theme.OUTCOMES[step.status].tone if step else None)
+        self._outcome.say(*outcome_pill(step.status, badges_of_step(step)) if step else ("", None))
         if run is None or step is None:
             self.body.explain("This step was not made")
             return
         self.body.show_content()
         recording, number = run.recording, step.number
         self.show_picture(run, number)
-        call = call_at(recording, number) if step.kind == "call" else None
-        changes = call.changes if call else effects_of(recording.events_of(number)).changes
-        nodes = list(change_rows.change_sections(changes, muted_paths(recording), recording.snapshot(number)))
-        self.changes.show_nodes([*nodes, *(change_rows.call_sections(call) if call else ())])
+        report = report_at(recording, number)
+        nodes = list(change_rows.error_sections(recording.events_of(number)))
+        nodes += change_rows.report_sections(report, muted_paths(recording), recording.snapshot(number))
+        if not report.settled:
+            nodes.append(change_rows.plain_row(f"Pending: {pending_work(report)}."))
+        nodes += change_rows.call_sections(report) if isinstance(report, Call) else ()
+        self.changes.show_nodes(nodes)

@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterator
 
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from inspector.analysis.step_remarks import badges_of_report
 from inspector.gui import theme
+from inspector.gui.details.badges import badge_runs, outcome_mark
 from inspector.gui.details.change_rows import duration
 from inspector.gui.dialogs.base import code_box, fit_to_text
 from inspector.gui.scenarios.runner import RunAttempt
@@ -35,7 +37,8 @@ def marked_steps(attempt: RunAttempt) -> Iterator[tuple[PlacedStep, StepResult |
     others = (result for result in attempt.results if result.phase != "teardown")
     for placed in attempt.scenario.steps:
         if result := next(teardown if placed.phase == "teardown" else others, None):
-            yield placed, result, VERDICTS["passed" if result.passed else "failed"]
+            passed = outcome_mark("completed", badges_of_report(result.report))
+            yield placed, result, passed if result.passed else VERDICTS["failed"]
         else:
             yield placed, None, _NEXT if placed is attempt.upcoming else _NOT_RUN
 
@@ -51,6 +54,7 @@ def line_marks(attempt: RunAttempt) -> dict[int, Symbol]:
 def _step_node(index: int, placed: PlacedStep, result: StepResult | None, mark: Symbol) -> TreeNode:
     spans = [TextRun(result.label if result else placed.step.label, "muted" if mark == _NOT_RUN else "text")]
     spans += [TextRun(placed.phase, "muted", "pill")] if placed.phase != "steps" else []
+    spans += badge_runs(badges_of_report(result.report)) if result else []
     spans += [TextRun(duration(result.ms / 1000), "muted")] if result else []
     return TreeNode(index, [Cell(spans, mark)], subject=(placed, result))
 

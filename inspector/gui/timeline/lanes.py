@@ -9,7 +9,9 @@ from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QPa
 from PySide6.QtWidgets import QWidget
 
 from inspector.analysis.chat_threads import Message
+from inspector.analysis.step_remarks import badges_of_step
 from inspector.gui import theme
+from inspector.gui.details.badges import outcome_pill
 from inspector.gui.selection import Selection
 from inspector.gui.timeline.chat_markers import MOST_LANES, MessageMarkers
 from inspector.gui.widgets.controls import tooltip
@@ -22,6 +24,10 @@ _LANES: dict[Actor, int] = {"human": 2, "agent": 1, "page": 0}
 _MOST_MARKS = 400
 _BUCKETS = 200
 _REACH_PIXELS = 12
+
+
+def _tip_of(step: Step) -> str:
+    return f"{step.number}  {step.label} · {outcome_pill(step.status, badges_of_step(step))[0]}"
 
 
 class Lanes(QWidget):
@@ -107,8 +113,10 @@ class Lanes(QWidget):
         looks: dict[tuple[str, theme.Tone, int], list[Step]] = defaultdict(list)
         for step in steps:
             tone = theme.OUTCOMES[step.status].tone
-            if step.mismatch:
+            if step.mismatch or (step.problems and tone == "good"):
                 looks["ring", "bad", 20].append(step)
+            elif step.unfinished:
+                looks["ring", "warn", 20].append(step)
             if step.status in ("completed", "navigated", "running", "waiting"):
                 size = 5 if step.noise else 13 if step.actor == "agent" else 10
                 looks[theme.ACTOR_SYMBOLS[step.actor], theme.ACTORS[step.actor].tone, size].append(step)
@@ -223,7 +231,7 @@ class Lanes(QWidget):
         elif self._pressed is None:
             step = self._step_near(point) if self.drawn else None
             near = step is not None and (self.position_of(step) - point).manhattanLength() < _REACH_PIXELS
-            self.setToolTip(tooltip(f"{step.number}  {step.label} · {step.status}" if step and near else ""))
+            self.setToolTip(tooltip(_tip_of(step) if step and near else ""))
         elif self._dragged or abs(point.x() - self._pressed.x()) > 4:
             self._dragged = True
             if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QMenu, QSlider, QToolButton
 
 from inspector.gui import theme
 from inspector.gui.base_panel import Panel
-from inspector.gui.selection import UNSUCCESSFUL
 from inspector.gui.timeline.lanes import Lanes
 from inspector.gui.timeline.table import StepTable
 from inspector.gui.widgets.controls import (
@@ -26,7 +25,7 @@ _ROOMY_WIDTH = 920
 _ANY_HEIGHT = 2**24 - 1
 _FILTERS = {
     "changes": "Only steps that changed something",
-    "problems": "Only rejected and failed steps",
+    "problems": "Only steps that failed, were rejected or had errors",
     "mismatches": "Only steps where parity broke",
     "noise": "Show noise, such as clocks",
 }
@@ -161,7 +160,7 @@ class TimelinePanel(Panel):
             StepFilter(
                 text=self.search.text().strip(),
                 actors=[actor for actor, toggle in self.actors.items() if toggle.isChecked()],
-                statuses=UNSUCCESSFUL if "problems" in chosen else [],
+                only_problems="problems" in chosen,
                 only_changes="changes" in chosen,
                 only_mismatches="mismatches" in chosen,
                 hide_noise="noise" not in chosen,

@@ -10,7 +10,9 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from inspector.analysis.step_effects import effects_of, muted_paths
+from inspector.analysis.step_remarks import badges_of_step
 from inspector.gui import theme
+from inspector.gui.details.badges import badge_runs, outcome_mark
 from inspector.gui.details.change_rows import duration
 from inspector.gui.selection import Selection
 from inspector.gui.widgets.cell_delegate import CELL_ROLE, Cell, CellDelegate, Index, TextRun
@@ -122,9 +124,10 @@ class StepModel(QAbstractTableModel):
     def _read_cells(self, number: int) -> list[Cell]:
         assert self._selection.recording is not None
         step = self._selection.recording.step(number)
-        actor, outcome = theme.ACTORS[step.actor], theme.OUTCOMES[step.status]
+        badges = badges_of_step(step)
+        actor, outcome = theme.ACTORS[step.actor], outcome_mark(step.status, badges)
         lasted = step.end - step.start if step.kind == "call" else 0
-        label = [TextRun(step.label, "muted" if step.noise else "text")]
+        label = [TextRun(step.label, "muted" if step.noise else "text"), *badge_runs(badges)]
         label += [TextRun("≠ screen disagrees", "bad", "pill")] if step.mismatch else []
         label += [
             TextRun(f"Note: {note}", "accent", "pill") for note in [self._selection.note_of(step)] if note

@@ -7,8 +7,10 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from inspector.analysis.step_effects import call_at
+from inspector.analysis.step_remarks import badges_of_report
 from inspector.analysis.tool_results import unwrap
 from inspector.gui import theme
+from inspector.gui.details.badges import outcome_pill
 from inspector.gui.details.change_rows import duration
 from inspector.gui.dialogs.base import show_text
 from inspector.gui.tools.argument_editor import ArgumentDraft, ArgumentEditor
@@ -141,9 +143,11 @@ class CallPane(QWidget):
 
     def _show_call(self, call: Call) -> None:
         tone = theme.OUTCOMES[call.outcome].tone
-        self.outcome.say(call.outcome, tone)
+        self.outcome.say(*outcome_pill(call.outcome, badges_of_report(call)))
         took = [] if call.ms is None else [duration(call.ms / 1000)]
-        self._summary.say(" · ".join([f"step {call.step}", *took, counted(len(call.changes), "change")]))
+        changes = [counted(len(call.changes), "change")] if call.changes or call.settled else []
+        late = [f"{len(call.late_changes):,} late"] if call.late_changes else []
+        self._summary.say(" · ".join([f"step {call.step}", *took, *changes, *late]))
         self._error.say(shorten(call.error or "", 200), tone)
         nodes = [] if call.result is None else members(unwrap(call.result))
         self.result.show_nodes(nodes)

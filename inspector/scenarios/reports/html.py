@@ -7,8 +7,10 @@ from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from inspector.analysis import step_remarks
+from inspector.analysis.change_summary import summarize
 from inspector.analysis.tool_results import unwrap
-from inspector.model.text import counted, printable, shorten, show_change, show_value
+from inspector.model.text import counted, printable, shorten, show_value
 from inspector.model.values import Json
 from inspector.scenarios.suite import SuiteResult
 
@@ -25,14 +27,14 @@ def html_report(suite: SuiteResult, folder: Path) -> str:
         lstrip_blocks=True,
     )
     environment.filters |= {
-        "change": show_change,
         "counted": counted,
         "duration": _duration,
         "link": lambda path: _link(Path(path), folder),
         "pretty": _pretty,
+        "summarize": summarize,
         "value": show_value,
     }
-    return printable(environment.get_template("report.html").render(suite=suite))
+    return printable(environment.get_template("report.html").render(suite=suite, words=step_remarks))
 
 
 def _link(path: Path, folder: Path) -> str:
