@@ -10,7 +10,7 @@ from inspector.model.diagnostics import Diagnostic
 from inspector.model.text import counted, shorten
 from inspector.model.values import MISSING, Json
 
-Kind: TypeAlias = Literal["stale-commit", "lost-update", "invariant"]
+Kind: TypeAlias = Literal["stale-commit", "lost-update", "wrong-answer", "wiped-work", "invariant"]
 ROLES = {"read": "stale read", "overwrite": "overwrites it", "commit": "commit"}
 
 
@@ -64,6 +64,8 @@ class Failure(BaseModel):
     # The operation that read, and the one that then wrote.
     read: tuple[str, int] | None = Field(None, exclude=True)
     commit: tuple[str, int] | None = Field(None, exclude=True)
+    # The page alone shows the harm. Otherwise it takes the word of whoever wrote the lanes.
+    evident: bool = Field(True, exclude=True)
 
     @property
     def signature(self) -> tuple[str, str]:
@@ -113,7 +115,7 @@ class Report(BaseModel):
 
     @property
     def passed(self) -> bool:
-        return self.complete and not self.findings
+        return self.complete and self.schedules > 0 and not self.findings
 
     @property
     def verdict(self) -> str:
@@ -121,6 +123,8 @@ class Report(BaseModel):
         if not self.complete:
             found = counted(len(self.findings), "finding") if self.findings else "Nothing found"
             return f"The search is incomplete. {self.message} {found} in the {covered} covered."
+        if not (self.findings or self.schedules):
+            return "No schedule was covered, so nothing is known about races."
         if not self.findings:
             lanes = ", ".join(f"{lane}: {counted(count, 'operation')}" for lane, count in self.lanes.items())
             return f"No race found in all {covered} ({lanes})."

@@ -12,6 +12,8 @@ _SUGGESTIONS = {
     "any wait, and answer STATE_CHANGED if they differ. The SDK's withVersionGuard does that.",
     "lost-update": "Have {commit} read the value after its wait, or compare versions just before it writes "
     "and answer STATE_CHANGED if they differ. The SDK's withVersionGuard does that.",
+    "wrong-answer": "Have {commit} answer from a value that it kept before its wait, and not from the page.",
+    "wiped-work": "Keep what has been made apart from what is being chosen, or ask before discarding it.",
 }
 
 
@@ -93,7 +95,7 @@ async def _attempt(
 def _finding(played: Played, first_seen: Failure, original_steps: int) -> RaceFinding:
     steps, failure = with_roles(Played(played.moves, played.failure or first_seen))
     assert failure is not None
-    commit = next((move.label for move in steps if move.role == "commit"), "the write")
+    commit = next((move.label for move in steps if move.operation == failure.commit), "the write")
     return RaceFinding(
         **dict(failure),
         steps=list(steps),
@@ -122,7 +124,8 @@ def _assign_roles(steps: list[Move], failure: Failure) -> Move | None:
     if not reads or not commits:
         return None
     read, commit = steps[reads[0]], steps[commits[-1]]
-    read.role, commit.role = "read", "commit"
+    if failure.kind in ("stale-commit", "lost-update"):
+        read.role, commit.role = "read", "commit"
     between = [at for at in range(reads[0], commits[-1]) if steps[at].lane != commit.lane]
     changing = [at for at in between if steps[at].changes]
     # A commit that was stale as it began owes that to a step before it.

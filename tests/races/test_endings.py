@@ -4,7 +4,6 @@ from types import SimpleNamespace
 
 from inspector.races.live.page_run import LaneStep
 from inspector.races.live.read_dependencies import ReadDependencies
-from inspector.races.live.run_variance import RunVariance
 from inspector.races.live.serializability import SerialEndings
 from inspector.scenarios.format import Step
 
@@ -18,7 +17,7 @@ def run_of(quoted, paid, *, cut=False):
     return SimpleNamespace(
         steps={READ: read, WRITE: write},
         steady_state={"app": {"price": 900, "paid": paid}},
-        variance=RunVariance(),
+        answer=lambda step: step.result,
         redactor=NO_SECRETS,
     )
 

@@ -25,6 +25,8 @@ Dependencies: TypeAlias = dict[OperationId, dict[OperationId, ReadDependencies]]
 class Knowledge:
     variance: RunVariance = field(default_factory=RunVariance)
     dependencies: Dependencies = field(default_factory=dict)
+    # Each step as it went when no other lane disturbed it.
+    usual: dict[OperationId, LaneStep] = field(default_factory=dict)
     # Reads that can be made again in the middle of a run without altering it.
     harmless: set[OperationId] = field(default_factory=set)
     # Writes whose effect shows only in what a read answers.
@@ -59,6 +61,8 @@ class Calibration:
             # By preference in the order that starts with it, unless it needs another lane to have gone.
             successes = [sum(d.accepted for d in _steps_of(run, lane)) for run, _ in samples]
             best = first if successes[first] == max(successes) else successes.index(max(successes))
+            undisturbed = _steps_of(samples[best][0], lane)
+            self._knowledge.usual |= {step.operation: step for step in undisturbed if step.accepted}
             await self._find_dependencies(lane, orders[best], *samples[best])
 
     async def repeat(self, schedule: Schedule, order: Sequence[str] = ()) -> tuple[PageRun, Json]:
@@ -95,29 +99,27 @@ class Calibration:
                 continue
             once, twice = await ask_again(run, run.steps[read]), await ask_again(run, run.steps[read])
             if once and twice:
-                dependency.varying, dependency.before_write = once.differs_from(twice), twice
+                dependency.note_repeat(once, twice)
             run.read_state()
 
     async def _after_write(self, run: PageRun, reads: dict[OperationId, ReadDependencies]) -> None:
         for read, dependency in reads.items():
             if before := dependency.before_write:
-                after = await ask_again(run, run.steps[read])
-                changed = set(before.words) if after is None else before.differs_from(after)
-                dependency.touched = changed - dependency.varying
+                dependency.note_write(before, await ask_again(run, run.steps[read]))
 
     async def _find_dependencies(self, lane: str, order: Sequence[str], plain: PageRun, sample: Json) -> None:
         steps = _steps_of(plain, lane)
         pairs: Dependencies = {}
         for end, write in enumerate(steps):
             for start, read in enumerate(steps[:end]):
-                if dependency := possible_dependency(write, read, steps[start + 1 : end]):
+                if dependency := possible_dependency(plain, write, read, steps[start + 1 : end]):
                     pairs.setdefault(write.operation, {})[read.operation] = dependency
         if not pairs:
             return
         _, probed = await self._sample((), order, pairs)
         unaltered = self._variance.mask(probed) == self._variance.mask(sample)
         for operation, reads in pairs.items():
-            real = {read: each for read, each in reads.items() if each.parts or each.touched}
+            real = {read: each for read, each in reads.items() if each.is_real}
             self._knowledge.dependencies[operation] = real
             self._knowledge.harmless |= {
                 read for read, each in real.items() if unaltered and not each.varying

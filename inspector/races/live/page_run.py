@@ -14,6 +14,7 @@ from inspector.model.roots import without_style
 from inspector.model.values import Json
 from inspector.races.live.run_variance import RunVariance
 from inspector.races.live.state_fingerprint import differences, fingerprint, unmuted
+from inspector.races.live.step_writes import Span, StepWrites
 from inspector.races.loading import Race
 from inspector.races.report import Move
 from inspector.races.search_space import OperationId, Schedule
@@ -50,6 +51,11 @@ class LaneStep:
     changed: bool = False
     # Another lane moved while it was paused, or it ran while another was.
     overlapped: bool = False
+    # Another lane moved while it was paused.
+    cut: bool = False
+    # It ended without an error, but refused in words of its own.
+    declined: bool = False
+    spans: list[Span] = field(default_factory=list)
 
     @property
     def lane(self) -> str:
@@ -62,6 +68,19 @@ class LaneStep:
     @property
     def accepted(self) -> bool:
         return self.outcome in ("completed", "navigated")
+
+    @property
+    def refused(self) -> bool:
+        return self.ended and (self.declined or not self.accepted)
+
+    @property
+    def writes(self) -> StepWrites:
+        return StepWrites(self.spans)
+
+    @property
+    def work(self) -> StepWrites:
+        """What a step writes before its first wait, it writes whether or not it goes on to refuse."""
+        return StepWrites(self.spans[1:] or self.spans)
 
     @property
     def wrote(self) -> bool:
@@ -112,6 +131,10 @@ class PageRun:
         """`mute: [result.took]` leaves a part of every result out."""
         return unmuted(result, self.muted.enter("result"))
 
+    def answer(self, step: LaneStep) -> Json:
+        """Returns the step's result without what differs from run to run."""
+        return self.variance.mask(step.result, "result")
+
     async def advance(self, lane: str, *, trusting: bool = False) -> list[LaneStep]:
         """Returns the steps that ended. With `trusting`, a person's step is known to be possible."""
         paused, state, state_key = self.paused, self.state, self.state_key
@@ -123,8 +146,10 @@ class PageRun:
         await self._rest(involved)
         self.read_state()
         step.changed |= self.state_key != state_key
+        step.spans.append((state, self.state))
         for each in involved if len(involved) > 1 else ():
             each.overlapped = True
+            each.cut |= each is not step
         self.schedule = (*self.schedule, lane)
         self.moves = (*self.moves, self._describe(step, state))
         return [each for each in involved if each.ended]

@@ -1,29 +1,32 @@
 """A race file on a real page, as the search sees it."""
 
 import asyncio
+import math
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from inspector.races.live.calibration import Knowledge
 from inspector.races.live.invariants import broken_invariants
+from inspector.races.live.learned_refusals import declined
 from inspector.races.live.page_run import MOST_POINTS_IN_A_STEP, LaneStep, PageRun
-from inspector.races.live.read_dependencies import (
-    ToolAnswer,
-    answer_given,
-    ask_again,
-    discrepancies,
-    stale_commit,
-)
+from inspector.races.live.read_dependencies import ToolAnswer, answer_given, ask_again
 from inspector.races.live.reusable_page import ReusablePage
 from inspector.races.live.serializability import SerialEndings, cut_step, is_excused
+from inspector.races.live.stale_commits import OutdatedRead, judge_write
 from inspector.races.live.state_fingerprint import fingerprint
+from inspector.races.live.wiped_work import wiped_work
 from inspector.races.loading import Race, names_saved, names_used
 from inspector.races.report import Failure
 from inspector.races.search import fill
 from inspector.races.search_space import Budget, OperationId, Position, Schedule, Stopped
 from inspector.races.state_graph import StateGraph
 from inspector.scenarios.scenario import PlacedStep
+
+# Up to this many orders of whole steps are all played, since state out of sight may change an answer.
+_MOST_ORDERS_UNJOINED = 12
+# Long enough to move a stopwatch that counts whole seconds.
+_STOPWATCH_SECONDS = 1.05
 
 
 class Diverged(Stopped):
@@ -46,7 +49,7 @@ class PageSearchSpace:
     known: dict[Hashable, tuple[Hashable, tuple[Failure, ...], bool]] = field(
         default_factory=dict, init=False
     )
-    stale: dict[Hashable, list[Failure]] = field(default_factory=dict, init=False)
+    stale: dict[Hashable, list[OutdatedRead]] = field(default_factory=dict, init=False)
     _endings_known: bool = field(default=False, init=False)
     _finding_endings: asyncio.Lock = field(default_factory=asyncio.Lock, init=False)
 
@@ -72,8 +75,10 @@ class PageSearchSpace:
     async def right_endings(self, page: ReusablePage) -> SerialEndings:
         async with self._finding_endings:
             if not self._endings_known:
-                serial = replace(self, whole_steps=True)
-                await fill(StateGraph(merge=self.merge), [PagePlayer(serial, page)], self.budget)
+                lengths = [len(steps) for steps in self.race.lanes.values()]
+                orders = math.factorial(sum(lengths)) // math.prod(map(math.factorial, lengths))
+                serial = replace(self, whole_steps=True, merge=self.merge and orders > _MOST_ORDERS_UNJOINED)
+                await fill(StateGraph(merge=serial.merge), [PagePlayer(serial, page)], self.budget)
                 self.endings, self._endings_known = serial.endings, True
         return self.endings
 
@@ -98,7 +103,7 @@ class PagePlayer:
         self._run: PageRun | None = None
         self._position = Position(None, ())
         # For each write under way, what was out of date as it began.
-        self._suspected: dict[OperationId, list[Failure]] = {}
+        self._suspected: dict[OperationId, list[OutdatedRead]] = {}
 
     async def play(self, schedule: Schedule) -> Position:
         while True:
@@ -132,6 +137,8 @@ class PagePlayer:
             self._suspected[operation] = space.stale[move]
         ended = await run.advance(lane, trusting=bool(known and known[2]))
         suspected = [(step, self._suspected.pop(step.operation)) for step in ended]
+        for step in ended:
+            step.declined = declined(run, step, self._knowledge.usual.get(step.operation))
         for step in run.steps.values():
             if step.outcome:
                 self._knowledge.note(step)
@@ -154,36 +161,60 @@ class PagePlayer:
             (
                 operation,
                 step.outcome,
-                fingerprint(run.variance.mask(step.result, "result"))
-                if operation in self._space.remembered
-                else None,
+                fingerprint(run.answer(step)) if operation in self._space.remembered else None,
                 () if step.ended else (*step.seen, step.held, bool(self._suspected.get(operation))),
             )
             for operation, step in run.steps.items()
         )
         return run.state_key, steps, is_excused(run), None if self._space.merge else run.schedule
 
-    async def _judge(self, run: PageRun, ended: list[tuple[LaneStep, list[Failure]]]) -> list[Failure]:
+    async def _judge(self, run: PageRun, ended: list[tuple[LaneStep, list[OutdatedRead]]]) -> list[Failure]:
         space, knowledge = self._space, self._knowledge
+        steps = [step for step, _ in ended]
         if space.whole_steps:
+            for step in steps:
+                space.endings.add_answer(run, step)
             if not run.movable:
                 space.endings.add(run)
             return []
-        failures = [
-            failure
-            for step, suspected in ended
-            if step.accepted and (step.wrote or step.operation in knowledge.unseen_writes)
-            for failure in suspected
-        ]
-        steps = [step for step, _ in ended]
+        failures: list[Failure] = []
+        for step, suspected in ended:
+            usual = knowledge.usual.get(step.operation)
+            if step.refused:
+                failures += wiped_work(run, step, knowledge.usual)
+            elif step.wrote or step.operation in knowledge.unseen_writes:
+                failures += filter(None, (judge_write(run, step, usual, each) for each in suspected))
         failures += await broken_invariants(run, space.race.invariants, steps, knowledge.applied_invariants)
-        if not run.movable and not is_excused(run) and (cut := cut_step(run)):
+        if is_excused(run):
+            return failures
+        if not run.movable and (cut := cut_step(run)):
             failures += (await space.right_endings(self._page)).failures(run, cut)
+        # While another step is half done, an answer may rightly tell of that.
+        for step in () if run.paused else steps:
+            if step.cut and step.call and (failure := await self._wrong_answer(run, step)):
+                failures.append(failure)
         return failures
 
-    async def _stale_reads(self, run: PageRun, lane: str) -> list[Failure]:
+    async def _wrong_answer(self, run: PageRun, step: LaneStep) -> Failure | None:
+        usual = self._knowledge.usual.get(step.operation)
+        if usual and run.answer(usual) == run.answer(step):
+            return None
+        endings = await self._space.right_endings(self._page)
+        failure = endings.wrong_answer(run, step)
+        if failure is None or endings.holds_others_data(run, step):
+            return failure
+        # A call that is cut into takes longer, and may say so. A wrong answer is the same at any speed.
+        slower = await self._page.fresh(self._space.race, self._knowledge.variance)
+        for number, lane in enumerate(run.schedule, 1):
+            if lane not in slower.movable:
+                raise Diverged(run.schedule)
+            await asyncio.sleep(_STOPWATCH_SECONDS if number == len(run.schedule) else 0)
+            await slower.advance(lane)
+        return failure if slower.answer(slower.steps[step.operation]) == run.answer(step) else None
+
+    async def _stale_reads(self, run: PageRun, lane: str) -> list[OutdatedRead]:
         """Asks again what the lane's next step rests on. That may use the run up."""
-        write, failures, altered = run.upcoming(lane), [], False
+        write, altered = run.upcoming(lane), False
         reads = self._knowledge.dependencies.get(write, {}) if write and not self._space.whole_steps else {}
         state_key, outdated = run.state_key, []
         for operation, dependency in reads.items():
@@ -195,17 +226,18 @@ class PagePlayer:
             if now is None:
                 note = f"At times {read.written.operand} could not be asked again, and was not judged."
                 self._knowledge.notes[note] = None
-            elif stale := dependency.outdated(believed, now):
-                outdated.append((read, believed, now, stale))
+            elif (stale := dependency.outdated(believed, now)) or dependency.moved(believed, now):
+                outdated.append(OutdatedRead(operation, dependency, believed, now, stale))
             run.read_state()
         if altered or run.state_key != state_key:
             self._page.leave()
-        for read, believed, now, stale in outdated:
-            alone = await self._answer_if_alone(run, read) or believed
-            if write and (stale := stale & alone.differs_from(now)):
-                writer = self._space.race.lanes[lane][write[1]].step.operand
-                failures.append(stale_commit(run, read, write, writer, discrepancies(stale, believed, now)))
-        return failures
+        by_others = []
+        for each in outdated:
+            alone = await self._answer_if_alone(run, run.steps[each.read]) or each.believed
+            stale = each.stale & alone.differs_from(each.now)
+            if stale or each.dependency.moved(alone, each.now):
+                by_others.append(each._replace(stale=stale))
+        return by_others
 
     async def _answer_if_alone(self, run: PageRun, read: LaneStep) -> ToolAnswer | None:
         """Returns the answer after only the lane's own later steps, or None if there are none."""

@@ -4,15 +4,17 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
+from inspector.analysis.random_ids import names_an_id
 from inspector.analysis.tool_results import unwrap
 from inspector.model.errors import InputError
 from inspector.model.paths import Segments, format_path, leaves, plain_segments, value_at
-from inspector.model.values import Json
+from inspector.model.values import Json, same_value
+from inspector.races.live.list_positions import ListPosition, positions_named
 from inspector.races.live.page_run import LaneStep, PageRun
 from inspector.races.live.run_variance import WORD
+from inspector.races.live.step_writes import place_of
 from inspector.races.loading import names_saved
-from inspector.races.report import Discrepancy, Failure
-from inspector.races.search_space import OperationId
+from inspector.races.report import Discrepancy
 from inspector.scenarios.references import references_in, shown_at
 
 # A path into an answer, and the place of a word in the text there.
@@ -23,8 +25,10 @@ _MOST_VALUES_SHOWN = 8
 
 
 class ToolAnswer(NamedTuple):
+    # Without what differs from run to run, without secrets, and as it came.
     value: Json
     shown: Json
+    real: Json
     refused: bool = False
 
     @property
@@ -47,24 +51,66 @@ class ToolAnswer(NamedTuple):
 class ReadDependencies:
     """Says how one call depends on one earlier call of its lane."""
 
-    # The parts of the answer that the arguments refer to. Empty if they only repeat what was read.
-    parts: list[Segments]
+    # The values of the answer that the arguments refer to, or take from one of its lists.
+    taken: list[Segments] = field(default_factory=list)
+    # The arguments hold nothing that was not read.
+    repeats: bool = False
+    # The items that a number among the arguments may point at.
+    positions: list[ListPosition] = field(default_factory=list)
     # What differs when the read is made twice in a row.
     varying: set[WordPosition] = field(default_factory=set)
     # What the write itself changes in the answer.
     touched: set[WordPosition] = field(default_factory=set)
     before_write: ToolAnswer | None = None
+    # Each read hands out a new value for the write to bring back.
+    has_token: bool = False
+    # The write takes its item off the list, as a booking does with a free seat.
+    uses_up: bool = False
+
+    @property
+    def is_real(self) -> bool:
+        return bool(self.taken or self.positions or (self.repeats and self.touched))
+
+    def note_repeat(self, once: ToolAnswer, twice: ToolAnswer) -> None:
+        self.varying, self.before_write = once.differs_from(twice), twice
+        self.has_token = any(value_at(once.real, at) != value_at(twice.real, at) for at in self.taken)
+
+    def note_write(self, before: ToolAnswer, after: ToolAnswer | None) -> None:
+        self.touched = (set(before.words) if after is None else before.differs_from(after)) - self.varying
+        self.uses_up = after is not None and self.items_left(before, after)
 
     def outdated(self, believed: ToolAnswer, now: ToolAnswer) -> set[WordPosition]:
         positions = believed.differs_from(now) - self.varying
-        if not self.parts:
-            # A number that both lanes add to is a counter, and counting on from a newer value is right.
-            words = believed.words
-            return {
-                s for s in positions if s not in self.touched or not words.get(s, "").lstrip("-").isdigit()
-            }
-        gone = [part for part in self.parts if not _still_listed(believed.value, now.value, part)]
-        return {position for position in positions if any(position[0][: len(part)] == part for part in gone)}
+        if self.taken:
+            parts = map(_item_around, self.taken)
+            gone = [part for part in parts if not _still_listed(believed.value, now.value, part)]
+            return {each for each in positions if any(each[0][: len(part)] == part for part in gone)}
+        if not (self.repeats and self.touched):
+            return set()
+        # A number that both lanes add to is a counter, and counting on from a newer value is right.
+        words = believed.words
+        return {s for s in positions if s not in self.touched or not words.get(s, "").lstrip("-").isdigit()}
+
+    def moved(self, believed: ToolAnswer, now: ToolAnswer) -> bool:
+        return any(each.item_in(believed.value) != each.item_in(now.value) for each in self.positions)
+
+    def items_left(self, believed: ToolAnswer, now: ToolAnswer) -> bool:
+        """Tells whether all that was taken came from lists, and is in them no longer."""
+        listed = [(place_of(path), leaf) for path, leaf in leaves(now.real)]
+        return bool(self.taken) and all(
+            _item_around(path) and (place_of(path), value_at(believed.real, path)) not in listed
+            for path in self.taken
+        )
+
+    def brings_a_receipt(self, write: LaneStep, believed: ToolAnswer, now: ToolAnswer) -> bool:
+        """Tells whether the page asked for proof of what was read, a token or a version, and ignored it."""
+        written = WORD.findall(str([change.after for change in write.writes.changes]))
+        for path in self.taken:
+            old, new = value_at(believed.real, path), value_at(now.real, path)
+            counts_up = type(old) is int and type(new) is int and old < new and str(old) not in written
+            if counts_up and path and not _item_around(path) and not names_an_id(str(path[-1])):
+                return True
+        return self.has_token
 
 
 def _still_listed(believed: Json, now: Json, part: Segments) -> bool:
@@ -72,20 +118,34 @@ def _still_listed(believed: Json, now: Json, part: Segments) -> bool:
     return bool(part) and isinstance(items, list) and value_at(believed, part) in items
 
 
-def possible_dependency(write: LaneStep, read: LaneStep, later: list[LaneStep]) -> ReadDependencies | None:
+def possible_dependency(
+    run: PageRun, write: LaneStep, read: LaneStep, later: list[LaneStep]
+) -> ReadDependencies | None:
     """`later` are the lane's steps between the two."""
     step = write.written
     if not (step.call and read.written.call) or write.read_only:
         return None
     names = names_saved(read.written).difference(*(names_saved(each.written) for each in later))
     paths = [plain_segments(found.path) or () for _, found in references_in(step.args) if found.name in names]
+    positions = positions_named(write.args, run.answer(read))
     if paths:
-        return ReadDependencies([_item_around(path) for path in paths])
+        return ReadDependencies(paths, positions=positions)
     only_reads = read.read_only or bool(names) or not read.wrote
     same_tool = [each for each in (*later, write) if each.written.call == read.written.call]
+    if not (read.accepted and only_reads) or same_tool:
+        return None
     known = {word for _, leaf in leaves([read.args, read.result]) for word in WORD.findall(str(leaf))}
-    adds_nothing = all(set(WORD.findall(str(leaf))) <= known for _, leaf in leaves(write.args))
-    return ReadDependencies([]) if read.accepted and only_reads and adds_nothing and not same_tool else None
+    repeats = all(set(WORD.findall(str(leaf))) <= known for _, leaf in leaves(write.args))
+    if not (repeats or positions):
+        return None
+    return ReadDependencies(_listed_once(write.args, read.result) if repeats else [], repeats, positions)
+
+
+def _listed_once(args: Json, answer: Json) -> list[Segments]:
+    """An argument that only one item of a list holds names that item, as a reference to it would."""
+    listed = [(path, leaf) for path, leaf in leaves(answer) if _item_around(path)]
+    found = [[path for path, leaf in listed if same_value(leaf, argument)] for _, argument in leaves(args)]
+    return [paths[0] for paths in found if len(set(map(_item_around, paths))) == 1]
 
 
 def _item_around(path: Segments) -> Segments:
@@ -94,7 +154,7 @@ def _item_around(path: Segments) -> Segments:
 
 
 def answer_given(run: PageRun, read: LaneStep) -> ToolAnswer:
-    return ToolAnswer(run.variance.mask(read.result, "result"), read.call and unwrap(read.call.result))
+    return ToolAnswer(run.answer(read), read.call and unwrap(read.call.result), read.result)
 
 
 async def ask_again(run: PageRun, read: LaneStep) -> ToolAnswer | None:
@@ -111,9 +171,8 @@ async def ask_again(run: PageRun, read: LaneStep) -> ToolAnswer | None:
         )
         if call.outcome in ("completed", "rejected", "failed"):
             real = run.answer_of(unwrap(inspector.real_result(call.step)))
-            return ToolAnswer(
-                run.variance.mask(real, "result"), unwrap(call.result) or call.error, not call.ok
-            )
+            shown = unwrap(call.result) or call.error
+            return ToolAnswer(run.variance.mask(real, "result"), shown, real, not call.ok)
     return None
 
 
@@ -129,18 +188,3 @@ def discrepancies(positions: set[WordPosition], believed: ToolAnswer, now: ToolA
         )
         for path in list(paths)[:_MOST_VALUES_SHOWN]
     ]
-
-
-def stale_commit(
-    run: PageRun, read: LaneStep, write: OperationId, writer: Json, values: list[Discrepancy]
-) -> Failure:
-    reader = read.written.operand
-    message = f"{writer} was accepted although {{overwrite}} had changed what {reader} answered."
-    return Failure(
-        kind="stale-commit",
-        name=f"{writer} after {reader}",
-        message=run.redactor.scrub(message),
-        values=values,
-        read=read.operation,
-        commit=write,
-    )
