@@ -50,12 +50,12 @@ def repeats(browsers, scenario_of):
 async def test_late_work_is_repeated_wherever_it_fell(record, repeats, write_page, tools):
     async def act(page):
         # So short a wait can end before the frame has loaded.
-        await page.check_arguments("inner")
+        assert await comes_true(lambda: page.read("ui..inside"), page.recording, 30)
         for name in tools.split():
             await page.call(name)
 
     own_noise = "console.log(Math.random()); setInterval(() => fetch(`/none/${Math.random()}`), 200);"
-    inner = write_page("", "tool('inner', () => 1)", "inner.html")
+    inner = write_page("<p id=inside>Inside</p>", name="inner.html")
     page = write_page(f"<iframe src={inner.name}></iframe>", SCRIPT + own_noise)
     assert await repeats(await record(page, act, state="model", settle=0.1)) is None
 
