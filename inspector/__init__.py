@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from inspector.model.calls import Call, StepReport
     from inspector.model.changes import Change
     from inspector.model.errors import InputError, InspectorError, SetupError, SiteError
+    from inspector.model.network import NetworkRule
     from inspector.model.settings import Settings
     from inspector.model.tools import Tool
     from inspector.model.values import MISSING
@@ -25,6 +26,7 @@ __all__ = [
     "Inspector",
     "InspectorError",
     "ManifestApp",
+    "NetworkRule",
     "Recording",
     "Settings",
     "SetupError",
@@ -43,6 +45,7 @@ _MODULES = {
     "model.calls": ["Call", "StepReport"],
     "model.changes": ["Change"],
     "model.errors": ["InputError", "InspectorError", "SetupError", "SiteError"],
+    "model.network": ["NetworkRule"],
     "model.settings": ["Settings"],
     "model.tools": ["Tool"],
     "model.values": ["MISSING"],

@@ -43,6 +43,7 @@ export const {
   NodeFilter,
   Number,
   Object,
+  PerformanceObserver,
   Promise,
   Proxy,
   Reflect,

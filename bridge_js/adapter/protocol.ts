@@ -67,6 +67,7 @@ export interface RequestReport {
   request_body?: Plain;
   response_body?: Plain;
   error?: string;
+  stubbed?: boolean;
 }
 
 /** A thread, with only the messages that are new or have changed. */
@@ -99,7 +100,7 @@ export type Report =
     }
   | { type: "registered"; tool: ToolReport }
   | { type: "unregistered"; name: string }
-  | { type: "sent" | "request"; id: number; request: RequestReport }
+  | { type: "sent" | "request"; id: number; request: RequestReport; listed: boolean }
   | { type: "app"; name: string; map?: DeclaredMap; redact: readonly string[] }
   | { type: "screen"; screen: string | null }
   | { type: "threads"; threads: ThreadReport[]; action?: string }

@@ -2,6 +2,8 @@
 
 import { type Context, here, hooks, isActor, report, resume } from "./causes";
 import { intercept, listen, messageOf, onConstruct, stringify } from "./natives";
+import { beaconEnded, gate } from "./network-gate";
+import { deliver } from "./outbox";
 import type { Plain, RequestReport } from "./protocol";
 import { emptyObject, parsedIfJson } from "./state-capture";
 import { follow } from "./tracing/follow";
@@ -25,13 +27,19 @@ export function followRequests(sent: typeof onSent): void {
   followFetch();
   followXmlHttp();
   intercept(Navigator.prototype, "sendBeacon", (send, args) => {
-    if (isActor(here().cause)) reportWhenDone(describe("POST", args[0], args[1]), laterText(args[1]));
+    if (isActor(here().cause) || gate.hasRules) {
+      const request = describe("POST", args[0], args[1]);
+      reportWhenDone(request, laterText(args[1]), gate.hasRules ? beaconEnded(request.url) : undefined);
+    }
     return send(...args);
   });
 }
 
-export function reportSocketMessage(url: string, data: unknown): void {
-  if (isActor(here().cause)) reportSent(describe(SOCKET_METHOD, url, data))({});
+export function reportSocketMessage(url: string, data: unknown, verdict?: Promise<boolean>): void {
+  if (!isActor(here().cause) && !verdict) return;
+  const ended = reportSent(describe(SOCKET_METHOD, url, data));
+  if (verdict) verdict.then((stubbed) => ended({ stubbed }));
+  else ended({});
 }
 
 /** Returns the way to report how the request ended. The step waits until then. */
@@ -39,15 +47,16 @@ function reportSent(request: RequestReport): (ending: Partial<RequestReport>) =>
   const { cause } = here();
   const id = ++lastId;
   const release = cause.hold({ what: `${request.method} ${request.url}` });
-  if (isActor(cause)) {
-    // What was drawn before the request, such as an optimistic row, must come before it in the log.
-    hooks.boundary(cause);
-    report({ type: "sent", id, request }, cause);
-  }
+  const [listed, { hasRules }] = [isActor(cause), gate];
+  // What was drawn before the request, such as an optimistic row, must come before it in the log.
+  if (listed) hooks.boundary(cause);
+  if (listed || hasRules) report({ type: "sent", id, request, listed }, cause);
+  // The inspector is about to be asked about this request, and has to know whose it is.
+  if (hasRules) deliver();
   return (ending) => {
     const failed = (ending.status ?? 0) >= 400 || (ending.error ?? ABORTED) !== ABORTED;
-    if (isActor(cause) || failed)
-      report({ type: "request", id, request: { ...request, ...ending } }, cause.successor ?? cause);
+    if (listed || hasRules || failed)
+      report({ type: "request", id, request: { ...request, ...ending }, listed }, cause.successor ?? cause);
     release();
   };
 }
@@ -110,7 +119,7 @@ function followFetch(): void {
 async function reportWhenDone(
   request: RequestReport,
   sent: Promise<string> | undefined,
-  pending?: Promise<Response>,
+  pending?: Promise<Response | undefined>,
   withBody = true,
 ): Promise<void> {
   const ended = reportSent(request);

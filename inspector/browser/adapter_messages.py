@@ -134,6 +134,8 @@ class RequestProgress(_Message):
     type: Literal["sent", "request"]
     id: _Index
     request: Request
+    # Off for the page's own request, which is told of only in case a network rule takes it.
+    listed: bool = True
 
 
 class App(_Message):

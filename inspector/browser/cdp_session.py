@@ -98,7 +98,7 @@ class CdpSession:
                     for tool in await document.ask("olderTools"):
                         self._listener.native_tool_added(document, Tool.model_validate(storable(tool)))
 
-    def on(self, event: str, handler: Callable[[cdp_records.Record], None]) -> None:
+    def on(self, event: str, handler: Callable[[cdp_records.Record], object]) -> None:
         # Playwright works out a handler's signature anew for each event, unless it finds one stated.
         signed: Any = partial(handler)
         signed.__signature__ = inspect.signature(handler)

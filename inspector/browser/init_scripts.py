@@ -10,6 +10,8 @@ from inspector.model.errors import InputError, SetupError
 from inspector.model.roots import PAGE_ROOTS
 from inspector.model.settings import Settings
 
+GATE = "globalThis[Symbol.for('webmcp-inspector.gate')]"
+
 
 @cache
 def _adapter_bundle() -> str:
@@ -20,8 +22,8 @@ def _adapter_bundle() -> str:
 
 
 @cache
-def _first_document() -> str:
-    return (resources.files(__package__) / "first_document.js").read_text(encoding="utf-8")
+def script_named(name: str) -> str:
+    return (resources.files(__package__) / f"{name}.js").read_text(encoding="utf-8")
 
 
 def state_script(expression: str) -> str:
@@ -47,9 +49,9 @@ class Scripts:
     def sources(self, *, late: bool) -> list[str]:
         config = json.dumps({**self._config, "late": late})
         start = f"() => (ADAPTER_CONFIG => {{{_adapter_bundle()}}})({config})"
-        adapter = f"({start})()" if late else f"({_first_document()})({start})"
+        adapter = f"({start})()" if late else f"({script_named('first_document')})({start})"
         # Named, so that its frames can be told from the page's in a stack.
-        return [*self._state, f"{adapter};\n//# sourceURL=webmcp-inspector"]
+        return [*self._state, f"{script_named('socket_gate')}\n{adapter};\n//# sourceURL=webmcp-inspector"]
 
 
 def _epoch_ms(clock: str | None) -> float | None:

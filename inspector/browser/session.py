@@ -1,6 +1,7 @@
 """The inspected tab, with its frames and the tabs that it opens."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +16,8 @@ from inspector.browser.document import Document, PageListener
 from inspector.browser.frame_names import FrameNames
 from inspector.browser.init_scripts import Scripts, state_script
 from inspector.browser.launcher import PATIENCE_SECONDS, Browser, summary
+from inspector.browser.network_gates import NetworkGates
+from inspector.browser.outgoing import Referee
 from inspector.model.errors import InputError, SetupError, SiteError
 from inspector.model.events import is_error_url
 from inspector.model.settings import Settings
@@ -31,7 +34,7 @@ class Response(NamedTuple):
 
 class Session:
     def __init__(
-        self, browser: Browser, settings: Settings, listener: PageListener, scripts: Scripts
+        self, browser: Browser, settings: Settings, listener: PageListener, scripts: Scripts, referee: Referee
     ) -> None:
         self.attaching = BackgroundTasks()
         self.tabs: list[CdpSession] = []
@@ -40,6 +43,10 @@ class Session:
         self._settings = settings
         self._listener = listener
         self._scripts = scripts
+        self._referee = referee
+        self._gates: NetworkGates | None = None
+        self._changing_gates = asyncio.Lock()
+        self._was_showing = False
         self._names = FrameNames()
         self._frame_channels: dict[playwright.Frame, CdpSession] = {}
         self._leftovers = AsyncExitStack()
@@ -63,19 +70,22 @@ class Session:
             raise SetupError("The page is gone. Reconnect to go on.")
         return self.tabs[0]
 
-    async def open(self, url: str) -> Response:
+    async def open(self, url: str, before_load: Callable[[], Awaitable[None]] | None = None) -> Response:
         self._home = url
         try:
             # Playwright sets no limit on these, and a tab that is stuck or shows a dialog never answers.
             async with asyncio.timeout(self._settings.timeout + PATIENCE_SECONDS):
-                was_showing = await self._take_tab(url)
+                self._was_showing = await self._take_tab(url)
+                await self._update_gates()
                 await self._check_state_expression()
         except (playwright.Error, SiteError) as error:
             reason = summary(error) if isinstance(error, playwright.Error) else error
             raise SetupError(f"The browser could not open a tab: {reason}") from error
         except TimeoutError:
             raise SetupError("The tab does not respond. Answer its dialog, or close it.") from None
-        return Response() if was_showing else await self.goto(url, self._settings.timeout)
+        if before_load is not None:
+            await before_load()
+        return Response() if self._was_showing else await self.goto(url, self._settings.timeout)
 
     async def goto(self, url: str | None, timeout: float) -> Response:
         """Loads the URL, or reloads if there is none. Returns once the new document has begun."""
@@ -116,15 +126,37 @@ class Session:
             except (playwright.Error, SiteError):
                 raise SetupError(_TAB_CLOSED) from None
 
+    async def apply_rules(self) -> None:
+        """Returns once the referee's rules hold in every tab, frame and worker."""
+        try:
+            async with asyncio.timeout(self._settings.timeout + PATIENCE_SECONDS):
+                await self._update_gates()
+        except (playwright.Error, SiteError, TimeoutError) as error:
+            reason = summary(error) if isinstance(error, playwright.Error) else str(error)
+            raise SetupError(
+                f"The network rules could not be set: {reason or 'the tab is stuck.'}"
+            ) from error
+
     async def save_login(self, path: Path) -> None:
         only = [document.url for document in self.documents] if self._browser.is_borrowed else None
         await saved_logins.save_login(self.main_tab.page.context, path, only, self._settings.timeout)
 
     async def close(self) -> None:
+        try:
+            await self._leave_context()
+        finally:
+            # Last of all, since a page sends its beacons as it closes.
+            if self._gates is not None:
+                await self._gates.close()
+
+    async def _leave_context(self) -> None:
         self._closing = True
         # Chromium can crash if a context is closed while a popup in it is being attached to.
         await self.attaching.finish(1)
         await self.attaching.cancel()
+        if self._gates is not None and not self._owns_context:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._open_gates(self._gates), PATIENCE_SECONDS)
         if self._browser.is_borrowed:
             for document in self.documents:
                 await document.tell("detach", timeout=1)
@@ -136,6 +168,40 @@ class Session:
         await asyncio.gather(*detaching, return_exceptions=True)
         with suppress(playwright.Error, TimeoutError):
             await asyncio.wait_for(self._leftovers.aclose(), PATIENCE_SECONDS)
+
+    async def _update_gates(self) -> None:
+        async with self._changing_gates:
+            if self._gates is None and self._referee.rules and self.tabs:
+                tab, shared = self.main_tab, self._browser.is_borrowed
+                gates = await NetworkGates.create(tab, self._referee, self.attaching, shared=shared)
+                try:
+                    await gates.start()
+                except BaseException:
+                    await gates.close()
+                    raise
+                self._gates = gates
+            if self._gates is not None:
+                for tab in list(self.tabs):
+                    await self._surround(tab, tab.page)
+                for frame, channel in list(self._frame_channels.items()):
+                    await self._surround(channel, frame)
+                await self._gates.update()
+
+    async def _surround(self, channel: CdpSession, target: playwright.Page | playwright.Frame) -> None:
+        try:
+            if self._gates is not None and channel.is_open:
+                await self._gates.surround(channel, target)
+        except (playwright.Error, SiteError):
+            # A frame or a popup may go at any moment.
+            if channel is self.tabs[0]:
+                raise
+
+    async def _open_gates(self, gates: NetworkGates) -> None:
+        """A page of ours that stayed in a lasting context would send what it was kept from sending."""
+        for tab in self.tabs[1 if self._was_showing else 0 :] if self._referee.rules else []:
+            with suppress(playwright.Error):
+                await tab.page.goto("about:blank", timeout=_DETACH_SECONDS * 1000)
+        await gates.release_documents()
 
     async def _take_tab(self, url: str) -> bool:
         """Returns whether it is somebody's tab, which shows the URL already."""
@@ -201,6 +267,7 @@ class Session:
         page.on("crash", lambda _: self._on_tab_lost(channel, crashed=True))
         page.on("close", lambda _: self._on_tab_lost(channel, crashed=False))
         await channel.open(self._scripts if running else None, name)
+        await self._surround(channel, page)
         if self._fence is not None:
             await self._fence.guard_redirects(channel)
         for frame in page.frames:
@@ -246,6 +313,7 @@ class Session:
             }
             channel = self._frame_channels[frame] = self._channel_for(session, frame.page)
             await channel.open(self._scripts, None)
+            await self._surround(channel, frame)
 
     def _on_dialog(self, dialog: playwright.Dialog) -> None:
         if not self._closing:

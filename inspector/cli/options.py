@@ -9,7 +9,7 @@ from inspector.model.errors import InputError
 from inspector.model.settings import Settings, settings_with
 
 TARGET_HELP = f"a URL, an HTML file, a folder, a manifest or demo:NAME (default: the one in {PROJECT_FILE})"
-_ADDED_TO_THE_PROJECTS = ("redact", "mute", "browser_args")
+_ADDED_TO_THE_PROJECTS = ("redact", "mute", "queries", "browser_args")
 
 
 def whole_number(least: int, most: int | None = None) -> Callable[[str], int]:
@@ -42,6 +42,13 @@ def add_target_options(parser: ArgumentParser, *, json: bool = False) -> None:
     add("--state-url", metavar="URL", help="a JSON URL that is the `server` root")
     add("--redact", metavar="PATH", action="append", help="hide the values at a path (repeatable)")
     add("--mute", metavar="PATH", action="append", help="leave a path's changes out of reports (repeatable)")
+    add(
+        "--query",
+        metavar="GLOB",
+        action="append",
+        dest="queries",
+        help="an address at which a POST only reads (repeatable)",
+    )
     add("--record", metavar="FILE", type=Path, default=None, help="write a .wmcp recording")
     add("--pictures", action="store_true", help="keep pictures in the recording; they cannot be redacted")
     add("--timeout", metavar="SECONDS", type=float, help="for each call or step (default: 10)")

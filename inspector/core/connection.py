@@ -1,8 +1,9 @@
 """What `Inspector` needs of an open target, be it a page or a manifest app."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 from inspector.browser.background_tasks import BackgroundTasks
 from inspector.core.calls.live_call import Ending
@@ -21,6 +22,8 @@ from inspector.recording.redaction import Redactor
 
 if TYPE_CHECKING:
     from inspector.manifest.format import Manifest
+
+Preparation: TypeAlias = Callable[[], Awaitable[None]]
 
 
 class UnredactedCall(Protocol):

@@ -1,6 +1,6 @@
 """Opens a target, calls its tools and acts as a person, recording all of it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -9,7 +9,7 @@ from inspector.browser import network
 from inspector.browser.launcher import Browser
 from inspector.core.agent_restrictions import is_confined
 from inspector.core.calls.live_call import Ending
-from inspector.core.connection import Connection
+from inspector.core.connection import Connection, Preparation
 from inspector.core.diagnostics.missing_tools import explain, why_missing
 from inspector.core.page import element_queries, gestures
 from inspector.core.page.connection import PageConnection
@@ -20,6 +20,7 @@ from inspector.model.diagnostics import Diagnostic
 from inspector.model.errors import InputError, SetupError
 from inspector.model.events import GestureKind
 from inspector.model.forms import Form
+from inspector.model.network import NetworkRule
 from inspector.model.parity import ParityRow, PickedElement
 from inspector.model.paths import PathPatterns, select
 from inspector.model.settings import BoundPath, Settings, settings_with
@@ -48,11 +49,13 @@ class Inspector:
         record: str | Path | None = None,
         shared_browser: Browser | None = None,
         patient: bool = True,
+        network: Sequence[NetworkRule] = (),
         **overrides: Any,
     ) -> None:
         """`overrides` are fields of `Settings`. Without `record`, the recording is kept in memory.
 
         Unless `patient`, a step waits only for requests and for timers of less than a second.
+        The rules in `network` hold from the first load.
         """
         self.settings = settings_with(settings or Settings(), overrides)
         self.target = anchored(str(target), Path.cwd())
@@ -62,6 +65,8 @@ class Inspector:
         )
         self._steps = self._connection.steps
         self._closed = False
+        if network:
+            self._page.network.change(network, adds=False)
 
     async def __aenter__(self) -> Self:
         try:
@@ -74,13 +79,17 @@ class Inspector:
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    async def open(self, *, legacy_alias: bool = True) -> None:
+    async def open(self, *, legacy_alias: bool = True, before_load: Preparation | None = None) -> None:
         """Loads the target and waits for it to settle. Called again, it starts from a clean page.
 
-        Without `legacy_alias`, the adapter does not supply `navigator.modelContext`.
+        Without `legacy_alias`, the adapter does not supply `navigator.modelContext`. `before_load` is
+        awaited once the page's context is there, and may send a `request`.
         """
         self._require_unclosed()
-        await self._connection.open(legacy_alias=legacy_alias)
+        if before_load is None:
+            await self._connection.open(legacy_alias=legacy_alias)
+        else:
+            await self._page.open(legacy_alias=legacy_alias, before_load=before_load)
         if is_confined() and not self.manifest:
             await self.stay_on_origin()
 
@@ -301,6 +310,22 @@ class Inspector:
         Only a redirect of a popup's very first request comes too early to be stopped.
         """
         await self._page.session.stay_on_origin(self.url)
+
+    @property
+    def network_rules(self) -> list[NetworkRule]:
+        """Returns the rules in force, each with the `times` that it has left."""
+        return [] if self.manifest else self._page.network.remaining
+
+    async def set_network(self, rules: Sequence[NetworkRule]) -> None:
+        """Replaces all rules at once. Later ones win, and they outlive loads and `open`."""
+        self._require_unclosed()
+        if rules or not self.manifest:
+            await self._page.change_network(rules, adds=False)
+
+    async def add_network_rule(self, rule: NetworkRule) -> None:
+        """The earlier rules stay, with as many of their `times` as they have left."""
+        self._require_unclosed()
+        await self._page.change_network([rule], adds=True)
 
     async def forms(self) -> list[Form]:
         """Returns the forms that have a tool name, in every frame."""

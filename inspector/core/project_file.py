@@ -28,6 +28,8 @@ def load_project(folder: Path) -> Settings:
         {k: v for k, v in file.value.items() if v is not None} if isinstance(file.value, dict) else file.value
     )
     settings = file.validate(Settings, {} if given is None else given)
+    if settings.reset or settings.reset_file:
+        settings.reset_file = path.absolute()
     if settings.target:
         settings.target = anchored(settings.target, folder)
     for name in ("profile", "storage_state", "browser"):

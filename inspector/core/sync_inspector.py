@@ -109,6 +109,8 @@ class SyncInspector:
     goto = _blocking(Inspector.goto)
     reload = _blocking(Inspector.reload)
     answer_dialog = _blocking(Inspector.answer_dialog)
+    set_network = _blocking(Inspector.set_network)
+    add_network_rule = _blocking(Inspector.add_network_rule)
     save_login = _blocking(Inspector.save_login)
     parity = _blocking(Inspector.parity)
     bind = _blocking(Inspector.bind)

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from inspector.model.calls import Caller, ConsoleLevel, Outcome, Request
 from inspector.model.changes import Change
 from inspector.model.diagnostics import Diagnostic
+from inspector.model.network import NetworkRule
 from inspector.model.parity import ParityRow
 from inspector.model.screen_map import DeclaredMap
 from inspector.model.tools import SourceLocation, Tool
@@ -119,6 +120,19 @@ class RequestMade(BaseModel):
     request: Request
 
 
+class NetworkChanged(BaseModel):
+    """The network rules were replaced. Those that hold from the start are in the step of the first load."""
+
+    kind: Literal["network"] = "network"
+    rules: list[NetworkRule]
+    # These join the rules that were in force.
+    adds: bool = False
+    from_start: bool = False
+
+    def __str__(self) -> str:
+        return f"network {'+ ' if self.adds else ''}{', '.join(map(str, self.rules)) or 'off'}"
+
+
 class ConsoleMessage(BaseModel):
     kind: Literal["console"] = "console"
     # An uncaught error's text ends with its stack.
@@ -207,6 +221,7 @@ Event: TypeAlias = Annotated[
     | WorkPending
     | RequestSent
     | RequestMade
+    | NetworkChanged
     | ConsoleMessage
     | DialogShown
     | Diagnosed

@@ -4,6 +4,8 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from inspector.model.calls import SOCKET_METHOD, Request
+from inspector.model.urls import matches_glob
 from inspector.model.values import Json
 
 
@@ -11,9 +13,9 @@ class NetworkRule(BaseModel):
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
     url: str = "**"
-    """A glob over the whole address, in which `**` also matches slashes."""
+    """A glob over the address, in which `**` also matches slashes. The query counts if it has a `?`."""
     method: Annotated[str, Field(pattern=r"^[A-Za-z]+$")] | None = None
-    """By default, any."""
+    """By default, any HTTP method. WS takes the messages sent on a WebSocket."""
     writes: bool = False
     """Match every write, by whatever means it is sent, and nothing else."""
     status: Annotated[int, Field(ge=200, le=599)] | None = None
@@ -28,6 +30,30 @@ class NetworkRule(BaseModel):
     """Cut the connection."""
     times: Annotated[int, Field(ge=1)] | None = None
     """How many requests the rule takes. By default, all."""
+
+    @property
+    def stubs(self) -> bool:
+        """Returns whether a request that it takes never reaches its server."""
+        return self.abort or self.status is not None or self.body is not None or self.echo
+
+    @property
+    def takes_messages(self) -> bool:
+        return self.method.upper() == SOCKET_METHOD if self.method else self.writes
+
+    def covers(self, request: Request) -> bool:
+        """Compares the method and the address. Whether it is a write is for the caller to judge."""
+        if request.method == SOCKET_METHOD:
+            fits = self.takes_messages
+        else:
+            fits = self.method is None or self.method.upper() == request.method
+        return fits and matches_glob(request.url, self.url)
+
+    def __str__(self) -> str:
+        which = ["writes" if self.writes else "", (self.method or "").upper(), self.url]
+        answer = (
+            "abort" if self.abort else str(self.status or 200) if self.stubs else f"{self.delay:g} s late"
+        )
+        return f"{' '.join(filter(None, which)).removesuffix(' **')} → {answer}"
 
     @model_validator(mode="after")
     def _does_one_thing(self) -> Self:

@@ -20,7 +20,18 @@ def _checked_path(path: str) -> str:
 
 StatePath = Annotated[str, AfterValidator(_checked_path)]
 # A recording keeps these, since a replay needs them. None of them names a local program.
-WATCH_SETTINGS = ("state", "state_tool", "state_url", "redact", "mute", "parity", "outcomes", "clock", "seed")
+WATCH_SETTINGS = (
+    "state",
+    "state_tool",
+    "state_url",
+    "redact",
+    "mute",
+    "parity",
+    "outcomes",
+    "clock",
+    "seed",
+    "queries",
+)
 
 
 class BoundPath(BaseModel):
@@ -69,6 +80,12 @@ class Settings(BaseModel):
     """CSS selectors, each with the path of the value that it should show."""
     outcomes: dict[str, OutcomeRule] = {}
     """By tool name, what counts as a refusal."""
+    queries: list[str] = []
+    """Globs over the addresses at which a POST only reads, so that a rule for writes lets it pass."""
+    reset: list[dict[str, Any]] = []
+    """A scenario's steps that put the server back, for everything that starts afresh."""
+    reset_file: Path | None = None
+    """The project file that `reset` was read from. Reading that file sets it."""
     timeout: float = Field(10, gt=0, le=86_400)
     """Seconds allowed for a call or a step."""
     settle: float = Field(2, ge=0, le=600)

@@ -1,6 +1,7 @@
 """URLs from a file or a page, which may be no URLs at all."""
 
 import re
+from functools import lru_cache
 from ipaddress import ip_address
 from urllib.parse import SplitResult, urljoin, urlsplit
 
@@ -40,3 +41,21 @@ def is_loopback(url: str) -> bool:
         return ip_address(host).is_loopback
     except ValueError:
         return host == "localhost" or host.endswith(".localhost")
+
+
+def matches_glob(url: str, glob: str) -> bool:
+    """`*` stops at a slash and `**` does not. A glob that starts with a slash leaves out the origin.
+
+    The query counts only if the glob has a `?`, or else `**/search` would take `/delete?then=/search`.
+    """
+    address = url.partition("#")[0]
+    return _compiled(glob).fullmatch(address if "?" in glob else address.partition("?")[0]) is not None
+
+
+@lru_cache(maxsize=256)
+def _compiled(glob: str) -> re.Pattern[str]:
+    parts = (
+        "[^/]*" if part == "*" else ".*" if part.startswith("*") else re.escape(part)
+        for part in re.split(r"(\*+)", glob)
+    )
+    return re.compile(("[^/]+//[^/]*" if glob.startswith("/") else "") + "".join(parts))

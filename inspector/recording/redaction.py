@@ -152,6 +152,9 @@ class Redactor:
                 hidden = self._hide_fields(event)
                 is_secret = event.text in self.known.short
                 hidden["text"] = REDACTED if is_secret else self.known.scrub_shown(hidden.get("text", ""))
+            case events.NetworkChanged():
+                rules = [r.model_copy(update=self._hide_fields(r, ["url", "body"])) for r in event.rules]
+                hidden = {"rules": rules}
             case events.ToolsChanged():
                 hidden = {
                     side: [*map(self._hide_tool, getattr(event, side))] for side in ("added", "removed")

@@ -81,6 +81,8 @@ def _describe(event: events.Event) -> str:
             return event.text.partition("\n")[0]
         case events.RequestMade():
             return str(event.request)
+        case events.NetworkChanged():
+            return str(event)
         case events.DialogShown():
             return f"{event.type}: {event.message}"
         case events.ThreadDeclared():

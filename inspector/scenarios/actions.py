@@ -2,20 +2,23 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import cast
 
 from inspector.analysis.tool_results import unwrap
+from inspector.core.agent_restrictions import is_confined
 from inspector.core.inspector import Inspector
 from inspector.model.calls import Call
 from inspector.model.errors import InputError, SiteError
 from inspector.model.events import GestureKind
+from inspector.model.network import NetworkRule
+from inspector.model.steps import StepFilter
 from inspector.model.text import parse_json_text, shorten, show_value
 from inspector.model.urls import resolved
 from inspector.model.values import MISSING, REDACTED, Json, Secret
 from inspector.scenarios.expectations import ExpectationChecker, FailedExpectation, StateBefore
-from inspector.scenarios.format import HttpRequest, Step
+from inspector.scenarios.format import HttpRequest, Network, Step
 from inspector.scenarios.matchers import compile_pattern
 from inspector.scenarios.references import Scope, as_text
 from inspector.scenarios.scenario import StepResult
@@ -24,8 +27,17 @@ _METHOD_AND_URL = re.compile(r"([A-Za-z]+) +(.+)")
 
 
 class Actions:
-    def __init__(self, inspector: Inspector, scope: Scope, checker: ExpectationChecker) -> None:
+    def __init__(
+        self,
+        inspector: Inspector,
+        scope: Scope,
+        checker: ExpectationChecker,
+        restart: Callable[[], Awaitable[None]],
+    ) -> None:
         self._inspector, self._scope, self._compare = inspector, scope, checker.compare
+        self._restart = restart
+        # Steps that an agent wrote cannot take away the rules that they were started under.
+        self._lasting_rules = inspector.network_rules if is_confined() else []
         # By its `save` name, each call's step in the recording and the state that it began in.
         self._calls: dict[str, tuple[int, StateBefore | None]] = {}
         # The steps of background calls whose outcome no step has looked at.
@@ -35,12 +47,20 @@ class Actions:
         self, step: Step, result: StepResult, before: StateBefore | None
     ) -> Iterable[FailedExpectation]:
         """Does the step's action, and returns how its answer fell short. Each wait gets `step.timeout`."""
+        first = self._inspector.recording.step_count + 1
         if step.kind.is_call:
             return await self._call(step, result, before)
         if step.kind.is_gesture:
             result.recorded = await self._gesture(step)
         elif step.http:
             return await self._http(step, step.http)
+        elif step.network is not None:
+            await self._network(step.network)
+        elif step.restart:
+            await self._restart()
+            result.recorded = self._inspector.recording.find_steps(StepFilter(kinds=["navigation"]), first)[
+                -1:
+            ]
         elif step.kind.acts:
             raise InputError(f"An `{step.action}` step cannot be run by itself.")
         return ()
@@ -62,8 +82,9 @@ class Actions:
         else:
             number, _ = self.saved_call(step.operand)
         result.recorded = [number]
-        if step.background and step.expected.outcome is None:
-            self.unattended.add(number)
+        if step.background and step.expected.outcome in (None, "any"):
+            if step.expected.outcome is None:
+                self.unattended.add(number)
             inspector.recording.commit()
             return ()
         self.unattended.discard(number)
@@ -88,7 +109,7 @@ class Actions:
             fits, wanted_text = call.outcome in ("failed", "rejected"), "failed or rejected"
         else:
             fits, wanted_text = (call.outcome == wanted if wanted else call.ok), wanted or "completed"
-        if not fits:
+        if not fits and wanted != "any":
             message = f"outcome: expected {wanted_text}, got {call.outcome}"
             if call.error or call.result:
                 message += f": {shorten(call.error, 1000) if call.error else show_value(shown)}"
@@ -113,6 +134,22 @@ class Actions:
             value = list(map(as_text, value)) if step.select and isinstance(value, list) else as_text(value)
         gesture, frame = cast(GestureKind, step.action), self._scope.resolve(step.frame)
         return await self._inspector.perform(gesture, operand, value, frame=frame, timeout=step.timeout)
+
+    async def _network(self, written: Network) -> None:
+        listed = (
+            [written] if isinstance(written, NetworkRule) else written if isinstance(written, list) else []
+        )
+        resolve, rules = self._scope.resolve, []
+        for rule in listed:
+            if rule.body is not None and is_confined():
+                raise InputError("Steps that an agent wrote cannot give a `body`, which may hold a script.")
+            rules.append(
+                rule.model_copy(update={"url": as_text(resolve(rule.url)), "body": resolve(rule.body)})
+            )
+        if isinstance(written, NetworkRule):
+            await self._inspector.add_network_rule(rules[0])
+        else:
+            await self._inspector.set_network([*self._lasting_rules, *rules])
 
     async def _http(self, step: Step, request: HttpRequest | str) -> Iterable[FailedExpectation]:
         inspector, scope, expect = self._inspector, self._scope, step.expected

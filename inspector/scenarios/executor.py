@@ -15,6 +15,7 @@ from inspector.scenarios.actions import Actions
 from inspector.scenarios.expectations import ExpectationChecker, FailedExpectation
 from inspector.scenarios.references import Scope
 from inspector.scenarios.scenario import PlacedStep, Scenario, StepResult
+from inspector.scenarios.step_expectations import StepChecker
 
 
 def _remark_on(call: Call | None, failure: FailedExpectation) -> str:
@@ -31,7 +32,9 @@ class Executor:
         self.inspector = inspector
         self.scope = Scope(inspector.recording.redactor.learn, environment)
         self.checker = ExpectationChecker(inspector, self.scope)
-        self.actions = Actions(inspector, self.scope, self.checker)
+        self.actions = Actions(inspector, self.scope, self.checker, self._restart)
+        self._step_checker = StepChecker(inspector, self.scope)
+        self._environment = environment
 
     def learn_secrets(self, scenario: Scenario) -> None:
         """Tells the redactor of the variables now, since the page may show one before a step uses it."""
@@ -90,7 +93,14 @@ class Executor:
             return None
         timeout = step.timeout or self.inspector.settings.timeout
         unmet = await self.checker.check(expect, timeout, before, min(result.recorded, default=None))
+        unmet = unmet or await self._step_checker.check(expect, result.recorded, timeout)
         if result.call and not result.call.settled:
             # The verdict may rest on what the call has done since.
             result.call = cast(Call, self.inspector.report(result.call.step))
         return unmet
+
+    async def _restart(self) -> None:
+        # A restart runs steps of its own, with an executor.
+        from inspector.scenarios.restart import restart
+
+        await restart(self.inspector, self._environment)

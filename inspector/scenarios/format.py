@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Annotated, Literal, NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, model_validator
 
+from inspector.model.network import NetworkRule
 from inspector.model.settings import BoundPath, OutcomeRule, StatePath
 from inspector.model.values import MISSING, Json
 
@@ -14,7 +15,21 @@ Text = Annotated[str, Field(min_length=1)]
 Name = Annotated[str, Field(pattern=r"^[A-Za-z_][\w-]*$")]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 ExpectedOutcome = Literal[
-    "completed", "rejected", "failed", "navigated", "waiting", "cancelled", "timeout", "crashed"
+    "completed", "rejected", "failed", "navigated", "waiting", "cancelled", "timeout", "crashed", "any"
+]
+
+
+def _shape_of(written: object) -> str:
+    return "one" if isinstance(written, dict | BaseModel) else "many" if isinstance(written, list) else "word"
+
+
+# Told apart by their shape, so that a mistake is explained in the terms of the form that was meant.
+Network = Annotated[
+    Annotated[NetworkRule, Tag("one")]
+    | Annotated[list[NetworkRule], Tag("many")]
+    # To some YAML readers, `off` is false.
+    | Annotated[Literal["off", False], Tag("word")],
+    Discriminator(_shape_of),
 ]
 
 
@@ -51,8 +66,16 @@ KINDS = {
     "goto": StepKind(is_gesture=True, navigates=True),
     "reload": StepKind(is_gesture=True, navigates=True),
     "http": StepKind(("save", "capture"), ("status", "result"), outside_page=True, trusted_only=True),
+    "network": StepKind(),
+    "restart": StepKind(),
     "include": StepKind(trusted_only=True),
 }
+_HINTS = {
+    "reload": "Write reload: true.",
+    "restart": "Write restart: true.",
+    "network": "Give a rule, a list of rules, or off.",
+}
+_OF_ANY_ACTION = ("changes", "unchanged", "requests", "page_errors")
 _ANYWHERE = ("expect", "timeout", "caption", "show")
 
 
@@ -79,9 +102,18 @@ class ExpectedChange(Strict):
     """A matcher for the value after it."""
 
 
+class NoFinding(Strict):
+    rule: Text
+    """The id of an audit rule."""
+    tool: Text | None = None
+    """By default, any tool."""
+    about: str | None = None
+    """The parameter, path or error that the finding concerns. By default, any."""
+
+
 class Expect(Strict):
     outcome: ExpectedOutcome | None = None
-    """How the call ends. By default, completed or navigated."""
+    """How the call ends. By default, completed or navigated. `any` accepts every ending, and a wait."""
     result: Json = MISSING
     """A matcher for what the tool returned, or for the body of an HTTP response."""
     error: Json = MISSING
@@ -98,6 +130,12 @@ class Expect(Strict):
     """Retried until the timeout."""
     parity: bool | None = None
     """True: the screen agrees with the state. False: it does not. Retried until the timeout."""
+    requests: list[Json] | dict[str, Json] | None = None
+    """Matchers, each for a request that the step must send. An empty list means that it sends none."""
+    page_errors: list[Json] | dict[str, Json] | None = None
+    """Matchers, each for an uncaught error of the step. An empty list means that it has none."""
+    no_finding: NoFinding | Text | None = None
+    """An audit rule that must find nothing in the run so far. Judged once."""
 
     @cached_property
     def given(self) -> set[str]:
@@ -149,6 +187,10 @@ class Step(Strict):
     """Reloads the page."""
     http: HttpRequest | Text | None = None
     """A request to send with the page's cookies. Text alone is a URL, or a method and a URL."""
+    network: Network | None = None
+    """A rule to add, a list of rules to replace them all, or `off`."""
+    restart: Literal[True] | None = None
+    """Runs the project's `reset`, and opens a clean page. Network rules stay."""
     include: Text | None = None
     """A file whose steps run here, relative to this one."""
     args: dict[str, Json] | Annotated[str, Field(pattern=r"^\$\{[^}]*\}$")] | None = None
@@ -215,7 +257,7 @@ class Step(Strict):
     def _action_has_a_value(cls, written: Json) -> Json:
         for key in written if isinstance(written, dict) else ():
             if key in KINDS and written[key] is None:
-                hint = "Write reload: true." if key == "reload" else "Put a selector with # in quotes."
+                hint = _HINTS.get(key, "Put a selector with # in quotes.")
                 raise ValueError(f"`{key}` has no value. {hint}")
         return written
 
@@ -255,11 +297,12 @@ class Step(Strict):
             return self
         if not self.expect.given:
             raise ValueError("This `expect` expects nothing.")
-        allowed = {"state", "tools", "parity", *(("outcome",) if self.background else self.kind.expects)}
+        allowed = {"state", "tools", "parity", "no_finding"}
+        allowed |= {"outcome"} if self.background else set(self.kind.expects)
         if self.kind.acts:
-            allowed |= {"changes", "unchanged"}
+            allowed |= {*_OF_ANY_ACTION, *(["outcome"] if self.expect.outcome == "any" else [])}
         for key in sorted(self.expect.given - allowed):
-            owner = {"status": "an `http` step", "changes": "an action", "unchanged": "an action"}
+            owner = {"status": "an `http` step"} | dict.fromkeys(_OF_ANY_ACTION, "an action")
             belongs = "its `await`" if self.background else owner.get(key, "a call")
             raise ValueError(f"`expect.{key}` belongs in the same step as {belongs}.")
         return self
@@ -284,6 +327,8 @@ class SiteSettings(Strict):
     """CSS selectors, each with the path of the value that it should show."""
     outcomes: dict[str, OutcomeRule] = {}
     """By tool name, what counts as a refusal."""
+    queries: list[Text] = []
+    """Globs over the addresses at which a POST only reads, so that a rule for writes lets it pass."""
     timeout: Seconds | None = None
     """Seconds allowed for each step."""
     settle: Annotated[float, Field(ge=0, le=600)] | None = None

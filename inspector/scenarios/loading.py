@@ -7,7 +7,9 @@ from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
 
+from inspector.audit.rules import require_rules
 from inspector.files.yaml_reader import YamlFile, parse_yaml, read_yaml
+from inspector.model.calls import PageError, Request
 from inspector.model.errors import InputError, did_you_mean
 from inspector.model.paths import Segments, compile_path, leaves, value_at
 from inspector.model.values import Json
@@ -21,7 +23,7 @@ MOST_STEPS = 20_000
 DEEPEST_INCLUDE = 16
 _PHASES: tuple[Phase, ...] = ("setup", "steps", "teardown")
 # Where a number or a boolean is meant as the text that was typed.
-_TEXT_KEYS = {*KINDS, "caption", "frame"} - {"reload"}
+_TEXT_KEYS = {*KINDS, "caption", "frame"} - {"reload", "restart", "network"}
 
 
 class RaceFile(InputError):
@@ -175,6 +177,20 @@ def check_expectation(file: YamlFile, at: Segments, expect: Expect) -> None:
         paths["changes", index] = change if isinstance(change, str) else change.path
         if not isinstance(change, str):
             matchers["changes", index] = {"before": change.before, "after": change.after}
+    for key, model in (("requests", Request), ("page_errors", PageError)):
+        matchers[key,] = listed = getattr(expect, key)
+        if isinstance(listed, dict) and not (listed and all(name.startswith("$") for name in listed)):
+            raise file.error((*at, key), f"`{key}` takes a list. Start each item with a dash.")
+        for index, item in enumerate(listed if isinstance(listed, list) else []):
+            for name in item.keys() - model.model_fields.keys() if isinstance(item, dict) else ():
+                if not name.startswith("$"):
+                    hint = did_you_mean(name, model.model_fields)
+                    raise file.error((*at, key, index, name), f"Unknown key {name!r}.{hint}")
+    if unwanted := expect.no_finding:
+        try:
+            require_rules([unwanted if isinstance(unwanted, str) else unwanted.rule])
+        except InputError as error:
+            raise file.error((*at, "no_finding"), str(error)) from None
     for place, path in paths.items():
         if "${" not in path:
             _check_path(file, (*at, *place), path)

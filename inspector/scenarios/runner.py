@@ -23,6 +23,7 @@ from inspector.scenarios.coverage import Visit, visit_of
 from inspector.scenarios.executor import Executor
 from inspector.scenarios.format import kind_of_step
 from inspector.scenarios.references import Scope
+from inspector.scenarios.restart import restart
 from inspector.scenarios.scenario import PlacedStep, Scenario, StepResult
 
 
@@ -214,7 +215,7 @@ async def run_scenario(
     try:
         run = ScenarioRun(scenario, inspector)
         try:
-            await inspector.open()
+            await restart(inspector)
         except InspectorError as error:
             result = run.summary(error)
         else:

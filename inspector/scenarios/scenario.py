@@ -14,7 +14,7 @@ from inspector.model.settings import Settings, settings_with
 from inspector.scenarios.format import Step
 
 Phase: TypeAlias = Literal["setup", "steps", "teardown"]
-_LISTS_THAT_ADD_UP = ("redact", "mute", "browser_args")
+_LISTS_THAT_ADD_UP = ("redact", "mute", "queries", "browser_args")
 _MAPS_THAT_ADD_UP = ("parity", "outcomes")
 
 

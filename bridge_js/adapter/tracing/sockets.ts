@@ -2,6 +2,7 @@
 
 import { type Context, here, isActor, PAGE, resume } from "../causes";
 import { defineHidden, intercept, listen, onConstruct } from "../natives";
+import { gate } from "../network-gate";
 import { reportSocketMessage } from "../requests";
 import { awaiting } from "./follow";
 import { Conversation, shapeOf } from "./replies";
@@ -18,10 +19,18 @@ const closers = new WeakMap<Stream, Context>();
 export function followSockets(): void {
   for (const name of ["WebSocket", "EventSource"]) onConstruct(name, watch);
   intercept(WebSocket.prototype, "send", (send, args, socket) => {
-    send(...args);
     const conversation = socket.readyState === socket.OPEN ? streams.get(socket) : undefined;
-    conversation?.ask(here(), shapeOf(args[0]), `a reply from ${socket.url}`);
-    if (conversation) reportSocketMessage(socket.url, args[0]);
+    gate.isWatched = conversation !== undefined;
+    try {
+      send(...args);
+    } finally {
+      gate.isWatched = false;
+    }
+    if (!conversation) return;
+    const { verdict } = gate;
+    const forget = conversation.ask(here(), shapeOf(args[0]), `a reply from ${socket.url}`);
+    verdict?.then((isStopped) => isStopped && forget());
+    reportSocketMessage(socket.url, args[0], verdict);
   });
   for (const { prototype } of [WebSocket, EventSource]) {
     intercept<Stream>(prototype, "close", (close, args, stream) => {
@@ -61,7 +70,8 @@ function watch(stream: Stream, args: unknown[]): void {
   const opener = here();
   let connecting: (() => void) | undefined = awaiting({
     what: `the connection to ${stream.url}`,
-    slow: true,
+    // Under rules, a greeting that came after the load would be stopped as a write.
+    slow: !gate.hasRules,
   });
   streams.set(stream, conversation);
   eventNames.set(stream, new Set(["open", "error"]));

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Sequence
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 
@@ -14,9 +14,10 @@ from inspector.browser.session import Response, Session
 from inspector.core.calls.interrupts import RESPONSIVE_SECONDS
 from inspector.core.calls.live_call import LiveCall
 from inspector.core.calls.tool_registry import LiveTool
-from inspector.core.connection import Connection
+from inspector.core.connection import Connection, Preparation
 from inspector.core.diagnostics.missing_tools import why_missing
 from inspector.core.diagnostics.server_outage import Outage
+from inspector.core.page.network_rules import NetworkRules
 from inspector.core.page.post_step_checks import PostStepChecks
 from inspector.core.watch.observer import Observer
 from inspector.core.watch.server_state import ServerState
@@ -32,6 +33,7 @@ from inspector.model.errors import (
     UnknownTool,
     Unreachable,
 )
+from inspector.model.network import NetworkRule
 from inspector.model.settings import Settings
 from inspector.model.urls import URL_IN_MESSAGE, is_loopback
 from inspector.model.values import Json
@@ -57,6 +59,9 @@ class PageConnection(Connection):
         self.steps, self.mirror = self.observer.steps, self.observer.mirror
         self.server_state = ServerState(settings, self.observer)
         self._shared_browser, self._patient = browser, patient
+        self.network = NetworkRules(settings, self.observer.stubbed)
+        self.steps.on_action = self.network.loads.somebody_acts
+        self._has_loaded = False
         self._browser: Browser | None = None
         self._session: Session | None = None
         self._served, self._opened = AsyncExitStack(), AsyncExitStack()
@@ -146,7 +151,7 @@ class PageConnection(Connection):
         if self.server_state.wanted:
             await self.server_state.update(self.session, None)
 
-    async def open(self, *, legacy_alias: bool = True) -> None:
+    async def open(self, *, legacy_alias: bool = True, before_load: Preparation | None = None) -> None:
         """Opens a clean page, also after the last one was lost. The same recording goes on."""
         self.url = self.url or self._served.enter_context(serve(self.target))
         if self.settings.accept_self_signed and not is_loopback(self.url):
@@ -157,7 +162,9 @@ class PageConnection(Connection):
         if was_live:
             self.steps.record(events.Disconnected(reason=_REOPENED, cause="reopened"), None)
         try:
-            await self._open_session(Scripts(self.settings, legacy_alias=legacy_alias, patient=self._patient))
+            await self._open_session(
+                Scripts(self.settings, legacy_alias=legacy_alias, patient=self._patient), before_load
+            )
         except InspectorError as error:
             await self._close_session(str(error))
             # The browser's error page may have come meanwhile, and counted as a page.
@@ -167,6 +174,19 @@ class PageConnection(Connection):
                 self.steps.commit()
             raise
         self.steps.commit()
+
+    async def change_network(self, rules: Sequence[NetworkRule], *, adds: bool) -> None:
+        if not self.network.rules:
+            if not rules:
+                return
+            # A load that began with no rule is over, as far as these are concerned.
+            self.network.loads.end()
+        self.network.change(rules, adds=adds)
+        if self._session is not None and not self.observer.lost:
+            await self._session.apply_rules()
+        if self._has_loaded:
+            self.steps.record(events.NetworkChanged(rules=list(rules), adds=adds), None)
+            self.steps.commit()
 
     async def reconnect(self) -> None:
         self.recorder.require_room()
@@ -185,6 +205,11 @@ class PageConnection(Connection):
         timeout = timeout or self.settings.timeout
         self.recorder.require_room()
         session, steps = self.session, self.steps
+        if url in (None, self.url):
+            self.network.loads.end()
+        else:
+            # An address can carry a write for the next page to send.
+            self.network.loads.somebody_acts()
         await self._free_the_page()
         step = steps.open(events.Gesture(gesture="reload" if url is None else "goto", value=url))
         self.observer.requested_load, began = step, time.perf_counter()
@@ -257,15 +282,17 @@ class PageConnection(Connection):
             return unknown
         return UnknownTool(f"{unknown} {why_missing(self.recorder, wanted, self.waited_for_tools)}".strip())
 
-    async def _open_session(self, scripts: Scripts) -> None:
+    async def _open_session(self, scripts: Scripts, before_load: Preparation | None) -> None:
         browser = self._shared_browser or await self._opened.enter_async_context(Browser(self.settings))
         await browser.revive()
         self.observer.forget_documents()
         self.recorder.describe(browser=browser.version)
         self.observer.diagnoser.native_wanted = browser.settings.native
-        self._browser, self._session = browser, Session(browser, self.settings, self.observer, scripts)
+        self.network.loads.opening(is_clean=not (browser.is_borrowed or browser.settings.profile))
+        self._browser = browser
+        self._session = Session(browser, self.settings, self.observer, scripts, self.network)
         self._opened.push_async_callback(self._session.close)
-        await self._load(self._session.open(self.url), self.url, self.settings.timeout)
+        await self._load(self._session.open(self.url, before_load), self.url, self.settings.timeout)
         self.observer.diagnoser.settings_ignored(browser.settings_without_effect(self.settings))
 
     def _stop_watching(self) -> None:
@@ -275,6 +302,7 @@ class PageConnection(Connection):
                 self.tasks.start(self._session.close())
 
     async def _close_session(self, reason: str) -> None:
+        self.network.loads.end()
         self.observer.stop(reason)
         await self.tasks.cancel()
         await self._post_step.tasks.cancel()
@@ -334,6 +362,11 @@ class PageConnection(Connection):
         if not document.name:
             self.waited_for_tools = None
             self._outage.page_arrived(document, self.url)
+            step = self.steps.step_of(document, document.load_cause)
+            self.network.loads.document_arrived(step)
+            if self.network.rules and not self._has_loaded:
+                self.steps.record(events.NetworkChanged(rules=self.network.rules, from_start=True), step)
+            self._has_loaded = True
         if self.settings.parity and not document.name:
             self.tasks.start(self.send_bindings(document))
 
@@ -350,5 +383,6 @@ class PageConnection(Connection):
         return self._post_step.after_call(self._session, call)
 
     def _after_step(self, number: int) -> None:
+        self.network.loads.step_closed(number)
         if self._session is not None:
             self._post_step.after_step(self._session, number)

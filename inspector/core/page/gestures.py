@@ -43,6 +43,8 @@ def _require_allowed(page: PageConnection) -> None:
 
 
 async def _settle_after(page: PageConnection, action: Awaitable[None], timeout: float) -> None:
+    # The adapter's report of a gesture can come after the gesture's first request.
+    page.network.loads.somebody_acts()
     try:
         await page.observer.dialogs.unless_blocked(action)
     except SiteError:

@@ -19,6 +19,7 @@ from inspector.core.watch.parity_monitor import ParityMonitor
 from inspector.core.watch.resource_loads import ResourceLoads
 from inspector.core.watch.state_mirror import StateMirror
 from inspector.core.watch.step_attribution import OpenStep, StepAttribution
+from inspector.core.watch.stubbed_requests import StubbedRequests
 from inspector.model import events
 from inspector.model.calls import Request
 from inspector.model.changes import Change
@@ -52,7 +53,8 @@ class Observer:
         self._tasks = tasks
         self._threads = Threads()
         self._console = Console(self.steps)
-        self._loads = ResourceLoads(self.steps, tasks)
+        self.stubbed = StubbedRequests(self.steps, lambda: self._frames.values(), lambda: bool(self.lost))
+        self._loads = ResourceLoads(self.steps, tasks, self.stubbed)
         self._last_transition: int | None = None
         self._frames: dict[str, Document] = {}
         # For each document that is still loading, the roots that it has reported.
@@ -216,10 +218,8 @@ class Observer:
                 self.diagnoser.tool_added(document, message.tool, step)
             case messages.Unregistered():
                 self._record_tools(self.registry.remove(document, message.name), step)
-            case messages.RequestProgress(type="sent") if step is not None:
-                self.steps.record(events.RequestSent(id=message.id, request=message.request), step)
-            case messages.RequestProgress(type="request") if step is not None or message.request.failed:
-                self.steps.record(events.RequestMade(id=message.id, request=message.request), step)
+            case messages.RequestProgress():
+                self._request(document, message, step)
             case messages.App():
                 self._app(document, message, step)
             case messages.Screen() if not document.name:
@@ -255,6 +255,20 @@ class Observer:
                 )
         if step is None or step.closed.is_set():
             self.parity.check_soon(self._recorder.step_count if transition.late else number)
+
+    def _request(self, document: Document, message: messages.RequestProgress, step: OpenStep | None) -> None:
+        is_listed = message.listed and step is not None
+        sender = step or self.stubbed.step_behind(document)
+        if message.type == "sent":
+            self.stubbed.sent(document, message.id, message.request, sender)
+            if is_listed:
+                self.steps.record(events.RequestSent(id=message.id, request=message.request), step)
+        elif (request := self.stubbed.ended(document, message.id, message.request)) and (
+            is_listed or request.failed or request.stubbed
+        ):
+            self.steps.record(
+                events.RequestMade(id=message.id, request=request), sender if request.stubbed else step
+            )
 
     def _gesture(self, document: Document, message: messages.Gesture) -> None:
         if message.form is not None and (call := self.calls.filling(document, message.form)):

@@ -7,6 +7,7 @@ from inspector.browser.adapter_messages import Settled
 from inspector.browser.background_tasks import BackgroundTasks
 from inspector.browser.document import Document
 from inspector.core.watch.step_attribution import OpenStep, StepAttribution
+from inspector.core.watch.stubbed_requests import StubbedRequests
 from inspector.model.calls import Request
 from inspector.model.events import RequestMade, RequestSent
 
@@ -22,8 +23,8 @@ class _Load:
 
 
 class ResourceLoads:
-    def __init__(self, steps: StepAttribution, tasks: BackgroundTasks) -> None:
-        self._steps, self._tasks = steps, tasks
+    def __init__(self, steps: StepAttribution, tasks: BackgroundTasks, stubbed: StubbedRequests) -> None:
+        self._steps, self._tasks, self._stubbed = steps, tasks, stubbed
         self._loading: dict[str, _Load] = {}
         # The adapter's requests count upwards.
         self._ids = count(-1, -1)
@@ -31,6 +32,7 @@ class ResourceLoads:
     def began(self, document: Document, key: str, request: Request) -> None:
         step = self._steps.likeliest()
         load = self._loading[key] = _Load(next(self._ids), document, request, step)
+        self._stubbed.sent(document, load.id, request, step)
         if request.method == "GET":
             for each in self._steps.open_steps.values():
                 each.script_documents.add(document)
@@ -41,8 +43,9 @@ class ResourceLoads:
         if (load := self._loading.pop(key, None)) is None:
             return
         request = load.request.model_copy(update={"status": status, "error": error})
-        if request.failed or (request.method != "GET" and load.step):
-            self._steps.record(RequestMade(id=load.id, request=request), load.step)
+        left = self._stubbed.ended(load.document, load.id, request)
+        if left and (left.failed or left.stubbed or (left.method != "GET" and load.step)):
+            self._steps.record(RequestMade(id=load.id, request=left), load.step)
         if load.is_awaited:
             self._tasks.start(load.document.ask("scriptLoaded", request.url))
 

@@ -1,6 +1,7 @@
 """Decides which step each thing that the page reports belongs to, and writes it there."""
 
 import asyncio
+import time
 from collections import OrderedDict
 from collections.abc import Callable
 from itertools import chain
@@ -12,6 +13,7 @@ from inspector.recording.recorder import Recorder
 _COMMIT_SECONDS = 0.016
 _SHARED_KINDS = ("transition", "tools", "console")
 _MOST_REMEMBERED_CAUSES = 5000
+_AFTERMATH_SECONDS = 1
 
 Cause = tuple[Document, int]
 
@@ -42,7 +44,10 @@ class StepAttribution:
         self.recorder = recorder
         # The most recently active comes last.
         self.open_steps: dict[int, OpenStep] = {}
+        self.on_action: Callable[[], None] = lambda: None
         self._on_step_closed = on_step_closed
+        self._last_action: OpenStep | None = None
+        self._aftermath_ends = 0.0
         self._by_cause: OrderedDict[Cause, OpenStep] = OrderedDict()
         self._unfinished: set[OpenStep] = set()
         self._page_step: tuple[str, int] | None = None
@@ -53,6 +58,10 @@ class StepAttribution:
         step = OpenStep(self.write(event, None), on_quiet)
         self.open_steps[step.number] = step
         self._page_step = None
+        if event.kind in ("call", "gesture"):
+            self._last_action = step
+            if getattr(event, "gesture", None) not in ("goto", "reload"):
+                self.on_action()
         return step
 
     def link(self, step: OpenStep, document: Document, cause: int) -> None:
@@ -75,6 +84,10 @@ class StepAttribution:
             if not step.dormant and (besides is None or besides not in traced_in):
                 return step
         return None
+
+    def just_acted(self) -> OpenStep | None:
+        """Returns the call or gesture that ended a moment ago, which a worker may still be acting on."""
+        return self._last_action if time.monotonic() < self._aftermath_ends else None
 
     def record(self, event: Event, step: OpenStep | None) -> int:
         """With no step, it is the page's own doing, and shares a step with its like until the next commit."""
@@ -138,6 +151,8 @@ class StepAttribution:
         if self.open_steps.pop(step.number, None):
             if step.pending:
                 self.write(WorkPending(pending=[*chain.from_iterable(step.pending.values())]), step.number)
+            if step is self._last_action:
+                self._aftermath_ends = time.monotonic() + _AFTERMATH_SECONDS
             self._on_step_closed(step.number)
             step.quiet.set()
             step.closed.set()

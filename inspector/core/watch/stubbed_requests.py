@@ -1,0 +1,102 @@
+"""Records each request that a network rule took: once, and in the step that sent it."""
+
+import asyncio
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import count
+
+from inspector.browser.document import Document
+from inspector.browser.outgoing import BINARY, Stub
+from inspector.core.watch.step_attribution import OpenStep, StepAttribution
+from inspector.model.calls import SOCKET_METHOD, Request
+from inspector.model.events import RequestMade
+from inspector.model.values import Json
+
+CUT = "cut by a network rule"
+# A document that waits for this very request does not answer.
+_DELIVERY_SECONDS = 0.25
+_MOST_OPEN = 1000
+_LONGEST_BODY = 64 * 1024
+# The adapter's requests count upwards, and those of `ResourceLoads` downwards from -1.
+_FIRST_ID = -1_000_000_000
+
+
+@dataclass
+class Sent:
+    id: int
+    request: Request
+    step: OpenStep | None
+    is_claimed: bool = False
+    is_recorded: bool = False
+
+
+class StubbedRequests:
+    def __init__(
+        self, steps: StepAttribution, documents: Callable[[], Iterable[Document]], is_lost: Callable[[], bool]
+    ) -> None:
+        self._steps, self._documents, self._is_lost = steps, documents, is_lost
+        self._open: dict[tuple[Document, int], Sent] = {}
+        self._ids = count(_FIRST_ID, -1)
+
+    def sent(self, document: Document, id: int, request: Request, step: OpenStep | None) -> None:
+        if request.method != SOCKET_METHOD:
+            self._open[document, id] = Sent(id, request, step)
+            if len(self._open) > _MOST_OPEN:
+                del self._open[next(iter(self._open))]
+
+    def ended(self, document: Document, id: int, request: Request) -> Request | None:
+        """Returns what is left to record of a request that its document has seen end."""
+        sent = self._open.pop((document, id), None)
+        if sent is None or not sent.is_claimed:
+            return request
+        was_recorded, sent.is_recorded = sent.is_recorded, True
+        return None if was_recorded else request.model_copy(update={"stubbed": True})
+
+    def step_behind(self, document: Document) -> OpenStep | None:
+        """Returns the step in another frame that may have asked this document to send something."""
+        earlier = self._steps.just_acted() if document.name else None
+        return self._steps.likeliest(besides=document) or (
+            earlier if earlier and earlier.home is not document else None
+        )
+
+    async def claim(self, request: Request) -> Sent:
+        """Finds the page's own report of a request. Of a worker's or a link's ping there is none."""
+        step = self._steps.likeliest() or self._steps.just_acted()
+        if (sent := self._find(request)) is None and request.method != SOCKET_METHOD and not self._is_lost():
+            await asyncio.gather(*(d.tell("deliver", timeout=_DELIVERY_SECONDS) for d in self._documents()))
+            sent = self._find(request)
+        sent = sent or Sent(next(self._ids), request.model_copy(update={"request_body": None}), step)
+        if sent.request.request_body in (None, BINARY):
+            sent.request = sent.request.model_copy(update={"request_body": _cut(request.request_body)})
+        sent.is_claimed = True
+        return sent
+
+    def answer(self, sent: Sent, stub: Stub) -> None:
+        if sent.is_recorded or self._is_lost():
+            return
+        sent.is_recorded = True
+        ending: dict[str, Json] = {"stubbed": True}
+        if sent.request.method != SOCKET_METHOD:
+            error = None if stub.status else CUT
+            ending |= {"status": stub.status, "response_body": _cut(stub.body), "error": error}
+        self._steps.record(RequestMade(id=sent.id, request=sent.request.model_copy(update=ending)), sent.step)
+
+    def _find(self, request: Request) -> Sent | None:
+        alike = [
+            (document, sent)
+            for (document, _), sent in self._open.items()
+            if not sent.is_claimed
+            and (sent.request.method, sent.request.url.partition("#")[0]) == (request.method, request.url)
+        ]
+        # One that was let through earlier may still be open, or may have been left behind by its document.
+        alike.sort(
+            key=lambda each: (
+                each[1].request.request_body == request.request_body,
+                not each[0].closed.is_set(),
+            )
+        )
+        return alike[-1][1] if alike else None
+
+
+def _cut(body: Json) -> Json:
+    return f"[cut: longer than {_LONGEST_BODY} characters]" if len(str(body)) > _LONGEST_BODY else body
