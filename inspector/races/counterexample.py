@@ -77,36 +77,38 @@ async def play_counterexample(
     race: Race, settings: Settings, *, browser: Browser | None = None, budget: Budget | None = None
 ) -> Played:
     """Raises Stopped if the page does not allow a verdict."""
-    assert race.finding is not None
-    budget, knowledge = budget or Budget(), Knowledge()
+    budget = budget or Budget()
     async with page_opener(race, settings, browser, budget) as opener:
         page = await opener.open()
         budget.activity = "Replaying the counterexample"
-        calibration, signature = Calibration(race, page, knowledge), (race.finding.kind, race.finding.name)
-        await calibration.prepare()
+        return await play_on(page, race, Knowledge(), budget)
 
-        async def play() -> Played:
-            player = PageSearchSpace(race, [page], knowledge, budget).players()[0]
-            return await follow(player, race.schedule, signature)
 
-        try:
-            played = await play()
-        except Diverged as diverged:
-            # As in the search, what did not repeat may be a new random value.
-            await calibration.repeat(diverged.schedule)
-            played = await play()
-        for lane, at in knowledge.obstacles.keys() - knowledge.ran:
-            placed = race.lanes[lane][at]
-            if played.failure is None and any(
-                m.operation == (lane, at) and m.outcome == "unavailable" for m in played.moves
-            ):
-                reason = knowledge.obstacles[lane, at].rstrip(".")
-                raise Stopped(
-                    "step-never-ran", f"{placed.step.label} cannot be played in any order: {reason}."
-                )
-        moves, failure = with_roles(played)
-        redactor = page.inspector.recording.redactor
-        return Played(tuple(redactor.scrub(list(moves))), redactor.scrub(failure))
+async def play_on(page: ReusablePage, race: Race, knowledge: Knowledge, budget: Budget) -> Played:
+    assert race.finding is not None
+    calibration, signature = Calibration(race, page, knowledge), (race.finding.kind, race.finding.name)
+    await calibration.prepare()
+
+    async def play() -> Played:
+        player = PageSearchSpace(race, [page], knowledge, budget).players()[0]
+        return await follow(player, race.schedule, signature)
+
+    try:
+        played = await play()
+    except Diverged as diverged:
+        # As in the search, what did not repeat may be a new random value.
+        await calibration.repeat(diverged.schedule)
+        played = await play()
+    for lane, at in knowledge.obstacles.keys() - knowledge.ran:
+        placed = race.lanes[lane][at]
+        if played.failure is None and any(
+            m.operation == (lane, at) and m.outcome == "unavailable" for m in played.moves
+        ):
+            reason = knowledge.obstacles[lane, at].rstrip(".")
+            raise Stopped("step-never-ran", f"{placed.step.label} cannot be played in any order: {reason}.")
+    moves, failure = with_roles(played)
+    redactor = page.inspector.recording.redactor
+    return Played(tuple(redactor.scrub(list(moves))), redactor.scrub(failure))
 
 
 async def perform(

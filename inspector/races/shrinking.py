@@ -62,7 +62,7 @@ async def examine(space: SearchSpace, failure: Failure, schedule: Schedule) -> R
                 if smaller := await _attempt(space, candidate, best.moves, failure):
                     kept, best, shrunk = candidate, smaller, True
                     break
-    return _finding(best, failure, len(schedule))
+    return finding_of(best, failure, len(schedule))
 
 
 def _smaller(kept: list[OperationId], moves: Sequence[Move]) -> Iterator[list[OperationId]]:
@@ -92,7 +92,7 @@ async def _attempt(
     return None
 
 
-def _finding(played: Played, first_seen: Failure, original_steps: int) -> RaceFinding:
+def finding_of(played: Played, first_seen: Failure, original_steps: int) -> RaceFinding:
     steps, failure = with_roles(Played(played.moves, played.failure or first_seen))
     assert failure is not None
     commit = next((move.label for move in steps if move.operation == failure.commit), "the write")

@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 from inspector.races.live.page_run import LaneStep
 from inspector.races.live.read_dependencies import ReadDependencies
+from inspector.races.live.run_variance import RunVariance
 from inspector.races.live.serializability import SerialEndings
 from inspector.scenarios.format import Step
 
@@ -16,7 +17,8 @@ def run_of(quoted, paid, *, cut=False):
     write = LaneStep(WRITE, Step(call="buy"), 1, outcome="completed", changed=True, overlapped=cut)
     return SimpleNamespace(
         steps={READ: read, WRITE: write},
-        steady_state={"app": {"price": 900, "paid": paid}},
+        variance=RunVariance(),
+        state={"app": {"price": 900, "paid": paid}},
         answer=lambda step: step.result,
         redactor=NO_SECRETS,
     )

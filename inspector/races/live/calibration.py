@@ -27,6 +27,8 @@ class Knowledge:
     dependencies: Dependencies = field(default_factory=dict)
     # Each step as it went when no other lane disturbed it.
     usual: dict[OperationId, LaneStep] = field(default_factory=dict)
+    # For each lane, a run in which it went first and the others followed, whole.
+    whole_runs: list[PageRun] = field(default_factory=list)
     # Reads that can be made again in the middle of a run without altering it.
     harmless: set[OperationId] = field(default_factory=set)
     # Writes whose effect shows only in what a read answers.
@@ -54,9 +56,11 @@ class Calibration:
         self._race, self._page, self._knowledge = race, page, knowledge
         self._variance = knowledge.variance
 
-    async def prepare(self) -> None:
-        orders = rotations(list(self._race.lanes))
-        samples = [await self.repeat((), order) for order in orders]
+    async def prepare(self, *, repeats: bool = True) -> None:
+        """Without `repeats` it learns no noise, so what is then found is only a lead."""
+        orders, play = rotations(list(self._race.lanes)), self.repeat if repeats else self._sample
+        samples = [await play((), order) for order in orders]
+        self._knowledge.whole_runs = [run for run, _ in samples]
         for first, lane in enumerate(self._race.lanes):
             # By preference in the order that starts with it, unless it needs another lane to have gone.
             successes = [sum(d.accepted for d in _steps_of(run, lane)) for run, _ in samples]

@@ -124,8 +124,8 @@ class PageRun:
 
     def read_state(self) -> None:
         self.state: dict[str, Json] = unmuted(without_style(self.inspector.read("$")), self.muted)
-        self.steady_state: dict[str, Json] = self.variance.mask(self.state)
-        self.state_key = fingerprint([self.steady_state, sorted(tool.name for tool in self.inspector.tools)])
+        tools = sorted(tool.name for tool in self.inspector.tools)
+        self.state_key = fingerprint([self.variance.mask(self.state), tools])
 
     def answer_of(self, result: Json) -> Json:
         """`mute: [result.took]` leaves a part of every result out."""

@@ -75,12 +75,25 @@ class PageSearchSpace:
     async def right_endings(self, page: ReusablePage) -> SerialEndings:
         async with self._finding_endings:
             if not self._endings_known:
-                lengths = [len(steps) for steps in self.race.lanes.values()]
-                orders = math.factorial(sum(lengths)) // math.prod(map(math.factorial, lengths))
-                serial = replace(self, whole_steps=True, merge=self.merge and orders > _MOST_ORDERS_UNJOINED)
-                await fill(StateGraph(merge=serial.merge), [PagePlayer(serial, page)], self.budget)
-                self.endings, self._endings_known = serial.endings, True
+                self.endings, self._endings_known = await self._find_endings(page), True
         return self.endings
+
+    async def _find_endings(self, page: ReusablePage) -> SerialEndings:
+        lengths = [len(steps) for steps in self.race.lanes.values()]
+        orders = math.factorial(sum(lengths)) // math.prod(map(math.factorial, lengths))
+        serial = replace(self, whole_steps=True, merge=self.merge and orders > _MOST_ORDERS_UNJOINED)
+        played = [
+            run
+            for run in self.knowledge.whole_runs
+            if run.steps.keys() == set(self.operations) and not any(s.overlapped for s in run.steps.values())
+        ]
+        if len(played) < orders:
+            await fill(StateGraph(merge=serial.merge), [PagePlayer(serial, page)], self.budget)
+        for run in played:
+            serial.endings.add(run)
+            for step in run.steps.values():
+                serial.endings.add_answer(run, step)
+        return serial.endings
 
 
 def narrowed(race: Race, operations: Sequence[OperationId]) -> Race | None:

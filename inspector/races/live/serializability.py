@@ -106,11 +106,11 @@ def _tokens(value: Json) -> set[str]:
 
 
 def _ending(run: PageRun) -> bytes:
-    return contents(data_of(run.steady_state))
+    return contents(data_of(run.variance.mask(run.state)))
 
 
 def _shown_ending(run: PageRun) -> Json:
-    return run.redactor.redact_state(data_of(run.steady_state))
+    return run.redactor.redact_state(data_of(run.variance.mask(run.state)))
 
 
 def _lost_update(run: PageRun, cut: LaneStep, right: list[Json]) -> Failure:
