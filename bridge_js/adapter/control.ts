@@ -18,6 +18,7 @@ import { claims, registered } from "./tools/registration";
 import { stay } from "./tracing/navigation";
 import { awaitScripts, scriptLoaded } from "./tracing/scripts";
 import { isSecret } from "./ui/controls";
+import { markedValues, pressable } from "./ui/pressable";
 
 // A tool that heeds its signal needs a few tasks to close its dialog and answer.
 const STOPPING_MS = 100;
@@ -40,6 +41,8 @@ export const control = {
   highlight,
   olderTools,
   forms: describeForms,
+  pressable,
+  markedValues,
 
   /** Sends what has queued up. False if this adapter was put here by an earlier inspector. */
   resume(session: string): boolean {

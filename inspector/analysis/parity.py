@@ -112,3 +112,10 @@ def _readings(digits: str) -> Iterator[tuple[float, int]]:
         grouped = re.fullmatch(rf"\d+|[1-9]\d{{0,2}}(\{grouping}\d{{2,3}})*\{grouping}\d{{3}}", whole)
         if grouped and (not fraction or fraction.isdecimal()):
             yield float(f"{whole.replace(grouping, '')}.{fraction or 0}"), len(fraction)
+
+
+def numbers_in(text: str) -> Iterator[float]:
+    """Yields the likeliest reading of each number that a text shows."""
+    for found in _NUMBER.finditer(text):
+        for number, _ in islice(_readings(re.sub(r"[\s'’]", "", found[0])), 1):
+            yield -number if _MINUS.search(text[: found.start()]) else number

@@ -1,13 +1,15 @@
 """Applies every rule to a recording, in one pass. One that grows is read on from where it was left."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from inspector.audit.behaviour.calls import Behaviour
+from inspector.audit.behaviour.judge import folded
 from inspector.audit.findings import Finding, Report, check_settings
 from inspector.audit.static.offered_tools import tokens_of
 from inspector.audit.static.registrations import Registrations
 from inspector.model.forms import Form
+from inspector.model.roots import roots_of
 from inspector.model.settings import AuditSettings
 from inspector.model.text import counted
 from inspector.recording.reader import Recording
@@ -17,9 +19,10 @@ _BATCH = 2000
 
 
 class Auditor:
-    def __init__(self, recording: Recording) -> None:
+    def __init__(self, recording: Recording, source: int = 0) -> None:
+        """`source` tells this recording from others whose observations are judged with it."""
         self._page = Snapshot()
-        self.behaviour = Behaviour(recording, self._page)
+        self.behaviour = Behaviour(recording, source)
         self.registrations = Registrations()
         # What only a live page can tell.
         self.forms: Sequence[Form] = ()
@@ -47,10 +50,11 @@ class Auditor:
     def legacy_tools(self) -> list[str]:
         return [tool.name for tool in self.registrations.tools.values() if tool.surface == "navigator"]
 
-    def report(self, settings: AuditSettings) -> Report:
+    def report(self, settings: AuditSettings, behaviour: Iterable[Finding] | None = None) -> Report:
+        """`behaviour` stands in for this recording's own behaviour findings."""
         check_settings(settings)
         self.catch_up()
-        tools = list(self.registrations.tools.values())
+        tools = self.registrations.met()
         report = Report(
             target=self._recording.info.target,
             url=self.registrations.first_url,
@@ -61,9 +65,12 @@ class Auditor:
             calls=self.behaviour.call_count,
             notes=list(self._blind_spots()),
         )
-        static = self.registrations.findings(self._page, self.forms)
-        report.add([*static, *self._legacy(), *self.behaviour.findings()], settings)
+        behaviour = self.behaviour.all_findings() if behaviour is None else behaviour
+        report.add([*self.static_findings(), *folded(behaviour)], settings)
         return report
+
+    def static_findings(self) -> list[Finding]:
+        return [*self.registrations.findings(self._page, self.forms), *self._legacy()]
 
     def _legacy(self) -> Iterator[Finding]:
         names, surviving = self.legacy_tools, self.tools_without_alias
@@ -94,10 +101,10 @@ class Auditor:
     def _blind_spots(self) -> Iterator[str]:
         if not self.behaviour.call_count:
             yield "No tool was called, so only definitions were checked. A probe makes the calls."
-        elif not self.behaviour.watched_a_store:
+        elif not any(root in self._page.state for root in roots_of("store", "server")):
             yield (
-                "No store was found on the page, so the rules about state saw only storage, requests and the "
-                "screen. Name the state with --state, --state-url or --state-tool."
+                "No store was found on the page, so the rules saw the screen, storage, requests and read tools' "
+                "answers. --state, --state-url or --state-tool would show them more."
             )
 
 
@@ -107,4 +114,9 @@ def audit_recording(recording: Recording, settings: AuditSettings | None = None)
 
 def findings_in(recording: Recording) -> list[Finding]:
     """Returns every case of every rule, before those with one cause are folded into one finding."""
-    return audit_recording(recording).findings
+    auditor = Auditor(recording)
+    auditor.catch_up()
+    # Advice on a call is left out, so that a repair need only undo the harm.
+    return auditor.static_findings() + [
+        each for each in auditor.behaviour.all_findings() if each.tier != "advice" or each.severity != "info"
+    ]

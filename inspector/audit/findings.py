@@ -1,13 +1,14 @@
 """A finding, and the report that holds them."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
-from inspector.audit.rules import RULES, SEVERITIES, Severity, require_rules
+from inspector.audit.rules import RULES, SEVERITIES, Severity, Tier, require_rules
 from inspector.model.changes import Change
 from inspector.model.diagnostics import Diagnostic
 from inspector.model.paths import leaves
@@ -18,15 +19,31 @@ from inspector.model.values import Json, is_number
 
 _MOST_EVIDENCE = 8
 _LONGEST_LINE = 400
+_FRAME = re.compile(r"^\s+at .*?(https?://\S+):(\d{1,9}):(\d{1,9})\)?$", re.MULTILINE)
+
+
+class Side(BaseModel):
+    """One of the things that a finding sets side by side."""
+
+    label: str
+    lines: list[str]
+
+    @model_validator(mode="after")
+    def _keep_to_lines(self) -> Self:
+        self.label, self.lines = _one_line(self.label), list(map(_one_line, self.lines))
+        return self
 
 
 class Finding(BaseModel):
     rule: str
     severity: Severity
+    # The most that `check` makes of it. A bug has yet to recur before it is reported as one.
+    tier: Tier = "advice"
     # None when it concerns the whole page.
     tool: str | None
     message: str
     evidence: list[str] = []
+    compared: list[Side] = []
     repair: str
     source: SourceLocation | None = None
     # For a behaviour finding: the step of the recording that shows it best, and that call's arguments.
@@ -37,6 +54,8 @@ class Finding(BaseModel):
     about: str = ""
     # What a scenario expects of that step, so that it fails until the fault is repaired.
     expect: dict[str, Json] = Field({}, exclude=True)
+    # The steps that the verdict rests on, each with the number of its recording. The guilty one is first.
+    cites: list[tuple[int, int]] = Field([], exclude=True)
 
     @classmethod
     def of(
@@ -48,6 +67,7 @@ class Finding(BaseModel):
         fields = {
             "rule": rule,
             "severity": RULES[rule].severity,
+            "tier": RULES[rule].tier,
             "tool": tool.name if isinstance(tool, Tool) else tool,
             "message": _one_line(message),
             "evidence": [_one_line(line) for line in lines],
@@ -59,6 +79,13 @@ class Finding(BaseModel):
 
 def _one_line(text: str) -> str:
     return printable(shorten(text, _LONGEST_LINE).replace("\n", " "))
+
+
+def place_in(stack: str | None) -> SourceLocation | None:
+    """Returns the first frame of a stack that is the site's own code."""
+    frames = [found for found in _FRAME.finditer(stack or "")]
+    own = next((found for found in frames if "node_modules" not in found[1]), None)
+    return own and SourceLocation(url=own[1], line=int(own[2]), column=int(own[3]))
 
 
 def size_of(args: Json) -> tuple[int, float]:

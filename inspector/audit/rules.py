@@ -9,6 +9,9 @@ from inspector.model.errors import InputError, did_you_mean
 
 Severity: TypeAlias = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
+# A bug contradicts the site's own words or visibly breaks it. A suspect could be meant. Advice is lint.
+Tier: TypeAlias = Literal["bug", "suspect", "advice"]
+TIERS: tuple[Tier, ...] = ("bug", "suspect", "advice")
 
 LONGEST_NAME = 30
 LONGEST_DESCRIPTION = 500
@@ -30,6 +33,22 @@ class Rule(NamedTuple):
     repair: str
     # The near misses.
     spares: str = ""
+
+    @property
+    def tier(self) -> Tier:
+        """Returns the most that `check` makes of one of its findings."""
+        if self.id in _LINT or self.severity == "info":
+            return "advice"
+        if self in _BEHAVIOUR:
+            return "bug" if self.severity == "error" else "suspect"
+        if self.id in _PROVABLE:
+            return "bug"
+        return "suspect" if self.severity == "error" or self.id in _WORTH_A_LOOK else "advice"
+
+
+_LINT = ("tool-throws", "result-too-large", "result-too-slow")
+_PROVABLE = ("registration-rejected", "invalid-schema", "secret-in-definition")
+_WORTH_A_LOOK = ("no-tools", "misleading-hint", "polyfill-only")
 
 
 # fmt: off
@@ -126,22 +145,72 @@ _PAGE = [
          "Tools that come and go with the screen."),
 ]
 _BEHAVIOUR = [
-    Rule("false-read-only", "error",
-         "A tool with readOnlyHint changed the application's state or storage, or sent a writing request. A warning if it may only have kept what it fetched.",
-         "Remove readOnlyHint, or the write. Agents call read-only tools without asking.",
-         "Changes to the screen, the URL, React's hooks, caches, timestamps and values that move by themselves; POSTs that are queries or analytics."),
+    Rule("page-breaks", "error",
+         "After a valid call or a gesture the page is blank, or is one that the server does not have.",
+         "Handle this input where the page is drawn, or refuse it before the state changes.",
+         "A page that is still loading; a call whose request was stopped."),
+    Rule("page-error", "error",
+         "An uncaught error follows a valid call or a gesture. During the load it is a warning, unless the page is left with no tool.",
+         "Repair the line that throws.",
+         "What the page also throws when it is left alone; a library that could not be loaded from another origin."),
+    Rule("garbage-on-screen", "error",
+         "After a valid call or a gesture the screen shows undefined, NaN, Invalid Date or [object Object].",
+         "Give the missing value a default, or make it required and refuse a call without it.",
+         "Text that was given as input; prose or code that speaks of these words; a refusal."),
+    Rule("garbage-in-result", "error",
+         "A successful answer holds one of those words. In the URL or in storage, a warning.",
+         "Build the answer from values that exist.",
+         "A refusal; a tool that returns nothing."),
+    Rule("wrong-item", "error",
+         "Given the id of a row that a read tool offered, a tool acts on another row, or answers with another.",
+         "Look the item up by its id, not by its position.",
+         "A call that touches the named row as well."),
     Rule("false-success", "error",
-         "A tool that is named for a change reported success, but changed nothing, or the server refused its every write. A warning if the tool never had an effect, but only its description or a verb such as send promises one, or only the screen shows its data.",
-         "Make the change, or return an error that says why not.",
-         "What was already so; a result that says so; a page that shows its data nowhere; work that was still pending."),
+         "A tool answers as it does when it has worked, but it was given a made-up value, or its request failed, or a repeat did not count, or it never changes anything.",
+         "Check that the work was done, and else return an error that says why not.",
+         "An answer that differs from a success, in any language; what was already so; free text; work that was still pending."),
     Rule("changed-despite-error", "error",
-         "A call threw or refused, and left the state changed. An agent that tries again does the work twice.",
+         "A call threw or refused, and left a change that a success makes. An agent that tries again does the work twice.",
          "Check before writing, or undo the write, or report which part was done.",
-         "Error messages, logs and status flags; a result that lists what was done; a form that was filled in."),
+         "Messages and logs; a result that counts what was done; a form that was filled in."),
+    Rule("false-read-only", "error",
+         "A tool with readOnlyHint changed the application's data, or sent a write. A warning if that may be only how the page looks, or a search by POST.",
+         "Remove readOnlyHint, or the write. Agents call read-only tools without asking. List addresses that only read under `queries`.",
+         "Changes to the screen, the URL and React's hooks; timestamps; a cache of the answer; what every tool changes."),
+    Rule("not-idempotent", "error",
+         "A tool has idempotentHint, and the same call again adds or counts again.",
+         "Make a repeat do nothing, or remove the hint. Agents retry such tools freely.",
+         "Timestamps, and a lone revision number."),
+    Rule("not-saved", "error",
+         "Storage follows a value on screen or in the state, except after this call, so a reload undoes it.",
+         "Save by the same path as the other changes.",
+         "A page that keeps nothing, or saves only when told to."),
     Rule("stale-ui", "error",
-         "The state moved and a bound element did not. With no binding, a warning when the screen stood still and shows the old value under the same name.",
+         "The state moved and the screen did not: a bound element, a text that otherwise follows a value, or what a reload then draws. A warning where they agreed only once.",
          "Render from the state, by the same path that a click takes.",
-         "A screen that catches up by itself; state that is not on screen."),
+         "A screen that catches up by itself; state that is not on screen; a text that another value explains."),
+    Rule("stale-answer", "error",
+         "A read tool's answer agreed with the screen, and stays behind when the screen moves. A warning if it was never seen to catch up.",
+         "Read the current state when the tool runs. In React, a tool that was registered once still sees the first render's values.",
+         "A filter that only hides rows."),
+    Rule("schema-refuses-own-value", "error",
+         "A schema refuses its own default or example, or a value that a read tool offers for that parameter. For a list of choices, a warning.",
+         "Correct the pattern or the limits, so that they take every value that the site offers.",
+         "A format such as YYYY-MM-DD."),
+    Rule("accepts-unoffered", "warning",
+         "A tool accepts an id, a date or a time that the read tool which offers them never did.",
+         "Check the value against what is on offer, and refuse it otherwise.",
+         "Free text; a list that records what was done."),
+    Rule("ignored-argument", "warning",
+         "Two values of a parameter do the very same, which is what one of them should do.",
+         "Pass the argument on, or take it out of the schema."),
+    Rule("tool-never-works", "warning",
+         "A read-only tool fails in the same words on every input that the site offered.",
+         "Call it yourself, and repair what the error names."),
+    Rule("race", "error",
+         "A person's step beside an agent's gives a state or an answer that no order of whole steps gives. Only `check` and `races` look for it.",
+         "Read and write in one go, or check before the write that what was read still holds.",
+         "A refusal."),
     Rule("secret-in-result", "error",
          "A result holds a credential, or a value from a secret path. For a session id or a cookie, which may be harmless, a warning.",
          "Return only the fields that the agent needs.",
@@ -158,9 +227,9 @@ _BEHAVIOUR = [
          "Correct the result or the schema.",
          "Refusals, and redacted values."),
     Rule("schema-not-enforced", "error",
-         "A tool took input that breaks its schema, and changed something. A warning if it changed nothing, or tripped over the input.",
+         "A tool took input that breaks its schema, and changed the data or broke the screen. If it did no harm, or only tripped over the input, a warning or a suggestion.",
          "Validate in the tool, and refuse with a message. The browser does not check input against the schema.",
-         "A refusal, or a deliberate throw."),
+         "A refusal, in any words, or a deliberate throw."),
     Rule("tool-crashes", "error",
          "Valid input ran into a programming error, or crashed the tab.",
          "Handle this input, or rule it out in the schema and refuse it."),
@@ -192,6 +261,12 @@ _CONTRACT = [
 
 GROUPS = {"Definitions": _DEFINITIONS, "The page": _PAGE, "Behaviour": _BEHAVIOUR, "Contracts": _CONTRACT}
 RULES = {rule.id: rule for group in GROUPS.values() for rule in group}
+# The behaviour rules in the order of the harm that they do.
+HARM = {name: rank for rank, name in enumerate((
+    "secret-in-result", "page-breaks", "wrong-item", "tool-crashes", "page-error", "tool-hangs", "false-success",
+    "changed-despite-error", "not-saved", "race", "false-read-only", "not-idempotent", "garbage-on-screen",
+    "stale-ui", "stale-answer", "schema-not-enforced", "garbage-in-result", "accepts-unoffered", "ignored-argument",
+))}  # fmt: skip
 
 
 def require_rules(ids: Iterable[str]) -> None:

@@ -16,6 +16,7 @@ from inspector.core.page.connection import PageConnection
 from inspector.core.page.live_screenshots import LiveView
 from inspector.core.wait_until import comes_true
 from inspector.model.calls import Call, StepReport
+from inspector.model.controls import Control
 from inspector.model.diagnostics import Diagnostic
 from inspector.model.errors import InputError, SetupError
 from inspector.model.events import GestureKind
@@ -304,12 +305,12 @@ class Inspector:
     async def answer_dialog(self, *, accept: bool, text: str | None = None) -> None:
         await self._page.session.answer_dialog(accept=accept, text=text)
 
-    async def stay_on_origin(self) -> None:
-        """Until the next `open`, neither the page nor a popup of it navigates to another origin.
+    async def stay_on_origin(self, url: str | None = None) -> None:
+        """Until the next `open`, neither the page nor a popup of it leaves the origin of `url` or the target.
 
         Only a redirect of a popup's very first request comes too early to be stopped.
         """
-        await self._page.session.stay_on_origin(self.url)
+        await self._page.session.stay_on_origin(url or self.url)
 
     @property
     def network_rules(self) -> list[NetworkRule]:
@@ -330,6 +331,14 @@ class Inspector:
     async def forms(self) -> list[Form]:
         """Returns the forms that have a tool name, in every frame."""
         return [] if self.manifest else await element_queries.forms(self._page)
+
+    async def controls(self) -> list[Control]:
+        """Returns some of what a person could press in the page itself."""
+        return await element_queries.controls(self._page)
+
+    async def marked_values(self) -> list[tuple[str, str]]:
+        """Returns names and values from the page's data attributes, options and links."""
+        return await element_queries.marked_values(self._page)
 
     async def save_login(self, path: str | Path) -> None:
         """Saves cookies and storage for the `storage_state` setting. The file is a credential."""

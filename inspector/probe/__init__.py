@@ -1,1 +1,1 @@
-"""Makes the calls that the behaviour rules judge."""
+"""Drives a page through the experiments whose outcome the audit's rules judge."""

@@ -1,261 +1,209 @@
-"""Decides what to call next.
-
-First it finds, for each tool, a place and an input with which it works. Then it tries the limits of that
-input, and input past them. What is left of the budget goes to the ways between screens.
-"""
+"""Decides what to do next: first get every tool to work, then run the experiments, the likeliest first."""
 
 import asyncio
-from collections import defaultdict
+import heapq
+from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass
-from typing import NamedTuple
+from functools import partial
+from itertools import count
 
 from inspector.analysis.screen_map import app_map
-from inspector.audit.auditor import Auditor
-from inspector.audit.findings import ProbeCoverage, size_of
-from inspector.audit.words import intent_of
-from inspector.core.inspector import Inspector
-from inspector.model.calls import Call
-from inspector.model.schemas import flatten
-from inspector.model.text import shorten
+from inspector.audit.behaviour.evidence import Evidence
+from inspector.audit.behaviour.judge import judge
+from inspector.audit.findings import Finding, ProbeCoverage
+from inspector.model.controls import Control
 from inspector.model.tools import Tool
-from inspector.model.urls import origin_of
-from inspector.probe.confirm_and_shrink import FollowUp
-from inspector.probe.inputs import Arguments
-from inspector.probe.page import BudgetSpent, Place, ProbedPage, ProbedScreen, key_of
+from inspector.probe.discovery import Discovery, Place, Worked
+from inspector.probe.experiments import Experiments, Job, Priority
+from inspector.probe.page import BudgetSpent, ProbedPage, Site, wait_for_all_tools
 
-_FIRST_TRIES = 6
-_LATER_TRIES = 3
-_LONGEST_WAIT_FOR_A_TOOL = 10
-# A call has to last this long for a cancellation to reach it midway.
-_CANCELLABLE_MS = 200
-
-
-@dataclass(frozen=True)
-class ProbeOptions:
-    allow_writes: bool = False
-    # The most calls to make, those that lead back to a place included.
-    budget: int = 1000
-    # Told the number of calls so far, and the tool that is next.
-    progress: Callable[[int, str], None] = lambda calls, tool: None
-
-
-class _Working(NamedTuple):
-    place: Place
-    tool: Tool
-    args: Arguments
-    call: Call
+_MOST_CONTROLS = 24
+_MOST_SCREENS_PRESSED = 8
 
 
 class Explorer:
-    def __init__(self, inspector: Inspector, options: ProbeOptions) -> None:
-        self.page = ProbedPage(inspector, options.budget)
-        self._inspector = inspector
-        self._options = options
-        self._auditor = Auditor(inspector.recording)
-        self._places: list[Place] = []
-        self._screens: dict[ProbedScreen, Place] = {}
-        self._working: dict[str, _Working] = {}
-        # For tools that have not worked yet, the latest attempt.
-        self._failing: dict[str, _Working] = {}
-        # Why each input was refused the last time.
-        self._reasons: dict[tuple[str, str], str | None] = {}
-        # Tools that have led to another screen.
-        self._movers: dict[str, Arguments] = {}
-        self._tested: set[str] = set()
-        self._abandoned: set[str] = set()
-        self._seconds_waited: dict[str, float] = defaultdict(float)
-        self._follow_up = FollowUp(self.page, self._auditor)
+    def __init__(self, first: ProbedPage, on_job_done: Callable[[], None] = lambda: None) -> None:
+        self.site: Site = first.site
+        self.pages = [first]
+        self.discovery = Discovery(
+            self.site, first.inspector.settings.seed or 0, self._on_place, self._on_worked
+        )
+        # Jobs of this priority and later ones are left undone.
+        self.cutoff = Priority.LAST + 1
+        self.runs_experiments = True
+        self.done = 0
+        self._on_job_done = on_job_done
+        self._queue: list[tuple[int, int, int, Job]] = []
+        self._serial = count()
+        self._running = 0
+        self._stirred = asyncio.Event()
+        self._experimented: set[str] = set()
+        self._is_spent = False
 
-    async def run(self) -> ProbeCoverage:
-        await self._inspector.stay_on_origin()
-        await self.page.look()
-        self._note_place(always=True)
-        with suppress(BudgetSpent):
-            while await self._discover() or await self._test_next() or await self._travel():
-                pass
-            return self._coverage(complete=True)
-        return self._coverage(complete=False)
+    @property
+    def waiting(self) -> int:
+        return len(self._queue) + self._running
 
-    def _refusal_to_call(self, tool: Tool) -> str | None:
-        if tool.name in self._inspector.settings.audit.never_call:
-            return "the project file says never to call it"
-        if origin_of(tool.frame) != origin_of(self._inspector.url) and not tool.frame.startswith("about:"):
-            return "it belongs to another origin"
-        if not (tool.read_only or self._options.allow_writes):
-            return "it is not read-only, and writes were not allowed"
-        return None
+    @property
+    def complete(self) -> bool:
+        return not self.waiting and not self._is_spent
 
-    def _note_place(self, *, always: bool) -> None:
-        screen, route = self.page.screen, self.page.route
-        if (
-            route is not None
-            and (always or screen not in self._screens)
-            and all(p.route != route for p in self._places)
-        ):
-            self._places.append(Place(screen, route))
-            self._screens.setdefault(screen, self._places[-1])
+    @property
+    def next_priority(self) -> int:
+        return self._queue[0][0] if self._queue else Priority.LAST + 1
 
-    def _untried(self, place: Place) -> list[str]:
-        """Reading comes first, for the values that it turns up, and removing comes last."""
-        known = {key_of(tool): tool for tool in self._auditor.registrations.tools.values()} | self.page.tools
-        tools = [known[key] for key in place.screen.tools - place.tried - self._abandoned if key in known]
-        # A tool that works is tried again only if it is read-only, and there may be something new to read.
-        is_news = self._screens[place.screen] is place or bool(intent_of(place.route[-1].tool))
-        tools = [tool for tool in tools if not self._refusal_to_call(tool)]
-        tools = [tool for tool in tools if key_of(tool) not in self._working or (tool.read_only and is_news)]
-        tools.sort(
-            key=lambda t: (
-                not t.read_only,
-                intent_of(t.name) == "remove",
-                bool(flatten(t.input_schema, t.input_schema)["required"]),
-                t.id,
+    async def begin(self, patience: float | None = None) -> None:
+        page = self.pages[0]
+        await wait_for_all_tools(page.inspector, patience)
+        self.site.first_tools = Counter(tool.name for tool in page.inspector.tools)
+        self.site.forms |= {(form.frame_name, form.tool): form for form in await page.inspector.forms()}
+        await page.begin()
+        await self.discovery.note_place(page, always=True)
+
+    def add(self, priority: Priority, job: Job, turn: int = 0) -> None:
+        """Jobs of one priority are done by their `turn`, so that each tool gets its first before any its second."""
+        heapq.heappush(self._queue, (priority, turn, next(self._serial), job))
+        self._stirred.set()
+
+    async def work(self, page: ProbedPage) -> None:
+        """Does jobs on one page, until none is left that another page's job could add."""
+        while not self._is_spent:
+            if self.next_priority >= self.cutoff:
+                if not self._running and not self._add_leftovers():
+                    break
+                if self.next_priority >= self.cutoff:
+                    self._stirred.clear()
+                    await self._stirred.wait()
+                continue
+            job = heapq.heappop(self._queue)[-1]
+            self._running += 1
+            try:
+                await job(page)
+            except BudgetSpent:
+                self._is_spent = True
+            except asyncio.CancelledError:
+                self._is_spent = True
+                raise
+            finally:
+                self._running -= 1
+                self._stirred.set()
+            self.done += 1
+            self._on_job_done()
+        self._stirred.set()
+
+    def findings(self) -> list[Finding]:
+        """Judges what all the pages have seen, together."""
+        evidence = Evidence(seen for page in self.pages for seen in page.observations)
+        return [
+            *(each for page in self.pages for each in page.auditor.behaviour.bound_findings()),
+            *judge(evidence),
+        ]
+
+    def _on_place(self, place: Place) -> None:
+        self.add(
+            Priority.NEW_SCREEN if place.is_new_screen else Priority.LATER_STATE,
+            partial(self._read, place),
+            place.depth,
+        )
+        screens = sum(each.is_new_screen for each in self.discovery.places)
+        if self.site.policy.presses and place.is_new_screen and screens <= _MOST_SCREENS_PRESSED:
+            self.add(
+                Priority.CONTROLS if place.tools else Priority.LATER_STATE,
+                partial(self._list_controls, place),
+                place.depth,
             )
-        )
-        return [key_of(tool) for tool in tools]
 
-    async def _discover(self) -> bool:
-        """Tries the tools that have yet to work, and the read-only ones again, at one place."""
-        pending = [place for place in self._places if self._untried(place)]
-        if not pending:
-            return False
-        place = next((each for each in pending if each.route == self.page.route), pending[0])
-        for key in self._untried(place):
-            place.tried.add(key)
-            if not await self.page.return_to(place, exactly=True):
-                place.tried.update(place.screen.tools)
-                break
-            if (tool := self.page.tools.get(key)) is None:
-                continue
-            if key in self._working:
-                await self._try(place, tool, self._working[key].args)
-            elif await self._find_working_input(place, tool) and self.page.route != place.route:
-                break
-        return True
+    async def _read(self, place: Place, page: ProbedPage) -> None:
+        """Calls the tools that need nothing in turn, since the others may need their answers."""
+        discovery = self.discovery
+        for key in discovery.untried(place):
+            tool = place.tools[key]
+            if tool.read_only or (not discovery.inputs_at(place, key).required and not place.depth):
+                await discovery.find_input(page, place, key)
+        is_click = any(each.move.action == "click" for each in place.route[-4:]) and not place.is_new_screen
+        for turn, key in enumerate(discovery.untried(place)):
+            is_old = len(discovery.calls[key]) > 20 or is_click
+            priority = (
+                Priority.VARIATIONS
+                if is_old
+                else Priority.LATER_STATE
+                if discovery.calls[key]
+                else Priority.NEW_SCREEN
+            )
+            self.add(priority, partial(self._find_input, place, key), place.depth * 100 + turn)
 
-    async def _find_working_input(self, place: Place, tool: Tool) -> bool:
-        key, reasons, nothing_new = key_of(tool), [], False
-        for args in self.page.inputs_for(tool).plausible()[
-            : _LATER_TRIES if key in self._failing else _FIRST_TRIES
-        ]:
-            if nothing_new and (key, str(args)) in self._reasons:
-                continue
-            call = await self._try(place, tool, args, exactly=True)
-            if call is None:
-                break
-            if call.ok or call.outcome == "waiting":
-                self._working[key] = _Working(place, tool, args, call)
-                self._note_place(always=True)
-                return True
-            self._failing[key] = _Working(place, tool, args, call)
-            reasons.append(call.error)
-            nothing_new = self._reasons.get((key, str(args))) == call.error
-            self._reasons[key, str(args)] = call.error
-            # The same words for three different inputs: the input is not what is wrong.
-            if reasons.count(call.error) == 3:
-                break
-        return False
+    async def _find_input(self, place: Place, key: str, page: ProbedPage) -> None:
+        if key in self.discovery.untried(place):
+            await self.discovery.find_input(page, place, key)
 
-    async def _test_next(self) -> bool:
-        untested = [each for key, each in (self._failing | self._working).items() if key not in self._tested]
-        if not untested:
-            return False
-        place, tool, args, first = min(
-            untested, key=lambda each: (not each.call.ok, each.place.route != self.page.route)
-        )
-        self._tested.add(key_of(tool))
-        if first.outcome == "waiting":
-            return True
-        inputs = self.page.inputs_for(tool)
-        # The browser itself checks what goes into a form.
-        for invalid in sorted(inputs.invalid(args), key=size_of) if tool.kind == "imperative" else []:
-            call = await self._try(place, tool, invalid, valid=False)
-            # One fault is proof enough, and each costs a fresh page.
-            if call is not None and "error" in self._follow_up.rules_broken_by(call).values():
-                break
-        for fuller in inputs.complete(args):
-            await self._try(place, tool, fuller)
-        for together, *singly in inputs.boundaries(args):
-            call = await self._try(place, tool, together)
-            for each in singly if call is not None and not call.ok else []:
-                await self._try(place, tool, each)
-        if (
-            first.ok
-            and not tool.read_only
-            and (first.ms or 0) >= _CANCELLABLE_MS
-            and await self.page.return_to(place, exactly=True)
-        ):
-            seconds = (first.ms or 0) / 1000
-            await self.page.call(key_of(tool), args, cancel_after=seconds / 3)
-            await asyncio.sleep(seconds + 0.2)
-        return True
+    async def _list_controls(self, place: Place, page: ProbedPage) -> None:
+        controls = await self.discovery.controls_at(page, place)
+        for turn, control in enumerate(controls[:_MOST_CONTROLS]):
+            is_early = turn < 12 and place.depth < 2
+            priority = (
+                Priority.LATER_STATE
+                if not self.discovery.tools
+                else Priority.CONTROLS
+                if is_early
+                else Priority.THOROUGH
+            )
+            self.add(
+                priority,
+                partial(self._press, place, control),
+                place.depth * 100 + (not control.link) * 50 + turn,
+            )
 
-    async def _travel(self) -> bool:
-        """Takes one way that may lead off a screen, from where the page is if it can."""
-        here = self._screens.get(self.page.screen) if self.page.route is not None else None
-        for place in [*filter(None, [here]), *self._screens.values()]:
-            for key in sorted((self._movers.keys() & place.screen.tools) - place.tried - self._abandoned):
-                place.tried.add(key)
-                if place is here or await self.page.return_to(place, exactly=False):
-                    await self._try(
-                        Place(place.screen, self.page.route or ()), self._working[key].tool, self._movers[key]
-                    )
-                return True
-        return False
+    async def _press(self, place: Place, control: Control, page: ProbedPage) -> None:
+        await self.discovery.press(page, place, control)
 
-    async def _try(
-        self, place: Place, tool: Tool, args: Arguments, *, valid: bool = True, exactly: bool = False
-    ) -> Call | None:
-        key = key_of(tool)
-        if key in self._abandoned or not await self.page.return_to(place, exactly=exactly):
-            return None
-        # A tool may be defined anew on another screen.
-        if (current := self.page.tools.get(key)) is None or self._refusal_to_call(current):
-            return None
-        self._options.progress(self.page.calls, tool.name)
-        call = await self.page.call(key, args, valid=valid)
-        if call is None:
-            return None
-        if call.ok and valid and self.page.route is not None and self.page.screen != place.screen:
-            self._working.setdefault(key, _Working(place, tool, args, call))
-            self._movers.setdefault(key, args)
-            self._note_place(always=False)
-        await self._follow_up.after(place, tool, args, call)
-        # Nobody wants to wait for a slow tool dozens of times.
-        self._seconds_waited[key] += seconds if (seconds := (call.ms or 0) / 1000) > 1 else 0
-        if call.outcome in ("timeout", "crashed") or self._seconds_waited[key] > _LONGEST_WAIT_FOR_A_TOOL:
-            self._abandoned.add(key)
-        return call
+    def _on_worked(self, worked: Worked) -> None:
+        self._experimented.add(worked.move.tool)
+        turns = Counter[Priority]()
+        for priority, job in Experiments(self.discovery, worked).jobs() if self.runs_experiments else ():
+            turns[priority] += 1
+            self.add(priority, job, turns[priority])
 
-    def _coverage(self, *, complete: bool) -> ProbeCoverage:
-        self._auditor.catch_up()
-        tools = {key_of(tool): tool for tool in self._auditor.registrations.tools.values()}
-        exercised = [key for key, working in self._working.items() if working.call.ok]
-        screens = app_map(self._inspector.recording).screens.values()
+    def _add_leftovers(self) -> bool:
+        """A tool that never did anything still gets its experiments, with the input that came nearest."""
+        discovery = self.discovery
+        left = {
+            k: each
+            for k, each in (discovery.attempts | discovery.worked).items()
+            if k not in self._experimented
+        }
+        for key, worked in left.items() if self.runs_experiments else ():
+            if key in discovery.worked:
+                self._on_worked(worked)
+            else:
+                self._experimented.add(key)
+                for priority, job in Experiments(discovery, worked).broken_jobs():
+                    self.add(max(priority, Priority.VARIATIONS), job)
+        return self.next_priority < self.cutoff
+
+    def coverage(self) -> ProbeCoverage:
+        discovery, tools = self.discovery, dict[str, Tool]()
+        for page in self.pages:
+            tools |= page.all_tools()
+        exercised = [key for key in tools if discovery.is_exercised(key)]
+        screens = [
+            screen for page in self.pages for screen in app_map(page.inspector.recording).screens.values()
+        ]
+        visited = list(dict.fromkeys(screen.id for screen in screens if screen.visits))
         return ProbeCoverage(
-            calls=self.page.calls,
-            complete=complete,
-            skipped_writes=not self._options.allow_writes
-            and not all(tool.read_only for tool in tools.values()),
-            screens=[screen.id for screen in screens if screen.visits],
-            unvisited_screens=[screen.id for screen in screens if not screen.visits],
+            calls=self.site.calls,
+            complete=self.complete,
+            skipped_writes=self.site.policy.mode == "read-only"
+            and not all(t.read_only for t in tools.values()),
+            screens=visited,
+            unvisited_screens=list(
+                dict.fromkeys(screen.id for screen in screens if screen.id not in visited)
+            ),
             exercised=sorted(exercised),
             not_exercised={
-                key: self._why_not(tool, complete)
+                key: discovery.why_not(key, tool, complete=self.complete)
+                if self.pages[0].is_ours(tool)
+                else "it belongs to another origin"
                 for key, tool in sorted(tools.items())
                 if key not in exercised
             },
-        )
-
-    def _why_not(self, tool: Tool, complete: bool) -> str:
-        key = key_of(tool)
-        if key in self._working:
-            return "it waits for a person, and a probe never approves"
-        if failing := self._failing.get(key):
-            return (
-                f"no input worked; the last gave: {shorten(failing.call.error or failing.call.outcome, 120)}"
-            )
-        return self._refusal_to_call(tool) or (
-            "no valid input was found" if complete else "the budget ran out"
         )

@@ -7,7 +7,7 @@ from ruamel.yaml import YAML
 
 from inspector.analysis.step_effects import call_at
 from inspector.analysis.tool_results import unwrap
-from inspector.audit.behaviour.evidence import is_writing
+from inspector.analysis.writes import is_write
 from inspector.audit.findings import Finding
 from inspector.audit.rules import SLOW_SECONDS
 from inspector.exports.scenario.yaml_writer import scenario_text
@@ -80,7 +80,7 @@ def _copy_the_way_to(last: int, recording: Recording, excerpt: Recorder) -> int:
         call = call_at(recording, step.number)
         gave = call.ok and needed.intersection(value for _, value in leaves(unwrap(call.result)))
         mattered = (
-            step.change_count or call.tools_added or call.tools_removed or any(map(is_writing, call.requests))
+            step.change_count or call.tools_added or call.tools_removed or any(map(is_write, call.requests))
         )
         if step.number == last or mattered or gave:
             needed = needed - set(gave or ()) | {v for _, v in leaves(call.args) if isinstance(v, str)}

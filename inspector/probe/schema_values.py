@@ -3,15 +3,16 @@
 import math
 import re
 from collections.abc import Iterator
+from datetime import date, timedelta
 from itertools import islice
 from random import Random
 
 from inspector.analysis.random_ids import REFERENCE_WORDS, names_an_id
-from inspector.audit.schemas import branches, choices, types_of
+from inspector.audit.regex_examples import text_matching
+from inspector.audit.schemas import branches, choices, examples_in, types_of
 from inspector.audit.words import words
 from inspector.model.schemas import Schema, flatten, listed
 from inspector.model.values import Json, is_number
-from inspector.probe.regex_examples import text_matching
 from inspector.probe.seen_values import SeenValues
 
 _LONGEST_TEXT = 10_000
@@ -19,21 +20,26 @@ _MOST_ITEMS = 100
 _DEEPEST = 8
 _MOST_SCHEMAS_READ = 2000
 _FORMATS = {
-    "date": "2030-01-15",
-    "date-time": "2030-01-15T10:30:00Z",
-    "time": "10:30:00Z",
+    "date": "{day}",
+    "date-time": "{day}T18:30:00Z",
+    "datetime-local": "{day}T18:30",
+    "month": "{day:%Y-%m}",
+    "week": "{day:%G-W%V}",
+    "time": "18:30",
+    "tel": "5555550100",
+    "zip": "94043",
+    "password": "Made-up-2-pass",
     "duration": "PT1H",
     "uuid": "123e4567-e89b-42d3-a456-426614174000",
     "color": "#336699",
-    "phone": "+15555550100",
+    "phone": "5555550100",
     "hostname": "localhost",
     "host": "localhost",
     "ipv4": "127.0.0.1",
     "ipv6": "::1",
 }
-_EXAMPLE = re.compile(
-    r"""(?:such as|e\.g\.,?|for example,?|like) ["'`]?([\w.@:-]*\w)|["'`]([\w.@:-]{1,40})["'`]"""
-)
+_WORDS = ("Juniper", "Marlow", "Quince", "Tamsin", "Velvet", "Harbor", "Saffron")
+_PLACEHOLDER = re.compile(r"[YMDHS]{2,4}([-/:T][YMDHS]{2,4})+|optional|required|default.*", re.IGNORECASE)
 _JSON_TYPES: dict[str, tuple[type, ...]] = {"string": (str,), "integer": (int,), "number": (int, float)}
 
 
@@ -51,6 +57,13 @@ class Values:
         """`home` is the only address that is ever generated."""
         self._root, self._tool, self._seen, self._seed, self._home = root, tool, seen, seed, home
         self._reads = 0
+        # By name, the type of a form's field. The browser's schema does not tell an email from a text.
+        self.field_types: dict[str, str] = {}
+        # What the tool's own description quotes.
+        self.examples: list[str] = []
+        # A search is best given a word of the site's, and a new note a text that is found nowhere else.
+        self.prefers_offered = False
+        self._dates: dict[str, date] = {}
 
     def shape(self, node: Json) -> tuple[Schema, str]:
         """Returns the schema, or its first alternative that is not null, and its type."""
@@ -110,10 +123,12 @@ class Values:
             yield "not-listed" if kind == "string" else 987_654
         if kind in ("integer", "number"):
             low, high = self._range(schema, kind)
-            yield from (limit + step for limit, step in ((low, -1), (high, 1)) if limit is not None)
+            # A negative amount shows in a total, where a zero may just do nothing.
+            yield from [-3] if low is not None and 0 <= low < 10 else []
+            yield from (limit + step for limit, step in ((high, 1), (low, -1)) if limit is not None)
             yield from [(low or 0) + 0.5] if kind == "integer" else []
         elif kind == "string":
-            yield from [""] if schema.get("minLength") or schema.get("pattern") else []
+            yield from [""] if schema.get("minLength") else []
             yield from ["?"] if "pattern" in schema else []
             if "maxLength" in schema:
                 yield self._filler(name, _limit(schema, "maxLength", 0, _LONGEST_TEXT) + 1)
@@ -122,7 +137,8 @@ class Values:
             if "maxItems" in schema:
                 item = (working or [None])[:1]
                 yield item * _as_many_as_fit(item, _limit(schema, "maxItems", 0, _MOST_ITEMS) + 1)
-            yield [7 if self.shape(schema.get("items"))[1] == "string" else "x"]
+            member, member_kind = self.shape(schema.get("items"))
+            yield ["not-listed" if choices(member) else 7 if member_kind == "string" else "x"]
         elif kind == "object":
             yield {}
         yield 7 if kind == "string" else "x"
@@ -161,26 +177,46 @@ class Values:
         return list(islice(self._plausible(node, name, depth + 1), 3 if depth < 2 else 1)) or [None]
 
     def _scalars(self, schema: Schema, kind: str, name: str) -> Iterator[Json]:
-        made = self._texts(schema, name) if kind == "string" else self._numbers(schema, kind)
-        like = self._seen.named_like(name, f"{self._tool} {name} {str(schema.get('description', ''))[:200]}")
-        seen = list(islice((value for value in like if isinstance(value, _JSON_TYPES[kind])), 6))
-        if names_an_id(name, REFERENCE_WORDS):
-            yield from [*seen[:4], *made]
-            yield from islice(self._seen.short_texts(), 6 if kind == "string" else 0)
+        described = [
+            each for each in examples_in(schema.get("description")) if not _PLACEHOLDER.fullmatch(each)
+        ]
+        examples: list[Json]
+        if kind == "string":
+            made, examples = self._texts(schema, name), [*described[:3], *self.examples[:2]]
         else:
-            yield from [made[0], *seen[:3], *made[1:]]
+            made = self._numbers(schema, kind)
+            examples = [int(each) for each in described if each.isdecimal() and len(each) < 10][:2]
+
+        def of_its_type(values: Iterator[Json], most: int) -> list[Json]:
+            texts = (str(each) if kind == "string" else each for each in values)
+            return list(islice((each for each in texts if isinstance(each, _JSON_TYPES[kind])), most))
+
+        named = of_its_type(self._seen.named_like(name, self._tool), 4)
+        if names_an_id(name, REFERENCE_WORDS):
+            yield from [*named, *examples, *of_its_type(self._seen.unnamed(), 5), *made]
+        elif kind != "string":
+            yield from [*examples, *made[:2], *named[:2], *made[2:]]
+        elif self._formatted(schema, name):
+            is_past = "date" in words(name) or schema.get("format") == "date"
+            yield from (
+                [*made[:1], *named[:2], *examples, *made[1:]] if is_past else [*examples[:1], *made, *named]
+            )
+        else:
+            # What a description quotes is meant as a value. What it only lists may be prose.
+            is_quoted = re.search("[\"'`“‘「]|e\\.g\\.|such as", str(schema.get("description", "")))
+            opening = examples[:2] if is_quoted and described else []
+            offered = [*named[:2], *of_its_type(self._seen.unnamed(), 6)]
+            first = [*named[:1], *opening, *offered[:3]] if self.prefers_offered else opening
+            yield from [*first, *made[:2], *named[:1], *examples, *offered, *made[2:]]
 
     def _texts(self, schema: Schema, name: str) -> list[str]:
         random = Random(f"{self._seed} {self._tool} {name}")
-        described = _EXAMPLE.findall(str(schema.get("description", ""))[:1000])
         made = self._formatted(schema, name)
         if not made:
-            least, most = (
-                _limit(schema, "minLength", 0, _LONGEST_TEXT),
-                _limit(schema, "maxLength", 40, _LONGEST_TEXT),
-            )
-            sample = f"{name[:20]}{random.randrange(100, 1000)}".ljust(least, "x")[: max(most, least)]
-            made = [*(after_words or quoted for after_words, quoted in described[:2]), sample]
+            least = _limit(schema, "minLength", 0, _LONGEST_TEXT)
+            most = max(least, _limit(schema, "maxLength", 40, _LONGEST_TEXT))
+            one, two, three, four = random.sample(_WORDS, 4)
+            made = [text.ljust(least, "x")[:most] for text in (f"{one} {two}", f"{three} {four}")]
         # For some fields of a form, the browser puts a regular expression in `format`.
         pattern = schema.get("pattern") or (
             schema.get("format") if str(schema.get("format")).startswith("^") else None
@@ -195,12 +231,24 @@ class Values:
         return made
 
     def _formatted(self, schema: Schema, name: str) -> list[str]:
-        kind = str(schema.get("format") or "".join(words(name)[-1:]))
-        if kind in ("uri", "url", "iri", "uri-reference", "link", "href", "endpoint", "webhook"):
-            return [self._home]
-        if kind == "email":
-            return [f"probe{self._seed}@example.test"]
-        return [_FORMATS[kind]] if kind in _FORMATS else []
+        is_dated = re.search("YYYY-MM-DD(?!T)", str(schema.get("description", "")), re.IGNORECASE)
+        kinds = [
+            self.field_types.get(name),
+            schema.get("format"),
+            is_dated and "date",
+            *words(name)[::-1][:2],
+        ]
+        for kind in map(str, filter(None, kinds)):
+            if kind in ("uri", "url", "iri", "uri-reference", "link", "href", "endpoint", "webhook"):
+                return [self._home]
+            if kind == "email":
+                return [f"probe{self._seed}@example.test"]
+            if kind in _FORMATS and (kind not in words(name)[:-1] or kind in ("phone", "zip", "date")):
+                # A date that comes later in the schema is usually the end of a span.
+                day = self._dates.get(name) or date.today() + timedelta(days=7 + 3 * len(self._dates))
+                self._dates |= {name: day} if "{day" in _FORMATS[kind] else {}
+                return [_FORMATS[kind].format(day=day), *(["18:30:00Z", "12:00"] if kind == "time" else [])]
+        return []
 
     def _numbers(self, schema: Schema, kind: str) -> list[Json]:
         low, high = self._range(schema, kind)

@@ -1,47 +1,180 @@
-"""Values that the page has shown. No generator would guess a product's id."""
+"""Values that the site has offered. No generator would guess a product's id, or the hours of its shows."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice, zip_longest
 
-from inspector.analysis.random_ids import REFERENCE_WORDS
+from inspector.analysis.random_ids import REFERENCE_WORDS, has_digit
+from inspector.audit.schemas import examples_in
 from inspector.audit.words import words
-from inspector.model.paths import leaves
+from inspector.model.paths import last_key, leaves
 from inspector.model.values import REDACTED, Json, is_number
 
-_MOST_PER_SOURCE = 2000
-_LONGEST_TEXT = 200
+_MOST_ROWS = 400
+_MOST_PER_LIST = 12
+_LONGEST_TEXT = 120
+_NAMING_WORDS = {*REFERENCE_WORDS, "name", "title", "label"}
+_CODE = re.compile(r"(?<![\w:./-])(?=[\w-]*\d)[A-Za-z0-9][\w-]{2,40}(?![\w:/-])")
+_LABELLED = re.compile(r"([^\W\d][\w ]{0,20}?)\s*[:=#]\s*[\"']?([\w.@-]*\w)")
+
+
+@dataclass(frozen=True)
+class Cell:
+    key: str
+    value: Json
+    # The keys above it, and the name of the tool that gave it.
+    context: str
+    # It stands first in its row, as an id does.
+    leads: bool = False
+
+    def fit(self, wanted: tuple[str, ...], topics: set[str]) -> int:
+        """Says how much its key is like a parameter's name. 0 is not at all."""
+        key, context = words(self.key), set(words(self.context))
+        if not key or not wanted:
+            return 0
+        is_name = key[-1] in _NAMING_WORDS or self.leads
+        score = (
+            6 if key == wanted
+            else 4 if key[-1] == wanted[-1]
+            else 3 if is_name and wanted[-1] in {*context, *key}
+            else 2 if self.leads and wanted[-1] in REFERENCE_WORDS
+            else 1 if set(key) & set(wanted) - _NAMING_WORDS
+            else 0
+        )  # fmt: skip
+        nearest = set(words(" ".join(self.context.split()[-1:])))
+        return score and score + 2 * bool(set(wanted[:-1]) & nearest) + bool(topics & context)
+
+
+Row = tuple[Cell, ...]
 
 
 class SeenValues:
-    def __init__(self) -> None:
-        # By source, the latest last, and then by the keys that they stood under.
-        self._sources: dict[str, dict[tuple[str, ...], list[Json]]] = {}
+    def __init__(self, sources: Iterable[tuple[str, Json]] = (), screen: Json = None) -> None:
+        """`sources` are answers and states, each with a name, the most telling first."""
+        self._sources, self._screen = list(sources), screen
 
-    def learn(self, source: str, value: Json) -> None:
-        found: dict[tuple[str, ...], list[Json]] = {}
-        for segments, leaf in islice(leaves(value), _MOST_PER_SOURCE):
-            # An address could send a tool, or its server, to another host.
-            usable = isinstance(leaf, str) and 0 < len(leaf) <= _LONGEST_TEXT and "//" not in leaf
-            if is_number(leaf) or (usable and REDACTED not in leaf):
-                found.setdefault(tuple(key for key in segments if isinstance(key, str)), []).append(leaf)
-        if found:
-            self._sources.pop(source, None)
-            self._sources[source] = found
+    @cached_property
+    def rows(self) -> list[Row]:
+        """Each holds values that belong together, such as an id with one of its dates and a time on that day."""
+        return [
+            row for name, value in self._sources for row in islice(_rows(value, name, "", ()), _MOST_ROWS)
+        ]
+
+    def rows_for(self, tool: str, accepts: Mapping[str, Callable[[Json], Json]]) -> Iterator[dict[str, Json]]:
+        """Yields values for as many parameters at once as it can. `accepts` gives None for a misfit."""
+        topics = {word for word in words(tool) if len(word) > 3}
+        fitting: dict[tuple[str, Cell], tuple[int, Json]] = {}
+        scored = []
+        for row in self.rows:
+            chosen: dict[str, tuple[int, Json]] = {}
+            for name, accept in accepts.items():
+                for cell in row:
+                    if (name, cell) not in fitting:
+                        fit = cell.fit(words(name), topics)
+                        fitting[name, cell] = fit, accept(cell.value) if fit else None
+                    fit, value = fitting[name, cell]
+                    if value is not None and fit > chosen.get(name, (0,))[0]:
+                        chosen[name] = fit, value
+            if chosen:
+                scored.append(
+                    (sum(5 + fit for fit, _ in chosen.values()), {n: v for n, (_, v) in chosen.items()})
+                )
+        scored.sort(key=lambda each: -each[0])
+        # The likeliest table may be the wrong one, so the others get their turn early.
+        tables: dict[int, dict[str, dict[str, Json]]] = {}
+        for score, values in scored:
+            tables.setdefault(score, {}).setdefault(repr(values), values)
+        groups = [list(table.values()) for table in tables.values()]
+        in_turn = chain(
+            *(group[:2] for group in groups[:3]), *zip_longest(*(group[2:] for group in groups[:3]))
+        )
+        yield from {repr(values): values for values in in_turn if values}.values()
 
     def named_like(self, parameter: str, about: str) -> Iterator[Json]:
-        """Yields values whose key is like the parameter's name. `about` describes it and its tool."""
-        wanted, topics = words(parameter), {word for word in words(about) if len(word) > 3} - REFERENCE_WORDS
-        kinds = []
-        for source, found in reversed(self._sources.items()):
-            for keys, values in found.items():
-                key, context = words(" ".join(keys[-1:])), set(words(" ".join((source, *keys))))
-                if key and wanted and (key[-1] == wanted[-1] or (key == ("id",) and wanted[-1] in context)):
-                    kinds.append((len(topics & context) + (key == wanted), values))
-        kinds.sort(key=lambda kind: -kind[0])
-        # One of each kind in turn, since the likeliest kind may be the wrong one.
-        in_turn = chain.from_iterable(zip_longest(*(values for _, values in kinds)))
-        yield from dict.fromkeys(value for value in in_turn if value is not None)
+        for values in self.rows_for(about, {parameter: lambda value: value}):
+            yield values[parameter]
 
-    def short_texts(self) -> Iterator[str]:
-        values = (v for found in reversed(self._sources.values()) for kind in found.values() for v in kind)
-        yield from dict.fromkeys(value for value in values if isinstance(value, str) and " " not in value)
+    def unnamed(self) -> Iterator[Json]:
+        """Yields what could name something, for a parameter whose own name says nothing."""
+        cells = [cell for row in self.rows for cell in row]
+        leading = _two_of_each(cell for cell in cells if cell.leads)
+        texts = _two_of_each(cell for cell in cells if isinstance(cell.value, str) and not cell.leads)
+        yield from dict.fromkeys(
+            value
+            for group in zip_longest(leading, self.on_screen(), texts)
+            for value in group
+            if value is not None
+        )
+
+    def on_screen(self) -> list[str]:
+        """The headings of a list's rows come first, since they name its things."""
+        texts = [
+            (at, text) for at, text in leaves(self._screen) if isinstance(text, str) and 2 < len(text) <= 40
+        ]
+
+        def rank(found: tuple[Json, str]) -> tuple[bool, bool, bool]:
+            at, text = found
+            in_row = any(isinstance(key, int) for key in at[:-1])
+            return not any(map(str.isalpha, text)), not in_row, last_key(at) != "heading"
+
+        names = list(dict.fromkeys(text for _, text in sorted(texts[:1000], key=rank)))[:10]
+        codes = [code for _, text in texts[:300] for code in _CODE.findall(text) if not code.isdigit()][:3]
+        return (
+            [each for pair in zip_longest(names[1:3], codes) for each in pair if each] + names[:1] + names[3:]
+        )
+
+
+def _two_of_each(cells: Iterable[Cell]) -> list[Json]:
+    columns: dict[tuple[str, str], dict[Json, None]] = {}
+    for cell in cells:
+        columns.setdefault((cell.context, cell.key), {})[cell.value] = None
+    return [value for column in islice(columns.values(), 6) for value in islice(column, 2)]
+
+
+def _is_usable(value: Json) -> bool:
+    # An address could send a tool, or its server, to another host.
+    is_text = isinstance(value, str) and 0 < len(value) <= _LONGEST_TEXT and "//" not in value
+    return is_number(value) or (is_text and REDACTED not in value)
+
+
+def _rows(value: Json, context: str, key: str, above: Row, depth: int = 0) -> Iterator[Row]:
+    if isinstance(value, str) and " " in value and depth < 3 and not above:
+        yield from _rows_in_prose(value, context)
+    if not isinstance(value, dict | list) or depth > 7:
+        yield from [(Cell(key, value, context), *above)] if _is_usable(value) and key else ()
+    elif isinstance(value, list):
+        for member in value[:_MOST_PER_LIST]:
+            yield from _rows(member, context, key or context, above, depth + 1)
+    elif value and all(
+        has_digit(name) or (isinstance(v, dict) and len(value) > 2) for name, v in value.items()
+    ):
+        # Its keys are data, such as dates or ids.
+        for name, member in islice(value.items(), _MOST_PER_LIST):
+            label = "date" if re.match(r"\d{4}-\d\d-\d\d", name) else "id"
+            own = (Cell(label, name, f"{context} {key}", leads=True), *above)
+            yield own
+            inner = "time" if label == "date" and re.search(r"\d:\d\d", str(member)) else key
+            yield from _rows(member, context, inner, own, depth + 1)
+    else:
+        context, first = f"{context} {key}".strip(), next(iter(value), None)
+        cells = [
+            Cell(name, v, context, name == first and depth > 0) for name, v in value.items() if _is_usable(v)
+        ]
+        own = (*cells[:30], *above)
+        yield from [own] if cells else ()
+        for name, member in islice(value.items(), 60):
+            if isinstance(member, dict | list):
+                yield from _rows(member, context, name, own if depth else (), depth + 1)
+            elif isinstance(member, str) and " " in member and depth == 0:
+                yield from _rows_in_prose(member, context)
+
+
+def _rows_in_prose(text: str, context: str) -> Iterator[Row]:
+    for line in text[:4000].split("\n")[:40]:
+        labelled = [Cell(key.split()[-1], value, context) for key, value in _LABELLED.findall(line)]
+        codes = [Cell("id", code, context, leads=True) for code in _CODE.findall(line)]
+        yield from [tuple(labelled)] if labelled else ()
+        yield from ((cell,) for cell in codes[:6])
+        yield from ((Cell("option", each, context),) for each in examples_in(line)[:6] if _is_usable(each))

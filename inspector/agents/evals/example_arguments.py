@@ -6,12 +6,12 @@ from itertools import chain
 from random import Random
 
 from inspector.agents.evals.matchers import mismatch
+from inspector.audit.regex_examples import text_matching
 from inspector.model.errors import SiteError
 from inspector.model.schemas import SchemaCheck
 from inspector.model.text import show_value
 from inspector.model.tools import Tool
 from inspector.model.values import Json
-from inspector.probe.regex_examples import text_matching
 from inspector.probe.schema_values import Values
 from inspector.probe.seen_values import SeenValues
 from inspector.scenarios.matchers import compile_pattern, is_constraint

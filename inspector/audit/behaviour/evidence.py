@@ -1,124 +1,193 @@
-"""Sorts what a call did into what counts as a write and what does not."""
+"""What the observations, taken together, say about a site: its language, its noise and what it offers."""
 
 import json
-import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import islice
 
-from inspector.audit.findings import Finding
-from inspector.audit.words import words
-from inspector.model.calls import SOCKET_METHOD, Call, Request
-from inspector.model.changes import Change
-from inspector.model.paths import Segments, format_path, leaves
-from inspector.model.roots import roots_of, within_frame
-from inspector.model.schemas import Violation
-from inspector.model.tools import Tool
-from inspector.model.values import Json
+from inspector.audit.behaviour.answers import Likeness, same_wording, words_in
+from inspector.audit.behaviour.effect import DATA, Effect, Place, holds, kind_of_place, place_of, texts_on
+from inspector.audit.behaviour.observation import Observation
+from inspector.audit.findings import change_lines
+from inspector.model.paths import Segments, leaves
+from inspector.model.roots import roots_of
+from inspector.model.values import MISSING, REDACTED, Json
 
-STORES = roots_of("store", "server")
-# React's hooks are left out: they also hold what is only being shown, and the status of tool hooks.
-_DATA_ROOTS = roots_of("store", "server", "storage")
-_BOOKKEEPING = re.compile(
-    r"\b(cache[d]?|loading|fetching|busy|pending|in flight|analytic|telemetry"
-    r"|timestamp|now|clock|elapsed|uptime"
-    r"|(last|updated|fetched|accessed|read|seen) (at|time|seen|active|activity|accessed|fetched|call|tool)"
-    r"|server time|api (querie|subscription|provided)|(tool|call|agent|activity|audit) (log|call|activity))\b"
-)
-_ABOUT_AN_OUTCOME = re.compile(
-    r"\b(error|err|failure|failed|status|message|msg|toast|notice|notification|alert|warning|banner|feedback"
-    r"|validation|invalid|touched|attempt|retrie|log|history|event|rejected|refused|cancell?ed|aborted|running"
-    r"|saving|submitting|progress|last(?! name))\b"
-)
-_HARMLESS_POST = re.compile(
-    r"\b(search|query|querie|lookup|find|list|get|read|fetch|filter|suggest|autocomplete|preview|validate|check"
-    r"|quote|estimate|calculate|translate|collect|analytic|track|telemetry|metric|beacon|log|event|rum|envelope"
-    r"|refresh|rpc|mcp)\b"
-)
-_KEEPS_A_SOCKET = {"ping", "pong", "heartbeat", "subscribe", "unsubscribe"}
-_NAMED_MEMBER = re.compile(r'"(?:type|event|op|action|kind|method|cmd)":\s*"([^"]*)"')
-_FIRST_WORD = re.compile(r"([A-Za-z][\w.-]*)")
+# Each call is compared with at most this many others of its tool.
+MOST_COMPARED = 60
+_MOST_LEAVES = 20_000
+_MOST_SHOWN = 4
+# What ARIA calls the parts of a screen that only announce.
+_LIVE_REGIONS = {"status", "alert"}
 
 
-@dataclass
-class Observed:
-    call: Call
-    tool: Tool
-    # How its arguments break the tool's schema.
-    violations: list[Violation]
-    # Whether anything else happened that may be its effect: a dialog, a navigation, a muted change.
-    other_effects: bool
-    # Whether another call ran, or a person acted, while it did.
-    overlapped: bool
-    waited: bool
-    secrets_at: list[str] = field(default_factory=list)
+class Evidence:
+    """Is made anew for each verdict, since each further observation may change any of it."""
 
-    @property
-    def certain(self) -> bool:
-        return not (self.call.uncertain or self.overlapped)
+    def __init__(self, observations: Iterable[Observation]) -> None:
+        self.observations = [each for each in observations if each.outcome != "running"]
+        self.calls: dict[str, list[Observation]] = defaultdict(list)
+        for each in self.observations:
+            if each.kind == "call":
+                self.calls[each.name].append(each)
+        self._effects: dict[Observation, Effect] = {}
+        self._successes: dict[str, list[Observation]] = {}
 
-    @property
-    def had_effect(self) -> bool:
-        call = self.call
-        tools = call.tools_added or call.tools_removed or call.tools_changed
-        return bool(call.changes or call.late_changes or call.requests or tools or self.other_effects)
+    @cached_property
+    def ambient(self) -> set[Place]:
+        """Returns the places that change whatever is called, as a log of calls or an analytics request does."""
+        always: dict[Place, list[str]] = defaultdict(list)
+        for name, calls in self.calls.items():
+            if answered := [each.effect.values | each.effect.others for each in calls if each.ok]:
+                for place in set.intersection(*answered):
+                    always[place].append(name)
+        readers = {name for name, calls in self.calls.items() if calls[0].read_only}
+        idle = [each for calls in self.calls.values() for each in calls if each.outcome == "rejected"]
+        ambient = {place for place, names in always.items() if len(names) > 1 and readers.intersection(names)}
+        for place, names in always.items():
+            if len(names) > 1 and len(names) == len(self.calls):
+                is_logged = len(idle) > 1 and all(place in each.effect.places for each in idle)
+                ambient.update([place] if is_logged else [])
+        return {place for place in ambient if self._is_touched_by_all(place, readers)}
 
-    def finding(self, rule: str, message: str, evidence: Iterable[str] = (), **more: Json) -> Finding:
-        return Finding.of(
-            rule, self.tool, message, evidence, step=self.call.step, args=self.call.args, **more
+    def _is_touched_by_all(self, place: Place, readers: set[str]) -> bool:
+        """One read-only tool that writes where a writer does must not pass for a log."""
+        touching = {
+            name for name, calls in self.calls.items() if any(place in c.effect.places for c in calls)
+        }
+        return len(touching & readers) != 1 or (len(touching) > 2 and touching == self.calls.keys())
+
+    def effect_of(self, seen: Observation) -> Effect:
+        """Returns what it did besides logging itself and announcing its own answer."""
+        if seen not in self._effects:
+            self._effects[seen] = seen.effect.without(self.ambient | _announcing(seen))
+        return self._effects[seen]
+
+    def successes(self, name: str) -> list[Observation]:
+        """Returns the calls that are known to have worked, because they were valid and did something."""
+        if name not in self._successes:
+            self._successes[name] = varied(each for each in self.calls[name] if self._did_its_work(each))
+        return self._successes[name]
+
+    def _did_its_work(self, seen: Observation) -> bool:
+        if not seen.ok or seen.violations or seen.effects.page_errors:
+            return False
+        if any(request.stubbed or request.failed for request in seen.requests):
+            return False
+        effect = self.effect_of(seen)
+        return bool(effect) and not (seen.answer.denies and not effect.kinds & DATA)
+
+    def likeness(self, seen: Observation, success: Observation) -> Likeness:
+        if not seen.ok:
+            return "different"
+        if (plain := seen.answer.likeness_to(success.answer)) != "different":
+            return plain
+        return seen.answer.likeness_to(success.answer, _names_before(seen) | _names_before(success))
+
+    def claims_success(self, seen: Observation) -> Observation | None:
+        """Returns a call that worked and was answered in the same way."""
+        others = (each for each in self.successes(seen.name) if each is not seen)
+        return next((each for each in others if self.likeness(seen, each) == "same"), None)
+
+    def refuses(self, seen: Observation) -> bool:
+        """Tells a refusal in any words: it did nothing, and wrong input gets the same answer."""
+        if not seen.ok:
+            return True
+        if seen.answer.affirms or self.effect_of(seen).kinds & {*DATA, "url", "tools"}:
+            return False
+        if seen.answer.denies and not seen.answer.carries_data:
+            return not (seen.read_only and len(seen.answer.parts) == 1)
+        if seen.answer.carries_data or seen.result is None or self.effect_of(seen):
+            return False
+        if self.successes(seen.name):
+            return not self.claims_success(seen)
+        wrong = [each for each in self.calls[seen.name][:MOST_COMPARED] if each.violations and each.ok]
+        return bool(seen.args) and any(self.likeness(seen, each) == "same" for each in wrong)
+
+    def done_by(self, seen: Observation) -> list[str]:
+        effect = self.effect_of(seen)
+        lines = change_lines(effect.changes[:_MOST_SHOWN]) + [str(each) for each in seen.requests[:2]]
+        more = len(effect.changes) - _MOST_SHOWN
+        return [*lines, *([f"… and {more:,} more"] if more > 0 else [])] or ["changed nothing"]
+
+
+def varied(calls: Iterable[Observation]) -> list[Observation]:
+    """Keeps one of each input and start."""
+    distinct: dict[tuple[str, tuple[str, ...]], Observation] = {}
+    for each in calls:
+        distinct.setdefault((each.key, each.route[-8:]), each)
+    return list(islice(distinct.values(), MOST_COMPARED))
+
+
+def _announcing(seen: Observation) -> set[Place]:
+    said = words_in(" ".join(part for part in seen.answer.parts.values() if isinstance(part, str)))
+    said = said or words_in(seen.error)
+    # A live region may hold a toast, or a count that matters.
+    toasts = [place_of(change.segments) for change in seen.changes if change.announced]
+    places = {place for place in seen.effect.values if place[0] == "ui" and _LIVE_REGIONS.intersection(place)}
+    places |= {
+        place for place, text in seen.effect.gained if place in toasts and len(words_in(str(text))) > 1
+    }
+    texts = [each for each in seen.effect.gained if each.kind in ("screen", "component", "store")]
+    repeating: dict[Place, bool] = {}
+    for place, value in texts[:50] if len(said) > 1 else []:
+        shown = words_in(value) if isinstance(value, str) else set()
+        repeats = (
+            len(words_in(str(value), seen.answer.echoes)) > 1 and said <= shown and same_wording(said, shown)
         )
+        repeating[place] = repeating.get(place, True) and repeats
+    return places | {place for place, repeats in repeating.items() if repeats}
 
 
-def path_words(segments: Segments) -> str:
-    return " ".join(word for key in within_frame(segments)[1:] if isinstance(key, str) for word in words(key))
+def _names_before(seen: Observation) -> set[str]:
+    if "names" not in seen.__dict__:
+        known = (leaf for leaf in _known_before(seen) if isinstance(leaf, str))
+        seen.__dict__["names"] = {text.casefold() for text in known if 2 < len(text) < 80}
+    names: set[str] = seen.__dict__["names"]
+    return names
 
 
-def writes(changes: Iterable[Change]) -> list[Change]:
-    """Returns the changes to the application's own data."""
-    return [
-        change
-        for change in changes
-        if within_frame(change.segments)[0] in _DATA_ROOTS
-        # A source that comes into view or goes out of it has not been written to.
-        and (len(within_frame(change.segments)) > 1 or not change.resizes)
-        and not _BOOKKEEPING.search(path_words(change.segments))
+def _known_before(seen: Observation) -> Iterator[Json]:
+    sources: list[Json] = [each.result for each in readings_before(seen)]
+    sources += [value for root, value in seen.before.items() if root not in roots_of("style")]
+    return (leaf for _, leaf in islice(leaves(sources), _MOST_LEAVES))
+
+
+def readings_before(seen: Observation) -> Iterator[Observation]:
+    """Yields the earlier calls on its page that answered with data, the latest first."""
+    earlier = seen.previous
+    for _ in range(MOST_COMPARED):
+        if earlier is None:
+            return
+        if earlier.kind == "call" and earlier.ok and earlier.answer.carries_data:
+            yield earlier
+        earlier = earlier.previous
+
+
+def was_offered(seen: Observation, value: Json) -> bool:
+    """Tells whether the site had shown or named the value before the call."""
+    if isinstance(value, bool | None) or value in ("", 0) or REDACTED in str(value):
+        return True
+    tool = seen.tool
+    told = json.dumps([tool.description, tool.input_schema] if tool else [], ensure_ascii=False)
+    if holds(told, value) or any(holds(text, value) for text in texts_on(seen.before)):
+        return True
+    sources = [
+        each.result for each in readings_before(seen) if str(value).casefold() not in each.answer.echoes
     ]
+    sources += [held for root, held in seen.before.items() if root not in roots_of("style", "screen")]
+    return any(
+        holds(leaf, value) or str(value) in at[-2:] for at, leaf in islice(leaves(sources), _MOST_LEAVES)
+    )
 
 
-def lasting_writes(changes: Iterable[Change], call: Call | None = None) -> list[Change]:
-    """Returns the writes that do more than tell how a call went."""
-    return [change for change in writes(changes) if not _tells_an_outcome(change, call)]
+def only_difference(one: Observation, other: Observation) -> Segments | None:
+    """Returns the one argument in which two calls differ."""
+    ours, theirs = one.given, other.given
+    differing = [at for at in ours.keys() | theirs.keys() if ours.get(at, MISSING) != theirs.get(at, MISSING)]
+    return differing[0] if len(differing) == 1 and differing[0] in ours and differing[0] in theirs else None
 
 
-def _tells_an_outcome(change: Change, call: Call | None) -> bool:
-    telling = {found[0] for found in _ABOUT_AN_OUTCOME.finditer(path_words(change.segments))}
-    if telling and call and telling <= set(words(call.tool)):
-        # To send_message, a message that it was given is the data itself.
-        given = [value for _, value in leaves(call.args)]
-        return not any(value in given for _, value in leaves(change.after))
-    return bool(telling)
-
-
-def is_writing(request: Request) -> bool:
-    if request.method not in ("POST", SOCKET_METHOD):
-        return request.method in ("PUT", "PATCH", "DELETE")
-    body = request.request_body
-    text = body if isinstance(body, str) else json.dumps(body)
-    if graphql := re.search(r'"query":\s*"(\s|\\n)*(mutation)?', text):
-        return graphql[2] is not None
-    if request.method == SOCKET_METHOD:
-        # A message's name says of it what a path says of a POST.
-        named = _NAMED_MEMBER.search(text) or _FIRST_WORD.search(text)
-        name = words(named[1]) if named else []
-        return not (_KEEPS_A_SOCKET.intersection(name) or _HARMLESS_POST.search(" ".join(name)))
-    path = request.url.partition("?")[0].split("/", 3)[-1]
-    return not ("graphql" in path or '"jsonrpc"' in text or _HARMLESS_POST.search(" ".join(words(path)[-2:])))
-
-
-def request_lines(requests: Iterable[Request]) -> list[str]:
-    return [f"{each.method} {each.url} → {each.status or each.error or 'sent'}" for each in requests]
-
-
-def expect_unchanged(changes: Iterable[Change]) -> dict[str, Json]:
-    """Names what holds an added or a removed value, since that is there both before and after."""
-    paths = [format_path(c.segments[:-1] if c.resizes else c.segments) for c in changes]
-    return {"unchanged": list(dict.fromkeys(paths))[:5]} if paths else {}
+def is_data(place: Place) -> bool:
+    return kind_of_place(place) in DATA

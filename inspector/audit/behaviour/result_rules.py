@@ -4,12 +4,15 @@ import json
 import re
 from collections.abc import Iterator
 
-from inspector.analysis.tool_results import unwrap
 from inspector.audit import rules
-from inspector.audit.behaviour.evidence import Observed, expect_unchanged, is_writing, lasting_writes
-from inspector.audit.findings import Finding, change_lines
+from inspector.audit.behaviour.effect import without_ids
+from inspector.audit.behaviour.evidence import Evidence
+from inspector.audit.behaviour.observation import Observation
+from inspector.audit.findings import Finding, place_in
+from inspector.audit.schemas import visible_violations
+from inspector.model.events import CallEnded
 from inspector.model.paths import Segments, format_path, leaves, plain_segments, value_at
-from inspector.model.schemas import SchemaCheck, Violation
+from inspector.model.schemas import SchemaCheck
 from inspector.model.text import show_value
 from inspector.model.values import REDACTED, Json
 
@@ -18,94 +21,82 @@ _NO_JSON_FORM = "The result has no JSON form"
 _PROGRAMMING_ERROR = re.compile(
     r"Cannot (read|set) propert(y|ies) of|is not (a function|iterable|a constructor)|ReferenceError: "
     r"|Cannot destructure|Cannot convert undefined or null|Maximum call stack|Assignment to constant"
-    r"|Invalid (array length|time value|count value|string length|regular expression)|URI malformed"
-    r"|Reduce of empty array|before initialization|digits argument must be"
+    r"|Invalid (array length|time value|string length)$|Invalid (count value|regular expression):|URI malformed$"
+    r"|Reduce of empty array|before initialization|digits argument must be|^[\w$]+ is not defined$"
 )
 _MAYBE_HARMLESS = re.compile(r"(session_?id|cookies?)\W*$", re.IGNORECASE)
 
 
-def visible_violations(check: SchemaCheck, value: Json) -> list[Violation]:
-    """Returns the schema violations that the redaction marker cannot have caused."""
-    return [
-        each
-        for each in check.violations(value)
-        if REDACTED not in str(value_at(value, each.segments))
-        or each.message.endswith("is a required property")
-    ]
+def check_answers(evidence: Evidence) -> Iterator[Finding]:
+    for calls in evidence.calls.values():
+        for seen in calls:
+            if seen.ended is not None:
+                yield from _ending(seen, seen.ended) if not seen.is_interfered_with else ()
+                yield from _result(seen, seen.ended) if seen.outcome in ("completed", "rejected") else ()
 
 
-def check_answer(seen: Observed) -> Iterator[Finding]:
-    call = seen.call
-    if call.outcome == "timeout" and not seen.waited:
-        yield seen.finding("tool-hangs", call.error or "It did not answer.")
-    elif call.outcome == "failed" and (call.error or "").startswith(_NO_JSON_FORM):
-        yield seen.finding("result-not-serializable", call.error or "")
-    elif call.outcome == "crashed" and "crashed" in (call.error or "") and not seen.overlapped:
-        yield seen.finding("tool-crashes", "The tab crashed during the call.")
+def tripped(seen: Observation) -> bool:
+    """Libraries catch a throw and return it as a refusal, and some tools put it into an answer."""
+    if seen.ok:
+        said = [part for part in seen.answer.parts.values() if isinstance(part, str) and len(part) < 200]
+        return not seen.answer.carries_data and any(map(_PROGRAMMING_ERROR.search, said))
+    return seen.outcome in ("failed", "rejected") and bool(_PROGRAMMING_ERROR.search(seen.error))
+
+
+def _ending(seen: Observation, ended: CallEnded) -> Iterator[Finding]:
+    if seen.outcome == "timeout" and not seen.waited:
+        yield seen.finding(
+            "tool-hangs", seen.error or "It did not answer.", tier="suspect" if seen.requests else "bug"
+        )
+    elif seen.outcome == "failed" and seen.error.startswith(_NO_JSON_FORM):
+        yield seen.finding("result-not-serializable", seen.error)
+    elif seen.outcome == "crashed" and "crashed" in seen.error and not seen.overlapped:
+        yield seen.finding("tool-crashes", "The tab crashed during the call.", about=seen.name)
     elif seen.violations:
-        yield from _invalid_input(seen)
-    elif _tripped(seen):
-        stack = [line.strip() for line in (call.stack or "").split("\n")[1:4]]
-        yield seen.finding("tool-crashes", f"Valid input ran into {call.error}", stack)
-    elif call.outcome == "failed" and call.agent_saw:
-        yield seen.finding(
-            "tool-throws",
-            f"It threw {show_value(call.error)}.",
-            [f"The agent is told: {call.agent_saw}"],
-            expect={"outcome": "rejected"},
+        return
+    elif tripped(seen):
+        error, source = seen.error or str(seen.result), place_in(ended.stack)
+        stack = [line.strip() for line in (ended.stack or "").split("\n")[1:4]]
+        finding = seen.finding("tool-crashes", f"Valid input ran into {error}", stack)
+        # The line is left out, since a repair elsewhere in the file would move it.
+        finding.about = (
+            f"{without_ids(error)[:200]}{'' if stack and 'execute' not in stack[0] else f' in {seen.name}'}"
         )
-    if call.outcome in ("completed", "rejected"):
-        yield from _result(seen)
+        finding.source = source or finding.source
+        # A server that could not be reached is not the page's fault, though it should say so better.
+        finding.tier = "suspect" if any(each.error for each in seen.requests) else "bug"
+        yield finding
+    elif seen.outcome == "failed" and ended.agent_saw:
+        evidence = [f"The agent is told: {ended.agent_saw}"]
+        message = f"It threw {show_value(seen.error)}."
+        yield seen.finding("tool-throws", message, evidence, expect={"outcome": "rejected"})
 
 
-def _tripped(seen: Observed) -> bool:
-    # Libraries catch a throw and return it as a refusal.
-    return seen.call.outcome in ("failed", "rejected") and bool(
-        _PROGRAMMING_ERROR.search(seen.call.error or "")
-    )
-
-
-def _invalid_input(seen: Observed) -> Iterator[Finding]:
-    call, broken = seen.call, [str(violation) for violation in seen.violations]
-    expect = {"outcome": "rejected"}
-    if _tripped(seen):
-        message = f"It did not check its input, and ran into {call.error}"
-        yield seen.finding("schema-not-enforced", message, broken, severity="warning", expect=expect)
-    elif call.outcome == "completed":
-        changes = lasting_writes(call.changes, call) if seen.certain else []
-        sent = any(is_writing(each) and 0 < (each.status or 0) < 400 for each in call.requests)
-        yield seen.finding(
-            "schema-not-enforced",
-            f"It took input that breaks its schema{', and acted on it' if changes or sent else ''}.",
-            broken + change_lines(changes),
-            severity="error" if changes or sent else "warning",
-            expect=expect | expect_unchanged(changes),
-        )
-
-
-def _result(seen: Observed) -> Iterator[Finding]:
-    call, result = seen.call, unwrap(seen.call.result)
-    size = len(
+def _result(seen: Observation, ended: CallEnded) -> Iterator[Finding]:
+    result = seen.result
+    text = (
         result if isinstance(result, str) else json.dumps(result, ensure_ascii=False, separators=(",", ":"))
     )
-    if size > rules.LARGEST_RESULT:
-        yield seen.finding("result-too-large", f"It returned {size:,} characters.")
-    if (call.ms or 0) > rules.SLOW_SECONDS * 1000 and not seen.waited:
-        yield seen.finding("result-too-slow", f"It took {(call.ms or 0) / 1000:.1f} s.")
-    if seen.secrets_at:
-        yield _secret(seen, result)
-    if call.outcome == "completed" and seen.tool.output_schema is not None:
+    if len(text) > rules.LARGEST_RESULT:
+        yield seen.finding("result-too-large", f"It returned {len(text):,} characters.")
+    if ended.ms > rules.SLOW_SECONDS * 1000 and not seen.waited:
+        yield seen.finding("result-too-slow", f"It took {ended.ms / 1000:.1f} s.")
+    if ended.secrets_at:
+        yield _secret(seen, result, ended.secrets_at)
+    if seen.ok and seen.tool and seen.tool.output_schema is not None and not seen.is_interfered_with:
         check = SchemaCheck(seen.tool.output_schema)
         # The schema may describe the envelope, or what is in it.
-        if (broken := visible_violations(check, result)) and visible_violations(check, call.result):
+        if (broken := visible_violations(check, result)) and visible_violations(check, ended.result):
+            is_sure = not seen.violations and (seen.answer.carries_data or seen.answer.affirms)
+            message = "Its result breaks its outputSchema."
             yield seen.finding(
-                "output-schema-mismatch", "Its result breaks its outputSchema.", map(str, broken)
+                "output-schema-mismatch", message, map(str, broken), tier="bug" if is_sure else "suspect"
             )
 
 
-def _secret(seen: Observed, result: Json) -> Finding:
+def _secret(seen: Observation, result: Json, secrets_at: list[str]) -> Finding:
     marked = [at for at, leaf in leaves(result) if isinstance(leaf, str) and REDACTED in leaf]
-    exact = [at for at in map(plain_segments, filter(None, seen.secrets_at)) if at in marked]
+    exact = [at for at in map(plain_segments, filter(None, secrets_at)) if at in marked]
     places: list[Segments] = exact or marked
     absent: Json = {"$absent": True}
     # Only a key of its own can be expected to go.

@@ -1,95 +1,217 @@
 """Rules about changes that a call should not have made."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from inspector.analysis.net_changes import net_changes
-from inspector.analysis.tool_results import unwrap
-from inspector.audit.behaviour import evidence
-from inspector.audit.behaviour.evidence import Observed
+from inspector.analysis.step_effects import effects_of
+from inspector.analysis.writes import is_write
+from inspector.audit.behaviour.answers import same_wording, words_in
+from inspector.audit.behaviour.effect import ANSWERS, DATA, Effect, Place, Placed, holds, kind_of_place
+from inspector.audit.behaviour.evidence import Evidence
+from inspector.audit.behaviour.observation import Observation
+from inspector.audit.behaviour.repeat import accumulating, repeats
 from inspector.audit.findings import Finding, change_lines
-from inspector.audit.words import words
-from inspector.model.calls import SOCKET_METHOD, Request
+from inspector.audit.rules import Severity, Tier
 from inspector.model.changes import Change
+from inspector.model.paths import format_path, leaves
 from inspector.model.text import counted, shorten
-from inspector.model.values import Json
-
-_ADMISSIONS = {
-    "partial",
-    "partially",
-    "applied",
-    "completed",
-    "succeeded",
-    "done",
-    "step",
-    "result",
-    "passed",
-}
+from inspector.model.values import Json, is_number
 
 
-def check_writes(seen: Observed, may_be_the_pages: Callable[[Change], bool]) -> Iterator[Finding]:
-    call = seen.call
-
-    def own(changes: list[Change]) -> list[Change]:
-        # The server is read after the call, and may have been changed by anyone.
-        return [
-            change
-            for change in changes
-            if not may_be_the_pages(change) and (change.segments[0] != "server" or call.requests)
-        ]
-
-    whole = net_changes([call.changes, call.late_changes])
-    changes = own(whole) if seen.certain and call.outcome != "navigated" else []
-    if seen.tool.read_only:
-        yield from _false_read_only(seen, evidence.writes(changes))
-    elif call.outcome in ("failed", "rejected") and seen.tool.kind == "imperative" and not seen.waited:
-        left = [
-            each for each in evidence.lasting_writes(changes, call) if not _quotes(each.after, call.error)
-        ]
-        # Its pending work may be the rollback.
-        if left and call.settled and not _admits_partial_work(unwrap(call.result)):
-            ending = "threw" if call.outcome == "failed" else "refused"
-            yield seen.finding(
-                "changed-despite-error",
-                f"It {ending} (“{shorten(call.error or '', 80)}”), but changed {_changed_paths(left)}.",
-                change_lines(left),
-                expect={"outcome": call.outcome} | evidence.expect_unchanged(left),
-            )
-    if call.outcome == "cancelled" and not call.uncertain:
-        late = evidence.lasting_writes(own(call.late_changes), call)
-        if late and evidence.lasting_writes(own(whole), call):
-            message = f"After it was cancelled, it changed {_changed_paths(late)}."
-            yield seen.finding("write-after-cancel", message, change_lines(late))
+def check_writes(evidence: Evidence) -> Iterator[Finding]:
+    repeated = {second: first for first, second in repeats(evidence)}
+    for calls in evidence.calls.values():
+        for seen in calls:
+            if seen.read_only and (seen.effect or seen.requests):
+                yield from _false_read_only(seen, repeated.get(seen), evidence)
+            elif seen.outcome == "cancelled":
+                yield from _after_cancel(seen, evidence)
+            elif seen.effect and seen.certain and not seen.waited and not seen.is_interfered_with:
+                yield from _despite_error(seen, evidence)
 
 
-def _false_read_only(seen: Observed, changes: list[Change]) -> Iterator[Finding]:
-    requests = list(filter(evidence.is_writing, seen.call.requests))
-    if not changes and not requests:
+def _own_data(seen: Observation, effect: Effect) -> set[Place]:
+    """The server is read after the call, and may have been changed by anyone."""
+    places = {place for place in effect.values if kind_of_place(place) in DATA and len(place) > 1}
+    return {place for place in places if place[0] != "server" or seen.requests}
+
+
+def _false_read_only(seen: Observation, first: Observation | None, evidence: Evidence) -> Iterator[Finding]:
+    effect = evidence.effect_of(seen)
+    sent = [each for each in seen.requests if is_write(each, seen.queries)] if "write" in effect.kinds else []
+    places = _own_data(seen, effect) if seen.certain and not seen.navigated else set()
+    # What it has just fetched or worked out, and now keeps, is a cache.
+    told = [leaf for _, leaf in leaves([seen.result, [each.response_body for each in seen.requests]])][:2000]
+    fresh = {each.place for each in effect.gained} - {each.place for each in effect.lost}
+    places -= {p for p in fresh if all(v in told for at, v in effect.gained if at == p) and first is None}
+    if not places and not sent:
         return
-    did = f"changed {_changed_paths(changes)}" if changes else f"sent {_kind_of(requests[0])}"
-    may_have_cached = not requests and seen.call.requests and all(c.segments[0] != "server" for c in changes)
+    writers = [each for name in evidence.calls for each in evidence.successes(name) if not each.read_only]
+    writer = next((each for each in writers if places & each.effect.values), None)
+    changes = effect.changes_at(places)
+    kinds = set(map(kind_of_place, places))
+    severity: Severity = (
+        "error" if sent or kinds & {"server"} or any(p[0] == "app" for p in places) else "warning"
+    )
+    tier: Tier = "suspect" if sent or writer or kinds - {"store", ANSWERS} else "advice"
+    rests_on = []
+    if any(each.method in ("PUT", "PATCH", "DELETE") for each in sent):
+        tier = "bug"
+    elif first is not None and accumulating(first, seen, evidence) and writer:
+        tier, rests_on = "bug", [first, writer]
+    elif writer and "storage" in kinds and not _only_keeps_its_input(seen, effect, places):
+        tier, rests_on = "bug", [writer]
+    elif sent and not places and seen.answer.carries_data:
+        # A search is often a POST.
+        severity, tier = "warning", "advice"
+    did = f"changed {_paths(changes)}" if changes else f"sent a {sent[0].method} request"
     yield seen.finding(
         "false-read-only",
         f"It claims to be read-only, but {did}.",
-        change_lines(changes) + evidence.request_lines(requests),
-        severity="warning" if may_have_cached else "error",
-        expect=evidence.expect_unchanged(changes),
+        [*change_lines(changes), *map(str, sent)],
+        severity="error" if tier == "bug" else severity,
+        tier=tier,
+        rests_on=rests_on,
+        expect=_expect_unchanged(changes),
     )
 
 
-def _kind_of(request: Request) -> str:
-    return "a socket message" if request.method == SOCKET_METHOD else f"a {request.method} request"
+def _only_keeps_its_input(seen: Observation, effect: Effect, places: set[Place]) -> bool:
+    """The last search, or the open tab, is how the page looks and not what it holds."""
+    gained = [each.value for each in effect.gained if each.place in places]
+    return bool(gained) and all(any(holds(value, given) for given in seen.given.values()) for value in gained)
 
 
-def _changed_paths(changes: list[Change]) -> str:
+def _despite_error(seen: Observation, evidence: Evidence) -> Iterator[Finding]:
+    if (
+        seen.tool is None
+        or seen.tool.kind != "imperative"
+        or seen.outcome in ("timeout", "crashed", "navigated")
+    ):
+        return
+    if seen.ok and not (
+        seen.answer.denies and not seen.answer.carries_data and _others_affirm(seen, evidence)
+    ):
+        return
+    if seen.answer.parts and any(
+        part for part in seen.answer.parts.values() if isinstance(part, list) or is_number(part)
+    ):
+        # It says which part was done.
+        if not seen.ok and any(_counts(part, seen.effect) for part in seen.answer.parts.values()):
+            return
+    effect = evidence.effect_of(seen)
+    said = words_in(seen.error or str(seen.result))
+    reports = {
+        p
+        for p, v in effect.gained
+        if isinstance(v, str) and words_in(v) and words_in(v) <= said and not _is_given(v, seen)
+    }
+    effect = effect.without(
+        {p for p in effect.values if any((p[:-1] == r[:-1] and len(r) > 2) or p == r for r in reports)}
+    )
+    control = next((each for each in evidence.successes(seen.name) if _shared(effect, each, seen)), None)
+    shared = _shared(effect, control, seen) if control else set()
+    data = _own_data(seen, effect)
+    tier: Tier = "suspect"
+    if control and shared and (shared & data or effect.values >= evidence.effect_of(control).values):
+        places, tier = shared & data or shared, "bug"
+    elif control is None and not evidence.successes(seen.name) and not seen.violations:
+        # With no success to compare, a new text may be a message. A number that moved is not.
+        places = {
+            p
+            for p in data
+            if not any(
+                at == p and isinstance(v, str | bool | None) and not _is_given(v, seen)
+                for at, v in effect.gained
+            )
+        }
+    else:
+        return
+    if not (changes := effect.changes_at(places)):
+        return
+    ending = "threw" if seen.outcome == "failed" else "refused"
+    reason = shorten(seen.error or str(seen.result), 80)
+    yield seen.finding(
+        "changed-despite-error",
+        f"It {ending} (“{reason}”), but changed {_paths(changes)}.",
+        change_lines(changes),
+        compared=[each.side(*evidence.done_by(each)) for each in (control, seen)] if control else [],
+        rests_on=filter(None, [control]),
+        tier=tier,
+        expect={"outcome": seen.outcome} | _expect_unchanged(changes),
+    )
+
+
+def _counts(part: Json, effect: Effect) -> bool:
+    size = len(part) if isinstance(part, list) else part
+    return is_number(size) and 0 < size <= len(effect.changes)
+
+
+def _others_affirm(seen: Observation, evidence: Evidence) -> bool:
+    """A toggle answers false half of the time, in an answer that is otherwise the same."""
+    successes = [each for each in evidence.calls[seen.name] if each.ok and each.answer.affirms]
+    return any(seen.answer.parts.keys() - each.answer.parts.keys() for each in successes)
+
+
+def _is_given(value: Json, seen: Observation) -> bool:
+    return value in seen.given.values()
+
+
+def _shared(effect: Effect, success: Observation, seen: Observation) -> set[Place]:
+    """Returns the places that it changed in the way that a success does."""
+
+    def is_alike(ours: Placed, theirs: Placed) -> bool:
+        if ours.place != theirs.place or type(ours.value) is not type(theirs.value):
+            return False
+        if isinstance(ours.value, str):
+            mine, its = (
+                words_in(ours.value, seen.answer.echoes),
+                words_in(theirs.value, success.answer.echoes),
+            )
+            return mine == its or (bool(mine) and same_wording(mine, its))
+        return is_number(ours.value) or bool(ours.value == theirs.value)
+
+    theirs = success.effect
+    gained = {
+        each.place
+        for each in effect.gained[:200]
+        if any(is_alike(each, other) for other in theirs.gained[:200])
+    }
+    only_lost = {each.place for each in effect.lost} - {each.place for each in effect.gained}
+    return gained | (only_lost & {each.place for each in theirs.lost})
+
+
+def _after_cancel(seen: Observation, evidence: Evidence) -> Iterator[Finding]:
+    if seen.ended is None or seen.effects.uncertain:
+        return
+    late = effects_of(seen.happened[seen.happened.index(seen.ended) :], seen.muted).changes
+    # Undoing its work, and lowering a flag that it had raised, leave nothing behind.
+    left = {change.segments for change in net_changes([seen.changes])}
+    late = [
+        change
+        for change in late
+        if any(
+            at[: len(change.segments)] == change.segments or change.segments[: len(at)] == at for at in left
+        )
+    ]
+    effect = Effect.of(seen, late).without(evidence.ambient)
+    places = _own_data(seen, effect) - {
+        p
+        for p, v in effect.gained
+        if isinstance(v, bool | None) or (isinstance(v, str) and not _is_given(v, seen))
+    }
+    if changes := effect.changes_at(places):
+        message = f"After it was cancelled, it changed {_paths(changes)}."
+        yield seen.finding("write-after-cancel", message, change_lines(changes), tier="suspect")
+
+
+def _paths(changes: list[Change]) -> str:
     return changes[0].path + (f" and {counted(len(changes) - 1, 'other value')}" if changes[1:] else "")
 
 
-def _quotes(value: Json, error: str | None) -> bool:
-    reason = (error or "").removeprefix("Error: ")
-    return len(reason) > 8 and reason in str(value)
-
-
-def _admits_partial_work(result: Json) -> bool:
-    return isinstance(result, dict) and any(
-        value and _ADMISSIONS.intersection(words(key)) for key, value in result.items()
-    )
+def _expect_unchanged(changes: list[Change]) -> dict[str, Json]:
+    """Names what holds an added or a removed value, since that is there both before and after."""
+    paths = [
+        format_path(c.segments[:-1] if c.resizes else c.segments) for c in changes if c.segments[0] != ANSWERS
+    ]
+    return {"unchanged": list(dict.fromkeys(paths))[:5]} if paths else {}

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from inspector.audit import rules
 from inspector.audit.findings import Finding
 from inspector.audit.schemas import Parameter, branches, choices, parameters, types_of
+from inspector.audit.static.examples import check_examples
 from inspector.audit.static.forms import names_sensitive
 from inspector.audit.static.unsafe_text import check_text
 from inspector.audit.words import intent_of, words
@@ -21,6 +22,7 @@ def check_definition(tool: Tool) -> Iterator[Finding]:
         yield Finding.of("invalid-schema", tool, problems[0], problems[1:])
     found = list(parameters(tool.input_schema))
     yield from _parameters(tool, found)
+    yield from check_examples(tool, found)
     if excesses := list(_excesses(tool, found)):
         yield Finding.of("size-budget", tool, "Its text is over the recommended length.", excesses)
 

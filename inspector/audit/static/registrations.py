@@ -33,7 +33,9 @@ class Registrations:
         # Names that were on offer before anyone had done anything.
         self.initial: set[str] = set()
         self._found: dict[tuple[str, str | None], Finding] = {}
-        self._unchecked: list[Tool] = []
+        self._met: list[Tool] = []
+        self._checked: dict[tuple[str, str], Tool] = {}
+        self._present: set[int] = set()
         self._offers: dict[frozenset[int], list[Tool]] = {}
         self._checked_offers: set[frozenset[int]] = set()
         self._offer_changed = self._touched = self._ever_touched = False
@@ -54,11 +56,15 @@ class Registrations:
                 self._load_step = entry.step
                 self._removed.clear()
                 self._churn.clear()
+            case events.Disconnected():
+                self._note_offer(page)
             case events.CallStarted() | events.Gesture():
                 self._note_offer(page)
                 self._touched = self._ever_touched = True
             case events.ToolsChanged():
                 self._offer_changed = True
+                self._present -= {tool.id for tool in event.removed}
+                self._present |= {tool.id for tool in event.added}
                 self._removed.update((tool.id, (entry.time, tool)) for tool in event.removed)
                 for tool in event.added:
                     self._registered(tool, entry, page)
@@ -71,8 +77,8 @@ class Registrations:
 
     def findings(self, page: Snapshot, forms: Sequence[Form]) -> Iterator[Finding]:
         self._note_offer(page)
-        while self._unchecked:
-            self._keep(*check_definition(self._unchecked.pop()))
+        while self._met:
+            self._keep(*check_definition(self._met.pop()))
         while self._offers:
             self._keep(*check_offer(self._offers.popitem()[1]))
         yield from self._found.values()
@@ -80,7 +86,7 @@ class Registrations:
         for key, tool in self.tools.items():
             if tool.kind == "declarative":
                 yield from check_form(tool, by_tool.get(key))
-        if self.first_url and not self.tools:
+        if self.first_url and not self._checked:
             yield Finding.of(
                 "no-tools", None, "The page offered no tool.", [d.message for d in page.diagnostics]
             )
@@ -88,12 +94,24 @@ class Registrations:
             message = f"The browser does not know of {counted(len(hidden), 'tool')}."
             yield Finding.of("polyfill-only", None, message, self._polyfilled, source=hidden[0].source)
 
+    def met(self) -> list[Tool]:
+        """Leaves out the tools that came and went before anybody could have called them."""
+        return [tool for key, tool in self.tools.items() if key in self._checked or tool.id in self._present]
+
     def _keep(self, *findings: Finding) -> None:
         for finding in findings:
             self._found.setdefault((finding.rule, finding.tool), finding)
 
     def _note_offer(self, page: Snapshot) -> None:
         """Only what an agent could have met counts, not the lists that a page passes through."""
+        for tool in page.tools.values() if self._offer_changed else ():
+            known = self._checked.get((tool.frame_name, tool.name))
+            if known is None or (known.definition(), known.exposed_to) != (
+                tool.definition(),
+                tool.exposed_to,
+            ):
+                self._met.append(tool)
+            self._checked[tool.frame_name, tool.name] = tool
         if self._offer_changed and (ids := frozenset(page.tools)) not in self._checked_offers:
             self._checked_offers.add(ids)
             self._offers[ids] = list(page.tools.values())
@@ -101,9 +119,6 @@ class Registrations:
 
     def _registered(self, tool: Tool, entry: Entry, page: Snapshot) -> None:
         time = entry.time
-        known = self.tools.get((tool.frame_name, tool.name))
-        if known is None or (known.definition(), known.exposed_to) != (tool.definition(), tool.exposed_to):
-            self._unchecked.append(tool)
         self.tools[tool.frame_name, tool.name] = tool
         if not self._ever_touched:
             self.initial.add(tool.name)

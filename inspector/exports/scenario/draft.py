@@ -137,8 +137,8 @@ class _Drafter:
 
     def settings(self, folder: Path | None) -> dict[str, Json]:
         target = self._recording.info.target
-        if folder is not None and Path(target).is_absolute():
-            target = _relative(target, folder)
+        if folder is not None:
+            target = relative_target(target, folder)
         watched = self._watched.model_dump(mode="json", exclude_defaults=True)
         return {
             "target": self.secrets.fill(0, escape(target), self._supply),
@@ -311,7 +311,9 @@ class _Drafter:
         return name
 
 
-def _relative(target: str, folder: Path) -> str:
+def relative_target(target: str, folder: Path) -> str:
+    if not Path(target).is_absolute():
+        return target
     try:
         return Path(os.path.relpath(target, folder.resolve())).as_posix()
     except ValueError:

@@ -1,0 +1,202 @@
+"""One load, call or gesture, with the page as it was before and after. Every behaviour rule reads these."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+from inspector.analysis.diff import diff
+from inspector.analysis.step_effects import Effects, effects_of
+from inspector.analysis.tool_results import unwrap
+from inspector.audit.behaviour.answers import Answer
+from inspector.audit.behaviour.effect import ANSWERS, Effect, without_ids
+from inspector.audit.findings import Finding, Side
+from inspector.model import events
+from inspector.model.calls import Outcome, Request
+from inspector.model.changes import Change
+from inspector.model.paths import PathPatterns, Segments, leaves
+from inspector.model.schemas import Violation
+from inspector.model.text import show_value
+from inspector.model.tools import Tool
+from inspector.model.values import Json
+
+State: TypeAlias = dict[str, Json]
+_DERIVED = ("effects", "changes", "effect", "answer", "is_reading", "read_after")
+
+
+@dataclass(eq=False)
+class Observation:
+    # Which of the recordings that are judged together, and which of its steps.
+    source: int
+    step: int
+    kind: Literal["load", "call", "gesture", "reload"]
+    # The tool's name, or the gesture with its selector.
+    name: str
+    # States share what did not change, and are never edited.
+    before: State
+    after: State
+    # What came before it on this page. A page that is opened anew begins with None.
+    previous: "Observation | None"
+    muted: PathPatterns
+    queries: list[str]
+    tool: Tool | None = None
+    args: Json = None
+    # How the arguments break the tool's schema.
+    violations: list[Violation] = field(default_factory=list)
+    following: "Observation | None" = None
+    happened: list[events.Event] = field(default_factory=list)
+    ended: events.CallEnded | None = None
+    # Places that the page was also changing by itself.
+    noise: set[Segments] = field(default_factory=set)
+    tools_after: int = 0
+    # Another call ran, or a person acted, while it did.
+    overlapped: bool = False
+    # It waited for a person, whose gestures count as part of it.
+    waited: bool = False
+    unfinished: bool = False
+    # The page changed just afterwards, perhaps by a way that cannot be traced.
+    has_aftermath: bool = False
+
+    def outdate(self) -> None:
+        for name in _DERIVED:
+            self.__dict__.pop(name, None)
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.ended.outcome if self.ended else "running" if self.kind == "call" else "completed"
+
+    @property
+    def ok(self) -> bool:
+        return self.outcome in ("completed", "navigated")
+
+    @property
+    def error(self) -> str:
+        return (self.ended and self.ended.error) or ""
+
+    @property
+    def result(self) -> Json:
+        return self.answer.value
+
+    @property
+    def read_only(self) -> bool:
+        return self.tool is not None and self.tool.read_only
+
+    @property
+    def certain(self) -> bool:
+        return not (self.overlapped or self.effects.uncertain)
+
+    @property
+    def seen_whole(self) -> bool:
+        """Only then can it be accused of something that it failed to do."""
+        return self.certain and not (self.unfinished or self.has_aftermath)
+
+    @property
+    def requests(self) -> list[Request]:
+        return self.effects.requests
+
+    @property
+    def is_interfered_with(self) -> bool:
+        """A request of it, or of an earlier step, was answered in the server's place."""
+        return self._stubs_before or any(request.stubbed for request in self.requests)
+
+    @cached_property
+    def _stubs_before(self) -> bool:
+        last = self.previous
+        return last is not None and last.kind != "load" and last.is_interfered_with
+
+    @property
+    def navigated(self) -> bool:
+        return any(isinstance(each, events.Navigated) and each.api for each in self.happened)
+
+    @cached_property
+    def effects(self) -> Effects:
+        return effects_of(self.happened, self.muted)
+
+    @cached_property
+    def answer(self) -> Answer:
+        return Answer(unwrap(self.ended.result) if self.ended else None, self.args)
+
+    @cached_property
+    def given(self) -> dict[Segments, Json]:
+        return dict(leaves(self.args)) if self.args else {}
+
+    @cached_property
+    def key(self) -> str:
+        """Is the same for the same call on another page, whatever ids that page drew."""
+        return f"{self.name} {without_ids(json.dumps(self.args, sort_keys=True))}"
+
+    @cached_property
+    def route(self) -> tuple[str, ...]:
+        """Names the steps that changed this page before it. Two with one route had the same start."""
+        last = self.previous
+        if last is None:
+            return ()
+        return (*last.route, last.key) if last.moved_the_page else last.route
+
+    @property
+    def moved_the_page(self) -> bool:
+        return self.kind != "load" and (bool(self.effect.places) and not self._only_fetched)
+
+    @property
+    def _only_fetched(self) -> bool:
+        return not self.effect.values and not self.effect.others
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        return [change for change in self.effects.changes if change.segments not in self.noise]
+
+    @cached_property
+    def is_reading(self) -> bool:
+        """Tells whether its answer can stand for the state that the step before it left."""
+        if self.kind != "call" or not self.ok or self.violations or self.waited or self.navigated:
+            return False
+        untouched = not self.changes and not Effect.of(self, []).others
+        return untouched and (self.read_only or (not self.args and self.answer.carries_data))
+
+    @cached_property
+    def read_after(self) -> State:
+        """Returns what read tools answered after it, and before anything else was done."""
+        answers, later = {}, self.following
+        while later is not None and later.is_reading:
+            if not any(request.stubbed or request.failed for request in later.requests):
+                answers[later.label] = later.result
+            later = later.following
+        return answers
+
+    @property
+    def last_action(self) -> "Observation | None":
+        earlier = self.previous
+        while earlier is not None and earlier.is_reading:
+            earlier = earlier.previous
+        return earlier
+
+    @cached_property
+    def effect(self) -> Effect:
+        last = self.last_action
+        was, now = ({}, {}) if last is None or self.is_reading else (last.read_after, self.read_after)
+        told = [diff(was[label], now[label], (ANSWERS, label)) for label in was.keys() & now.keys()]
+        return Effect.of(self, [*self.changes, *(change for changes in told for change in changes)])
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} {show_value(self.args, 120)}" if self.args else self.name
+
+    def side(self, *lines: str) -> Side:
+        """Describes it as one side of a comparison."""
+        said = f"answered {show_value(self.result, 160)}" if self.ok or not self.error else self.error
+        return Side(label=self.label, lines=[*([said] if self.kind == "call" else []), *lines])
+
+    def finding(
+        self,
+        rule: str,
+        message: str,
+        evidence: Iterable[str] = (),
+        *,
+        rests_on: Iterable["Observation"] = (),
+        **more: Json,
+    ) -> Finding:
+        """`rests_on` are the other observations that the rule needs to reach this verdict again."""
+        cited = [(each.source, each.step) for each in (self, *rests_on)]
+        args = self.args if self.kind == "call" else None
+        return Finding.of(rule, self.tool, message, evidence, step=self.step, args=args, cites=cited, **more)

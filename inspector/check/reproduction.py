@@ -1,0 +1,50 @@
+"""Writes a finding's steps as a scenario that fails until the fault is repaired."""
+
+from collections.abc import Sequence
+from io import StringIO
+from pathlib import Path
+
+from ruamel.yaml import YAML
+
+from inspector.audit.findings import Finding
+from inspector.exports.scenario.draft import relative_target
+from inspector.model.settings import Settings
+from inspector.model.values import Json
+from inspector.probe.moves import Played, scenario_steps
+from inspector.probe.page import Site
+from inspector.scenarios.format import SiteSettings
+from inspector.scenarios.references import escape
+
+
+def scenario_text(
+    finding: Finding, played: Sequence[Played], target: str, settings: Settings, site: Site, folder: Path
+) -> str:
+    """The last step applies the rule again, so that any repair passes, in whatever words it refuses."""
+    usual = Settings().model_dump(mode="json")
+    own = settings.model_dump(mode="json", include=set(SiteSettings.model_fields) - {"target"})
+    fence = [rule.model_dump(exclude_defaults=True) for rule in site.policy.network]
+    steps: list[dict[str, Json]] = []
+    for step in scenario_steps(played):
+        # The rules of one experiment must not reach into the next.
+        has_own_rules = any(each.get("network", fence) != fence for each in steps)
+        steps += [{"network": fence or "off"}, step] if "restart" in step and has_own_rules else [step]
+    if not played and finding.tool:
+        steps.append({"expect": {"tools": {"present": [escape(finding.tool)]}}})
+    fault = {"rule": finding.rule, "tool": finding.tool, "about": finding.about}
+    document = {
+        "name": escape(": ".join(filter(None, (finding.tool, finding.rule)))),
+        "target": escape(relative_target(target, folder)),
+        **{key: value for key, value in own.items() if value != usual[key]},
+        **({"setup": [{"network": fence}]} if fence else {}),
+        "steps": [
+            *steps,
+            {"expect": {"no_finding": {key: escape(text) for key, text in fault.items() if text}}},
+        ],
+    }
+    yaml = YAML()
+    yaml.width, yaml.default_flow_style = 2**30, None
+    yaml.representer.ignore_aliases = lambda _: True
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    yaml.dump(document, written := StringIO())
+    remarks = [finding.message, f"Repair: {finding.repair}"]
+    return "".join(f"# {' '.join(line.split())}\n" for line in remarks) + written.getvalue()

@@ -1,0 +1,326 @@
+"""Finds, for each tool, a state of the page and an input with which it works."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from inspector.analysis.screen_map import route_of
+from inspector.audit.behaviour.effect import Effect
+from inspector.audit.behaviour.evidence import Evidence
+from inspector.audit.behaviour.observation import Observation
+from inspector.audit.words import intent_of
+from inspector.model.controls import Control
+from inspector.model.roots import roots_of
+from inspector.model.schemas import flatten
+from inspector.model.text import shorten, show_value
+from inspector.model.tools import Tool
+from inspector.model.values import Json
+from inspector.probe.inputs import Inputs
+from inspector.probe.moves import Arguments, Move, Played, Route, linked, needed_for
+from inspector.probe.page import ProbedPage, Site
+from inspector.probe.seen_values import SeenValues
+
+_FIRST_TRIES = 10
+_LATER_TRIES = 3
+_MOST_WATCHERS = 3
+_QUICK_MS = 250
+_LONGEST_ROUTE = 8
+_MOST_PER_SHAPE = 2
+
+
+@dataclass(eq=False)
+class Place:
+    """A state of the page, with the way to it and what is on offer there."""
+
+    route: Route
+    tools: dict[str, Tool]
+    url: str
+    state: dict[str, Json]
+    marked: list[tuple[str, str]]
+    # Its address or its tools are new, so it may have controls of its own.
+    is_new_screen: bool = False
+    tried: set[str] = field(default_factory=set)
+
+    @property
+    def depth(self) -> int:
+        return sum(each.matters for each in self.route)
+
+
+@dataclass(eq=False)
+class Worked:
+    """A call or a click that worked."""
+
+    # What leads to it from a fresh page. `moves.scenario_steps` writes that, and `played`, as steps.
+    route: Route
+    played: Played
+    seen: Observation
+    place: Place
+
+    @property
+    def move(self) -> Move:
+        return self.played.move
+
+    @property
+    def effect(self) -> Effect:
+        return self.seen.effect
+
+
+class Discovery:
+    def __init__(
+        self, site: Site, seed: int, on_place: Callable[[Place], None], on_worked: Callable[[Worked], None]
+    ) -> None:
+        self.tools: dict[str, Tool] = {}
+        # By tool or selector. A call that did something replaces one that only answered.
+        self.worked: dict[str, Worked] = {}
+        self.clicks: list[Worked] = []
+        # For tools that have not worked, the attempt that came nearest.
+        self.attempts: dict[str, Worked] = {}
+        self.places: list[Place] = []
+        self.calls: dict[str, list[Observation]] = defaultdict(list)
+        self._site, self._seed, self._on_place, self._on_worked = site, seed, on_place, on_worked
+        self._screens: set[tuple[str, frozenset[str]]] = set()
+        self._pressed: set[str] = set()
+        # Answers from other places. A catalogue is the same everywhere.
+        self._answers: dict[str, Json] = {}
+        self._refused: Counter[tuple[str, str]] = Counter()
+
+    def is_done_with(self, key: str) -> bool:
+        worked = self.worked.get(key)
+        return worked is not None and _has_substance(worked.seen)
+
+    def inputs_at(self, place: Place, key: str) -> Inputs:
+        tool, calls = place.tools[key], [each for each in reversed(place.route) if each.seen and each.seen.ok]
+        # What was just put into the cart is what can be taken out of it.
+        sources: list[tuple[str, Json]] = []
+        for each in calls:
+            sources += (
+                [(each.move.operand, each.result)] if each.move.operand != tool.name or tool.read_only else []
+            )
+            sources += (
+                [(each.move.operand, [each.move.args])]
+                if each.matters and each.move.operand != tool.name
+                else []
+            )
+        here = {each.move.tool for each in calls}
+        sources += [(name, answer) for name, answer in self._answers.items() if name not in here]
+        sources += [(name, {name: value}) for name, value in place.marked]
+        sources += [
+            (root, held)
+            for root, held in place.state.items()
+            if root not in roots_of("screen", "url", "style")
+        ]
+        refusals = [each.error or each.result for each in self.calls[key][-3:] if not each.effect]
+        sources += [(tool.name, said) for said in refusals if key not in self.worked]
+        form = self._site.forms.get((tool.frame_name, tool.name))
+        return Inputs(tool, SeenValues(sources, place.state.get("ui")), self._seed, self._site.home, form)
+
+    async def note_place(self, page: ProbedPage, *, always: bool) -> Place | None:
+        url, tools = page.inspector.recording.latest.url, page.tools
+        screen = page.inspector.recording.latest.declared_screen or route_of(url), frozenset(tools)
+        is_new = screen not in self._screens
+        route = tuple(
+            each
+            for each in page.played
+            if each.matters or (each.seen and each.seen.ok and each.seen.answer.carries_data)
+        )
+        if not (always or is_new) or sum(each.matters for each in route) > _LONGEST_ROUTE or page.is_lost:
+            return None
+        self._screens.add(screen)
+        self.tools |= tools
+        seen = page.auditor.behaviour.history.latest
+        place = Place(
+            route, tools, url, seen.after if seen else {}, await page.inspector.marked_values(), is_new
+        )
+        self.places.append(place)
+        self._on_place(place)
+        return place
+
+    def untried(self, place: Place) -> list[str]:
+        """Reading comes first, for the values that it turns up, and removing comes last."""
+        policy = self._site.policy
+        keys = [
+            k for k, tool in place.tools.items() if k not in place.tried and not policy.refusal_to_call(tool)
+        ]
+        keys = [key for key in keys if not self.is_done_with(key) and not self.is_too_slow(key)]
+        return sorted(keys, key=lambda key: _order(place.tools[key]))
+
+    def is_too_slow(self, key: str) -> bool:
+        """Nobody wants to wait for a slow tool dozens of times."""
+        waits = [each.ended.ms / 1000 for each in self.calls[key] if each.ended and each.ended.ms > 2500]
+        return sum(waits) > 10 or any(each.outcome in ("timeout", "crashed") for each in self.calls[key][:1])
+
+    async def try_call(
+        self, page: ProbedPage, route: Route, move: Move, like: Observation | None = None
+    ) -> Played | None:
+        if self.is_too_slow(move.tool) or not await page.reach(needed_for(route, move)):
+            return None
+        return await self.play(page, move, like)
+
+    async def play(self, page: ProbedPage, move: Move, like: Observation | None = None) -> Played | None:
+        played = await page.play(move, like=like)
+        if played is not None and played.seen is not None and move.action == "call":
+            self.calls[move.tool].append(played.seen)
+        return played
+
+    def move_for(self, place: Place, key: str, args: Arguments) -> Move:
+        tool = place.tools[key]
+        return linked(Move("call", tool.name, args, frame_name=tool.frame_name), place.route)
+
+    async def find_input(self, page: ProbedPage, place: Place, key: str) -> None:
+        place.tried.add(key)
+        tries, sent, endings = (
+            _LATER_TRIES if self.calls[key] else _FIRST_TRIES,
+            list[Arguments](),
+            Counter[str](),
+        )
+        candidates = self.inputs_at(place, key).plausible()
+        while candidates and len(sent) < tries and not self.is_done_with(key):
+            sent.append(args := candidates.pop(0))
+            played = await self.try_call(page, place.route, self.move_for(place, key, args))
+            if played is None or (seen := played.seen) is None:
+                return
+            await self.learn(page, place, played)
+            if seen.is_interfered_with or (played.approval and not seen.ok and len(sent) > 1):
+                return
+            if played.approval and not seen.ok:
+                candidates.insert(0, args)
+            # The same words for many different inputs: the input is not what is wrong.
+            endings[ending := seen.error or show_value(seen.result)] += 1
+            if endings[ending] >= (3 if seen.outcome != "completed" and place.depth else 7):
+                return
+            if len(sent) == 1 and not self.is_done_with(key):
+                # A refusal often lists what would be taken.
+                candidates = [
+                    each for each in self.inputs_at(place, key).plausible() if each not in sent
+                ] or candidates
+
+    async def learn(self, page: ProbedPage, place: Place, played: Played) -> None:
+        """Takes in a valid call that was just made at the place."""
+        seen, key = played.seen, played.move.tool
+        assert seen is not None
+        found = Worked(needed_for(page.played[: page.played.index(played)], played.move), played, seen, place)
+        if seen.is_interfered_with or seen.effects.page_errors or Evidence(self.calls[key]).refuses(seen):
+            known = self.attempts.get(key)
+            if known is None or (seen.is_interfered_with and not known.seen.is_interfered_with):
+                self.attempts[key] = found
+                self._on_worked(found) if seen.is_interfered_with else None
+            return
+        is_first = not self.is_done_with(key) and _has_substance(seen)
+        if is_first or key not in self.worked:
+            self.worked[key] = found
+        if seen.answer.carries_data and (is_first or key not in self._answers):
+            self._answers[key] = seen.result
+        if seen.is_reading or (seen.read_only and not seen.effect.kinds & {"tools", "url"}):
+            place.route += (played,) if not played.matters else ()
+            self._enlist(played)
+        if is_first:
+            self._on_worked(found)
+        if played.matters:
+            if is_first and not seen.read_only:
+                await self._fill(page, found)
+            await self.note_place(page, always=is_first)
+
+    def _enlist(self, played: Played) -> None:
+        seen, watchers = played.seen, self._site.watchers
+        is_quick = seen is not None and seen.is_reading and seen.ended and seen.ended.ms < _QUICK_MS
+        if is_quick and not played.move.args and all(each.tool != played.move.tool for each in watchers):
+            sizes = {each.tool: len(str(self._answers.get(each.tool))) for each in (*watchers, played.move)}
+            # A catalogue is large and stays as it is, so the small answers are the ones to watch.
+            watchers[:] = sorted([*watchers, played.move], key=lambda each: sizes[each.tool])[:_MOST_WATCHERS]
+
+    async def _fill(self, page: ProbedPage, found: Worked) -> None:
+        """With two things in a list, it shows which of them a later call takes."""
+        effect = found.effect
+        adds = {each.place for each in effect.gained} - {each.place for each in effect.lost}
+        if len(adds) > 0 and len(effect.lost) < len(effect.gained) and not effect.kinds & {"tools", "url"}:
+            if (
+                found.move.args
+                and found.seen.ended
+                and found.seen.ended.ms < 1000
+                and not found.seen.unfinished
+            ):
+                for args in self.inputs_at(found.place, found.move.tool).variations(found.move.args)[:1]:
+                    await self.play(page, self.move_for(found.place, found.move.tool, args))
+
+    async def controls_at(self, page: ProbedPage, place: Place) -> list[Control]:
+        """Returns those that have not been pressed on any screen, and only a few of each kind."""
+        if not await page.reach(needed_for(place.route)):
+            return []
+        controls, chosen = await page.controls(), []
+        shapes, taken = Counter(each.shape for each in controls), Counter[str]()
+        for control in controls:
+            leads_to = route_of(control.link) if control.link else ""
+            mark = (
+                leads_to
+                if leads_to and leads_to != route_of(place.url)
+                else f"{control.shape} {control.name}"
+            )
+            is_row = shapes[control.shape] >= 8 or (not control.name and not control.link)
+            if mark not in self._pressed and not (is_row and taken[control.shape] >= _MOST_PER_SHAPE):
+                self._pressed.add(mark)
+                taken[control.shape] += 1
+                chosen.append(control)
+        return chosen
+
+    async def press(self, page: ProbedPage, place: Place, control: Control) -> None:
+        route = needed_for(place.route)
+        played = (
+            await page.play(Move("click", control.selector, name=control.name))
+            if await page.reach(route)
+            else None
+        )
+        if played is None or played.seen is None or not played.matters or played.seen.effects.page_errors:
+            return
+        self.clicks.append(Worked(route, played, played.seen, place))
+        is_needed = any(not self.is_done_with(key) for key in page.tools) and played.seen.effect.kinds - {
+            "style"
+        }
+        await self.note_place(page, always=bool(is_needed) and len(self.places) < 25)
+
+    def is_exercised(self, key: str) -> bool:
+        worked = self.worked.get(key)
+        return worked is not None and not Evidence(self.calls[key]).refuses(worked.seen)
+
+    def why_not(self, key: str, tool: Tool, *, complete: bool) -> str:
+        attempt = self.attempts.get(key) or self.worked.get(key)
+        if attempt is None:
+            late = "the budget ran out" if self._site.calls >= self._site.budget else "the time ran out"
+            return self._site.policy.refusal_to_call(tool) or (
+                "no valid input was found" if complete else late
+            )
+        seen = attempt.seen
+        if stopped := next((each for each in seen.requests if each.stubbed), None):
+            return f"its write ({stopped.method} {shorten(stopped.url, 80)}) was stopped; --allow-writes lets it through"
+        if seen.is_interfered_with:
+            return "it needs a write that was stopped; --allow-writes lets that through"
+        if seen.waited and seen.outcome == "cancelled":
+            form = tool.kind == "declarative" and attempt.played.submitted
+            return (
+                "its form did not take any input"
+                if form
+                else "it waits for a person, and that was not approved"
+            )
+        said = (
+            seen.error or next((e.message for e in seen.effects.page_errors), "") or show_value(seen.result)
+        )
+        return f"no input worked; it gave: {shorten(said, 120)}"
+
+
+def _has_substance(seen: Observation) -> bool:
+    """A call that only answered may do more in another state."""
+    if seen.effect.kinds - {"dialog"}:
+        return not (seen.answer.has_empty_list and seen.args and seen.read_only)
+    return (seen.answer.carries_data and not (seen.answer.has_empty_list and seen.args)) or (
+        seen.read_only and not seen.args
+    )
+
+
+def _order(tool: Tool) -> tuple[bool, bool, bool, int]:
+    needs_input = bool(flatten(tool.input_schema, tool.input_schema)["required"])
+    intent = intent_of(tool.name)
+    return (
+        not tool.read_only and (intent is not None or needs_input),
+        intent == "remove",
+        needs_input,
+        tool.id,
+    )

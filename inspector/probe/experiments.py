@@ -1,0 +1,232 @@
+"""Runs a call that worked in other ways, so that the audit's rules have two runs to compare."""
+
+import re
+from collections.abc import Awaitable, Callable, Iterator
+from enum import IntEnum
+from functools import partial
+from typing import TypeAlias
+
+from inspector.analysis.writes import is_write
+from inspector.audit.behaviour.effect import KEPT
+from inspector.audit.behaviour.evidence import Evidence, was_offered
+from inspector.audit.behaviour.result_rules import tripped
+from inspector.model.calls import SOCKET_METHOD
+from inspector.model.network import NetworkRule
+from inspector.model.paths import map_leaves
+from inspector.model.urls import url_parts
+from inspector.probe.discovery import Discovery, Worked
+from inspector.probe.moves import Arguments, Move, Played, needed_for
+from inspector.probe.page import ProbedPage
+
+Job: TypeAlias = Callable[[ProbedPage], Awaitable[object]]
+_RELOAD = Move("reload")
+_FIRST_BROKEN = 4
+_MOST_BROKEN = 14
+_MOST_VARIATIONS = 6
+# A call has to last this long for a cancellation to reach it midway.
+_CANCELLABLE_MS = 200
+
+
+class Priority(IntEnum):
+    PROOF = 0
+    NEW_SCREEN = 1
+    LATER_STATE = 2
+    FIRST_EXPERIMENTS = 3
+    BROKEN_INPUT = 4
+    CONTROLS = 5
+    VARIATIONS = 6
+    # From here on, a job is done only if there is time.
+    THOROUGH = 7
+    LAST = 8
+
+
+class Experiments:
+    def __init__(self, discovery: Discovery, worked: Worked) -> None:
+        self._discovery, self._worked, self._move = discovery, worked, worked.move
+        self._inputs = discovery.inputs_at(worked.place, worked.move.tool)
+        # The place knows more answers than the call needed, and another input may need those.
+        self._route = worked.place.route
+
+    def jobs(self) -> Iterator[tuple[Priority, Job]]:
+        seen, args = self._worked.seen, self._move.args
+        if any(each.method != SOCKET_METHOD for each in seen.requests):
+            yield Priority.FIRST_EXPERIMENTS, self.failed_request
+        if not seen.is_interfered_with:
+            yield Priority.FIRST_EXPERIMENTS, self.repeat
+            yield Priority.FIRST_EXPERIMENTS, self.invented_values
+            if seen.effect.kinds & KEPT:
+                yield Priority.BROKEN_INPUT, self.reload
+            for index, other in enumerate(
+                [*self._inputs.complete(args), *self._inputs.variations(args)][: _MOST_VARIATIONS + 4]
+            ):
+                priority = (
+                    Priority.BROKEN_INPUT
+                    if index < 3
+                    else Priority.VARIATIONS
+                    if index < _MOST_VARIATIONS
+                    else Priority.LAST
+                )
+                yield priority, partial(self.valid_input, other)
+            if not seen.read_only and seen.effect:
+                yield Priority.VARIATIONS, self.options
+                yield Priority.VARIATIONS, self.with_others
+            for group in self._inputs.boundaries(args):
+                yield Priority.THOROUGH, partial(self.limits, group)
+            if (
+                seen.ended
+                and seen.ended.ms >= _CANCELLABLE_MS
+                and seen.effect
+                and not (seen.read_only or seen.waited)
+            ):
+                yield Priority.LAST, self.cancel
+        yield from self.broken_jobs()
+
+    def broken_jobs(self) -> Iterator[tuple[Priority, Job]]:
+        # The browser itself checks what goes into a form.
+        if self._worked.seen.tool and self._worked.seen.tool.kind == "imperative":
+            for index, args in enumerate(self._inputs.invalid(self._move.args)[:_MOST_BROKEN]):
+                priority = (
+                    Priority.BROKEN_INPUT
+                    if index < _FIRST_BROKEN
+                    else Priority.VARIATIONS
+                    if index < 8
+                    else Priority.THOROUGH
+                )
+                yield priority, partial(self.broken_input, args)
+
+    async def _try(self, page: ProbedPage, move: Move) -> Played | None:
+        return await self._discovery.try_call(page, self._route, move, self._worked.seen)
+
+    def _with(self, args: Arguments) -> Move:
+        return self._discovery.move_for(self._worked.place, self._move.tool, args)
+
+    async def repeat(self, page: ProbedPage) -> None:
+        """Makes the call twice, then with another value, so that what lags behind has a chance to catch up."""
+        others = [self._with(args) for args in self._inputs.variations(self._move.args)[:1]]
+        if not await page.reach(needed_for(self._route, self._move, *others)):
+            return
+        for move in (self._move, self._move, *others):
+            played = await self._discovery.play(
+                page, move, self._worked.seen if move is self._move and page.has_played(move) else None
+            )
+            if played is None or played.seen is None or played.seen.effects.page_errors:
+                return
+        if self._worked.effect.kinds & KEPT:
+            await page.play(_RELOAD)
+
+    async def reload(self, page: ProbedPage) -> None:
+        route = needed_for(self._route, self._move)
+        if not await page.reach(route) or (
+            any(each.matters for each in route) and not await page.play(_RELOAD)
+        ):
+            return
+        if await self._discovery.play(page, self._move):
+            await page.play(_RELOAD)
+
+    async def invented_values(self, page: ProbedPage) -> None:
+        seen = self._worked.seen
+        offered = [
+            at
+            for at, value in seen.given.items()
+            if not isinstance(value, bool | None) and (at in self._move.links or was_offered(seen, value))
+        ]
+        for at, args in list(self._inputs.invented(self._move.args, offered))[:3]:
+            played = await self._try(page, move := self._move.given(args))
+            if played is None or played.seen is None or seen.read_only:
+                continue
+            likeness = Evidence([]).likeness(played.seen, seen)
+            if likeness == "emptier" and await self._try(page, self._move):
+                await self._discovery.play(page, move)
+            if likeness != "different" and isinstance(real := seen.given[at], str) and len(real) > 3:
+                # If a part of the value does as well as the whole, the parameter is free text.
+                part = map_leaves(self._move.args, lambda place, leaf: leaf[:-1] if place == at else leaf)  # noqa: B023
+                if self._inputs.is_valid(part) and not re.search(r"\d", real):
+                    await self._try(page, self._move.given(part))
+
+    async def valid_input(self, args: Arguments, page: ProbedPage) -> Played | None:
+        played = await self._try(page, self._with(args))
+        if played is not None and played.seen is not None:
+            await self._discovery.learn(page, self._worked.place, played)
+        return played
+
+    async def limits(self, group: list[Arguments], page: ProbedPage) -> None:
+        together, *singly = group
+        played = await self.valid_input(together, page)
+        for args in singly[:4] if played and played.seen and not played.seen.ok else []:
+            played = await self.valid_input(args, page)
+            if played and played.seen and tripped(played.seen):
+                break
+        if played and played.seen and tripped(played.seen):
+            await self._shrink(played.move.args, page)
+
+    async def _shrink(self, args: Arguments, page: ProbedPage) -> None:
+        """The report shows the smallest input that broke a rule, so it is enough to make the calls."""
+        candidates, tried = self._inputs.smaller(args), [args]
+        while candidates and len(tried) <= 12:
+            tried.append(smaller := candidates.pop(0))
+            played = await self._try(page, self._move.given(smaller))
+            if played and played.seen and tripped(played.seen):
+                candidates = [each for each in self._inputs.smaller(smaller) if each not in tried]
+
+    async def broken_input(self, args: Arguments, page: ProbedPage) -> None:
+        played = await self._try(page, self._move.given(args))
+        seen = played and played.seen
+        if (
+            seen
+            and seen.ok
+            and seen.effect.kinds & KEPT
+            and not seen.effects.page_errors
+            and not seen.is_interfered_with
+        ):
+            await page.play(_RELOAD)
+
+    async def options(self, page: ProbedPage) -> None:
+        others = self._inputs.options_of(self._move.args)
+        if others and await self._try(page, self._move):
+            for args in others:
+                if not await self._discovery.play(page, self._move.given(args)):
+                    return
+
+    async def with_others(self, page: ProbedPage) -> None:
+        """Follows the call with others that work on the same things, a person's among them."""
+        discovery, mine = self._discovery, self._worked.effect.values
+        known = [
+            each
+            for each in (*discovery.worked.values(), *discovery.clicks)
+            if each.move.key != self._move.key
+        ]
+        akin = [
+            each
+            for each in known
+            if each.effect.values & mine and not each.effect.kinds & {"url", "navigation"}
+        ]
+        akin.sort(key=lambda each: -len(each.effect.values & mine))
+        if not akin or not await self._try(page, self._move):
+            return
+        for move in (*(each.move for each in akin[:3]), self._move):
+            played = await discovery.play(page, move)
+            if played and played.seen and played.seen.effects.page_errors:
+                return
+        if self._worked.effect.kinds & KEPT:
+            await page.play(_RELOAD)
+
+    async def failed_request(self, page: ProbedPage) -> None:
+        seen, base = self._worked.seen, tuple(page.site.policy.network)
+        if any(is_write(each, seen.queries) for each in seen.requests):
+            # A write that was stopped has failed already. What is missing is how a success looks.
+            agrees = NetworkRule(writes=True, status=200, echo=True)
+            rules = [agrees if seen.is_interfered_with else NetworkRule(writes=True, status=500)]
+        else:
+            paths = dict.fromkeys(url_parts(each.url).path for each in seen.requests if not each.failed)
+            rules = [
+                NetworkRule(url=f"**{re.sub(r'[*?{}]', '*', path)}**", status=500) for path in list(paths)[:3]
+            ]
+        if rules and not seen.navigated and await page.reach(needed_for(self._route, self._move)):
+            await page.play(Move("network", rules=(*base, *rules)))
+            await page.play(self._move, watched=False, like=seen)
+            page.conclude()
+
+    async def cancel(self, page: ProbedPage) -> None:
+        ended = self._worked.seen.ended
+        if ended and await page.reach(needed_for(self._route, self._move)):
+            await page.cancel_midway(self._move, ended.ms / 1000)
