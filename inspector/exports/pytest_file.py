@@ -17,6 +17,7 @@ _IMPORTS = {
     "os.environ[": "import os",
     "re.search(": "import re",
     "Path(__file__)": "from pathlib import Path",
+    "NetworkRule(": "from inspector import NetworkRule",
 }
 
 
@@ -50,10 +51,21 @@ def _statements(step: DraftStep) -> Iterator[str]:
         yield invocation("page.press", keys["value"], operand, **frame)
     elif action == "reload":
         yield "page.reload()"
+    elif action == "restart":
+        yield "page.open()"
+    elif action == "network":
+        yield _network_statement(operand)
     elif action != "expect":
         yield invocation(f"page.{action}", operand, *([keys["value"]] if "value" in keys else []), **frame)
     if of_page := {key: expect[key] for key in ("state", "tools", "parity") if key in expect}:
         yield invocation("page.expect", **resolved(of_page, keep_escapes=True))
+
+
+def _network_statement(written: Json) -> str:
+    if isinstance(written, dict):
+        return f"page.add_network_rule({invocation('NetworkRule', **written)})"
+    rules = [] if written == "off" else [invocation("NetworkRule", **rule) for rule in written]
+    return f"page.set_network([{', '.join(rules)}])"
 
 
 def _call_statements(

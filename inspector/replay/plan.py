@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inspector.model.errors import InputError
+from inspector.model.events import NetworkChanged
+from inspector.model.network import NetworkRule
 from inspector.model.settings import WATCH_SETTINGS, Settings, settings_with
 from inspector.model.text import counted, shorten
 from inspector.recording.reader import Recording, RecordingInfo
@@ -65,6 +67,7 @@ def plan_replay(
     recorded = watch_settings(info)
     if not made_here(info):
         _check_foreign(info.target if target is None else None, recorded, own)
+        _check_foreign_rules(recording, own)
     visits = [
         str(action.inputs["value"]) for action in actions if action.gesture == "goto" and not action.skipped
     ]
@@ -85,6 +88,7 @@ def plan_replay(
     merged = own.model_dump(exclude_unset=True) | {
         "redact": list(dict.fromkeys(recorded.redact + own.redact)),
         "mute": list(dict.fromkeys(recorded.mute + own.mute)),
+        "queries": list(dict.fromkeys(recorded.queries + own.queries)),
         "parity": recorded.parity | own.parity,
     }
     settings = settings_with(recorded, merged)
@@ -94,6 +98,8 @@ def plan_replay(
     home = origin_prefix(first_url(recording))
     elsewhere = sorted({origin_prefix(url) for url in visits} - {home, ""})
     summary = _summarise(target or info.target, settings, actions, elsewhere, list(supplied))
+    if rules := dict.fromkeys(map(str, _rules_in(recording))):
+        summary.append(f"Sets network rules: {shorten(', '.join(rules), 400)}")
     target = target or secrets.fill(0, info.target, supply)
     return Plan(recording, target, settings, actions, secrets, supplied, summary)
 
@@ -109,6 +115,20 @@ def _check_foreign(target: str | None, recorded: Settings, own: Settings) -> Non
         raise InputError(
             "The recording was made elsewhere, and would run this script in a browser that has your logins: "
             f"{recorded.state}\nIf you trust it, pass it yourself with --state."
+        )
+
+
+def _rules_in(recording: Recording) -> list[NetworkRule]:
+    changes = (entry.event for entry in recording.entries(["network"]))
+    return [rule for change in changes if isinstance(change, NetworkChanged) for rule in change.rules]
+
+
+def _check_foreign_rules(recording: Recording, own: Settings) -> None:
+    logged_in = own.profile or own.storage_state or own.connect
+    if logged_in and any(rule.body is not None for rule in _rules_in(recording)):
+        raise InputError(
+            "The recording was made elsewhere, and its network rules could put a script into a browser that "
+            "has your logins. Replay it logged out, or export it as a scenario and read that first."
         )
 
 

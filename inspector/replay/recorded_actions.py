@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from inspector.model import events
 from inspector.model.changes import Change
+from inspector.model.network import NetworkRule
 from inspector.model.paths import Segments
 from inspector.model.roots import kind_of, roots_of
 from inspector.model.values import REDACTED, Json
@@ -30,10 +31,10 @@ class RecordedAction:
     A `reopen` gave a clean page: a reconnect after the page was lost, or a second `open`.
     """
 
-    kind: Literal["call", "gesture", "await", "cancel", "reopen"]
+    kind: Literal["call", "gesture", "await", "cancel", "reopen", "network"]
     step: int
     position: int
-    event: events.CallStarted | events.Gesture
+    event: events.CallStarted | events.Gesture | events.NetworkChanged
     # How the call ended; None if it was still open when the recording stopped.
     ended: events.CallEnded | None = None
     background: bool = False
@@ -54,7 +55,7 @@ class RecordedAction:
 
     @property
     def concludes_call(self) -> bool:
-        return self.kind not in ("gesture", "reopen") and not self.background
+        return self.kind not in ("gesture", "reopen", "network") and not self.background
 
     @property
     def gesture(self) -> str | None:
@@ -62,7 +63,11 @@ class RecordedAction:
 
     @property
     def inputs(self) -> dict[str, Json]:
-        if self.skipped or self.kind in ("await", "cancel", "reopen"):
+        if (
+            self.skipped
+            or self.kind in ("await", "cancel", "reopen")
+            or isinstance(self.event, events.NetworkChanged)
+        ):
             return {}
         if isinstance(self.event, events.CallStarted):
             return {"args": self.event.args}
@@ -86,7 +91,7 @@ def actions_of(recording: Recording) -> list[RecordedAction]:
         end_last(action.position - 1)
         actions.append(action)
 
-    kinds = ["call", "gesture", "waiting", "ended", "dialog", "disconnected", "navigation"]
+    kinds = ["call", "gesture", "waiting", "ended", "dialog", "disconnected", "navigation", "network"]
     for position, step, _, event in recording.entries(kinds):
         match event:
             case events.Disconnected() if event.cause != "outage":
@@ -107,6 +112,8 @@ def actions_of(recording: Recording) -> list[RecordedAction]:
                 if actions and _goes_on_typing_a_secret(actions[-1], event):
                     actions.pop()
                 add(RecordedAction("gesture", step, position, event))
+            case events.NetworkChanged(from_start=False):
+                add(RecordedAction("network", step, position, event))
             case events.CallWaiting() if step in open_calls:
                 (working.add if event.reason is None else working.discard)(step)
             # The inspector's own closing cancels what is running, and gives a reason. Nobody did that.
@@ -128,6 +135,16 @@ def actions_of(recording: Recording) -> list[RecordedAction]:
     _mark_cut_short(recording, actions)
     _mark_faults(recording, actions, is_cut_off)
     return actions
+
+
+def rules_at(recording: Recording, position: int = 0) -> list[NetworkRule]:
+    """Returns the network rules that had been set by a position in the log; by default, from the start."""
+    rules: list[NetworkRule] = []
+    for entry in recording.entries(["network"]):
+        event = entry.event
+        if isinstance(event, events.NetworkChanged) and (event.from_start or entry.position <= position):
+            rules = [*(rules if event.adds else []), *event.rules]
+    return rules
 
 
 def _cut_off_test(recording: Recording) -> Callable[[events.CallEnded], bool]:

@@ -18,7 +18,7 @@ from inspector.model.paths import map_leaves, value_at
 from inspector.model.steps import StepFilter
 from inspector.model.values import MISSING, REDACTED, Json
 from inspector.replay.plan import Plan
-from inspector.replay.recorded_actions import END_OF_LOG, RecordedAction
+from inspector.replay.recorded_actions import END_OF_LOG, RecordedAction, rules_at
 from inspector.replay.report import Difference, ReplayReport, StepPair
 from inspector.replay.run_comparison import RunComparison
 from inspector.replay.secret_inputs import FromEnvironment, Source
@@ -35,7 +35,12 @@ def inspector_for(plan: Plan, record: Path | None = None, shared_browser: Browse
     if record and plan.recording.path and record.exists() and record.samefile(plan.recording.path):
         raise InputError(f"{record} is the recording that is being replayed. Choose another name.")
     inspector = Inspector(
-        plan.target, plan.settings, record=record, shared_browser=shared_browser, patient=plan.patient
+        plan.target,
+        plan.settings,
+        record=record,
+        shared_browser=shared_browser,
+        patient=plan.patient,
+        network=rules_at(plan.recording),
     )
     for secret in plan.supplied.values():
         inspector.recording.redactor.learn(secret)
@@ -153,6 +158,10 @@ class _Replay:
             await inspector.open()
             self._repeats(action, inspector.recording.find_steps(StepFilter(kinds=["navigation"]), first)[0])
             return []
+        if isinstance(event, events.NetworkChanged):
+            await self._change_network(event)
+            self._repeats(action, inspector.recording.step_count)
+            return []
         if isinstance(event, events.Gesture):
             made = await self._act(event, **self._inputs(action))
             self._repeats(action, made[-1] if made else first - 1)
@@ -174,6 +183,15 @@ class _Replay:
             # Such a call's result is read from the page that it led to.
             return []
         return self._comparison.of_call(action.step, ended, call)
+
+    async def _change_network(self, event: events.NetworkChanged) -> None:
+        translate = self._comparison.equivalence.urls.translate
+        rules = [rule.model_copy(update={"url": translate(rule.url)}) for rule in event.rules]
+        if event.adds:
+            for rule in rules:
+                await self._inspector.add_network_rule(rule)
+        else:
+            await self._inspector.set_network(rules)
 
     async def _act(self, event: events.Gesture, selector: str, value: Any) -> list[int]:
         inspector = self._inspector

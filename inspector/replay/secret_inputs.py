@@ -69,6 +69,8 @@ class SecretInputs:
 
     def _read(self, action: RecordedAction) -> None:
         event, used = action.event, []
+        if isinstance(event, events.NetworkChanged):
+            return
         for at, value in leaves(action.inputs):
             if not (isinstance(value, str) and REDACTED in value):
                 continue

@@ -13,7 +13,8 @@ from inspector.exports.scenario.suggested_expectations import ExpectationSuggest
 from inspector.exports.scenario.value_references import Capture, ValueReferences
 from inspector.model import events
 from inspector.model.errors import InputError
-from inspector.model.paths import Segments, format_path, value_at
+from inspector.model.network import NetworkRule
+from inspector.model.paths import Segments, format_path, map_leaves, value_at
 from inspector.model.schemas import SchemaCheck
 from inspector.model.settings import WATCH_SETTINGS, Settings
 from inspector.model.urls import url_parts
@@ -27,6 +28,7 @@ from inspector.replay.recorded_actions import (
     LogInterval,
     RecordedAction,
     actions_of,
+    rules_at,
 )
 from inspector.replay.secret_inputs import FromEnvironment, SecretInputs, Source
 from inspector.replay.url_mapping import first_url, origin_prefix
@@ -64,14 +66,19 @@ def draft_scenario(
         raise InputError(f"There are no steps {first} to {last}; the recording has {recording.step_count}.")
     actions = actions_of(recording)
     starts = [
-        (index, action.step) for index, action in enumerate(actions) if action.kind in ("call", "gesture")
+        (index, action.step)
+        for index, action in enumerate(actions)
+        if action.kind in ("call", "gesture", "network")
     ]
     end = next((index for index, step in starts if step > last), len(actions))
     begin = next((index for index, step in starts if step >= first), end)
     start, end, omissions = _on_one_page(actions, begin, end, last)
     loaded_at = actions[start - 1].until if start else actions[0].position - 1 if actions else END_OF_LOG
     drafter = _Drafter(recording, actions[start:end], loaded_at)
-    setup = [
+    rules = rules_at(recording, recording.step(actions[start - 1].step).last_event if start else 0)
+    # The page was loaded under these, and what a load may send again is learned from that.
+    setup = [drafter.network(rules), DraftStep({"restart": True})] if rules else []
+    setup += [
         drafter.add(action, expecting=False)
         for action in actions[start : min(begin, end)]
         if not action.skipped
@@ -88,7 +95,7 @@ def draft_scenario(
 def _on_one_page(
     actions: list[RecordedAction], begin: int, end: int, last: int
 ) -> tuple[int, int, list[str]]:
-    """A scenario has no step that opens a clean page, so it holds the actions between two such openings."""
+    """A scenario holds the actions between two openings of a clean page, since each run stands alone."""
     reopens = [index for index, action in enumerate(actions) if action.kind == "reopen"]
     start = max((i + 1 for i in reopens if i < begin and actions[i].step <= last), default=0)
     stop = next((index for index in reopens if start <= index < end), end)
@@ -148,6 +155,8 @@ class _Drafter:
         }
 
     def add(self, action: RecordedAction, *, expecting: bool) -> DraftStep:
+        if isinstance(action.event, events.NetworkChanged):
+            return self.network(action.event.rules, adds=action.event.adds)
         step = self._endings[action.step] = self._action(action)
         if note := (self._recording.step(action.step).note if action.kind in ("call", "gesture") else ""):
             step.remarks.insert(0, note)
@@ -174,6 +183,15 @@ class _Drafter:
             step.keys["expect"] = expect
         return step
 
+    def network(self, rules: list[NetworkRule], *, adds: bool = False) -> DraftStep:
+        written = [rule.model_dump(exclude_defaults=True) for rule in rules]
+        for rule in written:
+            # The scenario may run on another port.
+            if self._home and rule.get("url", "").startswith(f"{self._home}/"):
+                rule["url"] = rule["url"].removeprefix(self._home)
+        written = map_leaves(written, lambda _, leaf: escape(leaf) if isinstance(leaf, str) else leaf)
+        return DraftStep({"network": written[0] if adds and len(written) == 1 else written or "off"})
+
     def look(self) -> DraftStep:
         """Drafts a step that only expects, for a range in which nobody did anything."""
         expect: dict[str, Json] = {"parity": True} if self._suggester.parity(self._cursor.page) else {}
@@ -195,6 +213,7 @@ class _Drafter:
         if isinstance(event, events.CallStarted):
             self._calls[action.step] = DraftStep(self._call_keys(action, event, inputs["args"]))
             return self._calls[action.step]
+        assert isinstance(event, events.Gesture)
         selector, value = inputs["selector"], inputs["value"]
         frame = {"frame": escape(event.frame_name)} if event.frame_name else {}
         match event.gesture:
