@@ -16,6 +16,7 @@ from inspector.races.search import conclude, fill
 from inspector.races.search_space import Budget, Stopped
 from inspector.races.state_graph import StateGraph
 from inspector.scenarios.loading import require_variables
+from inspector.scenarios.restart import reset_of
 from inspector.scenarios.runner import target_of
 from inspector.targets.resolve import serve
 
@@ -48,6 +49,7 @@ async def page_opener(
     race: Race, settings: Settings, browser: Browser | None, budget: Budget
 ) -> AsyncIterator[PageOpener]:
     require_variables(race)
+    race.reset = race.reset or reset_of(settings).steps
     target = target_of(race, settings)
     # Nobody is there to answer a dialog.
     settings = settings.model_copy(update={"dialogs": "dismiss"} if settings.dialogs == "ask" else {})
