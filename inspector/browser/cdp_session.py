@@ -135,7 +135,7 @@ class CdpSession:
 
     def _on_context(self, record: cdp_records.Record) -> None:
         context = record["context"]
-        if context.get("auxData", {}).get("isDefault"):
+        if self.is_open and context.get("auxData", {}).get("isDefault"):
             self._by_context[context["id"]] = Document(self, context["auxData"]["frameId"], context["id"])
 
     def _on_context_destroyed(self, record: cdp_records.Record) -> None:

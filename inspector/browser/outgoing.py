@@ -41,8 +41,8 @@ class Referee(Protocol):
     @property
     def rules(self) -> list[NetworkRule]: ...
 
-    def concerns(self, request: Request) -> bool:
-        """Returns whether a rule may take the request. Asking uses no rule up."""
+    def rules_for(self, request: Request) -> list[NetworkRule]:
+        """Returns the rules that may take the request. Asking uses none of them up."""
 
     async def judge(self, outgoing: Outgoing) -> Stub | None:
         """Returns None, after any delay, to let it go."""

@@ -66,7 +66,9 @@ class RequestGate:
             request_body=BINARY if asked_for else body_of(content, headers.get("content-type", "")),
         )
         stub = None
-        if self._referee.concerns(request) and await self._own.includes(paused["frameId"]):
+        # The preflight of a request that is only delayed is the server's to answer.
+        is_taken = any(rule.stubs or not asked_for for rule in self._referee.rules_for(request))
+        if is_taken and await self._own.includes(paused["frameId"]):
             self._held.add(request_id)
             is_live = partial(self._own.has_live_sender, paused.get("networkId", ""))
             outgoing = Outgoing(request, content, is_live, paused["resourceType"] == "Document")

@@ -154,14 +154,14 @@ class Session:
         # Chromium can crash if a context is closed while a popup in it is being attached to.
         await self.attaching.finish(1)
         await self.attaching.cancel()
+        # A context that is not ours lives on, and its tabs would go on reporting to a closed recording.
+        listening = [each for each, channel in self._listening.items() if channel.is_open]
         if self._gates is not None and not self._owns_context:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._open_gates(self._gates), PATIENCE_SECONDS)
         if self._browser.is_borrowed:
             for document in self.documents:
                 await document.tell("detach", timeout=1)
-        # A context that is not ours lives on, and its tabs would go on reporting to a closed recording.
-        listening = [each for each, channel in self._listening.items() if channel.is_open]
         for channel in [*self.tabs, *self._frame_channels.values()]:
             channel.close()
         detaching = (asyncio.wait_for(each.detach(), _DETACH_SECONDS) for each in listening)
@@ -199,6 +199,7 @@ class Session:
     async def _open_gates(self, gates: NetworkGates) -> None:
         """A page of ours that stayed in a lasting context would send what it was kept from sending."""
         for tab in self.tabs[1 if self._was_showing else 0 :] if self._referee.rules else []:
+            tab.close()
             with suppress(playwright.Error):
                 await tab.page.goto("about:blank", timeout=_DETACH_SECONDS * 1000)
         await gates.release_documents()

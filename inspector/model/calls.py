@@ -36,7 +36,8 @@ class Request(BaseModel):
         return (self.status or 0) >= 400 or self.error not in (None, ABORTED)
 
     def __str__(self) -> str:
-        return f"{self.method} {self.url} → {self.status or self.error or 'sent'}"
+        ending = self.status or self.error or ("stopped" if self.stubbed else "sent")
+        return f"{self.method} {self.url} → {ending}{' (network rule)' if self.stubbed else ''}"
 
 
 class PageError(BaseModel):

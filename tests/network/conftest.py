@@ -95,8 +95,10 @@ async def visit(site, browsers):
     """`await visit(rules)` opens the site with these rules in force from the first load."""
     async with AsyncExitStack() as stack:
 
-        async def open_(rules=(), **settings):
-            inspector = Inspector(site.url, shared_browser=await browsers(), **{"timeout": 15} | settings)
+        async def open_(rules=(), native=True, **settings):
+            inspector = Inspector(
+                site.url, shared_browser=await browsers(native), **{"timeout": 15} | settings
+            )
             await inspector.set_network(rules)
             return await stack.enter_async_context(inspector)
 

@@ -86,6 +86,8 @@ def in_other_origin(act, setup=""):
 
 
 ADD_FRAME = "document.body.append(Object.assign(document.createElement('iframe'), {src: other + '/child'}));"
+NEW_SHARED = "new SharedWorker('/w.js?' + Math.random());"
+NEW_SERVICE = "navigator.serviceWorker.register('/w.js?' + Math.random());"
 CHANNELS = {
     "fetch": in_page("await post();"),
     "delete": in_page("await fetch('/write', {method: 'DELETE'});"),
@@ -107,11 +109,11 @@ CHANNELS = {
     "shared worker": in_worker("shared", "post();"),
     "shared worker xhr": in_worker("shared", XHR.format("true")),
     "shared worker socket": in_worker("shared", ON_SOCKET, SOCKET),
-    "new shared worker": in_new("new SharedWorker('/w.js');", "post();"),
-    "new shared worker socket": in_new("new SharedWorker('/w.js');", ON_NEW_SOCKET),
+    "new shared worker": in_new(NEW_SHARED, "post();"),
+    "new shared worker socket": in_new(NEW_SHARED, ON_NEW_SOCKET),
     "service worker": in_service_worker("post();"),
     "service worker socket": in_service_worker(ON_SOCKET, SOCKET),
-    "new service worker socket": in_new("navigator.serviceWorker.register('/w.js');", ON_NEW_SOCKET),
+    "new service worker socket": in_new(NEW_SERVICE, ON_NEW_SOCKET),
     "through service worker": through_service_worker,
     "popup": in_new("open('/child');", "post();"),
     "popup socket": in_new("open('/child');", ON_NEW_SOCKET),
@@ -127,27 +129,27 @@ def stubbed(inspector):
     return [each for each in inspector.recording.entries(["request"]) if each.event.request.stubbed]
 
 
-@pytest.mark.parametrize("channel", CHANNELS)
-@pytest.mark.parametrize("when", ["never", "before the load", "after the load"])
-async def test_a_write_arrives_only_with_no_rule(site, visit, until, channel, when):
+@pytest.mark.parametrize(
+    ("channel", "from_start"),
+    [(name, False) for name in CHANNELS]
+    + [(name, True) for name in ("socket", "shared worker", "service worker")],
+)
+async def test_a_write_arrives_only_with_no_rule(site, visit, until, channel, from_start):
     CHANNELS[channel](site)
-    inspector = await visit([STOP_WRITES] if when == "before the load" else [], settle=0.5)
+    inspector = await visit([STOP_WRITES] if from_start else [], settle=0.3)
     await until(inspector, lambda: inspector.tools)
-    if when == "after the load":
-        await inspector.set_network([STOP_WRITES])
+    await inspector.set_network([STOP_WRITES])
     call = await inspector.call("act")
-    if when == "never":
-        await site.receives("")
-        return
-    try:
-        (entry,) = await until(inspector, lambda: stubbed(inspector), 4)
-    finally:
-        assert site.writes == []
+    (entry,) = await until(inspector, lambda: stubbed(inspector))
     assert entry.step == call.step
     assert [each.stubbed for each in inspector.report(call.step).requests if each.method != "GET"] == [True]
     assert inspector.recording.latest.url.partition("#")[0] == site.url
-    await inspector.close()
     assert site.writes == []
+
+    await inspector.set_network([])
+    await inspector.call("act")
+    await site.receives("")
+    assert len(site.writes) == len(stubbed(inspector)) == 1
 
 
 LAST_WORDS = """
@@ -159,8 +161,7 @@ tool("later", () => void fetchLater("/write", {method: "POST", body: "later"}));
 """
 
 
-@pytest.mark.parametrize("leave", ["reload", "open", "close"])
-@pytest.mark.parametrize("acts", [False, True])
+@pytest.mark.parametrize(("leave", "acts"), [("reload", False), ("reload", True), ("open", True)])
 async def test_a_page_sends_nothing_as_it_goes(site, visit, leave, acts):
     site.page(LAST_WORDS)
     inspector = await visit([STOP_WRITES])

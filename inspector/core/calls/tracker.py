@@ -21,7 +21,7 @@ from inspector.core.calls.interrupts import RESPONSIVE_SECONDS, Interrupter
 from inspector.core.calls.live_call import Ending, LiveCall
 from inspector.core.calls.tool_registry import LiveTool, ToolRegistry
 from inspector.core.watch.step_attribution import OpenStep, StepAttribution
-from inspector.model.calls import Caller, Outcome
+from inspector.model.calls import Caller, Outcome, Request
 from inspector.model.errors import SiteError
 from inspector.model.events import CallStarted, CallWaiting, Loss
 from inspector.model.settings import Settings
@@ -132,6 +132,16 @@ class CallTracker:
             self.cancelled(call, response.error)
         elif not call.observed and call.ending is None:
             call.end_as_browser_says(response)
+            self.set_waiting(call, None)
+            self._tasks.start(self._settle_unobserved(call))
+
+    def navigation_stopped(self, step: OpenStep | None, request: Request) -> None:
+        """A form that navigates answers with its next page, and now there will be none."""
+        if (call := self.by_step(step)) and call.is_form and call.ending is None:
+            if request.failed:
+                call.told = None
+                call.end_as("failed", f"The form was not delivered: {request}")
+            call.end_as("completed")
             self.set_waiting(call, None)
             self._tasks.start(self._settle_unobserved(call))
 

@@ -45,8 +45,8 @@ class NetworkRules:
     def change(self, rules: Sequence[NetworkRule], *, adds: bool) -> None:
         self._in_force = [*(self._in_force if adds else []), *map(_InForce, rules)]
 
-    def concerns(self, request: Request) -> bool:
-        return bool(self._matching(request))
+    def rules_for(self, request: Request) -> list[NetworkRule]:
+        return [each.rule for each in self._matching(request)]
 
     async def judge(self, outgoing: Outgoing) -> Stub | None:
         matching = self._matching(outgoing.request)

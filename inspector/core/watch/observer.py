@@ -54,6 +54,7 @@ class Observer:
         self._threads = Threads()
         self._console = Console(self.steps)
         self.stubbed = StubbedRequests(self.steps, lambda: self._frames.values(), lambda: bool(self.lost))
+        self.stubbed.on_stayed = self.calls.navigation_stopped
         self._loads = ResourceLoads(self.steps, tasks, self.stubbed)
         self._last_transition: int | None = None
         self._frames: dict[str, Document] = {}

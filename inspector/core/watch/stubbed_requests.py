@@ -10,9 +10,10 @@ from inspector.browser.outgoing import BINARY, Stub
 from inspector.core.watch.step_attribution import OpenStep, StepAttribution
 from inspector.model.calls import SOCKET_METHOD, Request
 from inspector.model.events import RequestMade
-from inspector.model.values import Json
+from inspector.model.paths import map_leaves
+from inspector.model.values import REDACTED, Json
 
-CUT = "cut by a network rule"
+_CUT = "cut"
 # A document that waits for this very request does not answer.
 _DELIVERY_SECONDS = 0.25
 _MOST_OPEN = 1000
@@ -35,6 +36,8 @@ class StubbedRequests:
         self, steps: StepAttribution, documents: Callable[[], Iterable[Document]], is_lost: Callable[[], bool]
     ) -> None:
         self._steps, self._documents, self._is_lost = steps, documents, is_lost
+        # Told of a navigation that a rule has ended with the page where it was.
+        self.on_stayed: Callable[[OpenStep | None, Request], None] = lambda *_: None
         self._open: dict[tuple[Document, int], Sent] = {}
         self._ids = count(_FIRST_ID, -1)
 
@@ -67,7 +70,8 @@ class StubbedRequests:
             sent = self._find(request)
         sent = sent or Sent(next(self._ids), request.model_copy(update={"request_body": None}), step)
         if sent.request.request_body in (None, BINARY):
-            sent.request = sent.request.model_copy(update={"request_body": _cut(request.request_body)})
+            body = self._without_short_secrets(_cut(request.request_body))
+            sent.request = sent.request.model_copy(update={"request_body": body})
         sent.is_claimed = True
         return sent
 
@@ -77,9 +81,17 @@ class StubbedRequests:
         sent.is_recorded = True
         ending: dict[str, Json] = {"stubbed": True}
         if sent.request.method != SOCKET_METHOD:
-            error = None if stub.status else CUT
+            error = None if stub.status else _CUT
             ending |= {"status": stub.status, "response_body": _cut(stub.body), "error": error}
-        self._steps.record(RequestMade(id=sent.id, request=sent.request.model_copy(update=ending)), sent.step)
+        request = sent.request.model_copy(update=ending)
+        self._steps.record(RequestMade(id=sent.id, request=request), sent.step)
+        if stub.stays:
+            self.on_stayed(sent.step, request)
+
+    def _without_short_secrets(self, body: Json) -> Json:
+        """A posted form holds what was typed into it, and a short password is not searched for."""
+        short = self._steps.recorder.redactor.known.short
+        return map_leaves(body, lambda _, leaf: REDACTED if isinstance(leaf, str) and leaf in short else leaf)
 
     def _find(self, request: Request) -> Sent | None:
         alike = [
