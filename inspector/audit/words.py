@@ -19,6 +19,9 @@ _READING = re.compile(
     r"get|list|read|find|search|show|view|preview|check|validate|describe|count|can|is|has|lookup|estimate"
     r"|detail|info|status|history|log|summary|option|quote|review|note|availability|number|dry"
 )
+_NEGATIVE = re.compile(
+    r"\b(no|not|cannot|can't|couldn't|unable|unknown|invalid|error|failed|please|must|required|sorry)\b", re.I
+)
 
 
 @lru_cache(maxsize=8192)
@@ -26,6 +29,11 @@ def words(text: str) -> tuple[str, ...]:
     """Splits a name into words, in lower case and without a plural's s."""
     found = (word.lower() for word in _WORD.findall(text))
     return tuple(re.sub(r"(?<=\w\w[^su])s$", "", word) for word in found)
+
+
+def sounds_negative(text: str) -> bool:
+    """Only decides where no experiment can, and then only whether a tool counts as exercised."""
+    return _NEGATIVE.search(text) is not None
 
 
 def is_reading(word: str) -> bool:

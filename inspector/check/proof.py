@@ -102,6 +102,7 @@ class Prover:
         inspector = Inspector(self._url, settings, shared_browser=self._browser, network=site.policy.network)
         try:
             await restart(inspector)
+            site.home = inspector.recording.latest.url
             page, done = ProbedPage(inspector, site), list[Played]()
             await page.begin()
             for each in moves:

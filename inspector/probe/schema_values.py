@@ -52,6 +52,11 @@ def _as_many_as_fit(items: list[Json], wanted: int) -> int:
     return min(wanted, _LONGEST_TEXT // max(len(str(item)) + 1 for item in items))
 
 
+def _described(item: Json, holder: Schema) -> Json:
+    """A list's description gives the examples for its items."""
+    return {"description": holder.get("description", "")} | item if isinstance(item, dict) else item
+
+
 class Values:
     def __init__(self, root: Json, tool: str, seen: SeenValues, seed: int, home: str) -> None:
         """`home` is the only address that is ever generated."""
@@ -161,7 +166,7 @@ class Values:
         elif kind == "array":
             fixed = [self._some(item, name, depth)[0] for item in listed(schema, "prefixItems")]
             items, count = (
-                self._some(schema.get("items"), name, depth),
+                self._some(_described(schema.get("items"), schema), name, depth),
                 _limit(schema, "minItems", 1, _MOST_ITEMS) or 1,
             )
             count = _as_many_as_fit(items, count)
@@ -231,13 +236,9 @@ class Values:
         return made
 
     def _formatted(self, schema: Schema, name: str) -> list[str]:
-        is_dated = re.search("YYYY-MM-DD(?!T)", str(schema.get("description", "")), re.IGNORECASE)
-        kinds = [
-            self.field_types.get(name),
-            schema.get("format"),
-            is_dated and "date",
-            *words(name)[::-1][:2],
-        ]
+        said = str(schema.get("description", "")).upper()
+        spelled = "date" if re.search("YYYY-MM-DD(?!T)", said) else "time" if re.search("(?<![T:])HH:MM", said) else None
+        kinds = [self.field_types.get(name), schema.get("format"), spelled, *words(name)[::-1][:2]]
         for kind in map(str, filter(None, kinds)):
             if kind in ("uri", "url", "iri", "uri-reference", "link", "href", "endpoint", "webhook"):
                 return [self._home]

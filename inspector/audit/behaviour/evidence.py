@@ -10,6 +10,7 @@ from inspector.audit.behaviour.answers import Likeness, same_wording, words_in
 from inspector.audit.behaviour.effect import DATA, Effect, Place, holds, kind_of_place, place_of, texts_on
 from inspector.audit.behaviour.observation import Observation
 from inspector.audit.findings import change_lines
+from inspector.audit.words import sounds_negative
 from inspector.model.paths import Segments, leaves
 from inspector.model.roots import roots_of
 from inspector.model.values import MISSING, REDACTED, Json
@@ -103,7 +104,9 @@ class Evidence:
         if self.successes(seen.name):
             return not self.claims_success(seen)
         wrong = [each for each in self.calls[seen.name][:MOST_COMPARED] if each.violations and each.ok]
-        return bool(seen.args) and any(self.likeness(seen, each) == "same" for each in wrong)
+        # One answer to every input is a refusal of all, or a tool that checks nothing.
+        is_uniform = not seen.args or not wrong or any(self.likeness(seen, each) == "same" for each in wrong)
+        return is_uniform and sounds_negative(str(seen.result))
 
     def done_by(self, seen: Observation) -> list[str]:
         effect = self.effect_of(seen)

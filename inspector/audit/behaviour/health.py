@@ -77,6 +77,9 @@ def new_errors(seen: Observation, evidence: Evidence) -> list[PageError]:
     usual = {error.message for load in loads for error in load.effects.page_errors}
     if seen.kind != "load" and any(each.message in usual for each in errors):
         errors = [each for each in errors if each.message not in usual]
+    # A registration that the browser refused has a rule of its own.
+    diagnosed = [each.diagnostic.message for each in seen.happened if isinstance(each, events.Diagnosed) and each.diagnostic.code == "registration-rejected"]
+    errors = [each for each in errors if not any(each.message in message for message in diagnosed)]
     # A throw of the tool itself is reported as the call's outcome.
     errors = [each for each in errors if not (seen.error and seen.error.split(": ")[-1] in each.message)]
     if _lacks_a_library(seen):

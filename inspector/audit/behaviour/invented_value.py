@@ -45,6 +45,9 @@ class Comparison:
         if was_offered(seen, self._value) or self._takes_free_text():
             return None
         own = self._own_effect()
+        # What did something elsewhere may be so already here.
+        if not own and any(each.key == seen.key and self._own_effect(each) for each in evidence.successes(seen.name)):
+            return None
         if not own and evidence.effect_of(control).places - seen.effect.places - control.effect.fetched:
             # A number may have been cut down to a limit at which the page already stood.
             is_sure = (
@@ -89,9 +92,9 @@ class Comparison:
             if isinstance(part, str) and isinstance(whole, str) and part != self._value
         )
 
-    def _own_effect(self) -> Effect:
+    def _own_effect(self, seen: Observation | None = None) -> Effect:
         """Leaves out what comes with both calls, such as a toast."""
-        seen, control = self._seen, self._control
+        seen, control = seen or self._seen, self._control
         effect = self._evidence.effect_of(seen)
         shared = {
             each.place

@@ -10,7 +10,7 @@ from inspector.audit.behaviour.observation import Observation
 from inspector.audit.findings import Finding, Side, change_lines
 from inspector.audit.rules import Tier
 from inspector.audit.words import nouns_of
-from inspector.model.paths import format_path, leaves
+from inspector.model.paths import format_path, leaves, map_leaves
 from inspector.model.roots import roots_of
 from inspector.model.text import show_value
 from inspector.model.values import Json, is_number
@@ -50,11 +50,16 @@ def _moment_of(seen: Observation, earlier: Moment | None) -> Moment:
     known: Moment | None = seen.__dict__.get("moment")
     state = {root: value for root, value in seen.after.items() if root in (*_HELD, "ui", "storage")}
     state |= {ANSWERS: seen.read_after} if seen.read_after else {}
-    state |= {_REPLY: {seen.name: seen.result}} if seen.kind == "call" and seen.ok and seen.effect else {}
+    state |= {_REPLY: {seen.name: _unechoed(seen)}} if seen.kind == "call" and seen.ok and seen.effect else {}
     is_same = known and known.earlier is earlier and known.state.keys() == state.keys()
     if not (known and is_same and all(known.state[r] is v for r, v in state.items() if r != _REPLY)):
         known = seen.__dict__["moment"] = Moment(state, earlier)
     return known
+
+
+def _unechoed(seen: Observation) -> Json:
+    """What a call only repeats says nothing of the state."""
+    return map_leaves(seen.result, lambda _, leaf: None if any(holds(leaf, v) for v in seen.given.values()) else leaf)
 
 
 def bonds_in(runs: list[list[Observation]]) -> list[Bond]:
