@@ -18,6 +18,7 @@ from inspector.model.errors import InputError, InspectorError, SetupError, did_y
 PROGRAM = "webmcp-inspector"
 # Each is a module of inspector.cli.commands, imported only when it runs.
 COMMANDS = {
+    "check": "find bugs in a site's tools, each with a file that reproduces it",
     "open": "open the window on a target or a recording (the default)",
     "tools": "list a page's tools",
     "call": "call one tool, and show what it changed",
@@ -137,6 +138,6 @@ def _overview() -> str:
         "See what a WebMCP tool did: the state diff, who caused it, and whether the screen agrees.\n\n"
         f"commands:\n{commands}\n\n"
         "A target is a URL, an HTML file, a folder, a manifest or demo:NAME. To start:\n"
-        f"  {PROGRAM} tools demo:store\n  {PROGRAM} open localhost:5173\n\n"
+        f"  {PROGRAM} check localhost:5173\n  {PROGRAM} tools demo:store\n  {PROGRAM} open localhost:5173\n\n"
         f"`{PROGRAM} COMMAND --help` lists a command's options."
     )

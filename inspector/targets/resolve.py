@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib.metadata import entry_points
@@ -70,6 +71,22 @@ def serve(target: str) -> AbstractContextManager[str]:
 
     folder, page = (path, "") if path.is_dir() else (path.parent, quote(path.name))
     return _with_suffix(serve_folder(folder), page + suffix)
+
+
+def served_folder(target: str) -> Path | None:
+    """Returns the folder whose files `serve` offers for a target, or None for a site with its own server."""
+    target = target.strip()
+    if target.lower().startswith(DEMO_PREFIX):
+        name = _without_query(target[len(DEMO_PREFIX) :])[0].lower()
+        # A demo's files lie beside the module that serves them. A recording may name a demo that is gone.
+        module = sys.modules[load_demo(name).__module__] if name in demo_names() else None
+        return Path(module.__file__).parent if module and module.__file__ else None
+    # A recording's target may be on another machine.
+    path = _split(target, Path.cwd())[0] or Path(_without_query(target)[0])
+    if not path.is_absolute() or path.suffix.lower() in _MANIFEST_SUFFIXES:
+        return None
+    path = Path(os.path.normpath(path))
+    return path.parent if path.suffix.lower() in _PAGE_SUFFIXES else path
 
 
 def _without_query(text: str) -> tuple[str, str]:

@@ -1,6 +1,5 @@
 """Check a site's tools: what they declare and, with --probe or from a recording, what they do."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from collections import defaultdict
 from contextlib import ExitStack
@@ -10,10 +9,14 @@ from tempfile import TemporaryDirectory
 from inspector.audit import contract
 from inspector.audit.auditor import audit_recording
 from inspector.audit.findings import Finding, Report
+from inspector.audit.reports.places import Places
 from inspector.audit.rules import SEVERITIES
 from inspector.cli import options
+from inspector.cli.check_output import side_by_side
+from inspector.cli.progress_line import ProgressLine
 from inspector.cli.terminal import print_json, say, warn_of
 from inspector.files.atomic_write import save_text
+from inspector.files.writable import require_distinct_files
 from inspector.model.errors import InputError
 from inspector.model.settings import Settings
 from inspector.model.text import counted, shorten, show_value
@@ -30,6 +33,7 @@ def configure(parser: ArgumentParser) -> None:
     add("target", nargs="?", metavar="TARGET|RECORDING", help=options.TARGET_HELP)
     add("--probe", action="store_true", help="call the read-only tools with generated input")
     add("--allow-writes", action="store_true", help="let the probe call every tool; use it on test data only")
+    add("--press", action="store_true", help="let the probe also press controls and submit forms")
     add(
         "--budget",
         metavar="CALLS",
@@ -79,41 +83,32 @@ async def run(args: Namespace) -> int:
 
 
 def _check_flags(args: Namespace, target: str) -> None:
-    if (args.allow_writes or args.budget is not None) and not args.probe:
-        raise InputError(f"{'--allow-writes' if args.allow_writes else '--budget'} goes with --probe.")
+    given = {"--allow-writes": args.allow_writes, "--press": args.press, "--budget": args.budget is not None}
+    if not args.probe and (flag := next(filter(given.get, given), None)):
+        raise InputError(f"{flag} goes with --probe.")
     if args.budget is not None and args.budget < 1:
         raise InputError("--budget is a number of calls, from 1 up.")
     if is_recording(target) and (args.probe or args.record):
         raise InputError("--probe and --record need a live target, and this is a recording.")
-    outputs = [path.resolve() for path in (args.sarif, args.html, args.save_contract) if path]
-    inputs = [Path(str(name)).resolve() for name in (args.target, args.record) if name]
-    inputs += [args.contract.resolve()] if args.contract and args.contract != args.save_contract else []
-    for path in outputs:
-        if path.is_dir() or path in inputs or outputs.count(path) > 1:
-            raise InputError(
-                f"{path} is {'a folder' if path.is_dir() else 'named twice'}. Choose another file to write."
-            )
+    read = args.contract if args.contract != args.save_contract else None
+    require_distinct_files((args.sarif, args.html, args.save_contract), (args.target, args.record, read))
 
 
 async def _audit_target(target: str, settings: Settings, record: Path | None, args: Namespace) -> Report:
     if not args.probe:
         return await audit(target, settings, record=record)
-    from rich.console import Console
-    from rich.text import Text
-
-    with Console(stderr=True, quiet=not sys.stderr.isatty()).status("Opening the page") as status:
+    with ProgressLine("Opening the page") as line:
         probe = ProbeOptions(
             args.allow_writes,
             args.budget or ProbeOptions.budget,
-            lambda calls, tool: status.update(
-                Text(f"Probing {show_value(tool, 60)}, after {counted(calls, 'call')}")
-            ),
+            lambda calls, tool: line.show(f"Probing {show_value(tool, 60)}, after {counted(calls, 'call')}"),
+            presses=args.press,
         )
         return await audit(target, settings, probe=probe, record=record)
 
 
 def print_report(report: Report, *, passed: bool) -> None:
-    print_findings(report.findings)
+    print_findings([*map(Places(report.target, report.url).located, report.findings)])
     if report.probe:
         say(report.probe.summary)
         by_reason: dict[str, list[str]] = defaultdict(list)
@@ -138,6 +133,8 @@ def print_findings(findings: list[Finding]) -> None:
                 given = "" if finding.args is None else f", with {show_value(finding.args)}"
                 times = f" (seen {finding.occurrences:,} times)" if finding.occurrences > 1 else ""
                 say(f"      step {finding.step}{given}{times}")
+            for parts in side_by_side(finding.compared, indent=6):
+                say("      ", *parts)
             for line in finding.evidence:
                 say(f"      {line}")
             if finding.source and severity == "error":

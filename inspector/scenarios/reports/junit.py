@@ -26,6 +26,10 @@ def junit_xml(suite: SuiteResult) -> str:
     root = Element("testsuites", totals)
     cases = SubElement(root, "testsuite", totals, skipped="0", timestamp=f"{suite.started:%Y-%m-%dT%H:%M:%S}")
     cases.extend([_case(scenario) for scenario in suite.scenarios])
+    return xml_text(root)
+
+
+def xml_text(root: Element) -> str:
     indent(root)
     # XML has no way to hold a control character, escaped or not.
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{printable(tostring(root, encoding="unicode"))}\n'

@@ -1,0 +1,1 @@
+"""A check's report in the formats that people and services read."""
