@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from inspector.analysis.diff import diff
 from inspector.model.changes import Change
-from inspector.model.roots import kind_of
+from inspector.model.roots import kind_of, within_frame
 from inspector.model.values import Json
 
 _TEXT, _ITEMS = "text", "items"
@@ -20,6 +20,9 @@ def itemized(changes: Iterable[Change]) -> list[Change]:
 
 def _parts_of(change: Change) -> Iterator[Change]:
     before, after, kind = change.before, change.after, kind_of(change.segments)
+    # An element leaves `style` only with its document, which restyles nothing.
+    if kind == "style" and change.removed and len(within_frame(change.segments)) <= 2:
+        return
     if kind == "style" and isinstance(before, dict) and isinstance(after, dict):
         yield from diff(before, after, change.segments)
     elif kind == "screen" and not change.resizes and before and after and _depth(before) != _depth(after):

@@ -187,6 +187,20 @@ async def test_styles_that_a_step_changes_are_changes_and_the_pages_own_are_not(
     assert (await page.call("flash")).changes == []
 
 
+async def test_leaving_a_page_restyles_nothing(open_page, write_page):
+    write_page("<p>Next</p>", name="next.html")
+    page = await open_page(
+        "<p id=box>Box</p>",
+        "tool('paint', () => { box.className = 'red'; }); tool('leave', () => { location = 'next.html'; });",
+    )
+    await page.call("paint")
+    [reloaded] = await page.reload()
+    assert page.report(reloaded).changes == []
+    await page.call("paint")
+    assert {change.segments[0] for change in (await page.call("leave")).changes} == {"url", "ui"}
+    assert page.state["style"] == {}
+
+
 async def test_a_call_that_is_cancelled_at_once_is_really_cancelled(open_page, native):
     page = await open_page(
         "<p id=question></p>",
