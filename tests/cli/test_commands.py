@@ -57,6 +57,13 @@ async def test_a_call_is_printed_recorded_and_shown_again(here, page):
     assert "app.count  0 → 2" in (await here("show", "a.wmcp")).stdout
 
 
+async def test_show_names_every_tool_that_came_at_once(here, write_page):
+    script = "onload = () => setTimeout(() => { tool('first', () => 1); tool('second', () => 2); }, 1000)"
+    await here("tools", write_page(script=script), "--record", "a.wmcp")
+    shown = (await here("show", "a.wmcp")).stdout
+    assert "+first" in shown and shown.count("+second") == 1
+
+
 async def test_the_project_file_gives_the_target_and_the_secrets_and_flags_win(here, page, tmp_path):
     (tmp_path / "webmcp-inspector.yaml").write_text(
         f"target: {page.name}\nstate: nothing\nredact: [app.email]"

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from textwrap import indent
 
 from inspector.analysis.chat_threads import Thread, threads_in
 from inspector.analysis.step_effects import calls_in, effects_of, muted_paths, report_at
@@ -102,16 +103,20 @@ def _print_step(recording: Recording, step: Step, muted: PathPatterns) -> None:
     happened = recording.events_of(step.number)
     refusals = [event.rejected for event in happened if isinstance(event, Transition)]
     for remark in filter(None, (*([call.error] if call else refusals), step.note)):
-        say(_MARGIN, (remark, "yellow"))
+        say((indent(remark, _MARGIN), "yellow"))
     for event in happened:
         if isinstance(event, MessagePosted):
             say(_MARGIN, (f"{event.actor} says ", "bold"), show_value(event.text, 400))
     remarks = [Remark("result", show_value(unwrap(call.result)))] if call and call.result is not None else []
-    remarks += remarks_on(report) + (tool_remarks(report) if step.kind != "tools" else [])
-    # A step that is one message or one request has it as its label.
-    print_remarks([each for each in remarks if step.label != each.text.removeprefix("error: ")], _MARGIN)
+    remarks += remarks_on(report) + tool_remarks(report)
+    print_remarks([each for each in remarks if not _is_label(each, step)], _MARGIN)
     # The first step's changes are the whole state.
     if step.number > 1:
         print_effects(report, _MARGIN)
     if step.mismatch:
         print_mismatches(recording.snapshot(step.number).parity, _MARGIN)
+
+
+def _is_label(remark: Remark, step: Step) -> bool:
+    """A step that is one message, one request or one change of tools has it as its label."""
+    return step.label in (remark.text.removeprefix("error: "), f"{remark.label} {remark.text}")
