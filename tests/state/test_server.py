@@ -10,6 +10,10 @@ from fastapi.responses import HTMLResponse
 from fastapi_webmcp import FastAPIWebMCP, webmcp_tool
 from pydantic import BaseModel
 
+from inspector.scenarios.executor import Executor
+from inspector.scenarios.format import Step
+from inspector.scenarios.scenario import PlacedStep
+
 PAGE = """<!doctype html><p id=count data-state=server.items data-state-format=length>0</p>
 <button onclick="add()">Add</button><script>
 const post = {method: 'POST', headers: {'content-type': 'application/json'}, body: '{"name": "Vase"}'};
@@ -23,6 +27,18 @@ document.modelContext.registerTool({name: 'send', description: 'send', async exe
   await fetch('/items', {signal: AbortSignal.abort('stopped')}).catch(() => {});
   navigator.sendBeacon('/log', new Blob(['{"seen": 1}'], {type: 'application/json'}));
 }});
+</script>"""
+
+LATE_PAGE = """<!doctype html><button onclick="later()">Add</button><script>
+const tool = (name, execute) => document.modelContext.registerTool({name, description: name, execute});
+const add = (name) =>
+  fetch('/items', {method: 'POST', headers: {'content-type': 'application/json'}, body: JSON.stringify({name})});
+const later = () => void setTimeout(add, 600, 'Late');
+tool('add_late', later);
+tool('add_late_and_linger', () => { later(); setTimeout(() => {}, 50000); });
+tool('linger', () => void setTimeout(() => {}, 50000));
+tool('add_now', async () => void await add('Now'));
+tool('hang', () => new Promise(() => {}));
 </script>"""
 
 
@@ -50,6 +66,7 @@ def site():
         return {"count": len(items)}
 
     app.get("/own")(lambda: HTMLResponse(PAGE))
+    app.get("/late")(lambda: HTMLResponse(LATE_PAGE))
     webmcp.mount(page="/agent")
     server = uvicorn.Server(uvicorn.Config(app, log_level="error", timeout_graceful_shutdown=1))
     with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -115,3 +132,37 @@ async def test_a_steps_own_timeout_covers_the_reading_of_the_server(open_page):
     page.settings.timeout = page._connection.server_state.timeout = 0.2
     await page.call("bump", timeout=30)
     assert page.read("server.n") == 1
+
+
+def server_paths(changes):
+    return [change.path for change in changes if change.segments[0] == "server"]
+
+
+@pytest.mark.parametrize("action", [{"call": "add_late"}, {"click": "button"}])
+async def test_a_late_write_fails_a_step_that_expects_no_change(site, open_site, action):
+    page = await open_site(f"{site}/late", state_url="/items", settle=0.1)
+    result = await Executor(page).run(PlacedStep(Step.model_validate(action | {"expect": {"changes": []}})))
+    assert result.message.startswith("expected no changes") and "server.items[0]" in result.message
+
+
+async def test_a_step_is_finished_only_once_the_server_has_been_read_again(site, open_site):
+    page = await open_site(f"{site}/late", state_url="/items", settle=0.1)
+    call = await page.call("add_late")
+    assert await page.wait_until_finished(call.step)
+    report = page.report(call.step)
+    assert (server_paths(report.late_changes), report.uncertain) == (["server.items[0]"], False)
+
+
+async def test_a_late_write_stays_with_its_step_while_both_that_and_another_go_on(site, open_site, until):
+    page = await open_site(f"{site}/late", state_url="/items", settle=0.1)
+    call = await page.call("add_late_and_linger")
+    other = await page.start_call("hang")
+    assert await until(page, lambda: server_paths(page.report(call.step).late_changes)) == ["server.items[0]"]
+    assert page.report(other).changes == []
+
+
+async def test_pending_work_does_not_take_the_next_steps_write(site, open_site):
+    page = await open_site(f"{site}/late", state_url="/items", settle=0.1)
+    await page.call("linger")
+    call = await page.call("add_now")
+    assert (server_paths(call.changes), call.uncertain) == (["server.items[0]"], False)

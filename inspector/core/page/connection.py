@@ -71,6 +71,8 @@ class PageConnection(Connection):
         self.observer.on_document = self._on_document
         self.observer.dialogs.answer = lambda accept: self.session.answer_dialog(accept=accept)
         self.observer.on_step_closed = self._after_step
+        if self.server_state.wanted:
+            self.steps.on_late_write = self.steps.on_work_ended = self._after_late_work
 
     @property
     def session(self) -> Session:
@@ -381,6 +383,10 @@ class PageConnection(Connection):
     def _after_call(self, call: LiveCall) -> Awaitable[None] | None:
         assert self._session is not None
         return self._post_step.after_call(self._session, call)
+
+    def _after_late_work(self, step: OpenStep) -> None:
+        assert self._session is not None
+        self._post_step.after_late_work(self._session, step)
 
     def _after_step(self, number: int) -> None:
         self.network.loads.step_closed(number)

@@ -1,6 +1,7 @@
 """What is still to be found out once a step has settled in its own document."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Awaitable
 from contextlib import suppress
 
@@ -11,6 +12,7 @@ from inspector.core.calls.interrupts import RESPONSIVE_SECONDS
 from inspector.core.calls.live_call import LiveCall
 from inspector.core.watch.observer import Observer
 from inspector.core.watch.server_state import ServerState
+from inspector.core.watch.step_attribution import OpenStep
 from inspector.model.errors import SiteError
 from inspector.model.settings import Settings
 from inspector.model.urls import origin_of
@@ -23,6 +25,7 @@ class PostStepChecks:
         self._settings = settings
         self._observer = observer
         self._server_state = server_state
+        self._late_readings: Counter[int] = Counter()
 
     def after_call(self, session: Session, call: LiveCall) -> Awaitable[None] | None:
         """Returns None if there is nothing to wait for, as with most calls."""
@@ -33,6 +36,15 @@ class PostStepChecks:
     def after_step(self, session: Session, number: int) -> None:
         if self._wanted and self._observer.steps.recorder.step(number).kind != "call":
             self.tasks.start(self._conclude(session, number))
+
+    def after_late_work(self, session: Session, step: OpenStep) -> None:
+        """The step counts as unfinished until the server has been read, so no verdict comes before that."""
+        # With one reading under way and one to come, a step that keeps writing needs no further one.
+        if step.pending and self._late_readings[step.number] > 1:
+            return
+        self._late_readings.update([step.number])
+        reading = self.tasks.start(self._conclude_late_work(session, step, is_last=not step.pending))
+        reading.add_done_callback(lambda _: self._late_readings.subtract([step.number]))
 
     @property
     def _wanted(self) -> bool:
@@ -48,7 +60,18 @@ class PostStepChecks:
             await asyncio.wait_for(call.step.quiet.wait(), settle)
         with suppress(SiteError, TimeoutError):
             await self._learn_what_an_agent_got(session, call)
+        was_pending = bool(call.step.pending)
         await self._conclude(session, call.step.number)
+        # The call is about to count as settled, and the reading may be older than the last of its work.
+        if was_pending and not call.step.pending:
+            await self._conclude(session, call.step.number)
+
+    async def _conclude_late_work(self, session: Session, step: OpenStep, *, is_last: bool) -> None:
+        if not self._observer.lost:
+            await self._server_state.update_late(session, step)
+        if is_last and not self._observer.lost:
+            self._observer.steps.finish(step)
+            self._observer.parity.check_soon(self._observer.steps.recorder.step_count)
 
     async def _learn_what_an_agent_got(self, session: Session, call: LiveCall) -> None:
         ending, left = call.ending, call.document

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from itertools import chain
 
 from inspector.browser.document import Document
-from inspector.model.events import Event, Transition, WorkPending
+from inspector.model.events import Event, RequestMade, RequestSent, Transition, WorkPending
 from inspector.recording.recorder import Recorder
 
 _COMMIT_SECONDS = 0.016
@@ -32,6 +32,9 @@ class OpenStep:
         self.script_documents: set[Document] = set()
         self.dormant = False
         self.pending: dict[Cause, list[str]] = {}
+        # Any request but a GET counts here, since it only has to explain a change on the server.
+        self.has_written = False
+        self.unanswered_writes: set[int] = set()
         self.on_quiet = on_quiet
         # Set while none of its causes is open.
         self.quiet = asyncio.Event()
@@ -45,11 +48,14 @@ class StepAttribution:
         # The most recently active comes last.
         self.open_steps: dict[int, OpenStep] = {}
         self.on_action: Callable[[], None] = lambda: None
+        # A closed step's write has been answered, or the last of its work has ended.
+        self.on_late_write: Callable[[OpenStep], None] = lambda _: None
+        self.on_work_ended: Callable[[OpenStep], None] = self.finish
+        self.last_action: OpenStep | None = None
+        self.unfinished: set[OpenStep] = set()
         self._on_step_closed = on_step_closed
-        self._last_action: OpenStep | None = None
         self._aftermath_ends = 0.0
         self._by_cause: OrderedDict[Cause, OpenStep] = OrderedDict()
-        self._unfinished: set[OpenStep] = set()
         self._page_step: tuple[str, int] | None = None
         self._commit_timer: asyncio.TimerHandle | None = None
 
@@ -59,7 +65,7 @@ class StepAttribution:
         self.open_steps[step.number] = step
         self._page_step = None
         if event.kind in ("call", "gesture"):
-            self._last_action = step
+            self.last_action = step
             if getattr(event, "gesture", None) not in ("goto", "reload"):
                 self.on_action()
         return step
@@ -87,7 +93,7 @@ class StepAttribution:
 
     def just_acted(self) -> OpenStep | None:
         """Returns the call or gesture that ended a moment ago, which a worker may still be acting on."""
-        return self._last_action if time.monotonic() < self._aftermath_ends else None
+        return self.last_action if time.monotonic() < self._aftermath_ends else None
 
     def record(self, event: Event, step: OpenStep | None) -> int:
         """With no step, it is the page's own doing, and shares a step with its like until the next commit."""
@@ -95,6 +101,8 @@ class StepAttribution:
             late = step.closed.is_set()
             if late and isinstance(event, Transition):
                 event.late = True
+            elif isinstance(event, RequestSent | RequestMade) and event.request.method != "GET":
+                self._note_write(step, event)
             return self.write(event, step.number, late=late)
         shares = self._page_step and self._page_step[0] == event.kind and event.kind in _SHARED_KINDS
         number = self.write(event, self._page_step[1] if self._page_step and shares else None)
@@ -117,15 +125,23 @@ class StepAttribution:
     def set_pending(self, step: OpenStep, cause: Cause, pending: list[str]) -> None:
         if pending:
             step.pending[cause] = pending
-            self._unfinished.add(step)
+            self.unfinished.add(step)
         elif step.pending.pop(cause, None) and not step.pending:
-            self._unfinished.discard(step)
+            if step.closed.is_set() and not cause[0].closed.is_set():
+                self.on_work_ended(step)
+            else:
+                self.finish(step)
+
+    def finish(self, step: OpenStep) -> None:
+        """Says that nothing more will come of a step, unless it has taken up new work meanwhile."""
+        if step in self.unfinished and not step.pending:
+            self.unfinished.remove(step)
             if step.closed.is_set():
                 self.record(WorkPending(pending=[]), step)
 
     def leave(self, document: Document, *, has_successor: bool) -> None:
         # Nothing more can come of a document that is gone.
-        for step in list(self._unfinished):
+        for step in list(self.unfinished):
             for cause in [cause for cause in step.pending if cause[0] is document]:
                 self.set_pending(step, cause, [])
         for step in list(self.open_steps.values()):
@@ -151,7 +167,7 @@ class StepAttribution:
         if self.open_steps.pop(step.number, None):
             if step.pending:
                 self.write(WorkPending(pending=[*chain.from_iterable(step.pending.values())]), step.number)
-            if step is self._last_action:
+            if step is self.last_action:
                 self._aftermath_ends = time.monotonic() + _AFTERMATH_SECONDS
             self._on_step_closed(step.number)
             step.quiet.set()
@@ -162,6 +178,15 @@ class StepAttribution:
             self._commit_timer.cancel()
         self._commit_timer = self._page_step = None
         self.recorder.commit()
+
+    def _note_write(self, step: OpenStep, event: RequestSent | RequestMade) -> None:
+        step.has_written = True
+        if isinstance(event, RequestSent):
+            step.unanswered_writes.add(event.id)
+        else:
+            step.unanswered_writes.discard(event.id)
+            if step.closed.is_set():
+                self.on_late_write(step)
 
     def _commit_unasked(self) -> None:
         self._commit_timer = self._page_step = None
