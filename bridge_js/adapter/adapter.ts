@@ -16,6 +16,7 @@ import { api, watchTools } from "./tools";
 import { followAnimations } from "./tracing/animations";
 import { readAtBoundaries } from "./tracing/boundaries";
 import { attributeErrors } from "./tracing/errors";
+import { followHistory } from "./tracing/history";
 import { followDialogs, followFrames, followNavigations } from "./tracing/navigation";
 import { followScripts } from "./tracing/scripts";
 import { expectPush, followSockets } from "./tracing/sockets";
@@ -60,6 +61,8 @@ function start(): void {
   followSockets();
   followScripts();
   followAnimations();
+  // This comes first, so that a navigation finds its cause entered.
+  followHistory();
   followNavigations();
   followFrames();
   followDialogs();

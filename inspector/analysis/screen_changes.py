@@ -20,8 +20,9 @@ def itemized(changes: Iterable[Change]) -> list[Change]:
 
 def _parts_of(change: Change) -> Iterator[Change]:
     before, after, kind = change.before, change.after, kind_of(change.segments)
-    # An element leaves `style` only with its document, which restyles nothing.
-    if kind == "style" and change.removed and len(within_frame(change.segments)) <= 2:
+    # The root comes empty, and an element leaves it only with its document. Neither restyles anything.
+    is_whole = kind == "style" and len(within_frame(change.segments)) <= 2
+    if is_whole and (change.removed or (change.added and not after)):
         return
     if kind == "style" and isinstance(before, dict) and isinstance(after, dict):
         yield from diff(before, after, change.segments)

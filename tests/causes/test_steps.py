@@ -187,12 +187,34 @@ async def test_styles_that_a_step_changes_are_changes_and_the_pages_own_are_not(
     assert (await page.call("flash")).changes == []
 
 
+@pytest.mark.parametrize("move", ["history.back()", "history.go(-1)", "navigation.back()"])
+async def test_a_move_in_the_history_belongs_to_its_call(script, move):
+    _, run = await script()
+    await run("history.pushState(null, '', '/next'); onpopstate = () => mark('back')")
+    call = await run(f"void {move}")
+    assert (marks(call.changes), call.settled) == (["back"], True)
+    assert "url" in [change.path for change in call.changes]
+
+
+async def test_a_move_with_nowhere_to_go_is_not_pending(script):
+    _, run = await script(settle=0.1)
+    assert (await run("history.forward()")).settled
+
+
+async def test_a_lock_is_followed_but_one_that_is_kept_is_not_pending(script):
+    _, run = await script()
+    call = await run("void navigator.locks.request('a', () => mark('held')).then(() => mark('freed'))")
+    assert (marks(call.changes), call.settled) == (["held", "freed"], True)
+    assert (await run("void navigator.locks.request('a', {}, () => new Promise(() => {}))")).settled
+
+
 async def test_leaving_a_page_restyles_nothing(open_page, write_page):
     write_page("<p>Next</p>", name="next.html")
     page = await open_page(
         "<p id=box>Box</p>",
         "tool('paint', () => { box.className = 'red'; }); tool('leave', () => { location = 'next.html'; });",
     )
+    assert "style" not in [change.path for change in page.report(1).changes]
     await page.call("paint")
     [reloaded] = await page.reload()
     assert page.report(reloaded).changes == []

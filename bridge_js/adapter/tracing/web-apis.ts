@@ -50,6 +50,7 @@ export function followWebApis(): void {
   });
   followFileReaders();
   followDatabases();
+  followLocks();
 }
 
 function prototypeOf(name: string): object {
@@ -67,6 +68,30 @@ function followFileReaders(): void {
       reading.set(reader, awaiting({ what: "the reading of a file", slow: true }));
     });
   }
+}
+
+/** Only getting and freeing a lock are waited for, since a tab that leads the others keeps one for good. */
+function followLocks(): void {
+  intercept(prototypeOf("LockManager"), "request", (request, args) => {
+    const callback = args.at(-1);
+    if (typeof callback !== "function") return request(...args);
+    const [context, work] = [here(), { what: "a lock", slow: true }];
+    let arrived = awaiting(work, context);
+    let isOver = false;
+    const granted = async (lock: Lock | null) => {
+      arrived();
+      try {
+        return await callback(lock);
+      } finally {
+        // A lock that was stolen has ended already.
+        if (!isOver) arrived = awaiting(work, context);
+      }
+    };
+    return request(...args.slice(0, -1), granted).finally(() => {
+      isOver = true;
+      arrived();
+    });
+  });
 }
 
 function followDatabases(): void {
