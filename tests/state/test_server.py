@@ -92,6 +92,7 @@ async def test_the_server_root_and_a_calls_requests(site, open_site, changes, so
             "status": 200,
             "request_body": {"name": "Lamp", "api_key": "[redacted]"},
             "response_body": {"count": 1},
+            "stubbed": False,
         }
     ]
     again = await inspector.call("create_item", {"name": "Lamp"})

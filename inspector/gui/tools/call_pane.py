@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from inspector.analysis.step_effects import call_at
-from inspector.analysis.step_remarks import badges_of_report
+from inspector.analysis.step_remarks import Badge, badges_of_step
 from inspector.analysis.tool_results import unwrap
 from inspector.gui import theme
 from inspector.gui.details.badges import outcome_pill
@@ -136,14 +136,14 @@ class CallPane(QWidget):
         if step is None or selection.recording is None:
             return
         progress = step.last_event if step.change_count < _MOST_CHANGES_REREAD else 0
-        key = selection.epoch, step.number, step.status, progress
+        key = selection.epoch, step.number, step.status, step.unfinished, step.problems, progress
         if key != self._shown_call:
             self._shown_call = key
-            self._show_call(call_at(selection.recording, step.number))
+            self._show_call(call_at(selection.recording, step.number), badges_of_step(step))
 
-    def _show_call(self, call: Call) -> None:
+    def _show_call(self, call: Call, badges: list[Badge]) -> None:
         tone = theme.OUTCOMES[call.outcome].tone
-        self.outcome.say(*outcome_pill(call.outcome, badges_of_report(call)))
+        self.outcome.say(*outcome_pill(call.outcome, badges))
         took = [] if call.ms is None else [duration(call.ms / 1000)]
         changes = [counted(len(call.changes), "change")] if call.changes or call.settled else []
         late = [f"{len(call.late_changes):,} late"] if call.late_changes else []
