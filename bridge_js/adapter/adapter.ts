@@ -11,7 +11,7 @@ import { config } from "./protocol";
 import { watchScheduling } from "./race-scheduling";
 import { followRequests } from "./requests";
 import { settle } from "./settling";
-import { pollState } from "./state-reporting";
+import { pollState } from "./state/reporting";
 import { api, watchTools } from "./tools";
 import { followAnimations } from "./tracing/animations";
 import { readAtBoundaries } from "./tracing/boundaries";

@@ -5,7 +5,7 @@ import { report } from "./causes";
 import { messageOf } from "./natives";
 import { isConnected } from "./outbox";
 import type { ThreadReport } from "./protocol";
-import { isPaused } from "./state-reporting";
+import { isPaused } from "./state/reporting";
 
 const MOST_THREADS = 200;
 const MOST_MESSAGES = 2000;

@@ -1,7 +1,6 @@
 /** What the inspector can ask of a document. inspector/browser/document.py is the caller. */
 
 import { causeWithId, enter, enterLikeliest, openCauses, PAGE } from "./causes";
-import { flush, refresh } from "./flush";
 import { expectCall } from "./forms/native-form-calls";
 import { describeForms, formNamed } from "./forms/scan";
 import { fieldsOf, submitButtonOf } from "./forms/schema";
@@ -11,8 +10,9 @@ import { highlight, pick, setBindings } from "./parity-bindings";
 import { type BindingReport, config } from "./protocol";
 import { scheduling } from "./race-scheduling";
 import { pendingOf, quiet, settle } from "./settling";
-import { capture } from "./state-capture";
-import { readState } from "./state-reporting";
+import { capture } from "./state/capture";
+import { flush, refresh } from "./state/flush";
+import { readState } from "./state/reporting";
 import { olderTools, supplied } from "./tools";
 import { claims, registered } from "./tools/registration";
 import { stay } from "./tracing/navigation";

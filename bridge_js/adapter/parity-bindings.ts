@@ -6,11 +6,11 @@ import { keys, stringify } from "./natives";
 import { type BindingReport, config, type Plain } from "./protocol";
 import { attachedApp } from "./roots/app";
 import { screenVersion, structureVersion } from "./roots/ui";
-import { cssSelector, elementAt, findAll } from "./selectors";
-import { afterRead, readUnannounced } from "./state-reporting";
+import { afterRead, readUnannounced } from "./state/reporting";
 import { controlValue, isControl } from "./ui/controls";
 import { isShown, shownChildren } from "./ui/entries";
 import { readableId, tidy } from "./ui/naming";
+import { cssSelector, elementAt, findAll } from "./ui/selectors";
 
 const MOST_BINDINGS = 1000;
 // Component libraries use `data-state` too, for words such as "open". Ours starts with a root.

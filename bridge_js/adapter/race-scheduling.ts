@@ -4,10 +4,10 @@
  */
 
 import { begin, type Cause, current, enter, openCauses } from "./causes";
-import { refresh } from "./flush";
 import { apply, intercept, now } from "./natives";
 import { config } from "./protocol";
 import { isBusy, quiet, settle } from "./settling";
+import { refresh } from "./state/flush";
 
 // A longer timer is a toast or a deadline. It stays parked unless a call has nothing else to wait for.
 const PARKED_FROM_MS = 1000;

@@ -5,7 +5,7 @@ import { intercept, listen, messageOf, onConstruct, stringify } from "./natives"
 import { beaconEnded, gate } from "./network-gate";
 import { deliver } from "./outbox";
 import type { Plain, RequestReport } from "./protocol";
-import { emptyObject, parsedIfJson } from "./state-capture";
+import { emptyObject, parsedIfJson } from "./state/capture";
 import { follow } from "./tracing/follow";
 
 // inspector/model/calls.py knows these two words.

@@ -4,10 +4,10 @@ import { begin, type Cause, enter, report } from "./causes";
 import { clearTimer, setTimer } from "./natives";
 import { deliver } from "./outbox";
 import type { GestureKind, Plain } from "./protocol";
-import { actionSelector, nameOf } from "./selectors";
 import { continueGesture, settle } from "./settling";
-import { pauseReading, resumeReading } from "./state-reporting";
+import { pauseReading, resumeReading } from "./state/reporting";
 import { controlValue, isControl } from "./ui/controls";
+import { actionSelector, nameOf } from "./ui/selectors";
 
 const TYPING_PAUSE_MS = 1200;
 

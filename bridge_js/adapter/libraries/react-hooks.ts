@@ -3,7 +3,7 @@
 import { keys } from "../natives";
 import type { Plain, PlainObject } from "../protocol";
 import { isKnownState, looseStates } from "../roots/redux";
-import { Capturer, emptyObject, isPlainObject } from "../state-capture";
+import { Capturer, emptyObject, isPlainObject } from "../state/capture";
 import { CLASS_COMPONENT, type Fiber, type Hook } from "./react-fibers";
 import { isStored, storesVersion } from "./store-objects";
 

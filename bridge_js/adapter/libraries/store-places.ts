@@ -1,7 +1,7 @@
 /** Decides which stores are listed, and under which names, when a page makes more of them than it keeps. */
 
 import { exceeds } from "../limits";
-import { stateChanged } from "../state-reporting";
+import { stateChanged } from "../state/reporting";
 import { heldStates } from "./held-stores";
 import { isRepeating, onRenderEvents } from "./react-fibers";
 

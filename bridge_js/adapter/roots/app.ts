@@ -12,8 +12,8 @@ import { reportThreads } from "../chat-threads";
 import { noteStored, storeChanged } from "../libraries/store-objects";
 import { defineHidden, messageOf } from "../natives";
 import type { Plain } from "../protocol";
-import { Capturer } from "../state-capture";
-import { addSource, afterRead, readState, reportAction, type Source, stateChanged } from "../state-reporting";
+import { Capturer } from "../state/capture";
+import { addSource, afterRead, readState, reportAction, type Source, stateChanged } from "../state/reporting";
 import { waitForPerson } from "../tools/calls";
 
 // Set by a script of its own, so that a mistake in the expression cannot break the adapter.

@@ -2,8 +2,8 @@
 
 import { apply } from "../natives";
 import type { Plain, PlainObject } from "../protocol";
-import { Capturer, emptyObject } from "../state-capture";
-import { addSource, reportAction, type Source, stateChanged } from "../state-reporting";
+import { Capturer, emptyObject } from "../state/capture";
+import { addSource, reportAction, type Source, stateChanged } from "../state/reporting";
 import { structureVersion } from "./ui";
 
 interface ActionCall {

@@ -3,10 +3,10 @@
 import { type Fiber, type FiberListener, joinHook, supplyHook } from "../libraries/react-fibers";
 import { ComponentState } from "../libraries/react-hooks";
 import { keys } from "../natives";
-import { noteRender } from "../noise";
 import type { PlainObject } from "../protocol";
-import { emptyObject } from "../state-capture";
-import { addSource, stateChanged } from "../state-reporting";
+import { emptyObject } from "../state/capture";
+import { noteRender } from "../state/noise";
+import { addSource, stateChanged } from "../state/reporting";
 import { keyOf } from "../ui/naming";
 
 const MINIFIED = /^(?![A-Z][a-z]{2}$).{0,3}$/;

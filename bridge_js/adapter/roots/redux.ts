@@ -10,8 +10,8 @@ import { noteStored, storeChanged } from "../libraries/store-objects";
 import { StorePlaces } from "../libraries/store-places";
 import { messageOf } from "../natives";
 import type { Plain } from "../protocol";
-import { Capturer, emptyObject } from "../state-capture";
-import { addSource, reportAction, type Source, stateChanged } from "../state-reporting";
+import { Capturer, emptyObject } from "../state/capture";
+import { addSource, reportAction, type Source, stateChanged } from "../state/reporting";
 import { attachedApp } from "./app";
 
 const places = new StorePlaces<WatchedStore>();

@@ -3,8 +3,8 @@
 import { activeCauses, isActor } from "../causes";
 import { intercept, keys, listen } from "../natives";
 import type { Plain, PlainObject } from "../protocol";
-import { emptyObject, parsedIfJson } from "../state-capture";
-import { addSource, stateChanged } from "../state-reporting";
+import { emptyObject, parsedIfJson } from "../state/capture";
+import { addSource, stateChanged } from "../state/reporting";
 
 export function watch(): void {
   // Frames of one origin share their storage, so the top one speaks for them.

@@ -6,11 +6,11 @@
 import { type Cause, current, here, isActor } from "../causes";
 import { exceeds } from "../limits";
 import type { Edit, PlainObject } from "../protocol";
-import { cssSelector } from "../selectors";
-import { emptyObject } from "../state-capture";
-import { equal } from "../state-diff";
-import { addSource } from "../state-reporting";
+import { emptyObject } from "../state/capture";
+import { equal } from "../state/diff";
+import { addSource } from "../state/reporting";
 import { tidy } from "../ui/naming";
+import { cssSelector } from "../ui/selectors";
 import { onMutations } from "./ui";
 
 // Naming an element searches the page, so one reading names only so many.

@@ -2,7 +2,7 @@
 
 import { current, PAGE } from "../causes";
 import { intercept, listen } from "../natives";
-import { addSource, stateChanged } from "../state-reporting";
+import { addSource, stateChanged } from "../state/reporting";
 import { noteIfLive, takeAnnouncements } from "../ui/announcements";
 import { headingRow } from "../ui/naming";
 import { Staleness, UiTree } from "../ui/tree";

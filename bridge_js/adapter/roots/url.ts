@@ -1,7 +1,7 @@
 /** The `url` root. */
 
 import { listen } from "../natives";
-import { addSource, stateChanged } from "../state-reporting";
+import { addSource, stateChanged } from "../state/reporting";
 
 export function watch(): void {
   addSource({ root: "url", read: () => location.href });

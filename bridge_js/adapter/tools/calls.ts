@@ -16,8 +16,8 @@ import { isThenable, listen, messageOf, now, stringify } from "../natives";
 import { deliver, reassign } from "../outbox";
 import type { Report } from "../protocol";
 import { quiet, settle } from "../settling";
-import { capture } from "../state-capture";
-import { readState } from "../state-reporting";
+import { capture } from "../state/capture";
+import { readState } from "../state/reporting";
 
 export type Execute = (input: unknown, options?: { signal?: AbortSignal }) => unknown;
 

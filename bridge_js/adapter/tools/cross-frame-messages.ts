@@ -1,7 +1,7 @@
 /** How supplied contexts in different frames reach each other. The page's listeners hear none of it. */
 
 import { clearTimer, listen, ownOrigin, setTimer } from "../natives";
-import { findAll } from "../selectors";
+import { findAll } from "../ui/selectors";
 
 const ENVELOPE = "webmcp-inspector";
 // A frame that runs no scripts never answers.

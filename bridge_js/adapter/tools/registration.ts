@@ -4,7 +4,7 @@ import { type Cause, current, PAGE, report } from "../causes";
 import { intercept, isThenable, listen, messageOf, microtask, parse } from "../natives";
 import { deliver } from "../outbox";
 import type { Plain, Surface, ToolReport } from "../protocol";
-import { capture, isPlainObject } from "../state-capture";
+import { capture, isPlainObject } from "../state/capture";
 import { follow } from "../tracing/follow";
 import { type Execute, observed } from "./calls";
 import type { ModelContext, RegisterOptions, ToolDefinition } from "./types";

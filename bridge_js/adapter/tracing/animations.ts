@@ -3,7 +3,7 @@
 import { type Context, context, here, isActor, openCauses, PAGE, resume } from "../causes";
 import { clearTimer, intercept, listen, now, setTimer } from "../natives";
 import { mutations, roots } from "../roots/ui";
-import { afterRead } from "../state-reporting";
+import { afterRead } from "../state/reporting";
 import { awaiting, preceded } from "./follow";
 
 // One that is paused, or whose frames never come, is given up on this long after it should have ended.

@@ -2,8 +2,8 @@
 
 import { type Cause, current, entries, hooks, isActor, openCauses, PAGE } from "../causes";
 import { now } from "../natives";
-import { isMixed, noteMixed } from "../noise";
-import { isPaused, readState } from "../state-reporting";
+import { isMixed, noteMixed } from "../state/noise";
+import { isPaused, readState } from "../state/reporting";
 import { interruptTyping } from "../typing";
 import { claimAll } from "./animations";
 

@@ -3,7 +3,7 @@
 import { type Cause, here, lastRan, report } from "../causes";
 import { intercept, listen, now } from "../natives";
 import { deliver } from "../outbox";
-import { isPaused } from "../state-reporting";
+import { isPaused } from "../state/reporting";
 
 const METHODS = "log info debug warn error assert trace dir table count timeLog timeEnd group groupCollapsed";
 // A rejection is reported in a task of its own, soon after the one that made it.

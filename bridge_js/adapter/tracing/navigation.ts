@@ -3,7 +3,7 @@
 import { here, isActor } from "../causes";
 import { intercept, listen, setTimer } from "../natives";
 import { deliver, deliverEagerly } from "../outbox";
-import { readState } from "../state-reporting";
+import { readState } from "../state/reporting";
 import { followUntil } from "./follow";
 
 // A submitted form starts to navigate in a later task.

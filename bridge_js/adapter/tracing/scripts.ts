@@ -17,8 +17,8 @@ import {
   watchFor,
 } from "../causes";
 import { now, setTimer } from "../natives";
-import { noteMixed } from "../noise";
 import { reopen } from "../settling";
+import { noteMixed } from "../state/noise";
 import { hasUnreadTask } from "./boundaries";
 
 // A script runs a few tasks after its last byte.

@@ -2,7 +2,7 @@
 
 import { activeCauses, type Context, current, entries, here, isActor, resume } from "../causes";
 import { intercept, listen, onConstruct } from "../natives";
-import { noteMixed } from "../noise";
+import { noteMixed } from "../state/noise";
 import { Conversation, shapeOf } from "./replies";
 
 const A_REPLY = "a reply from a worker";

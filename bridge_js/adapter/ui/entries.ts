@@ -2,7 +2,7 @@
 
 import { keys } from "../natives";
 import type { Plain, PlainObject } from "../protocol";
-import { emptyObject } from "../state-capture";
+import { emptyObject } from "../state/capture";
 import { isControl } from "./controls";
 import { ITEMS, keyOf, TEXT } from "./naming";
 

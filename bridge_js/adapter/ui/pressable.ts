@@ -1,6 +1,6 @@
 /** Lists what a person could press, and the ids that the page's markup carries. */
 
-import { actionSelector, findAll, nameOf } from "../selectors";
+import { actionSelector, findAll, nameOf } from "./selectors";
 
 const PRESSABLE = [
   "a[href], button, summary, [onclick]",

@@ -4,7 +4,7 @@
  */
 
 import type { PlainObject } from "../protocol";
-import { emptyObject } from "../state-capture";
+import { emptyObject } from "../state/capture";
 import { type Control, controlStamp, controlValue, isControl } from "./controls";
 import { type Entry, group, inlineText, isShown, named, SKIPPED, shownChildren } from "./entries";
 import { controlKey, ITEMS, isRow, keyOf, TEXT, tidy } from "./naming";

@@ -3,8 +3,8 @@
  * its identity, so that the diff can skip it.
  */
 
-import { keys, messageOf, parse } from "./natives";
-import type { Plain, PlainObject } from "./protocol";
+import { keys, messageOf, parse } from "../natives";
+import type { Plain, PlainObject } from "../protocol";
 
 const DEEPEST = 100;
 const MOST_VALUES = 1_000_000;

@@ -1,8 +1,8 @@
 /** Finds where two captures differ. Within a stretch of an array that moved, the inspector aligns the items. */
 
-import { keys } from "./natives";
-import type { Edit, Path, Plain, PlainObject } from "./protocol";
-import { isPlainObject } from "./state-capture";
+import { keys } from "../natives";
+import type { Edit, Path, Plain, PlainObject } from "../protocol";
+import { isPlainObject } from "./capture";
 
 export function diff(before: Plain | undefined, after: Plain | undefined, path: Path, edits: Edit[]): void {
   if (before === after) return;

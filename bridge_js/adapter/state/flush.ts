@@ -1,9 +1,9 @@
 /** Reports all that has not been reported yet. */
 
-import { finishGestures } from "./gestures";
-import { deliver } from "./outbox";
-import { rereadUi } from "./roots/ui";
-import { readState } from "./state-reporting";
+import { finishGestures } from "../gestures";
+import { deliver } from "../outbox";
+import { rereadUi } from "../roots/ui";
+import { readState } from "./reporting";
 
 export function flush(): void {
   finishGestures();

@@ -1,13 +1,13 @@
 /** Reads the state's sources and reports what changed, under the current cause. */
 
-import { context, current, here, PAGE, report } from "./causes";
-import { reportCut } from "./limits";
-import { clearTimer, messageOf, now, setTimer } from "./natives";
+import { context, current, here, PAGE, report } from "../causes";
+import { reportCut } from "../limits";
+import { clearTimer, messageOf, now, setTimer } from "../natives";
+import { isBacklogged, isConnected } from "../outbox";
+import { config, type Edit, type Plain } from "../protocol";
+import { cuts } from "./capture";
+import { diff } from "./diff";
 import { isMixed, separateNoise } from "./noise";
-import { isBacklogged, isConnected } from "./outbox";
-import { config, type Edit, type Plain } from "./protocol";
-import { cuts } from "./state-capture";
-import { diff } from "./state-diff";
 
 export interface Source {
   readonly root: string;

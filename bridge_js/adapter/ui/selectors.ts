@@ -1,9 +1,9 @@
 /** Finds elements across open shadow roots, and describes one so that it can be found again. */
 
-import { stringify } from "./natives";
-import { roots } from "./roots/ui";
-import { isControl, isToggle } from "./ui/controls";
-import { controlLabel as labelOf, readableId, tidy } from "./ui/naming";
+import { stringify } from "../natives";
+import { roots } from "../roots/ui";
+import { isControl, isToggle } from "./controls";
+import { controlLabel as labelOf, readableId, tidy } from "./naming";
 
 const NAMING_ATTRIBUTES = ["data-testid", "data-state", "name", "aria-label", "placeholder", "title", "href"];
 const LONGEST_NAME = 60;

@@ -3,9 +3,9 @@
  * scan of a mutable object. There, a value that the page's timers keep changing is left to the page.
  */
 
-import { activeCauses, current, entries, hooks, isActor, PAGE } from "./causes";
-import { now } from "./natives";
-import { config, type Edit } from "./protocol";
+import { activeCauses, current, entries, hooks, isActor, PAGE } from "../causes";
+import { now } from "../natives";
+import { config, type Edit } from "../protocol";
 
 const RESTLESS_AFTER = 3;
 const MOST_PATHS = 2000;
