@@ -31,8 +31,8 @@ document.modelContext.registerTool({name: 'send', description: 'send', async exe
 
 LATE_PAGE = """<!doctype html><button onclick="later()">Add</button><script>
 const tool = (name, execute) => document.modelContext.registerTool({name, description: name, execute});
-const add = (name) =>
-  fetch('/items', {method: 'POST', headers: {'content-type': 'application/json'}, body: JSON.stringify({name})});
+const headers = {'content-type': 'application/json'};
+const add = (name) => fetch('/items', {method: 'POST', headers, body: JSON.stringify({name})});
 const later = () => void setTimeout(add, 600, 'Late');
 tool('add_late', later);
 tool('add_late_and_linger', () => { later(); setTimeout(() => {}, 50000); });
