@@ -128,7 +128,7 @@ async def perform(
 
 async def record_schedule(race: Race, settings: Settings, path: Path, browser: Browser | None = None) -> None:
     async with Inspector(
-        target_of(race, settings), settings, record=path, shared_browser=browser
+        target_of(race, settings), settings, record=path, shared_browser=browser, network=race.write_rules
     ) as inspector:
         await perform(race, inspector)
 

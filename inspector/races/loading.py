@@ -10,6 +10,7 @@ from pydantic import model_validator
 
 from inspector.files.yaml_reader import YamlFile, read_yaml
 from inspector.model.errors import did_you_mean
+from inspector.model.network import NetworkRule
 from inspector.model.settings import StatePath
 from inspector.model.values import Json
 from inspector.races.report import Kind
@@ -90,6 +91,13 @@ class Race(Scenario):
     finding: KnownFinding | None = None
     # The file's own settings, with its references unresolved.
     written_settings: dict[str, Json] = field(default_factory=dict)
+
+    @property
+    def write_rules(self) -> list[NetworkRule]:
+        """Returns the rules for writes that open the setup. They hold from the first load on."""
+        given = self.steps[0].step.network if self.steps else None
+        rules = given if isinstance(given, list) else [given]
+        return [each for each in rules if isinstance(each, NetworkRule) and each.writes and not each.times]
 
 
 def names_saved(step: Step) -> set[str]:

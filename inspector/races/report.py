@@ -81,6 +81,8 @@ class RaceFinding(Failure):
     # It did not happen again when its schedule was replayed.
     flaky: bool = False
     suggestion: str = ""
+    # Where the search picked the lanes, the steps that lead to them.
+    setup: list[str] = []
 
 
 class StateEdge(BaseModel):

@@ -13,7 +13,7 @@ _SUGGESTIONS = {
     "lost-update": "Have {commit} read the value after its wait, or compare versions just before it writes "
     "and answer STATE_CHANGED if they differ. The SDK's withVersionGuard does that.",
     "wrong-answer": "Have {commit} answer from a value that it kept before its wait, and not from the page.",
-    "wiped-work": "Keep what has been made apart from what is being chosen, or ask before discarding it.",
+    "wiped-work": "Keep what has been made apart from what is being chosen, such as in a list by id.",
 }
 
 

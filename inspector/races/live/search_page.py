@@ -31,13 +31,19 @@ class PageOpener:
     """Opens pages on one served copy of the target, so that their addresses are the same."""
 
     def __init__(
-        self, stack: AsyncExitStack, url: str, settings: Settings, browser: Browser, budget: Budget
+        self,
+        stack: AsyncExitStack,
+        url: str,
+        race: Race,
+        settings: Settings,
+        browser: Browser,
+        budget: Budget,
     ) -> None:
-        self.url = url
+        self.url, self._rules = url, race.write_rules
         self._stack, self._settings, self._browser, self._budget = stack, settings, browser, budget
 
     async def open(self) -> ReusablePage:
-        inspector = Inspector(self.url, self._settings, shared_browser=self._browser)
+        inspector = Inspector(self.url, self._settings, shared_browser=self._browser, network=self._rules)
         await self._stack.enter_async_context(inspector)
         page = ReusablePage(inspector, inspector.url, self._budget)
         self._stack.callback(page.leave)
@@ -56,7 +62,7 @@ async def page_opener(
     async with AsyncExitStack() as stack:
         url = stack.enter_context(serve(target))
         browser = browser or await stack.enter_async_context(Browser(settings))
-        yield PageOpener(stack, url, settings, browser, budget)
+        yield PageOpener(stack, url, race, settings, browser, budget)
 
 
 async def search_page(
@@ -77,7 +83,8 @@ async def search_page(
         try:
             budget.activity = "Learning what differs between identical runs"
             await calibration.prepare()
-            shared = race.reset or knowledge.writes_to_a_server or not pages[0].reset.clears_storage
+            resets = race.reset or pages[0].inspector.settings.reset
+            shared = resets or knowledge.writes_to_a_server or not pages[0].reset.clears_storage
             if jobs > 1 and shared:
                 knowledge.notes[_SHARED_NOTE] = None
             else:

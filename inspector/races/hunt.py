@@ -1,0 +1,207 @@
+"""Tries the races that `auto_lanes` proposes, likeliest first, for as long as there is time."""
+
+import asyncio
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from inspector.browser.launcher import Browser
+from inspector.files.yaml_reader import parse_yaml
+from inspector.model.errors import InputError, SiteError
+from inspector.model.network import NetworkRule
+from inspector.model.settings import Settings
+from inspector.model.text import counted, show_value
+from inspector.probe.discovery import Worked
+from inspector.races.auto_lanes import AGENT, HUMAN, Proposal, propose
+from inspector.races.counterexample import play_on, write_race
+from inspector.races.live.calibration import Calibration, Knowledge
+from inspector.races.live.page_search_space import Diverged, PageSearchSpace
+from inspector.races.live.reusable_page import ReusablePage
+from inspector.races.live.run_variance import RunVariance
+from inspector.races.live.search_page import page_opener
+from inspector.races.loading import KnownFinding, Race, race_from
+from inspector.races.report import Failure, Move, RaceFinding, Report
+from inspector.races.search_space import Budget, Schedule, Stopped
+from inspector.races.shrinking import finding_of, next_lane
+from inspector.targets.resolve import anchored
+
+# Of a call's waits, a person steps into this many.
+_MOST_CUTS = 3
+
+
+@dataclass
+class FoundRace:
+    """A race that was seen twice, each time on a fresh page."""
+
+    tool: str
+    finding: RaceFinding
+    # What leads to the race and then its moves, as lines for a person. They are redacted.
+    steps: list[str]
+    race: Race
+    settings: Settings
+
+    def write(self, path: Path, target: str | None = None) -> None:
+        """Writes the file for `run`. Give `target` if the hunt was on a copy that is served only for now."""
+        renamed = {"target": anchored(target, Path.cwd())} if target else {}
+        write_race(self.race, self.settings.model_copy(update=renamed), path)
+
+
+@dataclass
+class Hunted:
+    races: list[FoundRace] = field(default_factory=list)
+    report: Report = field(default_factory=lambda: Report(complete=False))
+
+
+async def hunt(
+    worked: Sequence[Worked],
+    target: str,
+    settings: Settings,
+    *,
+    browser: Browser | None = None,
+    seconds: float | None = None,
+    network: Sequence[NetworkRule] = (),
+    on_found: Callable[[FoundRace], None] | None = None,
+    budget: Budget | None = None,
+) -> Hunted:
+    """The report is complete if every proposed race was tried. It passes only if there was one to try."""
+    settings = settings.model_copy(update={"target": anchored(target, Path.cwd())})
+    hunter = _Hunter(settings, network, budget or Budget(), on_found)
+    proposals, stop = propose(worked), None
+    try:
+        async with asyncio.timeout(seconds) as clock:
+            await hunter.try_all(proposals, browser)
+    except TimeoutError:
+        if not clock.expired():
+            raise
+        untried = f"{len(proposals) - hunter.tried} of {counted(len(proposals), 'race')} untried"
+        stop = Stopped("time", f"The time ran out with {untried}.")
+    except Stopped as stopped:
+        stop = stopped
+    return Hunted(hunter.found, hunter.report(stop))
+
+
+class _Hunter:
+    def __init__(
+        self,
+        settings: Settings,
+        network: Sequence[NetworkRule],
+        budget: Budget,
+        on_found: Callable[[FoundRace], None] | None,
+    ) -> None:
+        self._settings, self._network, self._budget, self._on_found = settings, network, budget, on_found
+        self.found: list[FoundRace] = []
+        self.tried = 0
+        # What one race shows of the page's noise spares the next a false lead.
+        self._variance = RunVariance()
+        self._schedules, self._states, self._lanes = 0, 0, dict[str, int]()
+        self._obstacles: list[str] = []
+
+    async def try_all(self, proposals: list[Proposal], browser: Browser | None) -> None:
+        if not proposals:
+            return
+        async with page_opener(self._race(proposals[0]), self._settings, browser, self._budget) as opener:
+            page = await opener.open()
+            await page.inspector.stay_on_origin(page.inspector.recording.latest.url)
+            for proposal in proposals:
+                self._budget.activity = f"Race {self.tried + 1} of {len(proposals)}"
+                # One cause is one finding, however many controls show it.
+                if all(proposal.tool != each.tool for each in self.found):
+                    await self._try_or_note(page, proposal)
+                self.tried += 1
+
+    def report(self, stop: Stopped | None) -> Report:
+        notes = [f"{counted(self.tried, 'race')} tried, each of one control against one or two calls."]
+        if self._obstacles:
+            notes += [f"{counted(len(self._obstacles), 'race')} allowed no verdict. {self._obstacles[0]}"]
+        if not (self.tried or stop):
+            notes = ["No call that waits, or that rests on another, was found beside a control to race it."]
+        return Report(
+            complete=stop is None,
+            stopped=stop.reason if stop else None,
+            message=str(stop or ""),
+            schedules=self._schedules,
+            counterexamples=len(self.found),
+            runs=self._budget.runs,
+            states=self._states,
+            lanes=self._lanes,
+            findings=[each.finding for each in self.found],
+            notes=notes,
+        )
+
+    async def _try_or_note(self, page: ReusablePage, proposal: Proposal) -> None:
+        try:
+            await self._try(page, proposal)
+        except (SiteError, InputError) as error:
+            if isinstance(error, Stopped) and error.reason in ("cancelled", "max-runs"):
+                raise
+            self._obstacles.append(page.inspector.recording.redactor.scrub(str(error)))
+            if page.inspector.fault:
+                await page.inspector.reconnect()
+
+    async def _try(self, page: ReusablePage, proposal: Proposal) -> None:
+        race = self._race(proposal)
+        try:
+            lead = await self._screen(page, race, repeats=False)
+        except Diverged:
+            lead = await self._screen(page, race, repeats=True)
+        if lead is None:
+            return
+        failure, schedule = lead
+        known = KnownFinding(kind=failure.kind, name=failure.name)
+        race, knowledge = replace(race, schedule=list(schedule), finding=known), Knowledge()
+        # This is what `run` does with the file, so the file fails as this does.
+        played = await play_on(page, race, knowledge, self._budget)
+        self._variance = knowledge.variance
+        if played.failure and played.failure.evident:
+            finding = finding_of(played, failure, len(schedule))
+            known.message = finding.message
+            setup = [placed.step.label for placed in race.steps if not placed.step.network]
+            finding.setup = page.inspector.recording.redactor.scrub(setup)
+            steps = [*finding.setup, *map(_line, finding.steps)]
+            self.found.append(FoundRace(proposal.tool, finding, steps, race, self._settings))
+            if self._on_found:
+                self._on_found(self.found[-1])
+
+    async def _screen(
+        self, page: ReusablePage, race: Race, *, repeats: bool
+    ) -> tuple[Failure, Schedule] | None:
+        """Plays the person's step before the calls, after them, and at each point within them."""
+        knowledge = Knowledge(self._variance)
+        await Calibration(race, page, knowledge).prepare(repeats=repeats)
+        space = PageSearchSpace(race, [page], knowledge, self._budget)
+        for operation in space.operations:
+            if operation not in knowledge.usual:
+                raise Stopped(
+                    "step-never-ran", f"{race.lanes[operation[0]][operation[1]].step.label} failed."
+                )
+        self._schedules += len(knowledge.whole_runs)
+        for lane, steps in race.lanes.items():
+            self._lanes[lane] = self._lanes.get(lane, 0) + len(steps)
+        moves = sum(len(knowledge.usual[AGENT, at].spans) for at in race.lanes[AGENT])
+        try:
+            for cut in range(1, min(moves, _MOST_CUTS + 1)):
+                player, played, entries = space.players()[0], Schedule(), iter([*[AGENT] * cut, HUMAN])
+                position = await player.play(played)
+                while position.lanes:
+                    played = (*played, next_lane(position.lanes, entries, (HUMAN,)))
+                    position = await player.play(played)
+                    if failure := next((each for each in position.failures if each.evident), None):
+                        self._schedules += 1
+                        return failure, played
+                self._schedules += 1
+        finally:
+            self._states += len({key for key, _, _ in space.known.values()})
+        return None
+
+    def _race(self, proposal: Proposal) -> Race:
+        rules = [rule.model_dump(mode="json", exclude_defaults=True) for rule in self._network]
+        setup = [*([{"network": rules}] if rules else []), *proposal.setup]
+        content = {"name": f"A person acts beside {proposal.tool}", "setup": setup}
+        text = json.dumps(content | {"lanes": {AGENT: proposal.calls, HUMAN: [proposal.control]}}, indent=1)
+        return race_from(parse_yaml(text, Path("proposed.race.yaml")))
+
+
+def _line(move: Move) -> str:
+    args = f" {show_value(move.call.args, 120)}" if move.call and move.call.args and not move.part else ""
+    return f"{move.lane}: {move.title}{args}{f' ({move.ending})' if move.ending else ''}"
