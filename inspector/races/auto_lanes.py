@@ -13,12 +13,12 @@ from inspector.races.live.list_positions import positions_named
 from inspector.races.live.step_writes import overlap, words_in
 
 AGENT, HUMAN = "agent", "human"
-# A call that took less has probably not waited for anything.
-_WAIT_MS = 15
+# A call that took less than the first has not waited. On a busy machine, it may take the second.
+_SHORT_MS, _LONG_MS = 5, 100
 _CONTROLS_FOR_EACH = 4
 _READS_FOR_EACH = 2
 # How likely a lane is to hold a race, before any control is considered.
-_WAITS, _NAMES_A_POSITION, _USES_AN_ANSWER, _ONLY_WAITS, _WHOLE = 8, 6, 5, 3, 1
+_WAITS, _NAMES_A_POSITION, _USES_AN_ANSWER, _MAY_WAIT, _WHOLE = 8, 6, 5, 3, 1
 
 
 @dataclass
@@ -50,6 +50,8 @@ def propose(worked: Sequence[Worked]) -> list[Proposal]:
             continue
         rivals = _rivals(lane, clicks)[: 1 if lane.promise == _WHOLE else _CONTROLS_FOR_EACH]
         for earlier, (contention, click) in enumerate(rivals):
+            if earlier and not contention:
+                break
             # Each lane's best control comes before another lane's third.
             ranked.append((lane.promise * (0.2 + contention) / (1 + earlier), _proposal(lane, click)))
     return [proposal for _, proposal in sorted(ranked, key=lambda each: -each[0])]
@@ -57,10 +59,13 @@ def propose(worked: Sequence[Worked]) -> list[Proposal]:
 
 def _lanes(call: Worked, calls: Sequence[Worked]) -> Iterator[_Lane]:
     seen, played = call.seen, call.played
-    if seen.requests or (seen.ended and seen.ended.ms >= _WAIT_MS):
-        yield _Lane(call, call.route, (played,), _WAITS if played.matters else _ONLY_WAITS)
+    if seen.outcome == "navigated":
+        return
+    ms = seen.ended.ms if seen.ended else 0
+    if seen.requests or ms >= _LONG_MS:
+        yield _Lane(call, call.route, (played,), _WAITS if played.matters else _MAY_WAIT)
     elif played.matters:
-        yield _Lane(call, call.route, (played,), _WHOLE)
+        yield _Lane(call, call.route, (played,), _MAY_WAIT if ms >= _SHORT_MS else _WHOLE)
     if seen.read_only or not played.matters:
         return
     yield from _with_its_source(call)
@@ -136,7 +141,9 @@ def _contention(lane: _Lane, click: Worked) -> float:
     touched = words_in([each.value for each in (*click.effect.lost, *click.effect.gained)])
     reorders = bool(click.effect.reordered) and len(lane.calls) > 1
     score = bool(shared) + shared / (len(written) + 1) + bool(answered & touched or reorders)
-    return score / 4 if "url" in click.effect.kinds else score
+    # Two steps that write the same values end alike in any order.
+    agrees = all(each in lane.worked.effect.gained for each in click.effect.gained) and click.effect.gained
+    return score / 4 if agrees or "url" in click.effect.kinds else score
 
 
 def _on_one_screen(one: Worked, other: Worked) -> bool:

@@ -19,7 +19,7 @@ from inspector.races.live.calibration import Calibration, Knowledge
 from inspector.races.live.page_search_space import Diverged, PageSearchSpace
 from inspector.races.live.reusable_page import ReusablePage
 from inspector.races.live.run_variance import RunVariance
-from inspector.races.live.search_page import page_opener
+from inspector.races.live.search_page import page_opener, take_project_reset
 from inspector.races.loading import KnownFinding, Race, race_from
 from inspector.races.report import Failure, Move, RaceFinding, Report
 from inspector.races.search_space import Budget, Schedule, Stopped
@@ -199,7 +199,9 @@ class _Hunter:
         setup = [*([{"network": rules}] if rules else []), *proposal.setup]
         content = {"name": f"A person acts beside {proposal.tool}", "setup": setup}
         text = json.dumps(content | {"lanes": {AGENT: proposal.calls, HUMAN: [proposal.control]}}, indent=1)
-        return race_from(parse_yaml(text, Path("proposed.race.yaml")))
+        race = race_from(parse_yaml(text, Path("proposed.race.yaml")))
+        take_project_reset(race, self._settings)
+        return race
 
 
 def _line(move: Move) -> str:

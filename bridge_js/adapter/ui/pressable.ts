@@ -63,5 +63,7 @@ function isPressable(element: Element): boolean {
 
 function shapeOf(element: Element): string {
   const classes = (each: Element | null) => `${each?.localName}.${each?.classList[0] ?? ""}`;
-  return `${classes(element.parentElement)} > ${classes(element)}`;
+  // Two widgets may be built alike. An id with a digit in it more likely names a row.
+  const region = element.parentElement?.closest("[id]")?.getAttribute("id") ?? "";
+  return `${/\d/.test(region) ? "" : region} ${classes(element.parentElement)} > ${classes(element)}`;
 }

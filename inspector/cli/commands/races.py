@@ -160,7 +160,9 @@ async def _search_target(args: Namespace) -> Report:
     for number, found in enumerate(hunted.races if args.out else (), 1):
         _write_into(args.out, number, found)
     first = next(iter(hunted.races), None)
-    await _save(hunted.report, first and first.race, None, first.settings if first else settings, args)
+    await _save(
+        hunted.report, first.race if first else None, None, first.settings if first else settings, args
+    )
     if first and not (args.out or args.counterexample):
         hunted.report.notes.append("--out DIR writes each race as a file that `run` fails on.")
     return hunted.report

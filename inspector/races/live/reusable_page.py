@@ -2,19 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
 
 from inspector.core.inspector import Inspector
 from inspector.core.page.reset import PageReset
 from inspector.core.page.scheduling_control import SchedulingControl
 from inspector.model.errors import SetupError
-from inspector.model.network import STOP_WRITES
 from inspector.races.live.page_run import PageRun
 from inspector.races.live.run_variance import RunVariance
 from inspector.races.loading import Race
 from inspector.races.search_space import Budget, Stopped
 from inspector.scenarios.executor import Executor
-from inspector.scenarios.restart import reset_of
 from inspector.scenarios.scenario import PlacedStep
 
 
@@ -25,24 +22,20 @@ class ReusablePage:
         self.inspector, self.scheduler, self._budget = inspector, SchedulingControl(inspector), budget
         self.reset = PageReset(inspector, url, clears_storage=clears_storage)
         self.run: PageRun | None = None
-        self._rules, self._project_reset = inspector.network_rules, reset_of(inspector.settings)
+        self._rules = inspector.network_rules
 
     async def fresh(self, race: Race, variance: RunVariance) -> PageRun:
         self._budget.spend_run()
         self.leave()
         executor = Executor(self.inspector)
-        # A server that no write reaches needs no putting back.
-        is_own = race.reset or STOP_WRITES in race.write_rules
-        reset = replace(race, steps=race.reset) if is_own else self._project_reset
         executor.learn_secrets(race)
-        executor.learn_secrets(reset)
         await self.reset.clear()
         if self.inspector.network_rules != self._rules:
             # What one run's `network` steps did is not for the next.
             await self.inspector.set_network(self._rules)
-        if not all(placed.step.kind.outside_page for placed in reset.steps):
+        if not all(placed.step.kind.outside_page for placed in race.reset):
             await self._load(race)
-        await _prepare(executor, reset.steps, "reset")
+        await _prepare(executor, race.reset, "reset")
         await self._load(race)
         await _prepare(executor, race.steps, "setup")
         if race.steps and race.steps[-1].step.kind.outside_page:

@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from inspector.browser.launcher import Browser
 from inspector.core.diagnostics.messages import works_only_here
 from inspector.core.inspector import Inspector
+from inspector.model.network import STOP_WRITES
 from inspector.model.settings import Settings
 from inspector.races.live.calibration import Calibration, Knowledge
 from inspector.races.live.page_search_space import Diverged, PageSearchSpace
@@ -50,12 +51,18 @@ class PageOpener:
         return page
 
 
+def take_project_reset(race: Race, settings: Settings) -> None:
+    # A server that no write reaches needs no putting back.
+    if not race.reset and STOP_WRITES not in race.write_rules:
+        race.reset = reset_of(settings).steps
+
+
 @asynccontextmanager
 async def page_opener(
     race: Race, settings: Settings, browser: Browser | None, budget: Budget
 ) -> AsyncIterator[PageOpener]:
     require_variables(race)
-    race.reset = race.reset or reset_of(settings).steps
+    take_project_reset(race, settings)
     target = target_of(race, settings)
     # Nobody is there to answer a dialog.
     settings = settings.model_copy(update={"dialogs": "dismiss"} if settings.dialogs == "ask" else {})
@@ -83,8 +90,7 @@ async def search_page(
         try:
             budget.activity = "Learning what differs between identical runs"
             await calibration.prepare()
-            resets = race.reset or pages[0].inspector.settings.reset
-            shared = resets or knowledge.writes_to_a_server or not pages[0].reset.clears_storage
+            shared = race.reset or knowledge.writes_to_a_server or not pages[0].reset.clears_storage
             if jobs > 1 and shared:
                 knowledge.notes[_SHARED_NOTE] = None
             else:
