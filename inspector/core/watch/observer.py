@@ -261,8 +261,7 @@ class Observer:
         is_listed = message.listed and step is not None
         sender = step or self.stubbed.step_behind(document)
         if message.type == "sent":
-            self.stubbed.sent(document, message.id, message.request, sender)
-            if is_listed:
+            if self.stubbed.sent(document, message.id, message.request, sender) and is_listed:
                 self.steps.record(events.RequestSent(id=message.id, request=message.request), step)
         elif (request := self.stubbed.ended(document, message.id, message.request)) and (
             is_listed or request.failed or request.stubbed

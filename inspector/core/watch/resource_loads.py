@@ -32,11 +32,11 @@ class ResourceLoads:
     def began(self, document: Document, key: str, request: Request) -> None:
         step = self._steps.likeliest()
         load = self._loading[key] = _Load(next(self._ids), document, request, step)
-        self._stubbed.sent(document, load.id, request, step)
+        is_news = self._stubbed.sent(document, load.id, request, step)
         if request.method == "GET":
             for each in self._steps.open_steps.values():
                 each.script_documents.add(document)
-        elif step is not None:
+        elif step is not None and is_news:
             self._steps.record(RequestSent(id=load.id, request=request), step)
 
     def ended(self, key: str, status: int | None, error: str | None) -> None:

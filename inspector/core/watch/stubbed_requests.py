@@ -1,9 +1,10 @@
 """Records each request that a network rule took: once, and in the step that sent it."""
 
 import asyncio
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import count
+from itertools import compress, count
 
 from inspector.browser.document import Document
 from inspector.browser.outgoing import BINARY, Stub
@@ -16,6 +17,8 @@ from inspector.model.values import REDACTED, Json
 _CUT = "cut"
 # A document that waits for this very request does not answer.
 _DELIVERY_SECONDS = 0.25
+# A new frame or popup reports what it has sent only once we have attached to it.
+_LATEST_REPORT_SECONDS = 3
 _MOST_OPEN = 1000
 _LONGEST_BODY = 64 * 1024
 # The adapter's requests count upwards, and those of `ResourceLoads` downwards from -1.
@@ -31,6 +34,14 @@ class Sent:
     is_recorded: bool = False
 
 
+@dataclass
+class _Unreported:
+    sent: Sent
+    # These had told of all that they sent, so it is not theirs.
+    not_from: list[Document]
+    expires: float
+
+
 class StubbedRequests:
     def __init__(
         self, steps: StepAttribution, documents: Callable[[], Iterable[Document]], is_lost: Callable[[], bool]
@@ -39,13 +50,21 @@ class StubbedRequests:
         # Told of a navigation that a rule has ended with the page where it was.
         self.on_stayed: Callable[[OpenStep | None, Request], None] = lambda *_: None
         self._open: dict[tuple[Document, int], Sent] = {}
+        self._unreported: list[_Unreported] = []
         self._ids = count(_FIRST_ID, -1)
 
-    def sent(self, document: Document, id: int, request: Request, step: OpenStep | None) -> None:
-        if request.method != SOCKET_METHOD:
-            self._open[document, id] = Sent(id, request, step)
-            if len(self._open) > _MOST_OPEN:
-                del self._open[next(iter(self._open))]
+    def sent(self, document: Document, id: int, request: Request, step: OpenStep | None) -> bool:
+        """Returns whether it is news, and not the late report of a request that a rule has taken."""
+        if request.method == SOCKET_METHOD:
+            return True
+        self._forget_expired()
+        others = (each for each in self._unreported if document not in each.not_from)
+        if taken := next((each for each in others if _is_alike(request, each.sent.request)), None):
+            self._unreported.remove(taken)
+        self._open[document, id] = taken.sent if taken else Sent(id, request, step)
+        if len(self._open) > _MOST_OPEN:
+            del self._open[next(iter(self._open))]
+        return taken is None
 
     def ended(self, document: Document, id: int, request: Request) -> Request | None:
         """Returns what is left to record of a request that its document has seen end."""
@@ -65,10 +84,15 @@ class StubbedRequests:
     async def claim(self, request: Request) -> Sent:
         """Finds the page's own report of a request. Of a worker's or a link's ping there is none."""
         step = self._steps.likeliest() or self._steps.just_acted()
+        own = Sent(next(self._ids), request.model_copy(update={"request_body": None}), step)
         if (sent := self._find(request)) is None and request.method != SOCKET_METHOD and not self._is_lost():
-            await asyncio.gather(*(d.tell("deliver", timeout=_DELIVERY_SECONDS) for d in self._documents()))
-            sent = self._find(request)
-        sent = sent or Sent(next(self._ids), request.model_copy(update={"request_body": None}), step)
+            delivered = await self._have_reports_delivered()
+            if (sent := self._find(request)) is None:
+                self._forget_expired()
+                self._unreported.append(
+                    _Unreported(own, delivered, time.monotonic() + _LATEST_REPORT_SECONDS)
+                )
+        sent = sent or own
         if sent.request.request_body in (None, BINARY):
             body = self._without_short_secrets(_cut(request.request_body))
             sent.request = sent.request.model_copy(update={"request_body": body})
@@ -88,6 +112,15 @@ class StubbedRequests:
         if stub.stays:
             self.on_stayed(sent.step, request)
 
+    async def _have_reports_delivered(self) -> list[Document]:
+        """Returns the documents that answered in time."""
+        documents = list(self._documents())
+        answers = await asyncio.gather(*(d.tell("deliver", timeout=_DELIVERY_SECONDS) for d in documents))
+        return list(compress(documents, answers))
+
+    def _forget_expired(self) -> None:
+        self._unreported = [each for each in self._unreported if each.expires > time.monotonic()]
+
     def _without_short_secrets(self, body: Json) -> Json:
         """A posted form holds what was typed into it, and a short password is not searched for."""
         short = self._steps.recorder.redactor.known.short
@@ -97,8 +130,7 @@ class StubbedRequests:
         alike = [
             (document, sent)
             for (document, _), sent in self._open.items()
-            if not sent.is_claimed
-            and (sent.request.method, sent.request.url.partition("#")[0]) == (request.method, request.url)
+            if not sent.is_claimed and _is_alike(sent.request, request)
         ]
         # One that was let through earlier may still be open, or may have been left behind by its document.
         alike.sort(
@@ -108,6 +140,10 @@ class StubbedRequests:
             )
         )
         return alike[-1][1] if alike else None
+
+
+def _is_alike(reported: Request, held: Request) -> bool:
+    return (reported.method, reported.url.partition("#")[0]) == (held.method, held.url)
 
 
 def _cut(body: Json) -> Json:
