@@ -14,7 +14,7 @@ from inspector.core.diagnostics.missing_tools import explain, why_missing
 from inspector.core.page import element_queries, gestures
 from inspector.core.page.connection import PageConnection
 from inspector.core.page.live_screenshots import LiveView
-from inspector.core.wait_until import comes_true
+from inspector.core.wait_until import comes_true, to_its_end
 from inspector.model.calls import Call, StepReport
 from inspector.model.controls import Control
 from inspector.model.diagnostics import Diagnostic
@@ -104,7 +104,7 @@ class Inspector:
     async def close(self) -> None:
         if not self._closed:
             self._closed = True
-            await self._connection.close()
+            await to_its_end(self._connection.close())
 
     @property
     def recording(self) -> Recorder:

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 
 from inspector.recording.recorder import Recorder
 
@@ -26,3 +26,13 @@ async def comes_true(condition: Callable[[], object], recording: Recorder, timeo
         if not await next_commit(recording, deadline):
             return False
     return True
+
+
+async def to_its_end(work: Coroutine[None, None, None]) -> None:
+    """A cancellation waits for the work, since a page that is half closed goes on reporting."""
+    task = asyncio.ensure_future(work)
+    try:
+        await asyncio.shield(task)
+    except asyncio.CancelledError:
+        await asyncio.gather(task, return_exceptions=True)
+        raise

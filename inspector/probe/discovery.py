@@ -199,7 +199,7 @@ class Discovery:
         seen, key = played.seen, played.move.tool
         assert seen is not None
         found = Worked(needed_for(page.played[: page.played.index(played)], played.move), played, seen, place)
-        if seen.is_interfered_with or seen.effects.page_errors or Evidence(self.calls[key]).refuses(seen):
+        if seen.is_interfered_with or seen.errors or Evidence(self.calls[key]).refuses(seen):
             known = self.attempts.get(key)
             if known is None or (seen.is_interfered_with and not known.seen.is_interfered_with):
                 self.attempts[key] = found
@@ -269,7 +269,7 @@ class Discovery:
             if await page.reach(route)
             else None
         )
-        if played is None or played.seen is None or not played.matters or played.seen.effects.page_errors:
+        if played is None or played.seen is None or not played.matters or played.seen.errors:
             return
         self.clicks.append(Worked(route, played, played.seen, place))
         is_needed = any(not self.is_done_with(key) for key in page.tools) and played.seen.effect.kinds - {
@@ -300,9 +300,7 @@ class Discovery:
                 if form
                 else "it waits for a person, and that was not approved"
             )
-        said = (
-            seen.error or next((e.message for e in seen.effects.page_errors), "") or show_value(seen.result)
-        )
+        said = seen.error or next((e.message for e in seen.errors), "") or show_value(seen.result)
         return f"no input worked; it gave: {shorten(said, 120)}"
 
 

@@ -109,7 +109,7 @@ class Experiments:
             played = await self._discovery.play(
                 page, move, self._worked.seen if move is self._move and page.has_played(move) else None
             )
-            if played is None or played.seen is None or played.seen.effects.page_errors:
+            if played is None or played.seen is None or played.seen.errors:
                 return
         if self._worked.effect.kinds & KEPT:
             await page.play(_RELOAD)
@@ -171,13 +171,7 @@ class Experiments:
     async def broken_input(self, args: Arguments, page: ProbedPage) -> None:
         played = await self._try(page, self._move.given(args))
         seen = played and played.seen
-        if (
-            seen
-            and seen.ok
-            and seen.effect.kinds & KEPT
-            and not seen.effects.page_errors
-            and not seen.is_interfered_with
-        ):
+        if seen and seen.ok and seen.effect.kinds & KEPT and not seen.errors and not seen.is_interfered_with:
             await page.play(_RELOAD)
 
     async def options(self, page: ProbedPage) -> None:
@@ -205,7 +199,7 @@ class Experiments:
             return
         for move in (*(each.move for each in akin[:3]), self._move):
             played = await discovery.play(page, move)
-            if played and played.seen and played.seen.effects.page_errors:
+            if played and played.seen and played.seen.errors:
                 return
         if self._worked.effect.kinds & KEPT:
             await page.play(_RELOAD)

@@ -9,7 +9,7 @@ from itertools import chain, islice, zip_longest
 
 from inspector.analysis.random_ids import REFERENCE_WORDS, has_digit, names_an_id
 from inspector.audit.findings import size_of
-from inspector.audit.schemas import choices, examples_in
+from inspector.audit.schemas import choices, examples_in, outline
 from inspector.model.forms import Form
 from inspector.model.paths import Segments, leaves, map_leaves
 from inspector.model.schemas import SchemaCheck
@@ -78,16 +78,27 @@ class Inputs:
 
     def variations(self, working: Arguments) -> list[Arguments]:
         """Makes inputs that differ from one that works in one value, or in one row."""
+        keys = {name: value for name, value in working.items() if self._refers(name, value)}
         rows = [
-            working | {n: v for n, v in row.items() if n in working and self._refers(n, v)}
+            working | {name: row[name] for name in keys if name in row}
             for row in self._rows
+            if all(
+                outline(str(row.get(name, value))) == outline(str(value))
+                or is_number(value)
+                or not has_digit(str(value))
+                for name, value in keys.items()
+            )
         ]
-        singly = _in_turn(
-            [
-                working | {name: value}
-                for value in [v for v in values if v != working.get(name)][: 2 + bool(self._choices(name))]
+        others = {n: [v for v in values if v != working.get(n)] for n, values in self._options.items()}
+        for name, value in keys.items():
+            # An id of another form names another kind of thing.
+            others[name] = [
+                each for each in others.get(name, []) if outline(str(each)) == outline(str(value))
             ]
-            for name, values in sorted(self._options.items(), key=lambda each: each[0] not in working)
+        singly = _in_turn(
+            [working | {name: value} for value in others[name][: 2 + bool(self._choices(name))]]
+            for name in sorted(others, key=lambda name: name not in working)
+            if name in working or not self._values.is_unknown_id(name)
         )
         return self._valid([*self._valid(rows, working)[:1], *singly], working)
 

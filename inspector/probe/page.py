@@ -322,7 +322,7 @@ class ProbedPage:
             forms |= {(form.frame_name, form.tool): form for form in await inspector.forms()}
 
     def _matters(self, seen: Observation) -> bool:
-        if seen.moved_the_page or seen.kind == "reload" or seen.effects.page_errors:
+        if seen.moved_the_page or seen.kind == "reload" or seen.errors:
             return True
         # A tool that keeps its data to itself may have changed that.
         is_silent = seen.kind == "call" and seen.ok and not seen.read_only and not seen.is_reading

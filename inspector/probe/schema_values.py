@@ -237,7 +237,13 @@ class Values:
 
     def _formatted(self, schema: Schema, name: str) -> list[str]:
         said = str(schema.get("description", "")).upper()
-        spelled = "date" if re.search("YYYY-MM-DD(?!T)", said) else "time" if re.search("(?<![T:])HH:MM", said) else None
+        spelled = (
+            "date"
+            if re.search("YYYY-MM-DD(?!T)", said)
+            else "time"
+            if re.search("(?<![T:])HH:MM", said)
+            else None
+        )
         kinds = [self.field_types.get(name), schema.get("format"), spelled, *words(name)[::-1][:2]]
         for kind in map(str, filter(None, kinds)):
             if kind in ("uri", "url", "iri", "uri-reference", "link", "href", "endpoint", "webhook"):

@@ -48,7 +48,7 @@ export function markedValues(): [string, string][] {
       if (kind && id && !id.includes(".")) values.push([`${kind} id`, id]);
     }
   }
-  return values.filter(([, value]) => value.length <= 80).slice(0, MOST_VALUES);
+  return values.filter(([, value]) => value.length <= 80 && !value.includes("#")).slice(0, MOST_VALUES);
 }
 
 function isPressable(element: Element): boolean {

@@ -72,7 +72,7 @@ class Evidence:
         return self._successes[name]
 
     def _did_its_work(self, seen: Observation) -> bool:
-        if not seen.ok or seen.violations or seen.effects.page_errors:
+        if not seen.ok or seen.violations or seen.errors:
             return False
         if any(request.stubbed or request.failed for request in seen.requests):
             return False

@@ -14,14 +14,8 @@ from inspector.model.calls import PageError
 from inspector.model.paths import format_path, leaves
 from inspector.model.text import shorten, show_value
 from inspector.model.tools import SourceLocation
-from inspector.model.urls import origin_of
 
 _LONGEST_MESSAGE = 300
-# These come of the browser and of where the page is run, and no edit to the page prevents them.
-_SURROUNDINGS = re.compile(
-    r"ResizeObserver loop|^(Uncaught )?(\(in promise\) )?Script error|NotAllowedError|AbortError|WebGL"
-    r"|Transition was (skipped|aborted)|Failed to fetch|NetworkError|no supported sources?"
-)
 
 
 class Harm(NamedTuple):
@@ -39,7 +33,7 @@ class Harm(NamedTuple):
 
 def harm_of(seen: Observation, evidence: Evidence) -> Harm | None:
     """Returns the worst that a person would notice."""
-    errors = new_errors(seen, evidence)
+    errors = _unexplained_errors(seen)
     stack = [line.strip() for each in errors[:1] for line in (each.stack or each.message).split("\n")[:3]]
     before, after = texts_on(seen.before), texts_on(seen.after)
     stays = seen.outcome != "crashed" and not seen.navigated and not seen.unfinished
@@ -69,33 +63,18 @@ def _is_code(text: str) -> bool:
     return re.search(r"[=!]==? ?(undefined|NaN)|=>|\w\(.*\);", text) is not None
 
 
-def new_errors(seen: Observation, evidence: Evidence) -> list[PageError]:
-    errors = [each for each in seen.effects.page_errors if not _SURROUNDINGS.search(each.message)]
-    if not errors:
-        return []
-    loads = (each for each in evidence.observations if each.kind == "load" and each is not seen)
-    usual = {error.message for load in loads for error in load.effects.page_errors}
-    if seen.kind != "load" and any(each.message in usual for each in errors):
-        errors = [each for each in errors if each.message not in usual]
+def _unexplained_errors(seen: Observation) -> list[PageError]:
+    errors = seen.errors
     # A registration that the browser refused has a rule of its own.
-    diagnosed = [each.diagnostic.message for each in seen.happened if isinstance(each, events.Diagnosed) and each.diagnostic.code == "registration-rejected"]
+    diagnosed = [
+        each.diagnostic.message
+        for each in seen.happened
+        if isinstance(each, events.Diagnosed) and each.diagnostic.code == "registration-rejected"
+    ]
     errors = [each for each in errors if not any(each.message in message for message in diagnosed)]
     # A throw of the tool itself is reported as the call's outcome.
     errors = [each for each in errors if not (seen.error and seen.error.split(": ")[-1] in each.message)]
-    if _lacks_a_library(seen):
-        errors = [each for each in errors if not re.search("is not defined|imported module", each.message)]
     return errors
-
-
-def _lacks_a_library(seen: Observation) -> bool:
-    """Tells whether something from another origin failed to load on this page."""
-    home = origin_of(str(seen.after.get("url", "")))
-    earlier: Observation | None = seen
-    while earlier is not None:
-        if any(each.failed and origin_of(each.url) != home for each in earlier.requests):
-            return True
-        earlier = None if earlier.navigated else earlier.previous
-    return False
 
 
 def check_health(evidence: Evidence) -> Iterator[Finding]:

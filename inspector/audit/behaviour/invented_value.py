@@ -46,7 +46,9 @@ class Comparison:
             return None
         own = self._own_effect()
         # What did something elsewhere may be so already here.
-        if not own and any(each.key == seen.key and self._own_effect(each) for each in evidence.successes(seen.name)):
+        if not own and any(
+            each.key == seen.key and self._own_effect(each) for each in evidence.successes(seen.name)
+        ):
             return None
         if not own and evidence.effect_of(control).places - seen.effect.places - control.effect.fetched:
             # A number may have been cut down to a limit at which the page already stood.

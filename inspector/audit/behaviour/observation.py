@@ -1,6 +1,7 @@
 """One load, call or gesture, with the page as it was before and after. Every behaviour rule reads these."""
 
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,15 +14,22 @@ from inspector.audit.behaviour.answers import Answer
 from inspector.audit.behaviour.effect import ANSWERS, Effect, without_ids
 from inspector.audit.findings import Finding, Side
 from inspector.model import events
-from inspector.model.calls import Outcome, Request
+from inspector.model.calls import Outcome, PageError, Request
 from inspector.model.changes import Change
 from inspector.model.paths import PathPatterns, Segments, leaves
 from inspector.model.schemas import Violation
 from inspector.model.text import show_value
 from inspector.model.tools import Tool
+from inspector.model.urls import origin_of
 from inspector.model.values import Json
 
 State: TypeAlias = dict[str, Json]
+_NOT_LOADED = re.compile(r"(https?://\S+) could not be loaded")
+# These come of the browser and of where the page is run, and no edit to the page prevents them.
+_SURROUNDINGS = re.compile(
+    r"ResizeObserver loop|^(Uncaught )?(\(in promise\) )?Script error|NotAllowedError|AbortError|WebGL"
+    r"|Transition was (skipped|aborted)|Failed to fetch|NetworkError|no supported sources?"
+)
 _DERIVED = ("effects", "changes", "effect", "answer", "is_reading", "read_after")
 
 
@@ -104,6 +112,39 @@ class Observation:
     def _stubs_before(self) -> bool:
         last = self.previous
         return last is not None and last.kind != "load" and last.is_interfered_with
+
+    @property
+    def errors(self) -> list[PageError]:
+        """Returns its uncaught errors, less those that the site also throws when it is only loaded."""
+        errors = [each for each in self.effects.page_errors if not _SURROUNDINGS.search(each.message)]
+        if errors and self.previous is not None:
+            first = self.previous
+            while first.previous is not None:
+                first = first.previous
+            usual = {each.message for each in first.effects.page_errors} if first.kind == "load" else set()
+            errors = [each for each in errors if each.message not in usual]
+        if errors and self._lacks_a_library():
+            errors = [
+                each for each in errors if not re.search("is not defined|imported module", each.message)
+            ]
+        return errors
+
+    def _lacks_a_library(self) -> bool:
+        """Tells whether a script from another origin failed to load in this document."""
+        home = origin_of(str(self.after.get("url", "")))
+        earlier: Observation | None = self
+        while earlier is not None:
+            for event in earlier.happened:
+                missing = isinstance(event, events.Diagnosed) and _NOT_LOADED.search(event.diagnostic.message)
+                if missing and origin_of(missing[1]) != home:
+                    return True
+            if any(
+                each.error and each.failed and not each.stubbed and origin_of(each.url) != home
+                for each in earlier.requests
+            ):
+                return True
+            earlier = None if earlier.navigated else earlier.previous
+        return False
 
     @property
     def navigated(self) -> bool:

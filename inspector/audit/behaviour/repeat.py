@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from inspector.audit.behaviour.effect import DATA, Effect, Place, Placed
+from inspector.audit.behaviour.effect import DATA, Effect, Place, Placed, place_of
 from inspector.audit.behaviour.evidence import Evidence
 from inspector.audit.behaviour.observation import Observation
 from inspector.audit.findings import Finding
@@ -92,7 +92,9 @@ def _lost_increment(first: Observation, second: Observation, evidence: Evidence)
     amounts = {1, *(value for value in first.given.values() if is_number(value))}
     counted = {place: step for place, step in _steps(did).items() if step in amounts}
     # A badge that is hidden at zero appears with its first count.
-    counted |= {p: 1.0 for p, value in did.gained if p in _grown(did) and p[0] == "ui" and value == "1"}
+    was_counting = {place for place, value in did.lost if _number_in(value) is not None}
+    lone = {place_of(change.segments) for change in did.changes if _number_in(change.after) == 1}
+    counted |= dict.fromkeys(sorted(lone - was_counting), 1.0)
     set_to = {place for place, value in did.gained if _number_in(value) in first.given.values()}
     stuck = [
         place for place in counted if place not in again.values and (place not in set_to or _adds(first))
@@ -105,7 +107,7 @@ def _lost_increment(first: Observation, second: Observation, evidence: Evidence)
         return
     if any(place in _steps(again) for place in again.values if place[0] == "ui"):
         return
-    place, rests_on = stuck[-1], [first]
+    place, rests_on = max(stuck, key=lambda each: each[0] == "ui"), [first]
     tier: Tier = "suspect"
     told = [_steps_in_answers(first, second).get(at) == counted[place] for at in second.answer.parts]
     if jump := _later_jump(second, place, counted[place], evidence):

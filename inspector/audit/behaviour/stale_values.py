@@ -41,7 +41,7 @@ def runs_of(evidence: Evidence) -> list[list[Observation]]:
 def _sound_steps(run: list[Observation]) -> int:
     """Nothing is learned from a page once it has been given broken input or a stand-in's answer."""
     for index, seen in enumerate(run[1:], 1):
-        if (seen.violations and seen.effect) or seen.is_interfered_with or seen.effects.page_errors:
+        if (seen.violations and seen.effect) or seen.is_interfered_with or seen.errors:
             return index
     return len(run)
 
@@ -59,7 +59,9 @@ def _moment_of(seen: Observation, earlier: Moment | None) -> Moment:
 
 def _unechoed(seen: Observation) -> Json:
     """What a call only repeats says nothing of the state."""
-    return map_leaves(seen.result, lambda _, leaf: None if any(holds(leaf, v) for v in seen.given.values()) else leaf)
+    return map_leaves(
+        seen.result, lambda _, leaf: None if any(holds(leaf, v) for v in seen.given.values()) else leaf
+    )
 
 
 def bonds_in(runs: list[list[Observation]]) -> list[Bond]:

@@ -18,7 +18,8 @@ from inspector.model.urls import origin_of
 def check_definition(tool: Tool) -> Iterator[Finding]:
     yield from check_text(tool)
     yield from _claims(tool)
-    if problems := list(_schema_problems(tool)):
+    # The browser writes a form's schema, and does not write it anew when a list gets its options.
+    if tool.kind == "imperative" and (problems := list(_schema_problems(tool))):
         yield Finding.of("invalid-schema", tool, problems[0], problems[1:])
     found = list(parameters(tool.input_schema))
     yield from _parameters(tool, found)

@@ -19,6 +19,7 @@ from inspector.core.diagnostics.missing_tools import why_missing
 from inspector.core.diagnostics.server_outage import Outage
 from inspector.core.page.network_rules import NetworkRules
 from inspector.core.page.post_step_checks import PostStepChecks
+from inspector.core.wait_until import to_its_end
 from inspector.core.watch.observer import Observer
 from inspector.core.watch.server_state import ServerState
 from inspector.core.watch.step_attribution import OpenStep
@@ -160,7 +161,7 @@ class PageConnection(Connection):
             raise InputError("An untrusted certificate is accepted only from a target on this machine.")
         self.recorder.require_room()
         was_live = self._session is not None and not self.observer.lost
-        await self._close_session(self.observer.lost or _REOPENED)
+        await to_its_end(self._close_session(self.observer.lost or _REOPENED))
         if was_live:
             self.steps.record(events.Disconnected(reason=_REOPENED, cause="reopened"), None)
         try:
