@@ -30,3 +30,13 @@ async def test_errors_pending_work_and_late_changes_show_with_their_step(gui, op
     assert "Pending: a timer of 2500 ms. It has finished since." in gui.all_text()
     troubled = gui.selection.recording.find_steps(StepFilter(only_problems=True))
     assert troubled == [steps[name] for name in ("redraw", "throws", "fetches")]
+
+
+async def test_the_call_pane_says_unsettled_only_while_the_work_lasts(gui, write_page):
+    script = "tool('start', () => { window.timer = setTimeout(() => {}, 50000); })"
+    await gui.context.open(str(write_page("<button onclick='clearTimeout(timer)'>Stop</button>", script)))
+    await gui.until(lambda: gui.inspector.tools)
+    await gui.call("start")
+    await gui.until(lambda: gui.caller.outcome.text() == "completed · unsettled")
+    await gui.inspector.click("button")
+    await gui.until(lambda: gui.caller.outcome.text() == "completed")
