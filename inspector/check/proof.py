@@ -98,7 +98,9 @@ class Prover:
             return _recurrence(proof.finding, findings_in(recording)) if not result.steps[-1].passed else None
 
     async def _attempt(self, finding: Finding, moves: list[Played], settings: Settings) -> Proof | None:
-        site = replace(self._site, watchers=[], budget=float("inf"), on_call=lambda tool: None)
+        site = replace(
+            self._site, watchers=[], reuses_tabs=False, budget=float("inf"), on_call=lambda tool: None
+        )
         inspector = Inspector(self._url, settings, shared_browser=self._browser, network=site.policy.network)
         try:
             await restart(inspector)

@@ -30,12 +30,14 @@ def scenario_text(
         steps += [{"network": fence or "off"}, step] if "restart" in step and has_own_rules else [step]
     if not played and finding.tool:
         steps.append({"expect": {"tools": {"present": [escape(finding.tool)]}}})
+    # A reload may repeat only the writes that a load under the rule has sent.
+    first_load = [{"restart": True}] * any("reload" in step for step in steps)
     fault = {"rule": finding.rule, "tool": finding.tool, "about": finding.about}
     document = {
         "name": escape(": ".join(filter(None, (finding.tool, finding.rule)))),
         "target": escape(relative_target(target, folder)),
         **{key: value for key, value in own.items() if value != usual[key]},
-        **({"setup": [{"network": fence}]} if fence else {}),
+        **({"setup": [{"network": fence}, *first_load]} if fence else {}),
         "steps": [
             *steps,
             {"expect": {"no_finding": {key: escape(text) for key, text in fault.items() if text}}},

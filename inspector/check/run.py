@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from inspector.analysis.writes import is_write
 from inspector.audit.behaviour.evidence import Evidence
 from inspector.audit.behaviour.stale_values import bonds_in, runs_of
 from inspector.audit.findings import check_settings
@@ -16,19 +17,22 @@ from inspector.check.verdicts import Verdicts
 from inspector.core.diagnostics.messages import works_only_here
 from inspector.model.errors import InputError
 from inspector.model.settings import Settings
+from inspector.probe.experiments import Priority
 from inspector.probe.explorer import Explorer
 from inspector.probe.live_audit import tools_without_alias
 from inspector.probe.opening import open_page, open_site
 from inspector.probe.page import ProbedPage
+from inspector.races.hunt import hunt
 
 DEFAULT_SECONDS = 60
 DEFAULT_FOLDER = Path("found")
 # Most of a page's time goes into waiting for the site, so a few pages are faster even on two cores.
-_PAGES = 3
+_PAGES = 4
 # Closing the pages and the browser has to fit into the time as well.
 _CLOSING_SHARE = 0.06
-# From this share of the time on, only what is likely to matter is begun.
+# From this share of the time on, suspects get their reproductions too.
 _THOROUGH_SHARE = 0.6
+_RACE_SHARE = 0.45
 
 
 @dataclass(frozen=True)
@@ -75,11 +79,21 @@ async def check(
         is_alone = (
             record or first.site.policy.mode == "allow-writes" or settings.profile or browser.is_borrowed
         )
+        first.site.reuses_tabs = not (
+            record or settings.profile or browser.is_borrowed or _needs_a_new_context(first)
+        )
         run = _Check(target, first, browser, options, began)
         await run.explore(stack, 1 if is_alone else _PAGES)
         report = await run.report()
     report.seconds = round(time.monotonic() - began, 1)
     return report
+
+
+def _needs_a_new_context(page: ProbedPage) -> bool:
+    """Only a new context runs the reset, and lets through what a page writes while it loads."""
+    inspector = page.inspector
+    sent = inspector.report(1).requests
+    return bool(inspector.settings.reset) or any(is_write(each, inspector.settings.queries) for each in sent)
 
 
 class _Check:
@@ -90,6 +104,7 @@ class _Check:
         self._deadline = began + options.seconds * (1 - _CLOSING_SHARE)
         self._explorer = Explorer(first, self._after_job)
         self._verdicts = Verdicts(target, self._explorer, browser, options.out, options.on_bug)
+        self._race_notes = ["There was no time to look for races."] * first.site.policy.presses
         first.site.on_call = lambda tool: self._tell(f"Calling {tool}")
 
     async def explore(self, stack: AsyncExitStack, pages: int) -> None:
@@ -100,6 +115,8 @@ class _Check:
                 await explorer.begin(min(inspector.settings.timeout, self._options.seconds / 10))
                 for source in range(1, pages if self._first.tools else 1):
                     explorer.pages.append(await open_page(stack, self._first, self._browser, source))
+                if self._first.site.policy.presses:
+                    explorer.add(Priority.VARIATIONS, self._hunt)
                 await self._work()
                 await self._look_for_a_fallback()
 
@@ -109,6 +126,26 @@ class _Check:
             await _all_of([asyncio.ensure_future(explorer.work(page)) for page in explorer.pages])
             if not self._verdicts.review(final=True):
                 return
+
+    async def _hunt(self, page: ProbedPage) -> None:
+        explorer, inspector = self._explorer, self._first.inspector
+        if explorer.is_discovering:
+            # The lanes are chosen from all that works, so this waits its turn once more.
+            await explorer.until_a_job_is_done()
+            return explorer.add(Priority.VARIATIONS, self._hunt, turn=1)
+        self._tell("Racing a person against the agent")
+        hunted = await hunt(
+            [*explorer.discovery.worked.values(), *explorer.discovery.clicks],
+            inspector.url,
+            inspector.settings,
+            browser=self._browser,
+            seconds=min(self._deadline - time.monotonic(), self._options.seconds * _RACE_SHARE),
+            network=explorer.site.policy.network,
+            on_found=self._verdicts.add_race,
+        )
+        self._race_notes = [hunted.report.message] if hunted.report.message else []
+        # On a shared server, the races have changed what the page shows.
+        page.is_lost = True
 
     async def _look_for_a_fallback(self) -> None:
         auditor = self._first.auditor
@@ -160,6 +197,7 @@ class _Check:
         self._verdicts.fill(report)
         if not coverage.complete:
             report.notes.append("The time ran out before every experiment was done. --time allows more.")
+        report.notes += self._race_notes
         if not tools:
             report.notes += [each.message for each in inspector.diagnostics if each.severity != "info"]
         return inspector.recording.redactor.scrub(report)

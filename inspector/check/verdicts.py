@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from inspector.audit.behaviour.judge import cause_of, folded, rank
-from inspector.audit.findings import Finding
+from inspector.audit.findings import Finding, Side
 from inspector.audit.rules import HARM, SEVERITIES
 from inspector.browser.launcher import Browser
 from inspector.check.proof import Proof, Prover, leading_to
@@ -15,9 +15,11 @@ from inspector.check.report import CheckFinding, CheckReport
 from inspector.check.reproduction import scenario_text
 from inspector.files.atomic_write import save_text
 from inspector.model import events
+from inspector.model.text import show_value
 from inspector.probe.experiments import Priority
 from inspector.probe.explorer import Explorer
 from inspector.probe.page import ProbedPage
+from inspector.races.hunt import FoundRace
 from inspector.scenarios.file_names import slug
 from inspector.targets.resolve import anchored
 
@@ -84,10 +86,29 @@ class Verdicts:
         self._next_review = now + max(_LEAST_SECONDS_BETWEEN, (now - began) / _JUDGING_SHARE)
         return len(self._queued) > queued
 
-    def add(self, bug: CheckFinding) -> None:
-        """Takes a bug that was proved elsewhere."""
-        self._proved[_cause(bug)] = bug
-        self._on_bug(bug)
+    def add_race(self, race: FoundRace) -> None:
+        tool = self._explorer.discovery.tools.get(race.tool, race.tool)
+        sides = [
+            Side(
+                label="expected",
+                lines=[
+                    f"{each.path}  {show_value(each.believed, 120)}" for each in race.finding.values
+                ],
+            ),
+            Side(
+                label="in this race",
+                lines=[f"{each.path}  {show_value(each.actual, 120)}" for each in race.finding.values],
+            ),
+        ]
+        found = Finding.of(
+            "race", tool, race.finding.message, compared=sides if race.finding.values else []
+        )
+        race.write(path := self.path_for(found, ".race.yaml"), self.target)
+        bug = self._proved[_cause(found)] = CheckFinding(
+            **dict(found), steps=race.steps, reproduction=str(path)
+        )
+        if self._is_reported(bug):
+            self._on_bug(bug)
 
     def fill(self, report: CheckReport) -> None:
         current = {_cause(each): each for each in self._findings()}

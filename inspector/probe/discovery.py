@@ -1,11 +1,13 @@
 """Finds, for each tool, a state of the page and an input with which it works."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from inspector.analysis.screen_map import route_of
-from inspector.audit.behaviour.effect import Effect
+from inspector.audit.behaviour.answers import words_in
+from inspector.audit.behaviour.effect import Effect, holds
 from inspector.audit.behaviour.evidence import Evidence
 from inspector.audit.behaviour.observation import Observation
 from inspector.audit.words import intent_of
@@ -174,6 +176,7 @@ class Discovery:
             Counter[str](),
         )
         candidates = self.inputs_at(place, key).plausible()
+        schema = json.dumps(place.tools[key].input_schema, ensure_ascii=False)
         while candidates and len(sent) < tries and not self.is_done_with(key):
             sent.append(args := candidates.pop(0))
             played = await self.try_call(page, place.route, self.move_for(place, key, args))
@@ -185,8 +188,12 @@ class Discovery:
             if played.approval and not seen.ok:
                 candidates.insert(0, args)
             # The same words for many different inputs: the input is not what is wrong.
-            endings[ending := seen.error or show_value(seen.result)] += 1
-            if endings[ending] >= (3 if seen.outcome != "completed" and place.depth else 7):
+            endings[ending := str(sorted(words_in(seen.error or str(seen.result), seen.answer.echoes)))] += 1
+            is_guess = any(
+                isinstance(v, str) and at not in played.move.links and not holds(schema, v)
+                for at, v in seen.given.items()
+            )
+            if endings[ending] >= (7 if is_guess else 3):
                 return
             if len(sent) == 1 and not self.is_done_with(key):
                 # A refusal often lists what would be taken.
@@ -232,7 +239,11 @@ class Discovery:
         """With two things in a list, it shows which of them a later call takes."""
         effect = found.effect
         adds = {each.place for each in effect.gained} - {each.place for each in effect.lost}
-        if len(adds) > 0 and len(effect.lost) < len(effect.gained) and not effect.kinds & {"tools", "url"}:
+        if (
+            any(place[0] != "style" for place in adds)
+            and len(effect.lost) < len(effect.gained)
+            and not effect.kinds & {"tools", "url"}
+        ):
             if (
                 found.move.args
                 and found.seen.ended

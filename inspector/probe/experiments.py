@@ -20,7 +20,6 @@ from inspector.probe.page import ProbedPage
 
 Job: TypeAlias = Callable[[ProbedPage], Awaitable[object]]
 _RELOAD = Move("reload")
-_FIRST_BROKEN = 4
 _MOST_BROKEN = 14
 _MOST_VARIATIONS = 6
 # A call has to last this long for a cancellation to reach it midway.
@@ -40,6 +39,16 @@ class Priority(IntEnum):
     LAST = 8
 
 
+# Two inputs each.
+_BROKEN_PRIORITIES = (
+    Priority.FIRST_EXPERIMENTS,
+    Priority.BROKEN_INPUT,
+    Priority.VARIATIONS,
+    Priority.THOROUGH,
+    Priority.LAST,
+)
+
+
 class Experiments:
     def __init__(self, discovery: Discovery, worked: Worked) -> None:
         self._discovery, self._worked, self._move = discovery, worked, worked.move
@@ -49,10 +58,16 @@ class Experiments:
 
     def jobs(self) -> Iterator[tuple[Priority, Job]]:
         seen, args = self._worked.seen, self._move.args
-        if any(each.method != SOCKET_METHOD for each in seen.requests):
+        if (
+            any(each.method != SOCKET_METHOD and (each.stubbed or not each.failed) for each in seen.requests)
+            and not seen.navigated
+        ):
             yield Priority.FIRST_EXPERIMENTS, self.failed_request
         if not seen.is_interfered_with:
-            yield Priority.FIRST_EXPERIMENTS, self.repeat
+            if self._move.operand not in [tool.name for tool in seen.effects.tools_removed] and (
+                args or not seen.is_reading
+            ):
+                yield Priority.FIRST_EXPERIMENTS, self.repeat
             yield Priority.FIRST_EXPERIMENTS, self.invented_values
             if seen.effect.kinds & KEPT:
                 yield Priority.BROKEN_INPUT, self.reload
@@ -85,17 +100,20 @@ class Experiments:
         # The browser itself checks what goes into a form.
         if self._worked.seen.tool and self._worked.seen.tool.kind == "imperative":
             for index, args in enumerate(self._inputs.invalid(self._move.args)[:_MOST_BROKEN]):
-                priority = (
-                    Priority.BROKEN_INPUT
-                    if index < _FIRST_BROKEN
-                    else Priority.VARIATIONS
-                    if index < 8
-                    else Priority.THOROUGH
-                )
-                yield priority, partial(self.broken_input, args)
+                yield _BROKEN_PRIORITIES[min(index // 2, 4)], partial(self.broken_input, args)
 
     async def _try(self, page: ProbedPage, move: Move) -> Played | None:
         return await self._discovery.try_call(page, self._route, move, self._worked.seen)
+
+    async def _try_wrong(self, page: ProbedPage, move: Move) -> Played | None:
+        """Wrong input is mostly refused, and that needs no fresh page."""
+        route = needed_for(self._route, move)
+        if page.is_past(route, move) and all(page.has_answer_of(link.tool) for link in move.links.values()):
+            played = await self._discovery.play(page, move)
+            if played and played.seen and not played.matters and played.seen.outcome != "timeout":
+                if Evidence([]).likeness(played.seen, self._worked.seen) == "different":
+                    return played
+        return await self._try(page, move)
 
     def _with(self, args: Arguments) -> Move:
         return self._discovery.move_for(self._worked.place, self._move.tool, args)
@@ -131,7 +149,7 @@ class Experiments:
             if not isinstance(value, bool | None) and (at in self._move.links or was_offered(seen, value))
         ]
         for at, args in list(self._inputs.invented(self._move.args, offered))[:3]:
-            played = await self._try(page, move := self._move.given(args))
+            played = await self._try_wrong(page, move := self._move.given(args))
             if played is None or played.seen is None or seen.read_only:
                 continue
             likeness = Evidence([]).likeness(played.seen, seen)
@@ -169,7 +187,7 @@ class Experiments:
                 candidates = [each for each in self._inputs.smaller(smaller) if each not in tried]
 
     async def broken_input(self, args: Arguments, page: ProbedPage) -> None:
-        played = await self._try(page, self._move.given(args))
+        played = await self._try_wrong(page, self._move.given(args))
         seen = played and played.seen
         if seen and seen.ok and seen.effect.kinds & KEPT and not seen.errors and not seen.is_interfered_with:
             await page.play(_RELOAD)
@@ -215,7 +233,7 @@ class Experiments:
             rules = [
                 NetworkRule(url=f"**{re.sub(r'[*?{}]', '*', path)}**", status=500) for path in list(paths)[:3]
             ]
-        if rules and not seen.navigated and await page.reach(needed_for(self._route, self._move)):
+        if rules and await page.reach(needed_for(self._route, self._move)):
             await page.play(Move("network", rules=(*base, *rules)))
             await page.play(self._move, watched=False, like=seen)
             page.conclude()

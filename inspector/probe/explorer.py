@@ -11,6 +11,7 @@ from inspector.analysis.screen_map import app_map
 from inspector.audit.behaviour.evidence import Evidence
 from inspector.audit.behaviour.judge import judge
 from inspector.audit.findings import Finding, ProbeCoverage
+from inspector.audit.words import nouns_of
 from inspector.model.controls import Control
 from inspector.model.tools import Tool
 from inspector.probe.discovery import Discovery, Place, Worked
@@ -35,14 +36,14 @@ class Explorer:
         self._on_job_done = on_job_done
         self._queue: list[tuple[int, int, int, Job]] = []
         self._serial = count()
-        self._running = 0
+        self._running: list[int] = []
         self._stirred = asyncio.Event()
         self._experimented: set[str] = set()
         self._is_spent = False
 
     @property
     def waiting(self) -> int:
-        return len(self._queue) + self._running
+        return len(self._queue) + len(self._running)
 
     @property
     def complete(self) -> bool:
@@ -51,6 +52,14 @@ class Explorer:
     @property
     def next_priority(self) -> int:
         return self._queue[0][0] if self._queue else Priority.LAST + 1
+
+    @property
+    def is_discovering(self) -> bool:
+        return any(priority <= Priority.CONTROLS for priority in self._running if priority != Priority.PROOF)
+
+    async def until_a_job_is_done(self) -> None:
+        self._stirred.clear()
+        await self._stirred.wait()
 
     async def begin(self, patience: float | None = None) -> None:
         page = self.pages[0]
@@ -72,11 +81,10 @@ class Explorer:
                 if not self._running and not self._add_leftovers():
                     break
                 if self.next_priority >= self.cutoff:
-                    self._stirred.clear()
-                    await self._stirred.wait()
+                    await self.until_a_job_is_done()
                 continue
-            job = heapq.heappop(self._queue)[-1]
-            self._running += 1
+            priority, *_, job = heapq.heappop(self._queue)
+            self._running.append(priority)
             try:
                 await job(page)
             except BudgetSpent:
@@ -85,7 +93,7 @@ class Explorer:
                 self._is_spent = True
                 raise
             finally:
-                self._running -= 1
+                self._running.remove(priority)
                 self._stirred.set()
             self.done += 1
             self._on_job_done()
@@ -130,7 +138,9 @@ class Explorer:
                 if discovery.calls[key]
                 else Priority.NEW_SCREEN
             )
-            self.add(priority, partial(self._find_input, place, key), place.depth * 100 + turn)
+            # What was added is the likeliest thing to be changed or removed.
+            is_akin = any(nouns_of(key) & nouns_of(each.move.operand) for each in place.route if each.matters)
+            self.add(priority, partial(self._find_input, place, key), (place.depth - is_akin) * 100 + turn)
 
     async def _find_input(self, place: Place, key: str, page: ProbedPage) -> None:
         if key in self.discovery.untried(place):

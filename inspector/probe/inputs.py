@@ -73,7 +73,7 @@ class Inputs:
         singly = _in_turn(
             [base | {n: value} for value in options[n][:3]] for n in options if n not in required
         )
-        opening = [full, base] if self._tool.kind == "declarative" else [base, *whole[:1], *keyed[1:2], full]
+        opening = [full, base] if self._tool.kind == "declarative" else [base, full, *whole[:1], *keyed[1:2]]
         return self._valid([*opening, *_in_turn([keyed[2:], whole[1:], least, mixed, singly])])
 
     def variations(self, working: Arguments) -> list[Arguments]:
@@ -147,7 +147,7 @@ class Inputs:
         ]
         missing = [_without(working, name) for name in self.required]
         bounds, types = _in_turn(each[:-1] for each in wrong), [each[-1] for each in wrong]
-        inputs = [*bounds[:3], *missing[:2], *types[:2], *_in_turn([bounds[3:], missing[2:], types[2:]])]
+        inputs = _in_turn([bounds, missing, [*bounds[1:2], *types]])
         return [args for args in _distinct(inputs) if not self.is_valid(args)]
 
     def smaller(self, args: Arguments) -> list[Arguments]:

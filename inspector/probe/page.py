@@ -13,6 +13,7 @@ from inspector.audit.behaviour.evidence import Evidence
 from inspector.audit.behaviour.history import key_of
 from inspector.audit.behaviour.observation import Observation
 from inspector.core.inspector import Inspector
+from inspector.core.page.reset import PageReset
 from inspector.core.wait_until import comes_true
 from inspector.model.controls import Control
 from inspector.model.errors import InputError, SetupError, SiteError
@@ -29,8 +30,8 @@ _log = logging.getLogger(__name__)
 # What `list_tools` waits out by itself.
 _USUAL_GAP_SECONDS = 0.25
 # A control that cannot be pressed this soon is covered, or is moving.
-_PRESS_SECONDS = 1.5
-_APPROVAL_SECONDS = 3
+_PRESS_SECONDS = 2
+_APPROVAL_SECONDS = 4
 # Long enough for a toast to go.
 PATIENCE_SECONDS = 6
 
@@ -52,6 +53,8 @@ class Site:
     forms: dict[tuple[str, str], Form] = field(default_factory=dict)
     # By tool, the controls that turned out not to approve it.
     declining: dict[str, set[str]] = field(default_factory=dict)
+    # A tab that is cleared and loaded again costs a third of a new context. A replay could not repeat that.
+    reuses_tabs: bool = False
     calls: int = 0
     budget: float = float("inf")
     on_call: Callable[[str], None] = lambda tool: None
@@ -82,7 +85,7 @@ class ProbedPage:
         self.trials: dict[int, list[Played]] = {}
         # How many observations are whole, with what the watchers said after them.
         self.judged = 0
-        self.is_lost = self._has_own_rules = False
+        self.is_lost = self._is_stuck = self._has_own_rules = False
         self._renamed: dict[Json, tuple[Json, Played]] = {}
 
     @property
@@ -118,7 +121,8 @@ class ProbedPage:
         if not await comes_true(has_its_tools, inspector.recording, inspector.settings.timeout):
             # What was stored on the server may have changed the first screen for good.
             self.site.first_tools = Counter(tool.name for tool in inspector.tools)
-        self.played, self.is_lost, self._renamed = [], False, {}
+        self.played, self._renamed = [], {}
+        self.is_lost = self._is_stuck = False
         self._catch_up()
         if load := self.auditor.behaviour.history.latest:
             self.trials[load.step] = self.played
@@ -128,8 +132,26 @@ class ProbedPage:
         if self._has_own_rules:
             self._has_own_rules = False
             await self.inspector.set_network(self.site.policy.network)
-        await restart(self.inspector)
+        if not (self.site.reuses_tabs and self.trials and await self._clear_and_load()):
+            await restart(self.inspector)
         await self.begin()
+
+    async def _clear_and_load(self) -> bool:
+        inspector, history = self.inspector, self.auditor.behaviour.history
+        if inspector.fault or self._is_stuck:
+            return False
+        self._catch_up()
+        history.start_afresh()
+        try:
+            reset = PageReset(inspector, inspector.url)
+            await reset.clear()
+            await reset.load()
+        except (SetupError, SiteError):
+            return False
+        finally:
+            self._catch_up()
+            history.start_afresh(is_over=True)
+        return True
 
     async def reach(self, route: Sequence[Played]) -> bool:
         """Brings the page into the state that the route led to, from where it is if it can."""
@@ -145,7 +167,7 @@ class ProbedPage:
                 continue
             if each.matters:
                 await self.watch()
-            elif self._has_read(each.move) or (passed < len(done) and self._has_answer_of(each.move.tool)):
+            elif self._has_read(each.move) or (passed < len(done) and self.has_answer_of(each.move.tool)):
                 continue
             played = await self.play(each.move, watched=False)
             if played is None or (each.seen and each.seen.ok and not (played.seen and played.seen.ok)):
@@ -154,6 +176,27 @@ class ProbedPage:
             played.matters = each.matters
         await self.watch()
         return not self.is_lost
+
+    def is_past(self, route: Sequence[Played], move: Move) -> bool:
+        """Tells whether the page has gone on from the route's end, is sound, and still offers the tool."""
+        done = [each for each in self.played if each.matters]
+        wanted = [each.move.key for each in route if each.matters]
+        if self.is_lost or self._has_own_rules or move.tool not in self.tools or len(done) <= len(wanted):
+            return False
+        is_sound = all(
+            each.seen and not (each.seen.violations or each.seen.errors or each.seen.is_interfered_with)
+            for each in done
+        )
+        # What a later step was given may be gone by now.
+        named = [value for value in move.args.values() if isinstance(value, str)]
+        lost = [
+            each.value for played in done[len(wanted) :] if played.seen for each in played.seen.effect.lost
+        ]
+        return (
+            is_sound
+            and [each.move.key for each in done[: len(wanted)]] == wanted
+            and not any(value in lost for value in named)
+        )
 
     async def watch(self) -> None:
         for move in list(self.site.watchers):
@@ -313,7 +356,7 @@ class ProbedPage:
         page = inspector.recording.latest
         is_away = page.disconnected or origin_of(page.url) != origin_of(self.site.home)
         if seen is None or is_away or seen.outcome in ("timeout", "crashed", "running", "cancelled"):
-            self.is_lost = True
+            self.is_lost = self._is_stuck = True
         elif seen.navigated and seen.kind != "reload" and not inspector.tools:
             await inspector.list_tools(timeout=0.6)
             self._catch_up()
@@ -340,7 +383,7 @@ class ProbedPage:
     def _watcher_keys(self) -> set[str]:
         return {move.key for move in self.site.watchers}
 
-    def _has_answer_of(self, tool: str) -> bool:
+    def has_answer_of(self, tool: str) -> bool:
         return any(each.move.tool == tool and each.result is not None for each in self.played)
 
     def _catch_up(self) -> None:

@@ -51,7 +51,9 @@ class Policy:
         return self.mode == "stop-writes"
 
     def settings(self, settings: Settings) -> Settings:
-        return settings.model_copy(update={"dialogs": "accept" if self.approves else "dismiss"})
+        changes = {"dialogs": "accept" if self.approves else "dismiss"}
+        # A reset is a write too.
+        return settings.model_copy(update=changes | ({} if self.mode == "allow-writes" else {"reset": []}))
 
     def refusal_to_call(self, tool: Tool) -> str | None:
         if self._is_named(tool.name):

@@ -32,6 +32,13 @@ class History:
         self._state: State = {}
         self._running: list[Observation] = []
         self._last_time = 0.0
+        self._is_starting_afresh = False
+
+    def start_afresh(self, *, is_over: bool = False) -> None:
+        """Says that the page is being cleared and loaded in its own tab, which a recording does not tell."""
+        self._is_starting_afresh = not is_over
+        if not is_over:
+            self.latest, self._running = None, []
 
     def absorb(self, entry: Entry, opened_by: str, page: Snapshot) -> None:
         """`page` is as it was before the event."""
@@ -56,7 +63,10 @@ class History:
         if isinstance(event, events.Gesture) and waiting and event.gesture not in ("goto", "reload"):
             self.by_step[entry.step] = waiting
             return waiting
-        if isinstance(event, events.CallStarted):
+        if isinstance(event, events.Gesture) and self._is_starting_afresh:
+            self.latest = None
+            seen = self._new(entry, "load", "the load")
+        elif isinstance(event, events.CallStarted):
             tool = page.tools.get(event.tool_id) or Tool(name=event.tool, frame_name=event.frame_name)
             seen = self._new(entry, "call", key_of(tool))
             seen.tool, seen.args = tool, event.args
