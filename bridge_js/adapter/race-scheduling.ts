@@ -12,6 +12,7 @@ import { refresh } from "./state/flush";
 // A longer timer is a toast or a deadline. It stays parked unless a call has nothing else to wait for.
 const PARKED_FROM_MS = 1000;
 const MOST_TIDYING_ROUNDS = 100;
+const HASTE = 50;
 const TIMER = "a timer";
 // Far from the ids that the browser gives out.
 let lastTimerId = 2 ** 30;
@@ -33,6 +34,11 @@ let mover: string | null = null;
 let clock = 0;
 
 const holding = () => mover !== null && (current.kind === "call" || current.kind === "gesture");
+
+/** A lane's timers are not sat out, and neither is an animation that its step would wait for. */
+export function hasten(animation: Animation, leftMs: number): void {
+  if (mover !== null && leftMs < config.settle * 1000) animation.playbackRate *= HASTE;
+}
 
 /** Notes who is acting now, and returns the way to hold that lane's work once it is ready. */
 function claim(what: string, delay = 0): (resume: () => void) => number {

@@ -142,9 +142,9 @@ class _Hunter:
     async def _try(self, page: ReusablePage, proposal: Proposal) -> None:
         race = self._race(proposal)
         try:
-            lead = await self._screen(page, race, repeats=False)
+            lead = await self._screen(page, race, thorough=False)
         except Diverged:
-            lead = await self._screen(page, race, repeats=True)
+            lead = await self._screen(page, race, thorough=True)
         if lead is None:
             return
         failure, schedule = lead
@@ -164,11 +164,11 @@ class _Hunter:
                 self._on_found(self.found[-1])
 
     async def _screen(
-        self, page: ReusablePage, race: Race, *, repeats: bool
+        self, page: ReusablePage, race: Race, *, thorough: bool
     ) -> tuple[Failure, Schedule] | None:
         """Plays the person's step before the calls, after them, and at each point within them."""
         knowledge = Knowledge(self._variance)
-        await Calibration(race, page, knowledge).prepare(repeats=repeats)
+        await Calibration(race, page, knowledge).prepare(thorough=thorough)
         space = PageSearchSpace(race, [page], knowledge, self._budget)
         for operation in space.operations:
             if operation not in knowledge.usual:
@@ -186,7 +186,8 @@ class _Hunter:
                 while position.lanes:
                     played = (*played, next_lane(position.lanes, entries, (HUMAN,)))
                     position = await player.play(played)
-                    if failure := next((each for each in position.failures if each.evident), None):
+                    failure = next((each for each in position.failures if each.evident), None)
+                    if failure and not _met_a_rule(position.moves):
                         self._schedules += 1
                         return failure, played
                 self._schedules += 1
@@ -202,6 +203,11 @@ class _Hunter:
         race = race_from(parse_yaml(text, Path("proposed.race.yaml")))
         take_project_reset(race, self._settings)
         return race
+
+
+def _met_a_rule(moves: Sequence[Move]) -> bool:
+    """What follows from a stopped write is not held against the site."""
+    return any(request.stubbed for move in moves if move.call for request in move.call.requests)
 
 
 def _line(move: Move) -> str:

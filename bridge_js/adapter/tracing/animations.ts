@@ -2,6 +2,7 @@
 
 import { type Context, context, here, isActor, openCauses, PAGE, resume } from "../causes";
 import { clearTimer, intercept, listen, now, setTimer } from "../natives";
+import { hasten } from "../race-scheduling";
 import { mutations, roots } from "../roots/ui";
 import { afterRead } from "../state/reporting";
 import { awaiting, preceded } from "./follow";
@@ -68,6 +69,7 @@ function claim(animation: Animation, starter: Context, isScripted: boolean): voi
   const work = { what: "an animation", slow: true, due: now() + left };
   const release = isSteps ? starter.cause.hold(work) : () => {};
   const timer = isSteps ? setTimer(release, left + GRACE_MS) : undefined;
+  if (isSteps) hasten(animation, left);
   const entering = () => resume(starter);
   animation.finished.then(entering, () => {});
   for (const type of ["finish", "cancel"]) {

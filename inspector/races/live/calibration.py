@@ -11,6 +11,7 @@ from inspector.races.live.read_dependencies import ReadDependencies, ask_again, 
 from inspector.races.live.reusable_page import ReusablePage
 from inspector.races.live.run_variance import RunVariance
 from inspector.races.live.state_fingerprint import differences
+from inspector.races.live.wiped_work import things_made
 from inspector.races.loading import Race
 from inspector.races.search_space import OperationId, Schedule, Stopped
 from inspector.races.shrinking import next_lane, rotations
@@ -56,9 +57,9 @@ class Calibration:
         self._race, self._page, self._knowledge = race, page, knowledge
         self._variance = knowledge.variance
 
-    async def prepare(self, *, repeats: bool = True) -> None:
-        """Without `repeats` it learns no noise, so what is then found is only a lead."""
-        orders, play = rotations(list(self._race.lanes)), self.repeat if repeats else self._sample
+    async def prepare(self, *, thorough: bool = True) -> None:
+        """Unless `thorough` it learns no noise, so what is then found is only a lead."""
+        orders, play = rotations(list(self._race.lanes)), self.repeat if thorough else self._sample
         samples = [await play((), order) for order in orders]
         self._knowledge.whole_runs = [run for run, _ in samples]
         for first, lane in enumerate(self._race.lanes):
@@ -67,7 +68,7 @@ class Calibration:
             best = first if successes[first] == max(successes) else successes.index(max(successes))
             undisturbed = _steps_of(samples[best][0], lane)
             self._knowledge.usual |= {step.operation: step for step in undisturbed if step.accepted}
-            await self._find_dependencies(lane, orders[best], *samples[best])
+            await self._find_dependencies(lane, orders[best], *samples[best], thorough=thorough)
 
     async def repeat(self, schedule: Schedule, order: Sequence[str] = ()) -> tuple[PageRun, Json]:
         """Plays one schedule until it is clear what varies. Stops the search if more than that differs."""
@@ -111,11 +112,16 @@ class Calibration:
             if before := dependency.before_write:
                 dependency.note_write(before, await ask_again(run, run.steps[read]))
 
-    async def _find_dependencies(self, lane: str, order: Sequence[str], plain: PageRun, sample: Json) -> None:
+    async def _find_dependencies(
+        self, lane: str, order: Sequence[str], plain: PageRun, sample: Json, *, thorough: bool
+    ) -> None:
         steps = _steps_of(plain, lane)
         pairs: Dependencies = {}
         for end, write in enumerate(steps):
             for start, read in enumerate(steps[:end]):
+                # Making a thing again says little of whether the first one is stale, and takes runs.
+                if not thorough and things_made(read, write):
+                    continue
                 if dependency := possible_dependency(plain, write, read, steps[start + 1 : end]):
                     pairs.setdefault(write.operation, {})[read.operation] = dependency
         if not pairs:

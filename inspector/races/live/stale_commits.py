@@ -5,6 +5,7 @@ from typing import NamedTuple
 from inspector.races.live.list_positions import items_compared, wrong_item
 from inspector.races.live.page_run import LaneStep, PageRun
 from inspector.races.live.read_dependencies import ReadDependencies, ToolAnswer, WordPosition, discrepancies
+from inspector.races.live.wiped_work import things_made
 from inspector.races.report import Discrepancy, Failure
 from inspector.races.search_space import OperationId
 
@@ -31,7 +32,7 @@ def judge_write(
             return stale_commit(run, read, write, values, ending=ending, evident=True)
     if not stale:
         return None
-    evident = dependency.brings_a_receipt(write, believed, now)
+    evident = dependency.brings_a_receipt(write, believed, now) and not things_made(read, write)
     if dependency.items_left(believed, now):
         others = [each for each in run.steps.values() if each.lane != write.lane and each.began > read.began]
         evident = any(write.writes.restores(each.writes) for each in others)

@@ -20,10 +20,10 @@ def wiped_work(run: PageRun, user: LaneStep, usual: Mapping[OperationId, LaneSte
         return
     steps = list(run.steps.values())
     for maker in steps:
-        if maker.lane != user.lane or maker is user or not maker.accepted or maker.read_only:
+        if maker.lane != user.lane or maker is user:
             continue
         between = [each for each in steps if maker.began < each.began < user.began and each.call is None]
-        for handle in _handles(maker, user):
+        for handle in things_made(maker, user):
             for gesture in between:
                 wiped = [c for c in gesture.writes.changes if _holds(c.before, handle)]
                 gone = wiped and not _holds(gesture.spans[-1][1], handle)
@@ -31,11 +31,14 @@ def wiped_work(run: PageRun, user: LaneStep, usual: Mapping[OperationId, LaneSte
                     yield _failure(run, maker, gesture, user, wiped[0])
 
 
-def _handles(maker: LaneStep, user: LaneStep) -> set[str]:
-    """Returns the values that one call made up and handed out, and that the other passed back."""
+def things_made(maker: LaneStep, user: LaneStep) -> set[str]:
+    """Returns the ids that one call put on the page and handed out, and that the other passed back."""
+    if maker.read_only or not maker.accepted:
+        return set()
     shared = {str(leaf) for _, leaf in leaves(maker.result)} & {str(leaf) for _, leaf in leaves(user.args)}
     known = [maker.args, maker.spans[0][0]]
-    return {each for each in shared if len(each) >= _SHORTEST_HANDLE and not _holds(known, each)}
+    new = {each for each in shared if len(each) >= _SHORTEST_HANDLE and not _holds(known, each)}
+    return {each for each in new if _holds(maker.spans[-1][1], each)}
 
 
 def _only_chooses(alone: LaneStep | None, maker: LaneStep, wiped: list[Change]) -> bool:
