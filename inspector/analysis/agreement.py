@@ -114,7 +114,13 @@ def bonds(runs: Sequence[Sequence[Moment]], leaders_of: Mapping[str, Collection[
             if root in leaders_of and len(moved) <= _MOST_MOVES:
                 for follower, value in moved.items():
                     if not candidates.get(follower):
-                        found = (each for other in leaders_of[root] for each in moment.holding(other, value))
+                        found = (
+                            each
+                            for at in (moment, moment.earlier)
+                            if at
+                            for other in leaders_of[root]
+                            for each in at.holding(other, value)
+                        )
                         candidates[follower] = list(
                             islice(filter(ever_moved.__contains__, found), _MOST_LEADERS)
                         )
@@ -141,6 +147,11 @@ def _followed(bond: Bond, runs: Iterable[Sequence[Moment]]) -> Bond | None:
                 if has_moved and index and (last is None or last[1] != leader):
                     bond.joint_moves.append((number, index))
                 lapse = None
+            elif has_moved and last and lapse and agree(last[1], follower):
+                # It is one step behind, as a closure of the render before is.
+                bond.agreed.add(follower)
+                lapse.caught_up, lapse.unprompted = index, True
+                bond.lapses.append(lapse := Lapse(number, index, index, leader, follower))
             elif has_moved or last is None:
                 return None
             elif lapse is None:
@@ -170,7 +181,7 @@ def _in_data(value: Json, at: Segments) -> Iterator[tuple[Measure, Value]]:
         return
     members = list(value.values()) if isinstance(value, dict) else value
     is_collection = isinstance(value, list) or len({type(each) for each in members}) <= 1
-    if is_collection and len(at) > 1:
+    if is_collection and len(at) > (2 if at[0] == "storage" else 1):
         yield Measure(at, "length"), float(len(members))
         yield from _totals(members, at)
     for key, member in value.items() if isinstance(value, dict) else enumerate(value):

@@ -165,6 +165,13 @@ _BEHAVIOUR = [
          "Given the id of a row that a read tool offered, a tool acts on another row, or answers with another.",
          "Look the item up by its id, not by its position.",
          "A call that touches the named row as well."),
+    Rule("loses-data", "error",
+         "A call that leaves out an optional parameter empties the field of that name in the row that it changes.",
+         "Change only the fields that were given. Mind defaults in the schema."),
+    Rule("wrong-total", "error",
+         "A total beside a list adds up its rows' unit prices, and leaves out their quantities. Or a count is joined as text, and goes 1, 11.",
+         "Add up the line totals, as numbers.",
+         "A list with no line totals; another total beside it that is right."),
     Rule("false-success", "error",
          "A tool answers as it does when it has worked, but it was given a made-up value, or its request failed, or a repeat did not count, or it never changes anything.",
          "Check that the work was done, and else return an error that says why not.",
@@ -263,7 +270,7 @@ GROUPS = {"Definitions": _DEFINITIONS, "The page": _PAGE, "Behaviour": _BEHAVIOU
 RULES = {rule.id: rule for group in GROUPS.values() for rule in group}
 # The behaviour rules in the order of the harm that they do.
 HARM = {name: rank for rank, name in enumerate((
-    "secret-in-result", "page-breaks", "wrong-item", "tool-crashes", "page-error", "tool-hangs", "false-success",
+    "secret-in-result", "page-breaks", "wrong-item", "loses-data", "wrong-total", "tool-crashes", "page-error", "tool-hangs", "false-success",
     "changed-despite-error", "not-saved", "race", "false-read-only", "not-idempotent", "garbage-on-screen",
     "stale-ui", "stale-answer", "schema-not-enforced", "garbage-in-result", "accepts-unoffered", "ignored-argument",
 ))}  # fmt: skip

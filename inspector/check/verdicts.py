@@ -91,18 +91,14 @@ class Verdicts:
         sides = [
             Side(
                 label="expected",
-                lines=[
-                    f"{each.path}  {show_value(each.believed, 120)}" for each in race.finding.values
-                ],
+                lines=[f"{each.path}  {show_value(each.believed, 120)}" for each in race.finding.values],
             ),
             Side(
                 label="in this race",
                 lines=[f"{each.path}  {show_value(each.actual, 120)}" for each in race.finding.values],
             ),
         ]
-        found = Finding.of(
-            "race", tool, race.finding.message, compared=sides if race.finding.values else []
-        )
+        found = Finding.of("race", tool, race.finding.message, compared=sides if race.finding.values else [])
         race.write(path := self.path_for(found, ".race.yaml"), self.target)
         bug = self._proved[_cause(found)] = CheckFinding(
             **dict(found), steps=race.steps, reproduction=str(path)

@@ -6,22 +6,24 @@ from enum import IntEnum
 from functools import partial
 from typing import TypeAlias
 
+from inspector.analysis.random_ids import names_an_id
 from inspector.analysis.writes import is_write
-from inspector.audit.behaviour.effect import KEPT
+from inspector.audit.behaviour.effect import DATA, KEPT, without_ids
 from inspector.audit.behaviour.evidence import Evidence, was_offered
 from inspector.audit.behaviour.result_rules import tripped
+from inspector.audit.behaviour.tables import tables
 from inspector.model.calls import SOCKET_METHOD
 from inspector.model.network import NetworkRule
-from inspector.model.paths import map_leaves
+from inspector.model.paths import last_key, leaves, map_leaves, value_at
 from inspector.model.urls import url_parts
 from inspector.probe.discovery import Discovery, Worked
-from inspector.probe.moves import Arguments, Move, Played, needed_for
+from inspector.probe.moves import Arguments, Move, Played, linked, needed_for
 from inspector.probe.page import ProbedPage
 
 Job: TypeAlias = Callable[[ProbedPage], Awaitable[object]]
 _RELOAD = Move("reload")
 _MOST_BROKEN = 14
-_MOST_VARIATIONS = 6
+_MOST_VARIATIONS = 12
 # A call has to last this long for a cancellation to reach it midway.
 _CANCELLABLE_MS = 200
 
@@ -39,8 +41,8 @@ class Priority(IntEnum):
     LAST = 8
 
 
-# Two inputs each.
-_BROKEN_PRIORITIES = (
+# Of many like inputs, the first few matter most.
+_LATER_AND_LATER = (
     Priority.FIRST_EXPERIMENTS,
     Priority.BROKEN_INPUT,
     Priority.VARIATIONS,
@@ -57,50 +59,46 @@ class Experiments:
         self._route = worked.place.route
 
     def jobs(self) -> Iterator[tuple[Priority, Job]]:
-        seen, args = self._worked.seen, self._move.args
-        if (
-            any(each.method != SOCKET_METHOD and (each.stubbed or not each.failed) for each in seen.requests)
-            and not seen.navigated
-        ):
+        seen = self._worked.seen
+        sent = [each for each in seen.requests if each.method != SOCKET_METHOD]
+        if any(each.stubbed or not each.failed for each in sent) and not seen.navigated:
             yield Priority.FIRST_EXPERIMENTS, self.failed_request
-        if not seen.is_interfered_with:
-            if self._move.operand not in [tool.name for tool in seen.effects.tools_removed] and (
-                args or not seen.is_reading
-            ):
-                yield Priority.FIRST_EXPERIMENTS, self.repeat
-            yield Priority.FIRST_EXPERIMENTS, self.invented_values
-            if seen.effect.kinds & KEPT:
-                yield Priority.BROKEN_INPUT, self.reload
-            for index, other in enumerate(
-                [*self._inputs.complete(args), *self._inputs.variations(args)][: _MOST_VARIATIONS + 4]
-            ):
-                priority = (
-                    Priority.BROKEN_INPUT
-                    if index < 3
-                    else Priority.VARIATIONS
-                    if index < _MOST_VARIATIONS
-                    else Priority.LAST
-                )
-                yield priority, partial(self.valid_input, other)
-            if not seen.read_only and seen.effect:
-                yield Priority.VARIATIONS, self.options
-                yield Priority.VARIATIONS, self.with_others
-            for group in self._inputs.boundaries(args):
-                yield Priority.THOROUGH, partial(self.limits, group)
-            if (
-                seen.ended
-                and seen.ended.ms >= _CANCELLABLE_MS
-                and seen.effect
-                and not (seen.read_only or seen.waited)
-            ):
-                yield Priority.LAST, self.cancel
+        yield from () if seen.is_interfered_with else self._valid_jobs()
         yield from self.broken_jobs()
+
+    def _valid_jobs(self) -> Iterator[tuple[Priority, Job]]:
+        seen, args, inputs = self._worked.seen, self._move.args, self._inputs
+        stays = all(tool.name != self._move.operand for tool in seen.effects.tools_removed)
+        if stays and (args or not seen.is_reading):
+            yield Priority.FIRST_EXPERIMENTS, self.repeat
+        yield Priority.FIRST_EXPERIMENTS, self.invented_values
+        if seen.effect.kinds & KEPT or (
+            seen.effect.kinds & {*DATA, "component"} and any(tables(seen.after.get("storage")))
+        ):
+            yield Priority.BROKEN_INPUT, self.reload
+        for index, other in enumerate([*inputs.complete(args), *inputs.variations(args)][:_MOST_VARIATIONS]):
+            yield _LATER_AND_LATER[1 + min(index // 3, 3)], partial(self.valid_input, other)
+        if not seen.read_only and seen.effect:
+            yield Priority.VARIATIONS, self.with_its_id
+            yield Priority.VARIATIONS, self.with_others
+            yield Priority.THOROUGH, self.options
+            for pair in inputs.emptied(args)[:4]:
+                yield Priority.THOROUGH, partial(self.each_of, pair)
+        for group in inputs.boundaries(args):
+            yield Priority.THOROUGH, partial(self.limits, group)
+        if (
+            seen.ended
+            and seen.ended.ms >= _CANCELLABLE_MS
+            and seen.effect
+            and not (seen.read_only or seen.waited)
+        ):
+            yield Priority.LAST, self.cancel
 
     def broken_jobs(self) -> Iterator[tuple[Priority, Job]]:
         # The browser itself checks what goes into a form.
         if self._worked.seen.tool and self._worked.seen.tool.kind == "imperative":
             for index, args in enumerate(self._inputs.invalid(self._move.args)[:_MOST_BROKEN]):
-                yield _BROKEN_PRIORITIES[min(index // 2, 4)], partial(self.broken_input, args)
+                yield _LATER_AND_LATER[min(index // 2, 4)], partial(self.broken_input, args)
 
     async def _try(self, page: ProbedPage, move: Move) -> Played | None:
         return await self._discovery.try_call(page, self._route, move, self._worked.seen)
@@ -134,8 +132,12 @@ class Experiments:
 
     async def reload(self, page: ProbedPage) -> None:
         route = needed_for(self._route, self._move)
-        if not await page.reach(route) or (
-            any(each.matters for each in route) and not await page.play(_RELOAD)
+        if not await page.reach(route):
+            return
+        if (
+            any(each.matters for each in route)
+            and self._worked.effect.kinds & KEPT
+            and not await page.play(_RELOAD)
         ):
             return
         if await self._discovery.play(page, self._move):
@@ -160,6 +162,31 @@ class Experiments:
                 part = map_leaves(self._move.args, lambda place, leaf: leaf[:-1] if place == at else leaf)  # noqa: B023
                 if self._inputs.is_valid(part) and not re.search(r"\d", real):
                     await self._try(page, self._move.given(part))
+        if seen.effect and page.has_just_refused(self._move):
+            # A refusal may have left a lock or a flag behind.
+            await self._try(page, self._move)
+
+    async def each_of(self, inputs: tuple[Arguments, ...], page: ProbedPage) -> None:
+        for args in inputs:
+            await self.valid_input(args, page)
+
+    async def with_its_id(self, page: ProbedPage) -> None:
+        """Hands an id that the call returned to a tool that has worked with another id."""
+        seen = self._worked.seen
+        made = [
+            (at, leaf)
+            for at, leaf in leaves(seen.result)
+            if isinstance(leaf, str) and names_an_id(last_key(at))
+        ]
+        made = [
+            (at, leaf) for at, leaf in made if leaf not in seen.given.values() and without_ids(leaf) != leaf
+        ]
+        for taker in self._discovery.worked.values() if made else ():
+            name = next((at[0] for at in taker.move.links if len(at) == 1 and names_an_id(str(at[0]))), None)
+            if name and taker.move.tool != self._move.tool and (first := await self._try(page, self._move)):
+                args = taker.move.args | {str(name): value_at(first.result, made[0][0])}
+                await self._discovery.play(page, linked(taker.move.given(args), page.played))
+                return
 
     async def valid_input(self, args: Arguments, page: ProbedPage) -> Played | None:
         played = await self._try(page, self._with(args))

@@ -100,7 +100,12 @@ class Inputs:
             for name in sorted(others, key=lambda name: name not in working)
             if name in working or not self._values.is_unknown_id(name)
         )
-        return self._valid([*self._valid(rows, working)[:1], *singly], working)
+        # An agent writes a word in the case in which it has seen it.
+        texts = {n: v for n, v in working.items() if isinstance(v, str) and v.isalpha() and n not in keys}
+        cased = [
+            working | {name: text.lower() if text.istitle() else text.title()} for name, text in texts.items()
+        ]
+        return self._valid([*self._valid(rows, working)[:1], *singly[:3], *cased[:1], *singly[3:]], working)
 
     def complete(self, working: Arguments) -> list[Arguments]:
         """Makes the input with everything in it, and the one with only what is required."""
@@ -108,6 +113,17 @@ class Inputs:
         return self._valid(
             [{name: working[name] for name in self.required if name in working}, full], working
         )
+
+    def emptied(self, working: Arguments) -> list[tuple[Arguments, Arguments]]:
+        """Pairs a value with the zero or the false of its type, which careless code takes for no value."""
+        pairs = []
+        for name in self._properties:
+            full = next(
+                (value for value in self._options[name] if (value and value != 1) or value is True), None
+            )
+            if isinstance(full, bool | int | float) and not self._refers(name, full):
+                pairs.append(({**working, name: full}, {**working, name: False if full is True else 0}))
+        return [pair for pair in pairs if all(map(self.is_valid, pair))]
 
     def options_of(self, working: Arguments) -> list[Arguments]:
         """Makes an input for each choice of the only parameter."""
@@ -165,7 +181,7 @@ class Inputs:
         return choices(self._values.shape(self._properties[name])[0]) or []
 
     def _refers(self, name: str, value: Json) -> bool:
-        if self._choices(name):
+        if self._choices(name) or "postal" in name.casefold():
             return False
         is_code = isinstance(value, str) and has_digit(value) and name in self.required and "@" not in value
         return names_an_id(name, REFERENCE_WORDS) or (

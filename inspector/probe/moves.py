@@ -174,7 +174,7 @@ def scenario_steps(played: Iterable[Played]) -> list[dict[str, Json]]:
         step |= {"submit": True} if each.submitted else {}
         written.append(steps.setdefault(each, step))
         if each.approval:
-            step |= {"save": name_of(each), "expect": {"outcome": "waiting"}}
+            step |= {"background": True, "save": name_of(each)}
             written += [{"click": escape(each.approval)}, step := {"await": name_of(each)}]
         if each.seen is None or not each.seen.ok or each.seen.violations or each.seen.is_interfered_with:
             step["expect"] = {"outcome": "any"}

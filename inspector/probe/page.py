@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from inspector.analysis.step_effects import call_at
 from inspector.audit.auditor import Auditor
 from inspector.audit.behaviour.effect import DATA, without_ids
 from inspector.audit.behaviour.evidence import Evidence
@@ -15,6 +16,7 @@ from inspector.audit.behaviour.observation import Observation
 from inspector.core.inspector import Inspector
 from inspector.core.page.reset import PageReset
 from inspector.core.wait_until import comes_true
+from inspector.model.calls import Call
 from inspector.model.controls import Control
 from inspector.model.errors import InputError, SetupError, SiteError
 from inspector.model.forms import Form
@@ -22,7 +24,7 @@ from inspector.model.paths import Segments, map_leaves
 from inspector.model.tools import Tool
 from inspector.model.urls import origin_of, url_parts
 from inspector.model.values import Json
-from inspector.probe.moves import Move, Played
+from inspector.probe.moves import Link, Move, Played
 from inspector.probe.policy import Policy
 from inspector.scenarios.restart import restart
 
@@ -32,6 +34,7 @@ _USUAL_GAP_SECONDS = 0.25
 # A control that cannot be pressed this soon is covered, or is moving.
 _PRESS_SECONDS = 2
 _APPROVAL_SECONDS = 4
+_ASKING_SECONDS = 1.5
 # Long enough for a toast to go.
 PATIENCE_SECONDS = 6
 
@@ -102,6 +105,12 @@ class ProbedPage:
 
     def has_played(self, move: Move) -> bool:
         return any(each.move.key == move.key for each in self.played)
+
+    def has_just_refused(self, move: Move) -> bool:
+        last = next(
+            (each for each in reversed(self.played) if each.matters or each.move.tool == move.tool), None
+        )
+        return last is not None and not last.matters and last.seen is not None and not last.seen.ok
 
     def conclude(self) -> None:
         self.judged = len(self.auditor.behaviour.observations)
@@ -284,7 +293,7 @@ class ProbedPage:
         self._follow_links(played)
         played.frame = url_parts(tool.frame).path if tool.frame_name else ""
         step = await inspector.start_call(tool, played.move.args, force=True)
-        call = await inspector.wait(step)
+        call = await self._wait_unless_asked(step)
         if call.outcome == "waiting" and tool.kind == "declarative" and site.policy.presses:
             played.submitted = True
             call = await inspector.submit(step, timeout=_APPROVAL_SECONDS)
@@ -295,12 +304,35 @@ class ProbedPage:
                 await asyncio.wait_for(inspector.cancel(step), inspector.settings.timeout)
         return step
 
-    async def _approve(self, played: Played, step: int) -> Json:
+    async def _wait_unless_asked(self, step: int) -> Call:
+        """A page's own confirmation tells nobody that the call waits. It shows only by its buttons."""
+        ending = asyncio.ensure_future(self.inspector.wait(step))
+        try:
+            while not (await asyncio.wait([ending], timeout=_ASKING_SECONDS))[0]:
+                self._catch_up()
+                seen = self.auditor.behaviour.history.by_step.get(step)
+                is_idle = seen and not seen.ended and all(each.status or each.error for each in seen.requests)
+                if seen and is_idle and seen.asks_on_screen and await self._offered_by(seen):
+                    return call_at(self.inspector.recording, step).model_copy(update={"outcome": "waiting"})
+            return ending.result()
+        finally:
+            ending.cancel()
+
+    async def _offered_by(self, seen: Observation) -> list[Control]:
+        shown = {str(each.value) for each in seen.effect.gained if each.kind == "screen"}
+        return [
+            each
+            for each in await self.inspector.controls()
+            if not each.link and (each.in_dialog or each.name in shown)
+        ]
+
+    async def _approve(self, played: Played, step: int) -> Call | None:
         """The button that goes ahead usually comes last. If that declines, the next call takes another."""
         self._catch_up()
         seen = self.auditor.behaviour.history.by_step[step]
-        shown = {str(each.value) for each in seen.effect.gained if each.kind == "screen"}
-        controls = [each for each in await self.controls() if each.in_dialog or each.name in shown]
+        controls = [
+            each for each in await self._offered_by(seen) if self.site.policy.may_press(each, self.site.home)
+        ]
         tried = self.site.declining.setdefault(played.move.tool, set())
         if (
             control := next((each for each in reversed(controls) if each.selector not in tried), None)
@@ -337,7 +369,7 @@ class ProbedPage:
 
         played.move = replace(move, args=map_leaves(move.args, current))
 
-    def _unclaimed(self, link: Json, answers: list[Played]) -> tuple[Json, Played] | None:
+    def _unclaimed(self, link: Link, answers: list[Played]) -> tuple[Json, Played] | None:
         taken = {value for value, _ in self._renamed.values()}
         found = [(value, each) for each in answers if (value := link.read(each.result)) is not None]
         return next((each for each in found if each[0] not in taken), next(iter(found), None))

@@ -28,6 +28,8 @@ _FORMATS = {
     "time": "18:30",
     "tel": "5555550100",
     "zip": "94043",
+    "postal": "94043",
+    "postcode": "94043",
     "password": "Made-up-2-pass",
     "duration": "PT1H",
     "uuid": "123e4567-e89b-42d3-a456-426614174000",
@@ -197,7 +199,7 @@ class Values:
             return list(islice((each for each in texts if isinstance(each, _JSON_TYPES[kind])), most))
 
         named = of_its_type(self._seen.named_like(name, self._tool), 4)
-        if names_an_id(name, REFERENCE_WORDS):
+        if names_an_id(name, REFERENCE_WORDS) and not self._formatted(schema, name):
             yield from [*named, *examples, *of_its_type(self._seen.unnamed(), 5), *made]
         elif kind != "string":
             yield from [*examples, *made[:2], *named[:2], *made[2:]]
@@ -250,7 +252,9 @@ class Values:
                 return [self._home]
             if kind == "email":
                 return [f"probe{self._seed}@example.test"]
-            if kind in _FORMATS and (kind not in words(name)[:-1] or kind in ("phone", "zip", "date")):
+            if kind in _FORMATS and (
+                kind not in words(name)[:-1] or kind in ("phone", "zip", "postal", "date")
+            ):
                 # A date that comes later in the schema is usually the end of a span.
                 day = self._dates.get(name) or date.today() + timedelta(days=7 + 3 * len(self._dates))
                 self._dates |= {name: day} if "{day" in _FORMATS[kind] else {}

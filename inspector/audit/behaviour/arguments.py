@@ -1,18 +1,18 @@
-"""Whether a call that worked did its work with what it was given."""
+"""Learns where each argument of a tool ends up, and whether every call puts it there and nothing else."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
-from inspector.audit.behaviour.effect import ANSWERS, holds, place_of
-from inspector.audit.behaviour.evidence import Evidence, only_difference, readings_before
+from inspector.audit.behaviour.effect import ANSWERS, DATA, Place, holds, place_of
+from inspector.audit.behaviour.evidence import Evidence, only_difference, varied
 from inspector.audit.behaviour.observation import Observation
-from inspector.audit.findings import Finding
-from inspector.model.paths import Segments, format_path, last_key
-from inspector.model.roots import roots_of
+from inspector.audit.behaviour.tables import tables
+from inspector.audit.findings import Finding, change_lines
+from inspector.audit.schemas import parameters
+from inspector.model.changes import Change
+from inspector.model.paths import Segments, format_path, last_key, leaves, value_at
 from inspector.model.text import show_value
-from inspector.model.values import Json, is_number
-
-_MOST_ROWS = 500
-Row = dict[str, Json]
+from inspector.model.values import MISSING, Json, is_number
 
 
 def check_arguments(evidence: Evidence) -> Iterator[Finding]:
@@ -20,117 +20,160 @@ def check_arguments(evidence: Evidence) -> Iterator[Finding]:
         successes = [
             each for each in evidence.successes(name) if each.certain and not each.is_interfered_with
         ]
-        for seen in successes:
-            yield from _wrong_item(seen, evidence)
+        if not successes:
+            continue
         yield from _ignored(successes, evidence)
-        for seen in [each for each in calls if each.is_reading and each.args][:20]:
-            yield from _wrong_answer(seen)
+        for seen in successes:
+            yield from _wiped_field(seen, evidence)
+            yield from _total_of_unit_prices(seen)
+        for seen in varied(each for each in calls if each.ok and each.seen_whole and not each.violations):
+            if not seen.is_interfered_with and not seen.read_only:
+                yield from _dropped(seen, successes, evidence)
 
 
-def _tables(value: Json, at: Segments = ()) -> Iterator[tuple[Segments, list[Row]]]:
-    if isinstance(value, list) and value and all(isinstance(each, dict) and each for each in value):
-        yield at, value[:_MOST_ROWS]
-    if isinstance(value, dict | list) and len(at) < 6:
-        for key, member in value.items() if isinstance(value, dict) else enumerate(value[:20]):
-            yield from _tables(member, (*at, key))
+def _state_after(seen: Observation) -> dict[str, Json]:
+    return {**seen.after, ANSWERS: seen.read_after}
 
 
-def _named_rows(seen: Observation) -> Iterator[tuple[Segments, Row, list[Row]]]:
-    """Yields each argument that is the key of a row that a read tool offered, with that row and the others."""
-    for reader in readings_before(seen):
-        for _, rows in _tables(reader.result) if reader.name != seen.name else ():
-            key = next(iter(rows[0]))
-            ids = [str(row.get(key)) for row in rows]
-            for at, value in seen.given.items():
-                is_named = last_key(at).casefold().removesuffix("s").endswith(key.casefold())
-                if is_named and len(set(ids)) == len(ids) > 1 and str(value) in ids:
-                    yield at, rows[ids.index(str(value))], rows
+def _landings(seen: Observation, at: Segments) -> list[Change]:
+    """Returns the edits that put this argument in the place of another value."""
+    value = seen.given[at]
+    is_plain = isinstance(value, bool) or value in ("", 0, 1)
+    edits = [each for each in seen.effect.changes[:100] if not each.resizes and each.segments[0] != "style"]
+    same = [each for each in edits if each.after == value and type(each.after) is type(value)]
+    named = [each for each in same if str(each.segments[-1]).casefold() == last_key(at).casefold()]
+    return named if is_plain or named else same
 
 
-def _title(row: Row, rows: list[Row]) -> str | None:
-    """Returns the first text after its key that sets the row apart from the others."""
-    for key, value in list(row.items())[1:]:
-        if isinstance(value, str) and len(value) > 2:
-            return value if sum(holds(other.get(key), value) for other in rows) == 1 else None
-    return None
+def _dropped(seen: Observation, successes: list[Observation], evidence: Evidence) -> Iterator[Finding]:
+    """Finds a value that does not arrive where other values of its parameter do."""
+    for control in successes:
+        if control is seen or control.route != seen.route:
+            continue
+        differing = [at for at in seen.given if at in control.given and seen.given[at] != control.given[at]]
+        landings = {at: _landings(control, at) for at in differing}
+        # An argument that lands nowhere may choose the row, and then the two calls are about different rows.
+        if not differing or not all(landings[at] or not _names_a_row(control, at) for at in differing):
+            continue
+        for at, edits in landings.items():
+            value, state = seen.given[at], _state_after(seen)
+            stays = edits and all(value_at(state, each.segments) == each.before for each in edits)
+            is_so = any(holds(each.before, value) or (not each.before and not value) for each in edits)
+            if not stays or is_so or any(holds(each.value, value) for each in seen.effect.gained if value):
+                continue
+            if evidence.likeness(seen, control) != "same" or _admits(seen, edits[0].before):
+                continue
+            # A number may have been cut down to a limit at which the page already stood.
+            is_sure = not is_number(value) or not value
+            given = f"{format_path(at)} {show_value(value, 60)}"
+            yield seen.finding(
+                "false-success",
+                f"Given {given}, it answers as if it had worked, but {edits[0].path} stays {show_value(edits[0].before, 60)}.",
+                compared=[each.side(*evidence.done_by(each)) for each in (control, seen)],
+                about=f"a value of {last_key(at)}",
+                rests_on=[control],
+                tier="bug" if is_sure and value != "" else "suspect",
+                severity="error" if is_sure and value != "" else "warning",
+            )
+            return
 
 
-def _wrong_item(seen: Observation, evidence: Evidence) -> Iterator[Finding]:
-    named = list(_named_rows(seen))
-    if not named or not seen.seen_whole:
-        return
-    effect = evidence.effect_of(seen)
-    touched = [each.value for each in (*effect.gained, *effect.lost) if isinstance(each.value, str)][:300]
-    edited = list(_edited_rows(seen))
-
-    def is_touched(row: Row, rows: list[Row]) -> bool:
-        title = _title(row, rows)
-        return title is not None and (any(holds(text, title) for text in touched) or title in edited)
-
-    if any(is_touched(row, rows) or _title(row, rows) is None for _, row, rows in named):
-        return
-    at, row, rows = named[0]
-    others = [other for other in rows if other is not row and is_touched(other, rows)]
-    # A choice that is withdrawn, or was made already, touches only the row that was chosen before.
-    was_set = any(holds(each.value, seen.given[at]) for each in effect.gained if each.kind != "url")
-    if len(others) == 1 and not (
-        was_set and not any(holds(e.value, _title(others[0], rows)) for e in effect.gained)
-    ):
-        meant, hit = (show_value(_title(each, rows), 60) for each in (row, others[0]))
-        message = (
-            f"Given {format_path(at)} {show_value(seen.given[at], 60)}, which is {meant}, it acts on {hit}."
-        )
-        yield seen.finding("wrong-item", message, evidence.done_by(seen), about=last_key(at))
+def _admits(seen: Observation, kept: Json) -> bool:
+    """A sentence that names the value which was kept has not hidden it."""
+    return isinstance(seen.result, str) and holds(seen.result, kept)
 
 
-def _edited_rows(seen: Observation) -> Iterator[Json]:
-    """Yields the values of each row of data in which something changed."""
+def _names_a_row(seen: Observation, at: Segments) -> bool:
+    value = seen.given[at]
     last = seen.last_action
-    roots = {**seen.before, ANSWERS: last.read_after if last else {}}
-    for change in seen.effect.changes[:50]:
-        holder: Json = roots
-        for key in change.segments[:-1] if change.segments[0] not in roots_of("style") else ():
-            try:
-                holder = holder[key]
-            except (LookupError, TypeError):
-                break
-            if isinstance(key, int) and isinstance(holder, dict):
-                yield from (value for value in holder.values() if isinstance(value, str))
+    known = leaves({**seen.before, ANSWERS: last.read_after if last else {}})
+    return not isinstance(value, bool) and any(
+        leaf == value and any(isinstance(k, int) for k in place) for place, leaf in known
+    )
 
 
-def _wrong_answer(seen: Observation) -> Iterator[Finding]:
-    for at, row, rows in _named_rows(seen):
-        key = next(iter(row))
-        told = next((v for place, v in seen.answer.parts.items() if place[-1:] == (key,)), None)
-        other = next(
-            (each for each in rows if each is not row and told is not None and each.get(key) == told), None
+def _wiped_field(seen: Observation, evidence: Evidence) -> Iterator[Finding]:
+    """Finds a field of a row that is emptied because its optional parameter was left out."""
+    names = {last_key(each.segments) for each in parameters(seen.tool and seen.tool.input_schema)}
+    left_out = names - {key for at in seen.given for key in at} - set(seen.args or {})
+    effect, state = evidence.effect_of(seen), _state_after(seen)
+    for change in effect.changes[:100] if left_out and seen.args else ():
+        depth = next((i for i, key in enumerate(change.segments) if key in left_out and i > 1), None)
+        if depth is None or not change.before or change.after not in (MISSING, None, "", []):
+            continue
+        holder, field = change.segments[:depth], change.segments[depth]
+        row = value_at(state, holder)
+        is_its_row = (
+            isinstance(row, dict) and sum(value in seen.given.values() for value in row.values() if value) > 1
         )
-        title = other and _title(other, rows)
-        if title and title in seen.answer.parts.values() and not holds(str(seen.result), _title(row, rows)):
-            message = f"Asked for {format_path(at)} {show_value(seen.given[at], 60)}, it answers with {show_value(title, 60)}."
-            yield seen.finding("wrong-item", message, seen.side().lines, about=last_key(at))
-        return
+        if is_its_row and not row.get(field) and place_of(holder)[0] != "ui":
+            message = f"Called without {field}, it empties that field of the row that it changes."
+            yield seen.finding(
+                "loses-data",
+                message,
+                change_lines(effect.changes_at({place_of(change.segments)})),
+                about=str(field),
+            )
+            return
+
+
+def _total_of_unit_prices(seen: Observation) -> Iterator[Finding]:
+    """Finds a sum over rows that leaves out the quantity which the call has just put into one of them."""
+    amounts = [value for value in seen.given.values() if is_number(value) and value > 1]
+    state = {
+        "result": seen.result,
+        **{root: held for root, held in _state_after(seen).items() if root != "ui"},
+    }
+    for at, rows in tables(state) if amounts else ():
+        numeric = [key for key in rows[0] if all(is_number(row.get(key)) for row in rows)]
+        beside = value_at(state, at[:-1])
+        totals = (
+            {k: round(v, 2) for k, v in beside.items() if is_number(v)} if isinstance(beside, dict) else {}
+        )
+        for count in (key for key in numeric if any(row[key] in amounts for row in rows)):
+            for price in (key for key in numeric if key != count):
+                lines = [round(row[price] * row[count], 2) for row in rows]
+                has_lines = any(
+                    [round(row[key], 2) for row in rows] == lines
+                    for key in numeric
+                    if key not in (price, count)
+                )
+                bare = round(sum(row[price] for row in rows), 2)
+                wrong = next((key for key, total in totals.items() if total == bare > len(rows)), None)
+                if wrong and has_lines and round(sum(lines), 2) not in totals.values():
+                    path = format_path((*at[:-1], wrong))
+                    message = f"Afterwards {path} is {bare:g}, which leaves out {count}: the rows come to {sum(lines):g}."
+                    yield seen.finding("wrong-total", message, [show_value(row, 200) for row in rows[:3]])
+                    return
 
 
 def _ignored(successes: list[Observation], evidence: Evidence) -> Iterator[Finding]:
-    """Finds an argument that the answer repeats, and that makes no difference to what is done."""
-    pairs: dict[tuple[str, ...], list[tuple[Observation, Observation, Segments]]] = {}
+    """Finds an argument that makes no difference to what is done."""
+    pairs: dict[Place, list[tuple[Observation, Observation, Segments]]] = defaultdict(list)
     for index, one in enumerate(successes):
         for other in successes[:index]:
             if one.route == other.route and (at := only_difference(one, other)):
-                pairs.setdefault(place_of(at), []).append((one, other, at))
+                pairs[place_of(at)].append((one, other, at))
     for found in pairs.values():
-        outlines = [[evidence.effect_of(each).outline() for each in pair[:2]] for pair in found]
-        if any(ours != theirs for ours, theirs in outlines):
+        if any(evidence.effect_of(a).outline() != evidence.effect_of(b).outline() for a, b, _ in found):
             continue
         one, other, at = found[0]
-        values = [each.given[at] for each in (one, other)]
-        effect = evidence.effect_of(one)
+        effect, values = evidence.effect_of(one), [each.given[at] for each in (one, other)]
+        if (
+            one.read_only
+            or "write" in effect.kinds
+            or not (effect.gained and one.seen_whole and other.seen_whole)
+        ):
+            continue
+        rest = [value for place, value in one.given.items() if place != at and not isinstance(value, bool)]
+        # One of the two stands in what both calls left, or every other argument does and this one is lost.
+        is_replaced = any(
+            holds(each.value, v) for each in effect.gained for v in values if v not in rest and v != 1
+        )
+        kept = [each.value for each in effect.gained if each.kind in DATA]
+        is_lost = bool(rest) and all(any(holds(each, value) for each in kept) for value in rest)
         is_told = all(holds(str(each.result), each.given[at]) for each in (one, other))
-        # One of the two values stands in what both calls left, so the other was replaced by it.
-        is_replaced = any(holds(each.value, value) for each in effect.gained for value in values)
-        is_seen = bool(effect.gained) and not effect.others and one.seen_whole and other.seen_whole
-        if is_seen and is_replaced and not one.read_only and (is_told or all(map(is_number, values))):
+        if (is_replaced or is_lost or is_told) and not any(isinstance(value, bool) for value in values):
             shown = " as with ".join(show_value(value, 40) for value in values)
             yield one.finding(
                 "ignored-argument",

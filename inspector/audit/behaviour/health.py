@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from inspector.audit.behaviour.answers import GARBAGE
 from inspector.audit.behaviour.effect import texts_on, without_ids
-from inspector.audit.behaviour.evidence import Evidence
+from inspector.audit.behaviour.evidence import Evidence, was_offered
 from inspector.audit.behaviour.observation import Observation
 from inspector.audit.findings import Finding, place_in
 from inspector.model import events
@@ -160,4 +160,18 @@ def _dead_end(seen: Observation) -> Iterator[Finding]:
     for event in seen.happened:
         if isinstance(event, events.Diagnosed) and event.diagnostic.code == "http-error" and seen.ok:
             message = "It leads to a page that the server does not have."
-            yield seen.finding("page-breaks", message, [event.diagnostic.message], tier="suspect")
+            is_fair = all(was_offered(seen, value) for value in seen.given.values())
+            yield seen.finding(
+                "page-breaks", message, [event.diagnostic.message], tier="bug" if is_fair else "suspect"
+            )
+            return
+    if (
+        seen.ok
+        and seen.seen_whole
+        and not seen.navigated
+        and not seen.tools_after
+        and "url" not in seen.effect.kinds
+    ):
+        yield seen.finding(
+            "page-breaks", "It leaves the page with no tool at all.", severity="warning", tier="suspect"
+        )

@@ -59,10 +59,10 @@ class History:
 
     def _begin(self, entry: Entry, page: Snapshot) -> Observation | None:
         event = entry.event
-        waiting = next((call for call in self._running if call.waited), None)
-        if isinstance(event, events.Gesture) and waiting and event.gesture not in ("goto", "reload"):
-            self.by_step[entry.step] = waiting
-            return waiting
+        if isinstance(event, events.Gesture) and event.gesture not in ("goto", "reload"):
+            for call in (each for each in self._running if each.waited or each.asks_on_screen):
+                call.waited, self.by_step[entry.step] = True, call
+                return call
         if isinstance(event, events.Gesture) and self._is_starting_afresh:
             self.latest = None
             seen = self._new(entry, "load", "the load")
@@ -114,6 +114,7 @@ class History:
             seen.unfinished = bool(event.pending) or (seen.unfinished and seen is not self.latest)
         elif isinstance(event, events.CallEnded):
             seen.ended = event
+            seen.waited |= event.outcome in ("timeout", "cancelled") and seen.asks_on_screen
             seen.unfinished |= not event.settled
             self._running = [call for call in self._running if call is not seen]
             if last := seen.last_action:

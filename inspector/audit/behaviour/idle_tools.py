@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 
 from inspector.audit.behaviour.effect import holds
-from inspector.audit.behaviour.evidence import Evidence, only_difference, varied, was_offered
+from inspector.audit.behaviour.evidence import Evidence, varied, was_offered
 from inspector.audit.behaviour.observation import Observation
 from inspector.audit.behaviour.result_rules import tripped
 from inspector.audit.findings import Finding
 from inspector.audit.rules import Tier
 from inspector.audit.schemas import choices, parameters
 from inspector.audit.words import intent_of, nouns_of, words
-from inspector.model.paths import format_path, leaves
+from inspector.model.paths import leaves
 from inspector.model.roots import roots_of
-from inspector.model.text import shorten, show_value
+from inspector.model.text import shorten
 from inspector.model.values import REDACTED
 
 _ABOUT = "no effect"
@@ -23,9 +23,7 @@ def check_idle_tools(evidence: Evidence) -> Iterator[Finding]:
         valid = [each for each in calls if not each.violations and not each.is_interfered_with]
         if not valid:
             continue
-        if evidence.successes(name):
-            yield from _dead_option(valid, evidence)
-        elif all(not each.ok for each in valid):
+        if all(not each.ok for each in valid):
             yield from _never_works(valid)
         elif not valid[0].read_only and not any(each.ok and evidence.effect_of(each) for each in calls):
             yield from _does_nothing(varied(valid), evidence)
@@ -106,33 +104,6 @@ def _is_held(seen: Observation, value: object, nouns: set[str]) -> bool:
         holds(leaf, value) and (not nouns or nouns.intersection(words(" ".join(map(str, at)))))
         for at, leaf in held
     )
-
-
-def _dead_option(calls: list[Observation], evidence: Evidence) -> Iterator[Finding]:
-    """After one value of a setting has taken effect, another cannot be in force already."""
-    for seen in calls[:200]:
-        last = seen.last_action
-        at = last and last.name == seen.name and only_difference(seen, last)
-        if not at or last is None or len(seen.given) > 1 or evidence.effect_of(seen) or not seen.seen_whole:
-            continue
-        effect = evidence.effect_of(last)
-        replaced = {each.place for each in effect.lost}
-        # The earlier value stands where another stood, so this is a setting and not a list.
-        is_setting = any(e.place in replaced and holds(e.value, last.given[at]) for e in effect.gained)
-        if (
-            is_setting
-            and not seen.read_only
-            and evidence.likeness(seen, last) == "same"
-            and was_offered(seen, seen.given[at])
-        ):
-            given = f"{format_path(at)} {show_value(seen.given[at], 60)}"
-            yield seen.finding(
-                "false-success",
-                f"Given {given}, it answers as if it had worked, but keeps the value before.",
-                compared=[each.side(*evidence.done_by(each)) for each in (last, seen)],
-                about="one of its options",
-                rests_on=[last],
-            )
 
 
 def _never_works(calls: list[Observation]) -> Iterator[Finding]:

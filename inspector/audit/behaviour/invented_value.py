@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from inspector.analysis.random_ids import has_digit, words_of
 from inspector.audit.behaviour.answers import same_wording, words_in
-from inspector.audit.behaviour.effect import DATA, KEPT, Effect, Placed, holds, place_of
+from inspector.audit.behaviour.effect import DATA, KEPT, Effect, Placed, holds, place_of, texts_on
 from inspector.audit.behaviour.evidence import Evidence, only_difference, readings_before, varied, was_offered
 from inspector.audit.behaviour.observation import Observation
 from inspector.audit.findings import Finding
@@ -64,7 +64,31 @@ class Comparison:
         shows_it = any(each.kind == "screen" and holds(each.value, self._value) for each in own.gained)
         if not shows_it and (finding := self._destroys(whole) or self._stands_in(whole)):
             return finding
-        return self._accepts() if whole else None
+        return self._is_turned_down() or (self._accepts() if whole else None)
+
+    def _is_turned_down(self) -> Finding | None:
+        """The screen has words for the made-up value that it has for no real one, and the answer has not."""
+        seen = self._seen
+        if (
+            not self._is_code()
+            or (seen.answer.is_empty and not seen.answer.affirms)
+            or seen.effect.kinds & KEPT
+        ):
+            return None
+        real = [
+            each
+            for each in self._evidence.successes(seen.name)
+            if was_offered(each, each.given.get(self._at))
+        ]
+        own = _words_shown(seen).difference(
+            *map(_words_shown, real), words_in(" ".join(texts_on(seen.before)))
+        )
+        if not own or not _words_shown(self._control) - _words_shown(seen):
+            return None
+        text = next(
+            value for place, value in seen.effect.gained if place[0] == "ui" and own & words_in(str(value))
+        )
+        return self._finding(f"the screen says {show_value(text, 80)}", "suspect")
 
     def _is_answered_alike(self) -> bool:
         """An answer may count zero only because nothing was there yet, so the same call elsewhere decides."""
@@ -148,9 +172,11 @@ class Comparison:
 
     def _stands_in(self, effect: Effect) -> Finding | None:
         evidence, seen = self._evidence, self._seen
-        if not effect.gained or self._is_echoed(effect) or not self._is_code():
+        if not (effect.gained or effect.lost) or self._is_echoed(effect) or not self._is_code():
             return None
         if _unechoed(effect, self._value) != _unechoed(evidence.effect_of(self._control), self._real):
+            return None
+        if effect.outline()[1] != evidence.effect_of(self._control).outline()[1]:
             return None
         for other in evidence.successes(seen.name):
             if other.route == seen.route and only_difference(other, self._control) == self._at:
@@ -163,7 +189,9 @@ class Comparison:
                     )
                     did = f"does what {show_value(self._real, 60)} does"
                     return self._finding(did, "suspect" if is_told else "bug")
-        return self._finding(f"does what {show_value(self._real, 60)} does", "suspect")
+        # To take away the one real thing for a made-up id cannot be meant.
+        removes = any(holds(each.value, self._real) for each in effect.lost) and has_digit(str(self._real))
+        return self._finding(f"does what {show_value(self._real, 60)} does", "bug" if removes else "suspect")
 
     def _is_echoed(self, effect: Effect) -> bool:
         return any(each.kind != "url" and holds(each.value, self._value) for each in effect.gained)
@@ -235,6 +263,11 @@ class Comparison:
             tier=tier,
             severity="error" if tier == "bug" else "warning",
         )
+
+
+def _words_shown(seen: Observation) -> set[str]:
+    shown = (str(value) for place, value in seen.effect.gained[:100] if place[0] == "ui")
+    return set().union(*(words_in(text, seen.answer.echoes) for text in shown))
 
 
 def _leads_its_row(answer: Json, at: Segments) -> bool:

@@ -11,11 +11,13 @@ from inspector.audit.behaviour.health import check_health
 from inspector.audit.behaviour.idle_tools import check_idle_tools
 from inspector.audit.behaviour.invented_value import check_invented_values
 from inspector.audit.behaviour.offer import check_offers
+from inspector.audit.behaviour.refusals import check_refusals
 from inspector.audit.behaviour.reload import check_reloads
 from inspector.audit.behaviour.repeat import check_repeats
 from inspector.audit.behaviour.result_rules import check_answers
 from inspector.audit.behaviour.stale_values import check_stale_values
 from inspector.audit.behaviour.write_rules import check_writes
+from inspector.audit.behaviour.wrong_item import check_items
 from inspector.audit.findings import Finding, size_of
 from inspector.audit.rules import HARM, SEVERITIES, TIERS
 
@@ -30,6 +32,8 @@ _CHECKS = (
     check_repeats,
     check_offers,
     check_arguments,
+    check_items,
+    check_refusals,
     check_idle_tools,
     check_writes,
 )

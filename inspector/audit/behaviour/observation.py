@@ -30,6 +30,7 @@ _SURROUNDINGS = re.compile(
     r"ResizeObserver loop|^(Uncaught )?(\(in promise\) )?Script error|NotAllowedError|AbortError|WebGL"
     r"|Transition was (skipped|aborted)|Failed to fetch|NetworkError|no supported sources?"
 )
+_ASKING = {"button", "dialog", "alertdialog"}
 _DERIVED = ("effects", "changes", "effect", "answer", "is_reading", "read_after")
 
 
@@ -145,6 +146,18 @@ class Observation:
                 return True
             earlier = None if earlier.navigated else earlier.previous
         return False
+
+    @property
+    def asks_on_screen(self) -> bool:
+        """Tells whether it has put up a button or a dialog, as a confirmation of the page's own making does."""
+        shown = (place for place, _ in Effect.of(self, self.changes).gained if place[0] == "ui")
+        return any(_ASKING.intersection(place) for place in shown) or (
+            len(self.changes) > 0
+            and any(
+                change.segments[0] == "ui" and change.added and isinstance(change.after, dict)
+                for change in self.changes
+            )
+        )
 
     @property
     def navigated(self) -> bool:

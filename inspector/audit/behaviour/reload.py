@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from inspector.audit.behaviour.effect import KEPT, holds, tells_the_time, texts_on
+from inspector.audit.behaviour.effect import ANSWERS, KEPT, Place, holds, place_of, tells_the_time, texts_on
 from inspector.audit.behaviour.evidence import Evidence
-from inspector.audit.behaviour.observation import Observation
+from inspector.audit.behaviour.observation import Observation, State
+from inspector.audit.behaviour.tables import Row, key_of_row, tables
 from inspector.audit.findings import Finding, Side
+from inspector.model.roots import roots_of
 from inspector.model.text import show_value
 from inspector.model.values import Json, is_number
 
@@ -22,8 +24,39 @@ def check_reloads(evidence: Evidence) -> Iterator[Finding]:
             continue
         is_first = not seen.route or (seen.last_action is not None and seen.last_action.kind == "reload")
         stays = seen.before.get("url") == seen.after.get("url") == reload.after.get("url")
-        if is_first and stays and evidence.effect_of(seen).kinds & KEPT:
+        if not evidence.effect_of(seen).kinds & KEPT:
+            yield from _unsaved(seen, reload, evidence)
+        elif is_first and stays:
             yield from _undrawn(seen, reload, evidence)
+
+
+def _unsaved(seen: Observation, reload: Observation, evidence: Evidence) -> Iterator[Finding]:
+    """Finds an edit to a row whose copy in storage stayed as it was, and came back with the reload."""
+    stored = {repr(key_of_row(row)): row for _, rows in tables(seen.after.get("storage")) for row in rows}
+    last, effect = seen.last_action, evidence.effect_of(seen)
+    was, now = (
+        _rows_by_key(state, answers)
+        for state, answers in ((seen.before, last.read_after if last else {}), (seen.after, seen.read_after))
+    )
+    again = _rows_by_key(reload.after, reload.read_after) if stored and effect else {}
+    for key, row in again.items():
+        copy, old, new = stored.get(key[1], {}), was.get(key, {}), now.get(key, {})
+        for field in new.keys() & old.keys() & copy.keys():
+            if new[field] != old[field] == copy[field] == row.get(field) and not tells_the_time(old[field]):
+                message = f"It changes {field} to {show_value(new[field], 60)}, but storage keeps {show_value(old[field], 60)}, and a reload undoes it."
+                sides = [
+                    seen.side(*evidence.done_by(seen)),
+                    Side(label="after a reload", lines=[show_value(row, 160)]),
+                ]
+                yield seen.finding("not-saved", message, compared=sides, about=_ABOUT, rests_on=[reload])
+                return
+
+
+def _rows_by_key(state: State, answers: State) -> dict[tuple[Place, str], Row]:
+    held = {root: state[root] for root in roots_of("store", "component") if root in state} | {
+        ANSWERS: answers
+    }
+    return {(place_of(at), repr(key_of_row(row))): row for at, rows in tables(held) for row in rows}
 
 
 def _undrawn(seen: Observation, reload: Observation, evidence: Evidence) -> Iterator[Finding]:

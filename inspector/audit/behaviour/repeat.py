@@ -37,8 +37,26 @@ def check_repeats(evidence: Evidence) -> Iterator[Finding]:
                     f"It says that it is idempotent, but a repeat changes {format_path(places[0])} again."
                 )
                 yield second.finding("not-idempotent", message, compared=sides, rests_on=[first])
+        elif place := _joined_as_text(first, second):
+            message = f"A repeat adds to {format_path(place)} as to a text, and not as to a number."
+            yield second.finding("wrong-total", message, compared=sides, rests_on=[first])
         elif second.seen_whole and evidence.likeness(second, first) == "same":
             yield from _lost_increment(first, second, evidence)
+
+
+def _joined_as_text(first: Observation, second: Observation) -> Place | None:
+    """Finds a count that goes 1, 11."""
+    was, now = ({place: _number_in(value) for place, value in each.effect.gained} for each in (first, second))
+    amounts = {1, *(value for value in first.given.values() if is_number(value))}
+    before = {place: _number_in(value) for place, value in first.effect.lost}
+    return next(
+        (
+            place
+            for place, n in was.items()
+            if n in amounts and not before.get(place) and n and now.get(place) == n * 11 and n < 10
+        ),
+        None,
+    )
 
 
 def accumulating(first: Observation, second: Observation, evidence: Evidence) -> list[Place]:

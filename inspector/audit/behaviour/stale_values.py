@@ -126,7 +126,10 @@ def _verdict(bond: Bond, lapse: Lapse, runs: list[list[Observation]], evidence: 
         runs[number][index] for number, index in bond.joint_moves if runs[number][index].kind != "reload"
     ]
     by_reload = later is not None and later.kind == "reload" and lapse.unprompted
-    if not joint and not by_reload:
+    is_behind = later is not None and any(each.since == each.at == lapse.caught_up for each in bond.lapses)
+    if lapse.since == lapse.at or not (joint or by_reload or is_behind):
+        return None
+    if later is None and bond.agreed <= {0.0, 1.0}:
         return None
     # A filter changes the screen and leaves the data, so a screen that leads proves less.
     is_view = bond.leader.root == "ui" and bond.leader.derived == "number"

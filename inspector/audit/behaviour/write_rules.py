@@ -1,6 +1,7 @@
 """Rules about changes that a call should not have made."""
 
 from collections.abc import Iterator
+from typing import cast
 
 from inspector.analysis.net_changes import net_changes
 from inspector.analysis.step_effects import effects_of
@@ -16,6 +17,9 @@ from inspector.model.changes import Change
 from inspector.model.paths import format_path, leaves
 from inspector.model.text import counted, shorten
 from inspector.model.values import Json, is_number
+
+# An error that comes this late is a timeout of the tool's own.
+_GIVES_UP_MS = 2000
 
 
 def check_writes(evidence: Evidence) -> Iterator[Finding]:
@@ -83,63 +87,62 @@ def _only_keeps_its_input(seen: Observation, effect: Effect, places: set[Place])
 
 
 def _despite_error(seen: Observation, evidence: Evidence) -> Iterator[Finding]:
-    if (
-        seen.tool is None
-        or seen.tool.kind != "imperative"
-        or seen.outcome in ("timeout", "crashed", "navigated")
-    ):
+    if seen.tool is None or seen.tool.kind != "imperative" or not _has_failed(seen, evidence):
         return
-    if seen.ok and not (
-        seen.answer.denies and not seen.answer.carries_data and _others_affirm(seen, evidence)
-    ):
+    # It may say which part was done, or undo it yet.
+    if seen.unfinished or any(_counts(part, seen.effect) for part in seen.answer.parts.values()):
         return
-    if seen.answer.parts and any(
-        part for part in seen.answer.parts.values() if isinstance(part, list) or is_number(part)
-    ):
-        # It says which part was done.
-        if not seen.ok and any(_counts(part, seen.effect) for part in seen.answer.parts.values()):
-            return
-    effect = evidence.effect_of(seen)
-    said = words_in(seen.error or str(seen.result))
-    reports = {
-        p
-        for p, v in effect.gained
-        if isinstance(v, str) and words_in(v) and words_in(v) <= said and not _is_given(v, seen)
-    }
-    effect = effect.without(
-        {p for p in effect.values if any((p[:-1] == r[:-1] and len(r) > 2) or p == r for r in reports)}
-    )
-    control = next((each for each in evidence.successes(seen.name) if _shared(effect, each, seen)), None)
-    shared = _shared(effect, control, seen) if control else set()
-    data = _own_data(seen, effect)
-    tier: Tier = "suspect"
-    if control and shared and (shared & data or effect.values >= evidence.effect_of(control).values):
-        places, tier = shared & data or shared, "bug"
-    elif control is None and not evidence.successes(seen.name) and not seen.violations:
-        # With no success to compare, a new text may be a message. A number that moved is not.
-        places = {
-            p
-            for p in data
-            if not any(
-                at == p and isinstance(v, str | bool | None) and not _is_given(v, seen)
-                for at, v in effect.gained
-            )
-        }
+    effect = _without_its_report(seen, evidence.effect_of(seen))
+    successes = evidence.successes(seen.name)
+    control = next((each for each in successes if _shared(effect, each, seen)), None)
+    data, tier = _own_data(seen, effect), cast(Tier, "suspect")
+    if control is not None:
+        shared = _shared(effect, control, seen)
+        # The value that was refused stands where an accepted one does.
+        landed = {place for place, value in effect.gained if place in shared and _is_given(value, seen)}
+        landed -= {place for place, value in effect.lost if value == ""}
+        is_whole = effect.values >= evidence.effect_of(control).values
+        places, tier = shared & data or landed or (shared if is_whole else set()), "bug"
+    elif successes or seen.violations:
+        return
+    elif seen.ended and seen.ended.ms > _GIVES_UP_MS and len(effect.values) > 2:
+        # It did its work, and then gave up waiting for a sign of that.
+        places = effect.values
     else:
-        return
-    if not (changes := effect.changes_at(places)):
-        return
-    ending = "threw" if seen.outcome == "failed" else "refused"
-    reason = shorten(seen.error or str(seen.result), 80)
-    yield seen.finding(
-        "changed-despite-error",
-        f"It {ending} (“{reason}”), but changed {_paths(changes)}.",
-        change_lines(changes),
-        compared=[each.side(*evidence.done_by(each)) for each in (control, seen)] if control else [],
-        rests_on=filter(None, [control]),
-        tier=tier,
-        expect={"outcome": seen.outcome} | _expect_unchanged(changes),
+        # With no success to compare, a new text may be a message. A number that moved is not.
+        places = data - {
+            p for p, value in effect.gained if not is_number(value) and not _is_given(value, seen)
+        }
+    if changes := effect.changes_at(places):
+        ending = "threw" if seen.outcome == "failed" else "refused"
+        yield seen.finding(
+            "changed-despite-error",
+            f"It {ending} (“{shorten(seen.error or str(seen.result), 80)}”), but changed {_paths(changes)}.",
+            [] if control else change_lines(changes),
+            compared=[each.side(*evidence.done_by(each)) for each in (control, seen)] if control else [],
+            rests_on=filter(None, [control]),
+            tier=tier,
+            expect={"outcome": seen.outcome} | _expect_unchanged(changes),
+        )
+
+
+def _has_failed(seen: Observation, evidence: Evidence) -> bool:
+    if not seen.ok:
+        return seen.outcome in ("failed", "rejected")
+    return seen.answer.denies and not seen.answer.carries_data and _others_affirm(seen, evidence)
+
+
+def _without_its_report(seen: Observation, effect: Effect) -> Effect:
+    """Leaves out where it put its own error message, and the rest of that entry."""
+    said = words_in(seen.error or str(seen.result))
+    texts = (
+        (place, words_in(value))
+        for place, value in effect.gained
+        if isinstance(value, str) and not _is_given(value, seen)
     )
+    reports = {place for place, words in texts if words and words <= said}
+    entries = {place[:-1] for place in reports if len(place) > 2 and place[0] != "ui"}
+    return effect.without(reports | {place for place in effect.values if place[:-1] in entries})
 
 
 def _counts(part: Json, effect: Effect) -> bool:
@@ -154,7 +157,7 @@ def _others_affirm(seen: Observation, evidence: Evidence) -> bool:
 
 
 def _is_given(value: Json, seen: Observation) -> bool:
-    return value in seen.given.values()
+    return any(holds(value, given) and holds(given, value) for given in seen.given.values())
 
 
 def _shared(effect: Effect, success: Observation, seen: Observation) -> set[Place]:
