@@ -73,6 +73,11 @@ class ToolCoverage(BaseModel):
     # Why none did.
     reason: str | None = None
 
+    @property
+    def explanation(self) -> str:
+        reason = self.reason or "it was not called"
+        return f"{reason[0].upper()}{reason[1:]}"
+
 
 class CheckReport(BaseModel):
     target: str
@@ -110,16 +115,19 @@ class CheckReport(BaseModel):
         return not self.bugs and self.exercised > 0
 
     @property
+    def verdict(self) -> str:
+        bugs = counted(len(self.bugs), "bug") if self.bugs else "No bug" if self.exercised else "No verdict"
+        return f"{bugs}, {counted(len(self.suspects), 'suspect')}" if self.suspects else bugs
+
+    @property
+    def scope(self) -> str:
+        tools = f"{self.exercised:,} of {counted(len(self.tools), 'tool')} exercised"
+        ending = "" if self.complete else ", when the time ran out"
+        return f"{tools if self.tools else 'The page offered no tool'} in {self.seconds:.0f} s{ending}."
+
+    @property
     def summary(self) -> str:
-        if not self.tools:
-            scope = "The page offered no tool"
-        else:
-            scope = f"{self.exercised:,} of {counted(len(self.tools), 'tool')} exercised"
-        found = [
-            counted(len(self.bugs), "bug") if self.bugs else "No bug" if self.exercised else "No verdict"
-        ]
-        found += [counted(len(self.suspects), "suspect")] if self.suspects else []
-        return f"{', '.join(found)}. {scope} in {self.seconds:.0f} s{'' if self.complete else ', when the time ran out'}."
+        return f"{self.verdict}. {self.scope}"
 
     @property
     def concern(self) -> Literal["good", "warn", "bad"]:
@@ -149,6 +157,12 @@ class CheckReport(BaseModel):
         accepted = f"The project file accepts {counted(len(self.accepted), 'finding')}."
         return [*self.notes, accepted] if self.accepted else self.notes
 
+    def accept(self, rule: str, tool: str) -> None:
+        """Does to a finished report what a new line in the project file would have done."""
+        for findings in (self.bugs, self.suspects, self.advice):
+            self.accepted += [each for each in findings if (each.rule, each.tool) == (rule, tool)]
+            findings[:] = [each for each in findings if (each.rule, each.tool) != (rule, tool)]
+
     def bugs_beyond(self, announced: list[CheckFinding]) -> list[CheckFinding]:
         return [bug for bug in self.bugs if not any(map(bug.is_same_as, announced))]
 
@@ -161,7 +175,7 @@ class CheckReport(BaseModel):
         return added + [
             f"Later evidence took back the bug {bug.rule} in {bug.subject}."
             for bug in announced
-            if not any(map(bug.is_same_as, self.bugs))
+            if not any(map(bug.is_same_as, self.bugs + self.accepted))
         ]
 
     def located(self, root: Path | None = None) -> Self:

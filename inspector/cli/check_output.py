@@ -11,6 +11,7 @@ from inspector.check.report import CheckFinding, CheckReport
 from inspector.cli.terminal import Part, say
 from inspector.model.text import counted, shorten
 
+VERDICT_STYLES = {"good": "bold green", "warn": "bold yellow", "bad": "bold red", "plain": "bold"}
 _LABEL_WIDTH = 11
 _NARROWEST_COLUMN = 28
 _GUTTER = " │ "
@@ -52,7 +53,7 @@ def print_report(report: CheckReport, shown: list[CheckFinding]) -> None:
     say()
     for note in report.remarks:
         say((note, "dim"))
-    say((report.summary, {"good": "bold green", "warn": "bold yellow", "bad": "bold red"}[report.concern]))
+    say((report.summary, VERDICT_STYLES[report.concern]))
 
 
 def side_by_side(sides: list[Side], *, indent: int) -> list[list[Part]]:

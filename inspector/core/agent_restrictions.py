@@ -1,7 +1,7 @@
 """Marks work that an agent asked for, however many inspectors it opens.
 
-Inside `confined()`, a page that is opened stays on its origin, no person's step answers a call that
-waits, and secrets read as redacted, so that no expectation can guess at one.
+Inside `confined()`, a page that is opened stays on its origin and has its dialogs dismissed, no person's
+step answers a call that waits, and secrets read as redacted, so that no expectation can guess at one.
 """
 
 from collections.abc import Iterator

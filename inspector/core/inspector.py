@@ -59,6 +59,8 @@ class Inspector:
         The rules in `network` hold from the first load.
         """
         self.settings = settings_with(settings or Settings(), overrides)
+        if is_confined():
+            self.settings = settings_with(self.settings, {"dialogs": "dismiss"})
         self.target = anchored(str(target), Path.cwd())
         self._muted = PathPatterns.of(self.settings.mute)
         self._connection = _connect(

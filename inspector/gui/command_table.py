@@ -70,6 +70,18 @@ def _can_reconnect(context: WindowContext) -> bool:
     return bool(context.selection.inspector or context.unbegun) and not context.connecting
 
 
+def _can_check(context: WindowContext) -> bool:
+    return not (context.check and context.check.running)
+
+
+def _has_report(context: WindowContext) -> bool:
+    return _has_steps(context) or bool(context.check and context.check.report)
+
+
+def _address(context: WindowContext) -> str:
+    return context.part(Header).address.text().strip()
+
+
 def _in_scenarios(context: WindowContext) -> bool:
     """Elsewhere, F5 pressed out of a browser habit would replace the page."""
     return context.view == "Scenarios"
@@ -168,6 +180,14 @@ MENUS: dict[str, list[list[Command]]] = {
                 "arrow-expand-horizontal", "Ctrl+Shift+F", _has_steps),
     ], STEP_COMMANDS],
     "&Run": [[
+        Command("check", "Check the site for bugs", _on(AuditView, lambda v: v.check(_address(v.context))),
+                "bug-outline", "Ctrl+B", _can_check, place="Audit"),
+        Command("check with", "Check with more time, or with writes…",
+                _on(AuditView, lambda v: v.ask_and_check(_address(v.context))),
+                "bug-outline", "Ctrl+Shift+B", _can_check, place="Audit"),
+        Command("verify bug", "Verify a bug's repair", _on(AuditView, AuditView.verify),
+                "check-all", "", lambda c: c.check, place="Audit"),
+    ], [
         Command("scenario folder", "Open a folder of scenarios…",
                 _on(ScenariosView, ScenariosView.choose_folder), "folder-open-outline", place="Scenarios"),
         Command("new scenario", "New scenario", _on(ScenariosView, ScenariosView.add_blank),
@@ -188,10 +208,12 @@ MENUS: dict[str, list[list[Command]]] = {
     ], [
         Command("probe", "Audit with a probe…", _press(AuditView, lambda v: v.probe_button),
                 "clipboard-check-outline", "", _has_steps, place="Audit"),
-        Command("audit html", "Export the audit as HTML…", _on(AuditView, AuditView.export_html),
-                "export-variant", "", _has_steps, place="Audit"),
-        Command("audit sarif", "Export the audit as SARIF…", _on(AuditView, AuditView.export_sarif),
-                "export-variant", "", _has_steps, place="Audit"),
+        Command("audit html", "Export the findings as HTML…", _on(AuditView, lambda v: v.export("html")),
+                "export-variant", "", _has_report, place="Audit"),
+        Command("audit sarif", "Export the findings as SARIF…", _on(AuditView, lambda v: v.export("sarif")),
+                "export-variant", "", _has_report, place="Audit"),
+        Command("check junit", "Export the check as JUnit…", _on(AuditView, lambda v: v.export("junit")),
+                "export-variant", "", lambda c: c.check and c.check.report, place="Audit"),
     ], [
         Command("prompt", "Give a model a task", _on(ModelView, lambda v: v.prompt.setFocus()),
                 "robot-outline", "", _is_live, place="Model"),

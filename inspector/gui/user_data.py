@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime, timedelta
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -12,6 +13,7 @@ from urllib.parse import urlsplit
 import platformdirs
 from PySide6.QtCore import QSettings
 
+from inspector.check.run import DEFAULT_FOLDER
 from inspector.core.project_file import PROJECT_FILE, load_project, update_project
 from inspector.model.settings import Settings, settings_with
 from inspector.recording.redaction import Redactor
@@ -32,6 +34,15 @@ def recordings_folder() -> Path:
 
 def new_recording_path(target: str) -> Path:
     return recordings_folder() / f"auto-{datetime.now():%Y%m%d-%H%M%S-%f}-{file_stem(target)}.wmcp"
+
+
+def reproductions_folder(folder: Path, target: str) -> Path:
+    """Returns the project's own folder if the target is its site, and else one in the user's data."""
+    if is_project_site(folder, target):
+        return folder / DEFAULT_FOLDER
+    # Two sites may each have an index.html.
+    site = sha256(site_of(target).encode()).hexdigest()[:6]
+    return platformdirs.user_data_path(_APPLICATION) / DEFAULT_FOLDER / f"{file_stem(target)}-{site}"
 
 
 def file_stem(target: str) -> str:

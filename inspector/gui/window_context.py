@@ -13,7 +13,9 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from inspector.core.inspector import Inspector
+from inspector.files.writable import require_writable_folder
 from inspector.gui import user_data
+from inspector.gui.check_session import CheckSession
 from inspector.gui.selection import Selection
 from inspector.gui.unsaved_changes import Unsaved
 from inspector.model.errors import InputError, InspectorError, SetupError
@@ -75,6 +77,8 @@ class WindowContext(QObject):
         self.unbegun: Opening | None = None
         # When the person last tried to mend the present fault, in vain.
         self.retried: datetime | None = None
+        # The latest check, running or ended.
+        self.check: CheckSession | None = None
         # The title of the view in front.
         self.view = ""
         # Whether a tour is on.
@@ -158,6 +162,25 @@ class WindowContext(QObject):
         inspector.view.watch(lambda _: self.pictured.emit())
         await self._switch_to(inspector)
         await self.connect_page()
+
+    async def begin_check(self, subject: str, *, allow_writes: bool, seconds: float) -> None:
+        """Checks a target on pages of its own. A live page stays as it is."""
+        target = anchored(subject, self.folder)
+        serve(target)
+        require_writable_folder(out := user_data.reproductions_folder(self.folder, target))
+        recording = self.selection.recording
+        if self.check and recording and self.check.has_recorded(recording.path):
+            # The check is about to write that file anew.
+            if not await self.may_discard():
+                return
+            await self._switch_to(None)
+        if self.check and self.check.running:
+            return
+        settings = settings_with(user_data.with_site_choices(self.settings, target), {"headless": True})
+        self.check = session = CheckSession(target, settings, self.folder, self.selection.notify)
+        session.task = self.start(session.run(out, allow_writes=allow_writes, seconds=seconds), "Checking…")
+        session.task.add_done_callback(lambda _: session.end())
+        user_data.remember("targets", target)
 
     def make_inspector(self, target: str, settings: Settings, record: Path) -> Inspector:
         return Inspector(target, settings, record=record)

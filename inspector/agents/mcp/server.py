@@ -15,7 +15,7 @@ from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, Too
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import ValidationError
 
-from inspector.agents.mcp import inspection_tools, verification_tools
+from inspector.agents.mcp import check_tool, inspection_tools, verification_tools
 from inspector.agents.mcp.builtin_tool import BuiltIn
 from inspector.agents.mcp.served_targets import ServedTargets
 from inspector.agents.tool_format import ANSWER_LIMIT, LONGEST_DESCRIPTION, as_text, bounded, object_schema
@@ -37,6 +37,7 @@ _FOR_ALL: list[type[BuiltIn]] = [
     verification_tools.Audit,
 ]
 _FOR_PAGES: list[type[BuiltIn]] = [
+    check_tool.Check,
     inspection_tools.GetMap,
     inspection_tools.CheckParity,
     inspection_tools.Wait,

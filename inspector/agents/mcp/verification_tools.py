@@ -29,7 +29,7 @@ _LONGEST_FILE = 100_000
 _PROBE_CALLS = 200
 
 
-class _OnCopy(OnTarget):
+class OnCopy(OnTarget):
     read_only: ClassVar[bool] = False
     address: str = Field("", max_length=2000)
     """Where the copy starts, relative to the target, such as /cart or ?flag. By default, where it does."""
@@ -53,7 +53,7 @@ class _OnCopy(OnTarget):
         return race, settings_for_copy(live, self.address, race)
 
 
-class RunScenario(_OnCopy):
+class RunScenario(OnCopy):
     """Run a scenario on a fresh, logged-out copy of the page (a manifest app has no copy, so on the app).
     In YAML: `steps: [{call: TOOL, args: {…}, save: NAME, expect: {result: {…}, state: {app.path: VALUE},
     unchanged: [PATH], parity: true}}, {fill: SELECTOR, value: TEXT}, {click: SELECTOR}]`.
@@ -87,7 +87,7 @@ class RunScenario(_OnCopy):
         return told | (listed("in_the_page", troubles, 3000) if troubles else {})
 
 
-class SearchRaces(_OnCopy):
+class SearchRaces(OnCopy):
     """Play every interleaving of an agent's and a person's steps on fresh, logged-out copies of the page, and
     give the shortest that breaks. In YAML: `lanes: {agent: [STEP…], human: [STEP…]}`, with the steps of
     inspector_run_scenario, and optionally `invariants: [{when: {PATH: VALUE}, state: {PATH: VALUE}}]`."""
@@ -111,7 +111,7 @@ class SearchRaces(_OnCopy):
         return told
 
 
-class VerifyRepair(_OnCopy):
+class VerifyRepair(OnCopy):
     """Play a counterexample from inspector_search_races on the site as it is now, then search again.
     The race is repaired if the finding does not recur and the search is complete and clean."""
 
@@ -138,7 +138,7 @@ class VerifyRepair(_OnCopy):
         return told
 
 
-class Audit(_OnCopy):
+class Audit(OnCopy):
     """Check the tools against what they claim, from their definitions and the calls made so far. Each finding
     has its evidence and a repair."""
 

@@ -1,13 +1,14 @@
 """JUnit XML: one test case for the page, and one for each tool."""
 
+from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement
 
 from inspector.check.report import PAGE, CheckReport
 from inspector.scenarios.reports.junit import xml_text
 
 
-def junit_xml(report: CheckReport) -> str:
-    report = report.located()
+def junit_xml(report: CheckReport, root: Path) -> str:
+    report = report.located(root)
     # A tool whose registration was refused has findings, though the page never offered it.
     names = [tool.name for tool in report.tools] + [each.tool for each in (*report.bugs, *report.suspects)]
     cases = [_case(report, name) for name in dict.fromkeys([None, *names])]
@@ -18,10 +19,10 @@ def junit_xml(report: CheckReport) -> str:
         "errors": "0",
         "time": f"{report.seconds:.3f}",
     }
-    root = Element("testsuites", totals)
+    suites = Element("testsuites", totals)
     skipped = sum(case.find("skipped") is not None for case in cases)
-    SubElement(root, "testsuite", totals, skipped=str(skipped)).extend(cases)
-    return xml_text(root)
+    SubElement(suites, "testsuite", totals, skipped=str(skipped)).extend(cases)
+    return xml_text(suites)
 
 
 def _case(report: CheckReport, tool: str | None) -> Element:

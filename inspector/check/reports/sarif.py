@@ -11,7 +11,7 @@ from inspector.model.values import Json
 _LEVELS = {"bug": "error", "suspect": "warning", "advice": "note"}
 
 
-def sarif_text(report: CheckReport, root: Path | None = None) -> str:
+def sarif_text(report: CheckReport, root: Path) -> str:
     """Files below `root` are named relative to it, as code scanning wants them."""
     places = Places(report.target, report.url, root)
 

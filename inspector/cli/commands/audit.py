@@ -10,9 +10,10 @@ from inspector.audit import contract
 from inspector.audit.auditor import audit_recording
 from inspector.audit.findings import Finding, Report
 from inspector.audit.reports.places import Places
+from inspector.audit.reports.verdict import verdict_of
 from inspector.audit.rules import SEVERITIES
 from inspector.cli import options
-from inspector.cli.check_output import side_by_side
+from inspector.cli.check_output import VERDICT_STYLES, side_by_side
 from inspector.cli.progress_line import ProgressLine
 from inspector.cli.terminal import print_json, say, warn_of
 from inspector.files.atomic_write import save_text
@@ -61,7 +62,7 @@ async def run(args: Namespace) -> int:
     promised = contract.load_contract(args.contract) if args.contract else None
     with ExitStack() as stack:
         record = Path(target) if is_recording(target) else args.record
-        if record is None and args.save_scenarios:
+        if record is None and (args.save_scenarios or args.html):
             record = Path(stack.enter_context(TemporaryDirectory())) / "audit.wmcp"
         if is_recording(target):
             report = audit_recording(stack.enter_context(Recording.open(target)), settings.audit)
@@ -78,7 +79,7 @@ async def run(args: Namespace) -> int:
             print_report(report, passed=passed)
         if args.save_scenarios:
             _save_scenarios(report, stack.enter_context(Recording.open(record)), args.save_scenarios)
-    _write_files(report, args)
+        _write_files(report, record, args)
     return int(not passed)
 
 
@@ -118,7 +119,8 @@ def print_report(report: Report, *, passed: bool) -> None:
             say((f"  {shorten(', '.join(tools), 200)}: {reason}", "dim"))
     for note in report.notes:
         say((note, "dim"))
-    say((report.summary, "bold green" if passed else "bold red"))
+    verdict = verdict_of(report)
+    say((verdict.text, VERDICT_STYLES[verdict.concern if passed else "bad"]))
 
 
 def print_findings(findings: list[Finding]) -> None:
@@ -154,15 +156,16 @@ def _save_scenarios(report: Report, recording: Recording, folder: Path) -> None:
             say((f"Wrote {path}", "dim"), stderr=True)
 
 
-def _write_files(report: Report, args: Namespace) -> None:
+def _write_files(report: Report, record: Path, args: Namespace) -> None:
     if args.sarif:
         from inspector.audit.reports.sarif import sarif_text
 
         save_text(args.sarif, sarif_text(report, Path.cwd()))
     if args.html:
-        from inspector.audit.reports.html import html_text
+        from inspector.check.reports.audit_html import audit_html
 
-        save_text(args.html, html_text(report))
+        with Recording.open(record) as recording:
+            save_text(args.html, audit_html(report, recording, args.html.parent))
     if args.save_contract:
         if not report.tools:
             raise InputError(f"The page offered no tool, so {args.save_contract} was not written.")

@@ -105,4 +105,4 @@ def _write_reports(report: CheckReport, args: Namespace) -> None:
 
     for name, write in FORMATS.items():
         if path := getattr(args, name):
-            save_text(path, write(report))
+            save_text(path, write(report, Path.cwd()))

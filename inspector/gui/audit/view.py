@@ -1,43 +1,41 @@
-"""The Audit view: the findings of the open page or recording, kept current as it grows."""
+"""The Audit view: what a check found, or the findings of the open page or recording as it grows."""
 
+import asyncio
 import time
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QMenu
 
 from inspector.audit.auditor import Auditor
 from inspector.audit.findings import Finding, Report
-from inspector.audit.reports.html import html_text
-from inspector.audit.reports.sarif import sarif_text
+from inspector.audit.reports.places import Places
 from inspector.audit.rules import SEVERITIES
+from inspector.check.report import CheckFinding
+from inspector.check.run import DEFAULT_SECONDS
 from inspector.core.inspector import Inspector
 from inspector.core.project_file import PROJECT_FILE, update_project
 from inspector.gui import theme, user_data
-from inspector.gui.audit.dialogs import ask_to_probe, export, save_scenario
+from inspector.gui.audit import dialogs, rows
+from inspector.gui.audit.check_strip import CheckStrip
 from inspector.gui.audit.finding_detail import AuditFindingDetail
 from inspector.gui.base_panel import Panel
-from inspector.gui.widgets.cell_delegate import Cell, TextRun
+from inspector.gui.check_session import CheckSession
 from inspector.gui.widgets.controls import LineLabel, add_item, button, menu_button, search_field
 from inspector.gui.widgets.layouts import STRETCH, column, lay_out, row, splitter
 from inspector.gui.widgets.notices import Callout, Explained
+from inspector.gui.widgets.tabs import tab_bar
 from inspector.gui.widgets.tree_nodes import TreeNode
 from inspector.gui.widgets.tree_view import NodeTree
 from inspector.gui.window_context import WindowContext
+from inspector.model.errors import InputError
 from inspector.model.settings import settings_with
 from inspector.model.text import counted
 from inspector.probe.live_audit import ProbeOptions, audit
+from inspector.targets.resolve import is_recording
 
 _EVENTS_PER_BATCH = 100
 _SECONDS_PER_TURN = 0.03
-
-
-def _finding_node(finding: Finding, *, accepted: bool) -> TreeNode:
-    mark = theme.Symbol("check", "faint") if accepted else theme.SEVERITIES[finding.severity]
-    title = [TextRun(finding.tool or "The page", look="bold"), TextRun(finding.rule, "muted", "code")]
-    cell = Cell([*title, *([TextRun("accepted", "muted")] if accepted else [])], mark, finding.message)
-    key = finding.rule, finding.tool or finding.message
-    return TreeNode(key, [cell], value=finding.model_dump(mode="json"), subject=finding)
+_CHECK, _WHAT_IS_OPEN = range(2)
 
 
 class AuditView(Panel):
@@ -50,32 +48,39 @@ class AuditView(Panel):
         # The last probe's report, and the recording that it made.
         self._probed: tuple[Path, Report] | None = None
         self._probing = False
+        self._opening = asyncio.Lock()
 
+        self.sources = tab_bar(["The check", "What is open"], "segments")
+        self.sources.currentChanged.connect(lambda _: self.invalidate())
         self.summary = LineLabel(role="strong")
         self.search = search_field("Filter findings", self.invalidate)
         self.search.setFixedWidth(theme.px(220))
-        self.probe_button = button("Probe…", lambda: context.start(self._ask_and_probe()), primary=True)
+        self.probe_button = button("Probe…", lambda: context.start(self._ask_and_probe()))
+        self.again_button = button("Check again…", self._check_again)
         formats = QMenu(self)
         add_item(formats, "HTML…", context.actions["audit html"].trigger)
         add_item(formats, "SARIF…", context.actions["audit sarif"].trigger)
+        self._junit_item = add_item(formats, "JUnit…", context.actions["check junit"].trigger)
         self._export_button = menu_button("Export", formats, "export-variant")
-        self.note = Callout()
+        self.note, self.strip = Callout(), CheckStrip(self._cancel_check)
         self.findings = NodeTree("Findings", flat=True)
-        self.findings.chosen.connect(lambda _: self._show_detail())
-        self.findings.entered_node.connect(
-            lambda node: self.go_to_step() if node.subject.step else self.go_to_tool()
-        )
+        self.findings.chosen.connect(self._choose)
+        # The first row is selected unasked, and a click on it changes no selection.
+        self.findings.clicked.connect(lambda index: self._choose(self.findings.nodes.node(index)))
+        self.findings.entered_node.connect(self._enter)
         self.detail = AuditFindingDetail(
             go_to_step=self.go_to_step,
             go_to_tool=self.go_to_tool,
-            save=lambda: context.start(save_scenario(context, self.finding)),
+            save=lambda: context.start(dialogs.save_scenario(context, self.finding)),
+            verify=self.verify,
             accept=self.accept,
         )
         self.body = Explained(
-            splitter((self.findings, 1), (self.detail, 1), across=True), "clipboard-check-outline"
+            splitter((self.findings, 2), (self.detail, 3), across=True), "clipboard-check-outline"
         )
-        bar = row(self.summary, STRETCH, self.search, self._export_button, self.probe_button, role="bar")
-        lay_out(self, column(bar, self.note, self.body, grow=self.body))
+        controls = self.search, self._export_button, self.probe_button, self.again_button
+        bar = row(self.sources, self.summary, STRETCH, *controls, role="bar")
+        lay_out(self, column(bar, self.note, self.strip, self.body, grow=self.body))
 
     @property
     def finding(self) -> Finding:
@@ -83,37 +88,59 @@ class AuditView(Panel):
         finding: Finding = self.findings.current.subject
         return finding
 
+    @property
+    def session(self) -> CheckSession | None:
+        """Returns the check, if that is what is shown."""
+        return self.context.check if self.sources.currentIndex() == _CHECK else None
+
     def refresh(self) -> None:
-        recording = self.selection.recording
+        recording, session = self.selection.recording, self.session
+        self.sources.setVisible(self.context.check is not None)
+        self.probe_button.setVisible(session is None)
         self.probe_button.setEnabled(
             recording is not None and not self._probing and self._probe_target() is not None
         )
-        self._export_button.setEnabled(recording is not None)
-        if recording is None:
-            self.report = None
-            self.summary.say("")
-            self.note.hide()
-            self.body.explain(
-                "Nothing is open", "Open a page or a recording, and its tools are checked here."
-            )
-            return
-        if self._auditor is None or self._epoch != self.selection.epoch:
-            self._auditor, self._epoch, self._form_tools = Auditor(recording), self.selection.epoch, []
-        if not self._read_on(self._auditor):
-            return
-        self._ask_for_forms(self._auditor)
-        report = self._auditor.report(self.context.settings.audit)
-        if self._probed and self._probed[0] == recording.path:
-            probed = self._probed[1]
-            report = probed.model_copy(update={"findings": [], "accepted": []})
-            report.add([*probed.findings, *probed.accepted], self.context.settings.audit)
-        self.report = report
-        if self.is_new(report, self.search.text(), self._probing):
-            self._show(report)
+        self.again_button.setVisible(session is not None)
+        self.again_button.setEnabled(session is not None and not session.running)
+        self._export_button.setEnabled((session.report if session else recording) is not None)
+        self._junit_item.setVisible(session is not None)
+        self.strip.show_session(session)
+        if session is not None:
+            self._refresh_check(session)
+        else:
+            self._refresh_audit()
+
+    async def check(
+        self, address: str, *, allow_writes: bool = False, seconds: float = DEFAULT_SECONDS
+    ) -> None:
+        await self.context.begin_check(
+            self._check_target(address), allow_writes=allow_writes, seconds=seconds
+        )
+        self.sources.setCurrentIndex(_CHECK)
+        self.search.clear()
+
+    async def ask_and_check(self, address: str) -> None:
+        if wanted := await dialogs.ask_to_check(self, target := self._check_target(address)):
+            await self.check(target, allow_writes=wanted[0], seconds=wanted[1])
+
+    def verify(self) -> None:
+        current, session = self.findings.current, self.session
+        reproduction = getattr(current.subject, "reproduction", None) if current else None
+        if session is None or reproduction is None:
+            self.context.announced.emit("Choose a bug of the check first.")
+        elif self.detail.verify_button.isEnabled():
+            self.context.start(session.verify(reproduction), "Verifying…")
 
     def go_to_step(self) -> None:
-        self.selection.select(self.finding.step or 0)
-        self.context.reveal.emit("Changes")
+        async def go(finding: CheckFinding) -> None:
+            if await self._open_recording(finding):
+                self.context.reveal.emit("Changes")
+
+        if isinstance(finding := self.finding, CheckFinding):
+            self.context.start(go(finding))
+        else:
+            self.selection.select(finding.step or 0)
+            self.context.reveal.emit("Changes")
 
     def go_to_tool(self) -> None:
         if (finding := self.finding).tool is None or self.selection.recording is None:
@@ -134,14 +161,20 @@ class AuditView(Panel):
         with context.reporting():
             update_project(context.folder, changes)
             context.settings = settings_with(context.settings, changes)
+            if context.check and context.check.report and finding.tool:
+                context.check.report.accept(finding.rule, finding.tool)
             context.announced.emit(f"Accepted in {PROJECT_FILE}")
         self.invalidate()
 
-    async def export_html(self) -> None:
-        await export(self.context, self.report, "audit.html", html_text)
-
-    async def export_sarif(self) -> None:
-        await export(self.context, self.report, "audit.sarif", partial(sarif_text, root=self.context.folder))
+    async def export(self, kind: str) -> None:
+        """Writes what is shown. Only a check has a JUnit report."""
+        session = self.context.check if kind == "junit" else self.session
+        if session is not None and session.report is not None:
+            await dialogs.export_check(self.context, session.report, kind)
+        elif session is None and self.report is not None:
+            await dialogs.export_audit(self.context, self.report, kind)
+        else:
+            self.context.announced.emit("There is no report to export yet.")
 
     async def probe(self, *, allow_writes: bool) -> None:
         """Works on pages of its own, and then opens what it recorded."""
@@ -155,6 +188,7 @@ class AuditView(Panel):
             self.note.say(theme.OUTCOMES["running"], f"Probing {tool}", f"{counted(calls, 'call')} so far")
 
         self._probing = True
+        self.sources.setCurrentIndex(_WHAT_IS_OPEN)
         self.invalidate()
         try:
             report = await audit(
@@ -166,6 +200,55 @@ class AuditView(Panel):
             self.invalidate()
         await self.context.open(str(path))
 
+    def _check_target(self, address: str) -> str:
+        """A recording from somebody else never chooses what is checked."""
+        if not address:
+            raise InputError("Type the address of the site to check, such as localhost:5173.")
+        live, check = self.selection.inspector, self.context.check
+        if live is not None and address == live.recording.info.target:
+            # The address that is shown has its secrets hidden.
+            return live.target
+        if not is_recording(address):
+            return address
+        if check is not None and check.has_recorded(Path(address)):
+            return check.target
+        if (probed := None if live else self._probe_target()) is None:
+            raise InputError("A recording cannot be checked. Type the address of its site.")
+        return probed
+
+    def _check_again(self) -> None:
+        if self.context.check is not None:
+            self.context.start(self.ask_and_check(self.context.check.target))
+
+    def _cancel_check(self) -> None:
+        if self.context.check is not None and self.context.check.task is not None:
+            self.context.check.task.cancel()
+
+    def _choose(self, node: TreeNode) -> None:
+        self._show_detail()
+        if isinstance(node.subject, CheckFinding) and node.subject.recording:
+            self.context.start(self._open_recording(node.subject))
+
+    def _enter(self, node: TreeNode) -> None:
+        if self.detail.step_button.isVisible():
+            self.go_to_step()
+        elif self.detail.tool_button.isVisible():
+            self.go_to_tool()
+
+    async def _open_recording(self, finding: CheckFinding) -> bool:
+        """Returns whether it is open, since the person may choose to keep what was."""
+        path = Path(finding.recording or "").resolve()
+
+        def is_open() -> bool:
+            return self.selection.recording is not None and self.selection.recording.path == path
+
+        async with self._opening:
+            if not is_open():
+                await self.context.open(str(path))
+            if is_open():
+                self.selection.select(finding.step or self.selection.step_count)
+            return is_open()
+
     def _probe_target(self) -> str | None:
         """A recording from somebody else never chooses what is opened."""
         recording = self.selection.recording
@@ -174,7 +257,7 @@ class AuditView(Panel):
         return self.selection.inspector.target if self.selection.inspector else None
 
     async def _ask_and_probe(self) -> None:
-        if (allow_writes := await ask_to_probe(self)) is not None:
+        if (allow_writes := await dialogs.ask_to_probe(self)) is not None:
             self.context.start(self.probe(allow_writes=allow_writes), "Probing…")
 
     def _read_on(self, auditor: Auditor) -> bool:
@@ -198,32 +281,76 @@ class AuditView(Panel):
             self._form_tools = tools
             self.context.start(ask(live))
 
-    def _show(self, report: Report) -> None:
+    def _refresh_check(self, session: CheckSession) -> None:
+        report = session.report
+        accepted = report and len(report.accepted)
+        inputs = session, session.running, len(session.announced), accepted, dict(session.verifications)
+        if not self.is_new(*inputs, self.search.text()):
+            return
+        self.summary.say(session.target)
+        self.note.hide()
+        if session.running:
+            empty = "No bug so far", "Each one appears here as soon as it has recurred on fresh pages."
+        elif report is not None and report.exercised:
+            empty = "Nothing was found", "Every tool was exercised."
+        else:
+            empty = "No verdict", "No tool was seen to work, so nothing is known of this site."
+        self._show_rows(rows.check_rows(session), empty)
+
+    def _refresh_audit(self) -> None:
+        recording = self.selection.recording
+        if recording is None:
+            self.report = None
+            self.is_new()
+            self.summary.say("")
+            self.note.hide()
+            self.body.explain("Nothing is open", "Open a page or a recording, or press Check to find bugs.")
+            return
+        if self._auditor is None or self._epoch != self.selection.epoch:
+            self._auditor, self._epoch, self._form_tools = Auditor(recording), self.selection.epoch, []
+        if not self._read_on(self._auditor):
+            return
+        self._ask_for_forms(self._auditor)
+        report = self._auditor.report(self.context.settings.audit)
+        if self._probed and self._probed[0] == recording.path:
+            probed = self._probed[1]
+            report = probed.model_copy(update={"findings": [], "accepted": []})
+            report.add([*probed.findings, *probed.accepted], self.context.settings.audit)
+        self.report = report
+        if self.is_new(report, self.search.text(), self._probing):
+            self._show_audit(report)
+
+    def _show_audit(self, report: Report) -> None:
         self.summary.say(report.summary)
         if not self._probing:
             notes = [*([report.probe.summary] if report.probe else []), *report.notes]
             self.note.say(theme.SEVERITIES[SEVERITIES[-1]], notes[0] if notes else None, " ".join(notes[1:]))
-        wanted = self.search.text().casefold()
-        nodes = [
-            _finding_node(finding, accepted=findings is report.accepted)
-            for findings in (report.findings, report.accepted)
-            for finding in findings
-            if wanted in f"{finding.severity} {finding.rule} {finding.tool} {finding.message}".casefold()
-        ]
-        if not nodes:
-            if report.findings:
-                self.body.explain("No finding matches", "Clear the filter to see them all.")
-            else:
-                self.body.explain(
-                    "No findings", "Each call that you or an agent makes on this page is checked as it ends."
-                )
-            return
-        self.body.show_content()
+        empty = "No findings", "Each call that you or an agent makes on this page is checked as it ends."
+        self._show_rows(
+            rows.audit_rows(report, Places(report.target, report.url, self.context.folder)), empty
+        )
+
+    def _show_rows(self, every: list[TreeNode], empty: tuple[str, str]) -> None:
+        nodes = [node for node in every if rows.matches(node, self.search.text())]
         current = self.findings.current
         kept = current is not None and any(node.key == current.key for node in nodes)
-        self.findings.show_nodes(nodes, None if kept else (nodes[0].key,))
-        self._show_detail()
+        self.findings.show_nodes(nodes, None if kept or not nodes else (nodes[0].key,))
+        if nodes:
+            self.body.show_content()
+            self._show_detail()
+        else:
+            self.body.explain(
+                *(("No finding matches", "Clear the filter to see them all.") if every else empty)
+            )
 
     def _show_detail(self) -> None:
-        if self.report is not None and self.findings.current is not None:
-            self.detail.show_finding(self.finding, can_accept=self.finding not in self.report.accepted)
+        if (node := self.findings.current) is None:
+            return
+        if not isinstance(finding := node.subject, Finding):
+            self.detail.show_unexercised(node.subject)
+            return
+        session, accepted = self.session, self.context.settings.audit.accept.get(finding.tool or "", ())
+        is_final = session is None or session.report is not None
+        self.detail.show_finding(finding, can_accept=is_final and finding.rule not in accepted)
+        if session and isinstance(finding, CheckFinding) and finding.reproduction in session.verifications:
+            self.detail.show_verification(session.verifications[finding.reproduction])

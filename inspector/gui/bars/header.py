@@ -30,11 +30,14 @@ class Header(Panel):
             add_item(demos, name.capitalize(), partial(self.open, DEMO_PREFIX + name))
         self.recent = QMenu("Open recent", self)
         self.recent.aboutToShow.connect(self._list_recent)
+        self.check_button = button("Check", context.actions["check"].trigger, primary=True)
+        self.check_button.setToolTip(context.actions["check"].toolTip())
         lay_out(
             self,
             action_button(context.actions["reload"]),
             self.address,
             button("Open", self._open_typed),
+            self.check_button,
             menu_button("Demos", demos),
             menu_button("Recent", self.recent),
             styled_frame("divider"),
@@ -52,7 +55,9 @@ class Header(Panel):
 
     def refresh(self) -> None:
         recording, inspector = self.selection.recording, self.selection.inspector
-        wanted = self.context.unbegun.subject if self.context.unbegun else ""
+        unbegun, check = self.context.unbegun, self.context.check
+        wanted = unbegun.subject if unbegun else check.target if check else ""
+        self.check_button.setEnabled(not (check and check.running))
         if not self.is_new(self.context.connecting, wanted):
             return
         subject = wanted if recording is None else recording.info.target if inspector else str(recording.path)

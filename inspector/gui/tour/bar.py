@@ -34,7 +34,7 @@ class TourBar(Panel):
         self.again = icon_button("restart", "Start again", self._start_again)
         self.leave = icon_button("close", "End the tour", self.end)
         self._progress = QProgressBar(textVisible=False)
-        self._progress.setProperty("role", "tour")
+        self._progress.setProperty("role", "wide")
         self.failure = Callout()
         controls = column(
             row(self.place, STRETCH, self.again, self.leave, gap=0),
