@@ -76,7 +76,8 @@ def side_by_side(sides: list[Side], *, indent: int) -> list[list[Part]]:
 
 
 def _stacked(side: Side) -> list[list[Part]]:
-    return [[(side.label, "bold")], *([f"  {line}"] for line in side.lines)]
+    lines: list[list[Part]] = [[f"  {line}"] for line in side.lines]
+    return [[(side.label, "bold")], *lines]
 
 
 def _wrapped(lines: list[str], width: int) -> list[str]:

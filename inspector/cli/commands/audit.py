@@ -139,7 +139,7 @@ def print_findings(findings: list[Finding]) -> None:
                 say("      ", *parts)
             for line in finding.evidence:
                 say(f"      {line}")
-            if finding.source and severity == "error":
+            if finding.source and severity == "error" and f"at {finding.source}" not in finding.evidence:
                 say((f"      at {finding.source}", "dim"))
         if (more := len(group) - _MOST_SHOWN_PER_RULE) > 0:
             say((f"  … and {more:,} more; --json has them all", "dim"))
