@@ -47,7 +47,7 @@ def print_report(report: CheckReport, shown: list[CheckFinding]) -> None:
             say("  ", (group.rule, "blue"), f"  {shorten(group.line, 160)}")
         _print_more(len(groups) - _MOST_ADVICE, "rule")
     if unexercised := report.unexercised:
-        _print_heading("Never exercised", "nothing is known of what these do")
+        _print_heading("Never exercised", "no call to these worked")
         for reason, tools in unexercised.items():
             say("  ", (shorten(", ".join(tools), 200), "cyan"), f": {reason}")
     say()

@@ -65,7 +65,8 @@ async def test_ctrl_c_ends_it_without_a_verdict(tmp_path):
 
 
 async def test_an_audits_page_reproduces_a_finding_of_several_steps(here, tmp_path):
-    script = 'tool("total", () => count.textContent > 0 && window.cart.length, {annotations: {readOnlyHint: true}})'
+    hints = "{annotations: {readOnlyHint: true}}"
+    script = f'tool("total", () => count.textContent > 0 && window.cart.length, {hints})'
     button = "<button onclick='count.textContent++'>Add</button>"
     (tmp_path / "page.html").write_text(f"{PRELUDE}{script}</script>{button}")
     assert "goes with --probe" in (await here("audit", "page.html", "--press")).stderr

@@ -29,7 +29,7 @@ def valid_run(text):
 
 
 @pytest.mark.parametrize("kind", FORMATS)
-def test_a_report_names_files_and_no_port(checked, kind):
+async def test_a_report_names_files_and_no_port(checked, kind):
     text = written(kind, checked)
     assert "at my shop.html:8:" in text and "webmcp-inspector run " in text
     assert "127.0.0.1" not in text and "\x1b" not in text
@@ -46,7 +46,7 @@ async def test_the_page_keeps_text_as_text_and_fits_a_phone(checked, plain_brows
     await page.close()
 
 
-def test_sarif_has_bugs_as_errors_at_their_lines(checked):
+async def test_sarif_has_bugs_as_errors_at_their_lines(checked):
     run = valid_run(written("sarif", checked))
     bugs = [each for each in run["results"] if each["level"] == "error"]
     assert [each["ruleId"] for each in bugs] == ["tool-crashes", "false-success"]
@@ -55,7 +55,7 @@ def test_sarif_has_bugs_as_errors_at_their_lines(checked):
     assert r"\[a\](b)" in bugs[1]["message"]["text"] and run["invocations"][0]["executionSuccessful"]
 
 
-def test_junit_has_a_case_for_the_page_and_each_tool(checked):
+async def test_junit_has_a_case_for_the_page_and_each_tool(checked):
     suite = fromstring(written("junit", checked))[0]
     cases = {case.get("name"): [each.tag for each in case if each.tag != "system-out"] for case in suite}
     assert cases == {"the page": [], "add": ["failure"], "list": [], "pay": ["skipped"], "total": ["failure"]}
@@ -63,14 +63,14 @@ def test_junit_has_a_case_for_the_page_and_each_tool(checked):
 
 
 @pytest.mark.parametrize("tools", [[], [ToolCoverage(name="pay", exercised=False, reason="it refused")]])
-def test_nothing_exercised_is_never_green(checked, tools):
+async def test_nothing_exercised_is_never_green(checked, tools):
     dead = {"bugs": [], "suspects": [], "advice": [], "tools": tools}
     assert re.search('class="mark bad".*No verdict', written("html", checked, **dead))
     assert not valid_run(written("sarif", checked, **dead))["invocations"][0]["executionSuccessful"]
     assert fromstring(written("junit", checked, **dead)).get("failures") == "1"
 
 
-def test_an_audit_is_green_only_if_every_tool_was_exercised(checked):
+async def test_an_audit_is_green_only_if_every_tool_was_exercised(checked):
     def verdict(tools, **coverage):
         probe = ProbeCoverage(**coverage) if coverage else None
         return verdict_of(Report(target="", findings=[], tools=tools, probe=probe))
@@ -82,7 +82,7 @@ def test_an_audit_is_green_only_if_every_tool_was_exercised(checked):
     assert partly.concern == "warn" and "only 1 tool exercised" in partly.text
 
 
-def test_the_terminal_prints_a_bug_once_and_owns_up_to_a_change(checked, capsys):
+async def test_the_terminal_prints_a_bug_once_and_owns_up_to_a_change(checked, capsys):
     report = checked[1].located(checked[0])
     crash, untrue = report.bugs
     print_bug(crash)
@@ -104,7 +104,7 @@ def test_sides_stand_beside_each_other_where_they_fit(monkeypatch, columns, is_b
     assert ("right" in lines[0]) == is_beside and "".join(lines).count("灯") == 50
 
 
-def test_only_an_address_that_we_served_becomes_a_file(checked):
+async def test_only_an_address_that_we_served_becomes_a_file(checked):
     folder, report = checked
     places, ours = Places(report.target, "http://127.0.0.1:1/", folder), "http://127.0.0.1:1"
     assert places.in_text("at f (http://127.0.0.1:2/my%20shop.html?a=1:3:4)") == "at f (my shop.html:3:4)"

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from inspector.audit.findings import Finding, Report
 from inspector.audit.reports.html import ScenarioFile, html_text
+from inspector.model.errors import InputError
 from inspector.probe.reproduce import reproduction, scenario_name
 from inspector.recording.reader import Recording
 
@@ -12,8 +13,10 @@ def audit_html(report: Report, recording: Recording, folder: Path) -> str:
     """The scenarios name their target relative to `folder`, where the page will be."""
 
     def scenario_for(finding: Finding) -> ScenarioFile | None:
-        if finding.step is None:
+        try:
+            return ScenarioFile(scenario_name(finding), reproduction(recording, finding, folder))
+        except InputError:
+            # A finding about a definition has no steps.
             return None
-        return ScenarioFile(scenario_name(finding), reproduction(recording, finding, folder))
 
     return html_text(report, scenario_for)

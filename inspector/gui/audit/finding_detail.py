@@ -101,7 +101,7 @@ class AuditFindingDetail(QWidget):
         self._offer([action for action, is_wanted in wanted.items() if is_wanted])
 
     def show_unexercised(self, tool: ToolCoverage) -> None:
-        kind = "never exercised, so nothing is known of what it does"
+        kind = "never exercised: no call to it worked"
         self._show_heading(UNEXERCISED, tool.name, kind, tool.explanation)
         self._show_parts({}, [])
         self._offer([])
