@@ -102,6 +102,9 @@ def _split(target: str, folder: Path) -> tuple[Path | None, str]:
     for name, suffix in ((target, ""), _without_query(target)):
         # Path's own methods raise on an unknown user, and on a name that is too long.
         path = folder / os.path.expanduser(name)  # noqa: PTH111
+        if not os.path.exists(folder):  # noqa: PTH110
+            # A scenario is tried before its folder is made, and `..` leads nowhere from a missing one.
+            path = Path(os.path.realpath(path))
         if name and os.path.exists(path):  # noqa: PTH110
             return path, suffix
     return None, ""
