@@ -103,8 +103,8 @@ class Auditor:
             yield "No tool was called, so only definitions were checked. A probe makes the calls."
         elif not any(root in self._page.state for root in roots_of("store", "server")):
             yield (
-                "No store was found on the page, so the rules saw the screen, storage, requests and read tools' "
-                "answers. --state, --state-url or --state-tool would show them more."
+                "No store was found on the page, so the rules saw the screen, storage, requests and read "
+                "tools' answers. --state, --state-url or --state-tool would show them more."
             )
 
 
@@ -116,7 +116,8 @@ def findings_in(recording: Recording) -> list[Finding]:
     """Returns every case of every rule, before those with one cause are folded into one finding."""
     auditor = Auditor(recording)
     auditor.catch_up()
-    # Advice on a call is left out, so that a repair need only undo the harm.
+    # Broken input that does no harm is left out, so that a repair need only undo the harm.
+    found = auditor.behaviour.all_findings()
     return auditor.static_findings() + [
-        each for each in auditor.behaviour.all_findings() if each.tier != "advice" or each.severity != "info"
+        e for e in found if (e.rule, e.tier) != ("schema-not-enforced", "advice")
     ]

@@ -83,7 +83,7 @@ def _one_line(text: str) -> str:
 
 def place_in(stack: str | None) -> SourceLocation | None:
     """Returns the first frame of a stack that is the site's own code."""
-    frames = [found for found in _FRAME.finditer(stack or "")]
+    frames = _FRAME.finditer(stack or "")
     own = next((found for found in frames if "node_modules" not in found[1]), None)
     return own and SourceLocation(url=own[1], line=int(own[2]), column=int(own[3]))
 

@@ -14,7 +14,8 @@ from inspector.core.inspector import Inspector
 from inspector.model.errors import InspectorError
 from inspector.model.settings import Settings
 from inspector.probe.moves import Move, Played
-from inspector.probe.page import PATIENCE_SECONDS, ProbedPage, Site
+from inspector.probe.page import PATIENCE_SECONDS, ProbedPage
+from inspector.probe.site import Site
 from inspector.recording.reader import Recording
 from inspector.scenarios.loading import parse_scenario
 from inspector.scenarios.restart import restart

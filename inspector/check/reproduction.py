@@ -11,7 +11,8 @@ from inspector.exports.scenario.draft import relative_target
 from inspector.model.settings import Settings
 from inspector.model.values import Json
 from inspector.probe.moves import Played, scenario_steps
-from inspector.probe.page import Site
+from inspector.probe.reproduce import no_finding_step, remarks_on
+from inspector.probe.site import Site
 from inspector.scenarios.format import SiteSettings
 from inspector.scenarios.references import escape
 
@@ -19,7 +20,6 @@ from inspector.scenarios.references import escape
 def scenario_text(
     finding: Finding, played: Sequence[Played], target: str, settings: Settings, site: Site, folder: Path
 ) -> str:
-    """The last step applies the rule again, so that any repair passes, in whatever words it refuses."""
     usual = Settings().model_dump(mode="json")
     own = settings.model_dump(mode="json", include=set(SiteSettings.model_fields) - {"target"})
     fence = [rule.model_dump(exclude_defaults=True) for rule in site.policy.network]
@@ -32,21 +32,16 @@ def scenario_text(
         steps.append({"expect": {"tools": {"present": [escape(finding.tool)]}}})
     # A reload may repeat only the writes that a load under the rule has sent.
     first_load = [{"restart": True}] * any("reload" in step for step in steps)
-    fault = {"rule": finding.rule, "tool": finding.tool, "about": finding.about}
     document = {
         "name": escape(": ".join(filter(None, (finding.tool, finding.rule)))),
         "target": escape(relative_target(target, folder)),
         **{key: value for key, value in own.items() if value != usual[key]},
         **({"setup": [{"network": fence}, *first_load]} if fence else {}),
-        "steps": [
-            *steps,
-            {"expect": {"no_finding": {key: escape(text) for key, text in fault.items() if text}}},
-        ],
+        "steps": [*steps, no_finding_step(finding)],
     }
     yaml = YAML()
     yaml.width, yaml.default_flow_style = 2**30, None
     yaml.representer.ignore_aliases = lambda _: True
     yaml.indent(mapping=2, sequence=4, offset=2)
     yaml.dump(document, written := StringIO())
-    remarks = [finding.message, f"Repair: {finding.repair}"]
-    return "".join(f"# {' '.join(line.split())}\n" for line in remarks) + written.getvalue()
+    return remarks_on(finding) + written.getvalue()

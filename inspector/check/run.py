@@ -132,7 +132,8 @@ class _Check:
         if explorer.is_discovering:
             # The lanes are chosen from all that works, so this waits its turn once more.
             await explorer.until_a_job_is_done()
-            return explorer.add(Priority.VARIATIONS, self._hunt, turn=1)
+            explorer.add(Priority.VARIATIONS, self._hunt, turn=1)
+            return
         self._tell("Racing a person against the agent")
         hunted = await hunt(
             [*explorer.discovery.worked.values(), *explorer.discovery.clicks],

@@ -16,11 +16,13 @@ from inspector.model.roots import roots_of
 from inspector.model.schemas import flatten
 from inspector.model.text import shorten, show_value
 from inspector.model.tools import Tool
+from inspector.model.urls import url_parts
 from inspector.model.values import Json
 from inspector.probe.inputs import Inputs
 from inspector.probe.moves import Arguments, Move, Played, Route, linked, needed_for
-from inspector.probe.page import ProbedPage, Site
+from inspector.probe.page import ProbedPage
 from inspector.probe.seen_values import SeenValues
+from inspector.probe.site import Site
 
 _FIRST_TRIES = 10
 _LATER_TRIES = 3
@@ -237,21 +239,13 @@ class Discovery:
 
     async def _fill(self, page: ProbedPage, found: Worked) -> None:
         """With two things in a list, it shows which of them a later call takes."""
-        effect = found.effect
+        effect, seen = found.effect, found.seen
         adds = {each.place for each in effect.gained} - {each.place for each in effect.lost}
-        if (
-            any(place[0] != "style" for place in adds)
-            and len(effect.lost) < len(effect.gained)
-            and not effect.kinds & {"tools", "url"}
-        ):
-            if (
-                found.move.args
-                and found.seen.ended
-                and found.seen.ended.ms < 1000
-                and not found.seen.unfinished
-            ):
-                for args in self.inputs_at(found.place, found.move.tool).variations(found.move.args)[:1]:
-                    await self.play(page, self.move_for(found.place, found.move.tool, args))
+        grew = any(place[0] != "style" for place in adds) and len(effect.lost) < len(effect.gained)
+        is_quick = seen.ended is not None and seen.ended.ms < 1000 and not seen.unfinished
+        if grew and is_quick and found.move.args and not effect.kinds & {"tools", "url"}:
+            for args in self.inputs_at(found.place, found.move.tool).variations(found.move.args)[:1]:
+                await self.play(page, self.move_for(found.place, found.move.tool, args))
 
     async def controls_at(self, page: ProbedPage, place: Place) -> list[Control]:
         """Returns those that have not been pressed on any screen, and only a few of each kind."""
@@ -301,7 +295,8 @@ class Discovery:
             )
         seen = attempt.seen
         if stopped := next((each for each in seen.requests if each.stubbed), None):
-            return f"its write ({stopped.method} {shorten(stopped.url, 80)}) was stopped; --allow-writes lets it through"
+            sent = f"{stopped.method} {shorten(url_parts(stopped.url).path, 80)}"
+            return f"its write ({sent}) was stopped; --allow-writes lets it through"
         if seen.is_interfered_with:
             return "it needs a write that was stopped; --allow-writes lets that through"
         if seen.waited and seen.outcome == "cancelled":

@@ -9,7 +9,7 @@ from typing import TypeAlias
 from inspector.analysis.random_ids import names_an_id
 from inspector.analysis.writes import is_write
 from inspector.audit.behaviour.effect import DATA, KEPT, without_ids
-from inspector.audit.behaviour.evidence import Evidence, was_offered
+from inspector.audit.behaviour.evidence import likeness, was_offered
 from inspector.audit.behaviour.result_rules import tripped
 from inspector.audit.behaviour.tables import tables
 from inspector.model.calls import SOCKET_METHOD
@@ -106,18 +106,17 @@ class Experiments:
     async def _try_wrong(self, page: ProbedPage, move: Move) -> Played | None:
         """Wrong input is mostly refused, and that needs no fresh page."""
         route = needed_for(self._route, move)
-        if page.is_past(route, move) and all(page.has_answer_of(link.tool) for link in move.links.values()):
-            played = await self._discovery.play(page, move)
-            if played and played.seen and not played.matters and played.seen.outcome != "timeout":
-                if Evidence([]).likeness(played.seen, self._worked.seen) == "different":
-                    return played
+        if page.is_past(route, move) and (played := await self._discovery.play(page, move)):
+            seen = played.seen
+            if seen and not played.matters and likeness(seen, self._worked.seen) == "different":
+                return played
         return await self._try(page, move)
 
     def _with(self, args: Arguments) -> Move:
         return self._discovery.move_for(self._worked.place, self._move.tool, args)
 
     async def repeat(self, page: ProbedPage) -> None:
-        """Makes the call twice, then with another value, so that what lags behind has a chance to catch up."""
+        """Makes the call twice, then with another value, so that what lags behind can catch up."""
         others = [self._with(args) for args in self._inputs.variations(self._move.args)[:1]]
         if not await page.reach(needed_for(self._route, self._move, *others)):
             return
@@ -154,10 +153,10 @@ class Experiments:
             played = await self._try_wrong(page, move := self._move.given(args))
             if played is None or played.seen is None or seen.read_only:
                 continue
-            likeness = Evidence([]).likeness(played.seen, seen)
-            if likeness == "emptier" and await self._try(page, self._move):
+            alike = likeness(played.seen, seen)
+            if alike == "emptier" and await self._try(page, self._move):
                 await self._discovery.play(page, move)
-            if likeness != "different" and isinstance(real := seen.given[at], str) and len(real) > 3:
+            if alike != "different" and isinstance(real := seen.given[at], str) and len(real) > 3:
                 # If a part of the value does as well as the whole, the parameter is free text.
                 part = map_leaves(self._move.args, lambda place, leaf: leaf[:-1] if place == at else leaf)  # noqa: B023
                 if self._inputs.is_valid(part) and not re.search(r"\d", real):

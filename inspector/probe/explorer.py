@@ -9,6 +9,7 @@ from itertools import count
 
 from inspector.analysis.screen_map import app_map
 from inspector.audit.behaviour.evidence import Evidence
+from inspector.audit.behaviour.history import key_of
 from inspector.audit.behaviour.judge import judge
 from inspector.audit.findings import Finding, ProbeCoverage
 from inspector.audit.words import nouns_of
@@ -16,7 +17,8 @@ from inspector.model.controls import Control
 from inspector.model.tools import Tool
 from inspector.probe.discovery import Discovery, Place, Worked
 from inspector.probe.experiments import Experiments, Job, Priority
-from inspector.probe.page import BudgetSpent, ProbedPage, Site, wait_for_all_tools
+from inspector.probe.page import ProbedPage, wait_for_all_tools
+from inspector.probe.site import BudgetSpent, Site
 
 _MOST_CONTROLS = 24
 _MOST_SCREENS_PRESSED = 8
@@ -70,7 +72,7 @@ class Explorer:
         await self.discovery.note_place(page, always=True)
 
     def add(self, priority: Priority, job: Job, turn: int = 0) -> None:
-        """Jobs of one priority are done by their `turn`, so that each tool gets its first before any its second."""
+        """Jobs of one priority go by their `turn`, so that no tool's second comes before another's first."""
         heapq.heappush(self._queue, (priority, turn, next(self._serial), job))
         self._stirred.set()
 
@@ -193,7 +195,7 @@ class Explorer:
     def coverage(self) -> ProbeCoverage:
         discovery, tools = self.discovery, dict[str, Tool]()
         for page in self.pages:
-            tools |= page.all_tools()
+            tools |= {key_of(tool): tool for tool in page.auditor.registrations.met()}
         exercised = [key for key in tools if discovery.is_exercised(key)]
         screens = [
             screen for page in self.pages for screen in app_map(page.inspector.recording).screens.values()

@@ -54,7 +54,15 @@ class Inputs:
     def plausible(self) -> list[Arguments]:
         """Returns inputs, the likeliest to work first."""
         options, required = self._options, self.required
-        first = {name: options[name][0] for name in required}
+        first: Arguments = {}
+        for name in required:
+            # A trip does not end where it began.
+            unused = (
+                value
+                for value in options[name][:2]
+                if not isinstance(value, str) or value not in first.values()
+            )
+            first[name] = next(unused, options[name][0])
         # A row's ids, dates and times go together. Its other values may be what the tool is meant to change.
         keyed = [
             first | self._differing(row) | {n: v for n, v in row.items() if self._refers(n, v)}

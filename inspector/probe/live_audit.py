@@ -12,8 +12,9 @@ from inspector.core.diagnostics.messages import works_only_here
 from inspector.core.inspector import Inspector
 from inspector.model.settings import Settings, settings_with
 from inspector.probe.explorer import Explorer
-from inspector.probe.page import ProbedPage, Site, wait_for_all_tools
+from inspector.probe.page import ProbedPage, wait_for_all_tools
 from inspector.probe.policy import Policy
+from inspector.probe.site import Site
 
 
 @dataclass(frozen=True)

@@ -123,10 +123,10 @@ def _link_to(value: str | int, name: str, source: Played) -> Link | None:
             is_plain or (key and (names_an_id(key) or key.startswith(name.casefold())))
         ):
             return Link(source.move.tool, at)
-        if is_plain and isinstance(leaf, str) and has_digit(str(value)) and " " in leaf:
-            if found := re.search(rf"(?<![\w-]){re.escape(str(value))}(?![\w-])", leaf):
-                lead = re.search(r"[^\W\d]*\W*$", leaf[: found.start()])
-                return Link(source.move.tool, at, rf"{re.escape(lead[0] if lead else '')}([\w-]*\d[\w-]*)")
+        in_prose = is_plain and isinstance(leaf, str) and has_digit(str(value)) and " " in leaf
+        if found := in_prose and re.search(rf"(?<![\w-]){re.escape(str(value))}(?![\w-])", leaf):
+            lead = re.search(r"[^\W\d]*\W*$", leaf[: found.start()])
+            return Link(source.move.tool, at, rf"{re.escape(lead[0] if lead else '')}([\w-]*\d[\w-]*)")
     return None
 
 

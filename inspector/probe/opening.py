@@ -9,8 +9,9 @@ from inspector.model.errors import InputError
 from inspector.model.settings import Settings
 from inspector.probe.discovery import Worked
 from inspector.probe.explorer import Explorer
-from inspector.probe.page import ProbedPage, Site
+from inspector.probe.page import ProbedPage
 from inspector.probe.policy import Policy
+from inspector.probe.site import Site
 from inspector.scenarios.restart import restart
 from inspector.targets.resolve import is_manifest, is_recording, serve
 

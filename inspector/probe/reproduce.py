@@ -1,5 +1,6 @@
 """Writes a behaviour finding as a scenario that fails until the fault is repaired."""
 
+from bisect import bisect
 from io import StringIO
 from pathlib import Path
 
@@ -24,6 +25,7 @@ from inspector.scenarios.references import escape
 
 # A scenario expects a call to complete in time unless it says otherwise.
 _SHOWN_BY_THE_OUTCOME = ("tool-crashes", "tool-hangs", "result-not-serializable", "result-too-slow")
+_MOST_READINGS = 3
 
 
 def scenario_name(finding: Finding) -> str:
@@ -33,33 +35,75 @@ def scenario_name(finding: Finding) -> str:
 def reproduction(recording: Recording, finding: Finding, folder: Path) -> str:
     if finding.step is None:
         raise InputError(f"A {finding.rule} finding comes from no call, so no scenario reproduces it.")
-    with Recorder(None, recording.info) as excerpt:
-        step = _copy_the_way_to(finding.step, recording, excerpt)
-        name = escape(": ".join(filter(None, (finding.tool, finding.rule))))
-        text = scenario_text(excerpt, step, step, name=name, folder=folder)
-    # That text expects what happened. This one has to expect what should have.
     yaml = YAML()
     yaml.preserve_quotes, yaml.width = True, 2**30
     yaml.indent(mapping=2, sequence=4, offset=2)
-    document = yaml.load(text)
-    last = document["steps"][-1]
-    outcome = last.pop("expect", {}).get("outcome")
+    name = escape(": ".join(filter(None, (finding.tool, finding.rule))))
+
+    def document_for(last: int, *, whole: bool) -> Json:
+        with Recorder(None, recording.info) as excerpt:
+            step = _copy_the_way_to(last, recording, excerpt, whole=whole)
+            return yaml.load(scenario_text(excerpt, step, step, name=name, folder=folder))
+
+    if len(finding.cites) <= 1 and (finding.expect or finding.rule in _SHOWN_BY_THE_OUTCOME):
+        document = document_for(finding.step, whole=False)
+        _expect_the_repair(document["steps"][-1], finding)
+    else:
+        document, *others = (document_for(last, whole=True) for last in _last_steps(recording, finding))
+        parts = [[*each.pop("setup", []), *each["steps"]] for each in (document, *others)]
+        document["steps"] = [step for part in parts for step in ({"restart": True}, *map(_unjudged, part))][
+            1:
+        ]
+        document["steps"].append(no_finding_step(finding))
+    yaml.dump(document, written := StringIO())
+    return remarks_on(finding) + written.getvalue()
+
+
+def no_finding_step(finding: Finding) -> dict[str, Json]:
+    """Applies the rule again, so that any repair passes, in whatever words it refuses."""
+    fault = {"rule": finding.rule, "tool": finding.tool, "about": finding.about}
+    return {"expect": {"no_finding": {key: escape(text) for key, text in fault.items() if text}}}
+
+
+def remarks_on(finding: Finding) -> str:
+    return "".join(f"# {' '.join(line.split())}\n" for line in (finding.message, f"Repair: {finding.repair}"))
+
+
+def _expect_the_repair(step: Json, finding: Finding) -> None:
+    """The step expects what happened. It has to expect what should have."""
+    outcome = step.pop("expect", {}).get("outcome")
     expect = map_leaves(finding.expect, lambda _, leaf: escape(leaf) if isinstance(leaf, str) else leaf)
     if outcome and finding.rule not in _SHOWN_BY_THE_OUTCOME:
         expect = {"outcome": outcome} | expect
     if expect:
-        last["expect"] = expect
+        step["expect"] = expect
     if finding.rule == "result-too-slow":
-        last["timeout"] = SLOW_SECONDS
-    remarks = [finding.message, f"Repair: {finding.repair}"]
-    if not finding.expect and finding.rule not in _SHOWN_BY_THE_OUTCOME:
-        remarks.append("No expectation can say this. `run --audit` fails on it, or warns.")
-    yaml.dump(document, written := StringIO())
-    return "".join(f"# {' '.join(line.split())}\n" for line in remarks) + written.getvalue()
+        step["timeout"] = SLOW_SECONDS
 
 
-def _copy_the_way_to(last: int, recording: Recording, excerpt: Recorder) -> int:
-    """Copies the calls that mattered since the latest fresh page, and returns the step's new number."""
+def _unjudged(step: Json) -> Json:
+    outcome = step.pop("expect", {}).get("outcome")
+    if outcome == "waiting" or (("call" in step or "await" in step) and not step.get("background")):
+        step["expect"] = {"outcome": "waiting" if outcome == "waiting" else "any"}
+    return step
+
+
+def _last_steps(recording: Recording, finding: Finding) -> list[int]:
+    """Returns, for each page that the finding rests on, the last step that it needs."""
+    opened = [entry.step for entry in recording.entries(["disconnected"])]
+    ends: dict[int, int] = {}
+    for step in sorted(step for _, step in finding.cites) or [finding.step or 1]:
+        # What read tools answered next is part of what the step did.
+        for later in recording.steps(step + 1, _MOST_READINGS):
+            if later.kind != "call" or later.change_count:
+                break
+            step = later.number
+        ends[bisect(opened, step)] = step
+    return list(ends.values())
+
+
+def _copy_the_way_to(last: int, recording: Recording, excerpt: Recorder, *, whole: bool) -> int:
+    """Copies the calls since the latest fresh page, or those that mattered. Returns the step's new number."""
     until = recording.step(last).last_event
     loads = recording.entries(["navigation"], until=until, backwards=True)
     load = next((e for e in loads if _is_load(e.event) and recording.step(e.step).kind == "navigation"), None)
@@ -82,7 +126,7 @@ def _copy_the_way_to(last: int, recording: Recording, excerpt: Recorder) -> int:
         mattered = (
             step.change_count or call.tools_added or call.tools_removed or any(map(is_write, call.requests))
         )
-        if step.number == last or mattered or gave:
+        if whole or step.number == last or mattered or gave:
             needed = needed - set(gave or ()) | {v for _, v in leaves(call.args) if isinstance(v, str)}
         else:
             dropped.add(step.number)

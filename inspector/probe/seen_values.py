@@ -57,7 +57,7 @@ class SeenValues:
 
     @cached_property
     def rows(self) -> list[Row]:
-        """Each holds values that belong together, such as an id with one of its dates and a time on that day."""
+        """Each holds values that belong together, such as an id, one of its dates and a time on that day."""
         return [
             row for name, value in self._sources for row in islice(_rows(value, name, "", ()), _MOST_ROWS)
         ]

@@ -66,7 +66,7 @@ CASES = {
         "garbage-on-screen",
     ),
     "garbage in the answer": Case(
-        "tool('x', () => { hinzu('w1'); zeichnen(); return `${FAULT ? korb[0].name : korb[0].titel} dazu`; })",
+        "tool('x', () => { hinzu('w1'); zeichnen(); return `${korb[0][FAULT ? 'name' : 'titel']} dazu`; })",
         [x()],
         "garbage-in-result",
     ),
@@ -143,13 +143,12 @@ CASES = {
         "stale-ui",
     ),
     "a badge that a later call repairs": Case(
-        READER + "tool('x', ({menge}) => { korb[0].menge = menge; sichern(); if (!FAULT) zeichnen(); return 'Gut'; })",
+        READER + "tool('x', ({menge}) => { korb[0].menge = menge; sichern(); if (!FAULT) zeichnen(); })",
         [KORB, rein("w1"), KORB, x(menge=4), KORB, rein("w2"), KORB],
         "stale-ui",
     ),
     "an edit that is not saved": Case(
-        READER
-        + "tool('x', ({menge}) => { korb[0].menge = menge; zeichnen(); if (!FAULT) sichern(); return 'Gut'; })",
+        READER + "tool('x', ({menge}) => { korb[0].menge = menge; zeichnen(); if (!FAULT) sichern(); })",
         [rein("w1"), KORB, x(menge=4), KORB, RELOAD, KORB],
         "not-saved",
     ),
@@ -207,14 +206,16 @@ CASES = {
     ),
     "an id that was never stored": Case(
         """tool('x', () => { const id = crypto.randomUUID();
-          korb.push({id: FAULT ? crypto.randomUUID() : id, titel: 'Neu', menge: 1}); sichern(); return {id}; });
+          korb.push({id: FAULT ? crypto.randomUUID() : id, titel: 'Neu', menge: 1});
+          sichern(); return {id}; });
         tool('y', ({id}) => { if (!korb.some((each) => each.id === id)) throw new Error(NEIN); })""",
         [x(), ("y", lambda answer: answer)],
         "false-success",
     ),
     "a pattern that refuses an offer": Case(
         """tool('plan', () => ({zeiten: ['2:00', '10:15']}), LIEST);
-        tool('x', () => 'Gut', nimmt({zeit: {pattern: FAULT ? '^[12]:\\\\d\\\\d$' : '^\\\\d+:\\\\d\\\\d$'}}))""",
+        tool('x', () => 'Gut', nimmt({zeit: {
+          pattern: FAULT ? '^[12]:\\\\d\\\\d$' : '^\\\\d+:\\\\d\\\\d$'}}))""",
         [("plan", {}), x(zeit="2:00")],
         "schema-refuses-own-value",
     ),

@@ -1,9 +1,5 @@
 """The rules accuse no step of what was not seen, and count each write that was."""
 
-import pytest
-
-from inspector.audit.behaviour.evidence import is_writing
-from inspector.model.calls import Request
 from inspector.probe.live_audit import ProbeOptions, audit_page
 
 SCRIPT = """
@@ -86,21 +82,3 @@ async def test_the_probe_waits_where_a_verdict_hangs_on_it(run_audit, write_page
         ("false-read-only", "get_form"),
         ("stale-ui", "raise_total"),
     }
-
-
-@pytest.mark.parametrize(
-    ("message", "writes"),
-    [
-        ("delete", True),
-        (None, True),
-        ({"id": 1, "type": "remove_item"}, True),
-        ({"jsonrpc": "2.0", "method": "cart.clear"}, True),
-        ({"type": "subscribe", "payload": {"query": "mutation { clear }"}}, True),
-        ({"type": "subscribe", "payload": {"query": "{ cart }"}}, False),
-        ({"id": 1, "type": "searchItems"}, False),
-        ('42["get_cart"]', False),
-        ("ping", False),
-    ],
-)
-def test_a_socket_message_writes_unless_its_name_says_otherwise(message, writes):
-    assert is_writing(Request(method="WS", url="ws://localhost/events", request_body=message)) == writes

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from inspector.audit.behaviour.effect import ANSWERS, DATA, Place, holds, place_of
-from inspector.audit.behaviour.evidence import Evidence, only_difference, varied
+from inspector.audit.behaviour.evidence import Evidence, likeness, only_difference, varied
 from inspector.audit.behaviour.observation import Observation
 from inspector.audit.behaviour.tables import tables
 from inspector.audit.findings import Finding, change_lines
@@ -61,14 +61,15 @@ def _dropped(seen: Observation, successes: list[Observation], evidence: Evidence
             is_so = any(holds(each.before, value) or (not each.before and not value) for each in edits)
             if not stays or is_so or any(holds(each.value, value) for each in seen.effect.gained if value):
                 continue
-            if evidence.likeness(seen, control) != "same" or _admits(seen, edits[0].before):
+            if likeness(seen, control) != "same" or _admits(seen, edits[0].before):
                 continue
             # A number may have been cut down to a limit at which the page already stood.
             is_sure = not is_number(value) or not value
             given = f"{format_path(at)} {show_value(value, 60)}"
+            kept = f"{edits[0].path} stays {show_value(edits[0].before, 60)}"
             yield seen.finding(
                 "false-success",
-                f"Given {given}, it answers as if it had worked, but {edits[0].path} stays {show_value(edits[0].before, 60)}.",
+                f"Given {given}, it answers as if it had worked, but {kept}.",
                 compared=[each.side(*evidence.done_by(each)) for each in (control, seen)],
                 about=f"a value of {last_key(at)}",
                 rests_on=[control],
@@ -142,7 +143,7 @@ def _total_of_unit_prices(seen: Observation) -> Iterator[Finding]:
                 wrong = next((key for key, total in totals.items() if total == bare > len(rows)), None)
                 if wrong and has_lines and round(sum(lines), 2) not in totals.values():
                     path = format_path((*at[:-1], wrong))
-                    message = f"Afterwards {path} is {bare:g}, which leaves out {count}: the rows come to {sum(lines):g}."
+                    message = f"Afterwards {path} is {bare:g}, but with {count} it is {sum(lines):g}."
                     yield seen.finding("wrong-total", message, [show_value(row, 200) for row in rows[:3]])
                     return
 

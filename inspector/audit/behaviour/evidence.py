@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
 
@@ -37,7 +37,7 @@ class Evidence:
 
     @cached_property
     def ambient(self) -> set[Place]:
-        """Returns the places that change whatever is called, as a log of calls or an analytics request does."""
+        """Returns the places that change whatever is called, as a log or an analytics request does."""
         always: dict[Place, list[str]] = defaultdict(list)
         for name, calls in self.calls.items():
             if answered := [each.effect.values | each.effect.others for each in calls if each.ok]:
@@ -79,17 +79,10 @@ class Evidence:
         effect = self.effect_of(seen)
         return bool(effect) and not (seen.answer.denies and not effect.kinds & DATA)
 
-    def likeness(self, seen: Observation, success: Observation) -> Likeness:
-        if not seen.ok:
-            return "different"
-        if (plain := seen.answer.likeness_to(success.answer)) != "different":
-            return plain
-        return seen.answer.likeness_to(success.answer, _names_before(seen) | _names_before(success))
-
     def claims_success(self, seen: Observation) -> Observation | None:
         """Returns a call that worked and was answered in the same way."""
         others = (each for each in self.successes(seen.name) if each is not seen)
-        return next((each for each in others if self.likeness(seen, each) == "same"), None)
+        return next((each for each in others if likeness(seen, each) == "same"), None)
 
     def refuses(self, seen: Observation) -> bool:
         """Tells a refusal in any words: it did nothing, and wrong input gets the same answer."""
@@ -105,7 +98,7 @@ class Evidence:
             return not self.claims_success(seen)
         wrong = [each for each in self.calls[seen.name][:MOST_COMPARED] if each.violations and each.ok]
         # One answer to every input is a refusal of all, or a tool that checks nothing.
-        is_uniform = not seen.args or not wrong or any(self.likeness(seen, each) == "same" for each in wrong)
+        is_uniform = not seen.args or not wrong or any(likeness(seen, each) == "same" for each in wrong)
         return is_uniform and sounds_negative(str(seen.result))
 
     def done_by(self, seen: Observation) -> list[str]:
@@ -113,6 +106,15 @@ class Evidence:
         lines = change_lines(effect.changes[:_MOST_SHOWN]) + [str(each) for each in seen.requests[:2]]
         more = len(effect.changes) - _MOST_SHOWN
         return [*lines, *([f"… and {more:,} more"] if more > 0 else [])] or ["changed nothing"]
+
+
+def likeness(seen: Observation, success: Observation) -> Likeness:
+    """Tells whether a call was answered as one that worked was, but for the things that each names."""
+    if not seen.ok:
+        return "different"
+    if (plain := seen.answer.likeness_to(success.answer)) != "different":
+        return plain
+    return seen.answer.likeness_to(success.answer, seen.names_before | success.names_before)
 
 
 def varied(calls: Iterable[Observation]) -> list[Observation]:
@@ -143,31 +145,6 @@ def _announcing(seen: Observation) -> set[Place]:
     return places | {place for place, repeats in repeating.items() if repeats}
 
 
-def _names_before(seen: Observation) -> set[str]:
-    if "names" not in seen.__dict__:
-        known = (leaf for leaf in _known_before(seen) if isinstance(leaf, str))
-        seen.__dict__["names"] = {text.casefold() for text in known if 2 < len(text) < 80}
-    names: set[str] = seen.__dict__["names"]
-    return names
-
-
-def _known_before(seen: Observation) -> Iterator[Json]:
-    sources: list[Json] = [each.result for each in readings_before(seen)]
-    sources += [value for root, value in seen.before.items() if root not in roots_of("style")]
-    return (leaf for _, leaf in islice(leaves(sources), _MOST_LEAVES))
-
-
-def readings_before(seen: Observation) -> Iterator[Observation]:
-    """Yields the earlier calls on its page that answered with data, the latest first."""
-    earlier = seen.previous
-    for _ in range(MOST_COMPARED):
-        if earlier is None:
-            return
-        if earlier.kind == "call" and earlier.ok and earlier.answer.carries_data:
-            yield earlier
-        earlier = earlier.previous
-
-
 def was_offered(seen: Observation, value: Json) -> bool:
     """Tells whether the site had shown or named the value before the call."""
     if isinstance(value, bool | None) or value in ("", 0) or REDACTED in str(value):
@@ -177,7 +154,7 @@ def was_offered(seen: Observation, value: Json) -> bool:
     if holds(told, value) or any(holds(text, value) for text in texts_on(seen.before)):
         return True
     sources = [
-        each.result for each in readings_before(seen) if str(value).casefold() not in each.answer.echoes
+        each.result for each in seen.readings_before() if str(value).casefold() not in each.answer.echoes
     ]
     sources += [held for root, held in seen.before.items() if root not in roots_of("style", "screen")]
     return any(

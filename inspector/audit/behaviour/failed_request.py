@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from inspector.analysis.writes import is_write
 from inspector.audit.behaviour.effect import Placed, holds, without_ids
-from inspector.audit.behaviour.evidence import Evidence, varied
+from inspector.audit.behaviour.evidence import Evidence, likeness, varied
 from inspector.audit.behaviour.observation import Observation
 from inspector.audit.findings import Finding, change_lines
 from inspector.audit.rules import Tier
@@ -66,7 +66,7 @@ class _Failure:
             return False
         if control is None:
             return seen.answer.affirms
-        return self._evidence.likeness(seen, control) != "different"
+        return likeness(seen, control) != "different"
 
     def _hidden_write(self) -> Finding | None:
         seen, control, evidence = self._seen, self._control, self._evidence
@@ -115,7 +115,7 @@ class _Failure:
         gained, lost = (mine & its for mine, its in zip(ours.outline(), theirs.outline(), strict=True))
         own = [each for each in gained if any(holds(each.value, without_ids(value)) for value in given)]
         own = [each for each in own if each.place not in typed and each.kind != "url"]
-        if evidence.likeness(seen, control) == "different" and not own and ours.outline() == theirs.outline():
+        if likeness(seen, control) == "different" and not own and ours.outline() == theirs.outline():
             own = [each for each in (*lost, *gained) if each.kind in ("screen", "store")]
         return own
 
@@ -137,7 +137,7 @@ class _Failure:
             return None
         is_empty = seen.answer.has_empty_list and not seen.answer.denies
         if control is not None:
-            emptied = self._evidence.likeness(seen, control) == "emptier" or seen.result == []
+            emptied = likeness(seen, control) == "emptier" or seen.result == []
             is_hidden = is_empty and emptied and not control.answer.has_empty_list
         else:
             # What is not found under a made-up name is rightly empty.

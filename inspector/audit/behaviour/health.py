@@ -11,9 +11,10 @@ from inspector.audit.behaviour.observation import Observation
 from inspector.audit.findings import Finding, place_in
 from inspector.model import events
 from inspector.model.calls import PageError
-from inspector.model.paths import format_path, leaves
+from inspector.model.paths import format_path
 from inspector.model.text import shorten, show_value
 from inspector.model.tools import SourceLocation
+from inspector.model.values import Json
 
 _LONGEST_MESSAGE = 300
 
@@ -45,12 +46,16 @@ def harm_of(seen: Observation, evidence: Evidence) -> Harm | None:
         clause = f"the page throws {shorten(errors[0].message, 160)}"
         return Harm("page-error", clause, stack, without_ids(errors[0].message)[:200], errors[0])
     for place, value in evidence.effect_of(seen).gained:
-        found = place[0] == "ui" and isinstance(value, str) and GARBAGE.search(value)
-        if found and len(str(value)) < _LONGEST_MESSAGE and found[0] not in str(seen.args):
-            if not _is_prose(str(value), found[0]) and not _is_code(str(value)):
-                line = f"{format_path(place)}  {show_value(value)}"
-                return Harm("garbage-on-screen", f"the screen shows “{found[0]}”", [line], found[0])
+        if place[0] == "ui" and (word := _garbage_in(value, seen)):
+            line = f"{format_path(place)}  {show_value(value)}"
+            return Harm("garbage-on-screen", f"the screen shows “{word}”", [line], word)
     return None
+
+
+def _garbage_in(text: Json, seen: Observation) -> str:
+    found = isinstance(text, str) and len(text) < _LONGEST_MESSAGE and GARBAGE.search(text.replace("+", " "))
+    is_garbage = found and not (found[0] in str(seen.args) or _is_prose(text, found[0]) or _is_code(text))
+    return found[0] if found and is_garbage else ""
 
 
 def _is_prose(text: str, word: str) -> bool:
@@ -73,8 +78,7 @@ def _unexplained_errors(seen: Observation) -> list[PageError]:
     ]
     errors = [each for each in errors if not any(each.message in message for message in diagnosed)]
     # A throw of the tool itself is reported as the call's outcome.
-    errors = [each for each in errors if not (seen.error and seen.error.split(": ")[-1] in each.message)]
-    return errors
+    return [each for each in errors if not (seen.error and seen.error.split(": ")[-1] in each.message)]
 
 
 def check_health(evidence: Evidence) -> Iterator[Finding]:
@@ -134,26 +138,16 @@ def _garbled_answer(seen: Observation, evidence: Evidence) -> Iterator[Finding]:
     if not seen.ok or _follows_broken_input(seen):
         return
     for at, text in seen.answer.parts.items():
-        found = isinstance(text, str) and len(text) < _LONGEST_MESSAGE and GARBAGE.search(text)
-        if not found or found[0] in str(seen.args) or _is_prose(text, found[0]) or _is_code(text):
-            continue
         # A tool that returns nothing has that passed on as this word.
-        if (at or text != "undefined") and not evidence.refuses(seen):
+        if (word := _garbage_in(text, seen)) and (at or text != "undefined") and not evidence.refuses(seen):
             line = f"{format_path(('result', *at))}  {show_value(text)}"
-            yield seen.finding("garbage-in-result", f"Its answer says “{found[0]}”.", [line], about=found[0])
+            yield seen.finding("garbage-in-result", f"Its answer says “{word}”.", [line], about=word)
             return
-    kept = [(at, leaf) for change in seen.changes[:50] for at, leaf in leaves(change.after, change.segments)]
-    for at, leaf in kept[:500]:
-        if at[0] in ("url", "storage") and isinstance(leaf, str) and found_in_address(leaf, seen):
-            line = f"{format_path(at)}  {show_value(leaf)}"
-            message = f"It leaves “{found_in_address(leaf, seen)}” in {format_path(at[:3])}."
+    for place, value in seen.effect.gained[:500]:
+        if place[0] in ("url", "storage") and (word := _garbage_in(value, seen)):
+            message, line = f"It leaves “{word}” in {format_path(place[:3])}.", show_value(value)
             yield seen.finding("garbage-in-result", message, [line], severity="warning", tier="suspect")
             return
-
-
-def found_in_address(text: str, seen: Observation) -> str:
-    found = len(text) < _LONGEST_MESSAGE and GARBAGE.search(text.replace("+", " "))
-    return found[0] if found and found[0] not in str(seen.args) else ""
 
 
 def _dead_end(seen: Observation) -> Iterator[Finding]:

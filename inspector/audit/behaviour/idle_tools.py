@@ -19,7 +19,7 @@ _ABOUT = "no effect"
 
 
 def check_idle_tools(evidence: Evidence) -> Iterator[Finding]:
-    for name, calls in evidence.calls.items():
+    for calls in evidence.calls.values():
         valid = [each for each in calls if not each.violations and not each.is_interfered_with]
         if not valid:
             continue

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from inspector.analysis.random_ids import has_digit, words_of
 from inspector.audit.behaviour.answers import same_wording, words_in
 from inspector.audit.behaviour.effect import DATA, KEPT, Effect, Placed, holds, place_of, texts_on
-from inspector.audit.behaviour.evidence import Evidence, only_difference, readings_before, varied, was_offered
+from inspector.audit.behaviour.evidence import Evidence, likeness, only_difference, varied, was_offered
 from inspector.audit.behaviour.observation import Observation
 from inspector.audit.findings import Finding
 from inspector.audit.rules import Tier
@@ -93,13 +93,13 @@ class Comparison:
     def _is_answered_alike(self) -> bool:
         """An answer may count zero only because nothing was there yet, so the same call elsewhere decides."""
         evidence, seen = self._evidence, self._seen
-        likeness = evidence.likeness(seen, self._control)
-        if likeness == "emptier":
+        alike = likeness(seen, self._control)
+        if alike == "emptier":
             twins = (each for each in evidence.calls[seen.name] if each.key == seen.key and each is not seen)
-            twin = next((each for each in twins if evidence.likeness(each, self._control) == "same"), None)
+            twin = next((each for each in twins if likeness(each, self._control) == "same"), None)
             self._rests_on += filter(None, [twin])
             return twin is not None
-        return likeness == "same"
+        return alike == "same"
 
     def _takes_free_text(self) -> bool:
         """A search finds by a part of a name what it finds by the whole."""
@@ -219,7 +219,7 @@ class Comparison:
     def _source(self) -> tuple[Observation, Segments] | None:
         """Returns the answer, and the place in it, that offered the real value under a name like its own."""
         wanted = words_of(last_key(self._at))
-        for reader in readings_before(self._control):
+        for reader in self._control.readings_before():
             for at, leaf in leaves(reader.result):
                 if str(leaf) != str(self._real) or str(leaf).casefold() in reader.answer.echoes:
                     continue

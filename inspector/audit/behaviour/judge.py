@@ -16,6 +16,7 @@ from inspector.audit.behaviour.reload import check_reloads
 from inspector.audit.behaviour.repeat import check_repeats
 from inspector.audit.behaviour.result_rules import check_answers
 from inspector.audit.behaviour.stale_values import check_stale_values
+from inspector.audit.behaviour.unmoved import check_unmoved
 from inspector.audit.behaviour.write_rules import check_writes
 from inspector.audit.behaviour.wrong_item import check_items
 from inspector.audit.findings import Finding, size_of
@@ -29,6 +30,7 @@ _CHECKS = (
     check_failed_requests,
     check_reloads,
     check_stale_values,
+    check_unmoved,
     check_repeats,
     check_offers,
     check_arguments,

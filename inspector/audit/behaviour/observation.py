@@ -2,11 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from typing import Literal, TypeAlias
 
+from inspector.analysis.agreement import Moment
 from inspector.analysis.diff import diff
 from inspector.analysis.step_effects import Effects, effects_of
 from inspector.analysis.tool_results import unwrap
@@ -31,6 +33,8 @@ _SURROUNDINGS = re.compile(
     r"|Transition was (skipped|aborted)|Failed to fetch|NetworkError|no supported sources?"
 )
 _ASKING = {"button", "dialog", "alertdialog"}
+_MOST_RECALLED = 60
+_MOST_NAMES = 20_000
 _DERIVED = ("effects", "changes", "effect", "answer", "is_reading", "read_after")
 
 
@@ -66,6 +70,8 @@ class Observation:
     unfinished: bool = False
     # The page changed just afterwards, perhaps by a way that cannot be traced.
     has_aftermath: bool = False
+    # What was last measured of the state that it left.
+    moment: Moment | None = None
 
     def outdate(self) -> None:
         for name in _DERIVED:
@@ -149,7 +155,7 @@ class Observation:
 
     @property
     def asks_on_screen(self) -> bool:
-        """Tells whether it has put up a button or a dialog, as a confirmation of the page's own making does."""
+        """Tells whether it has put up a button or a dialog, as a page's own confirmation does."""
         shown = (place for place, _ in Effect.of(self, self.changes).gained if place[0] == "ui")
         return any(_ASKING.intersection(place) for place in shown) or (
             len(self.changes) > 0
@@ -231,6 +237,23 @@ class Observation:
         was, now = ({}, {}) if last is None or self.is_reading else (last.read_after, self.read_after)
         told = [diff(was[label], now[label], (ANSWERS, label)) for label in was.keys() & now.keys()]
         return Effect.of(self, [*self.changes, *(change for changes in told for change in changes)])
+
+    def readings_before(self) -> Iterator["Observation"]:
+        """Yields the earlier calls on its page that answered with data, the latest first."""
+        earlier = self.previous
+        for _ in range(_MOST_RECALLED):
+            if earlier is None:
+                return
+            if earlier.kind == "call" and earlier.ok and earlier.answer.carries_data:
+                yield earlier
+            earlier = earlier.previous
+
+    @cached_property
+    def names_before(self) -> set[str]:
+        """Returns the short texts that the page and its answers held by then, in lower case."""
+        sources = [*(each.result for each in self.readings_before()), *self.before.values()]
+        known = (leaf for _, leaf in islice(leaves(sources), _MOST_NAMES) if isinstance(leaf, str))
+        return {text.casefold() for text in known if 2 < len(text) < 80}
 
     @property
     def label(self) -> str:

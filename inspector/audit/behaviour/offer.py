@@ -23,17 +23,10 @@ def check_offers(evidence: Evidence) -> Iterator[Finding]:
         for reader in varied(each for each in calls if each.ok and each.answer.carries_data)[:5]:
             found: dict[Place, dict[str, None]] = defaultdict(dict)
             for at, leaf in leaves(reader.result):
-                if (
-                    isinstance(leaf, str)
-                    and leaf
-                    and REDACTED not in leaf
-                    and any(isinstance(k, int) for k in at)
-                ):
-                    if (
-                        leaf.casefold() not in reader.answer.echoes
-                        and len(found[place_of(at)]) < _MOST_VALUES
-                    ):
-                        found[place_of(at)][leaf] = None
+                is_listed = isinstance(leaf, str) and leaf and any(isinstance(key, int) for key in at)
+                is_own = is_listed and REDACTED not in leaf and leaf.casefold() not in reader.answer.echoes
+                if is_own and len(found[place_of(at)]) < _MOST_VALUES:
+                    found[place_of(at)][leaf] = None
             for place, values in found.items():
                 columns.setdefault((reader.name, place), (reader, values))
     for calls in evidence.calls.values():

@@ -111,7 +111,7 @@ def _empty_beside_rows(calls: list[Observation], evidence: Evidence) -> Iterator
             if len(told) > 1 and [t.casefold() for t in texts_on(control.after)] == [
                 t.casefold() for t in texts_on(seen.after)
             ]:
-                message = f"It answers that there is nothing, while the screen shows {show_value(told[0], 60)} and more."
+                message = f"It answers with nothing, while the screen shows {show_value(told[0], 60)}."
                 yield seen.finding(
                     "stale-answer",
                     message,

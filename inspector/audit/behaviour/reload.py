@@ -43,7 +43,7 @@ def _unsaved(seen: Observation, reload: Observation, evidence: Evidence) -> Iter
         copy, old, new = stored.get(key[1], {}), was.get(key, {}), now.get(key, {})
         for field in new.keys() & old.keys() & copy.keys():
             if new[field] != old[field] == copy[field] == row.get(field) and not tells_the_time(old[field]):
-                message = f"It changes {field} to {show_value(new[field], 60)}, but storage keeps {show_value(old[field], 60)}, and a reload undoes it."
+                message = f"It changes {field} to {show_value(new[field], 60)}, but a reload undoes that."
                 sides = [
                     seen.side(*evidence.done_by(seen)),
                     Side(label="after a reload", lines=[show_value(row, 160)]),
@@ -73,9 +73,10 @@ def _undrawn(seen: Observation, reload: Observation, evidence: Evidence) -> Iter
     if not came and not went:
         return
     # The screen may have moved to the same news in other words.
-    if came and any(_tells_of(text, [v for v in written if holds(came[0], v)]) for text in drawn - first):
-        if any(each.kind == "screen" for each in effect.lost) or (drawn - first).total() > 1:
-            return
+    news = [value for value in written if came and holds(came[0], value)]
+    has_moved = any(each.kind == "screen" for each in effect.lost) or (drawn - first).total() > 1
+    if has_moved and any(_tells_of(text, news) for text in drawn - first):
+        return
     if went and not came and (first - drawn) and not (drawn - first):
         return
     message = (

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from inspector.audit.behaviour.effect import DATA, Effect, Place, Placed, place_of
-from inspector.audit.behaviour.evidence import Evidence
+from inspector.audit.behaviour.evidence import Evidence, likeness
 from inspector.audit.behaviour.observation import Observation
 from inspector.audit.findings import Finding
 from inspector.audit.rules import Tier
@@ -40,7 +40,7 @@ def check_repeats(evidence: Evidence) -> Iterator[Finding]:
         elif place := _joined_as_text(first, second):
             message = f"A repeat adds to {format_path(place)} as to a text, and not as to a number."
             yield second.finding("wrong-total", message, compared=sides, rests_on=[first])
-        elif second.seen_whole and evidence.likeness(second, first) == "same":
+        elif second.seen_whole and likeness(second, first) == "same":
             yield from _lost_increment(first, second, evidence)
 
 

@@ -21,7 +21,8 @@ _NO_JSON_FORM = "The result has no JSON form"
 _PROGRAMMING_ERROR = re.compile(
     r"Cannot (read|set) propert(y|ies) of|is not (a function|iterable|a constructor)|ReferenceError: "
     r"|Cannot destructure|Cannot convert undefined or null|Maximum call stack|Assignment to constant"
-    r"|Invalid (array length|time value|string length)$|Invalid (count value|regular expression):|URI malformed$"
+    r"|Invalid (array length|time value|string length)$|Invalid (count value|regular expression):"
+    r"|URI malformed$"
     r"|Reduce of empty array|before initialization|digits argument must be|^[\w$]+ is not defined$"
 )
 _MAYBE_HARMLESS = re.compile(r"(session_?id|cookies?)\W*$", re.IGNORECASE)

@@ -1,19 +1,18 @@
-"""Finds a screen, a read tool or a store in the browser that stayed behind a value that it otherwise follows."""
+"""Finds a screen, a read tool or storage that stayed behind a value that it otherwise follows."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
 from inspector.analysis.agreement import Bond, Lapse, Measure, Moment, Value, bonds
-from inspector.audit.behaviour.effect import ANSWERS, DATA, holds, place_of
+from inspector.audit.behaviour.effect import ANSWERS, holds, place_of
 from inspector.audit.behaviour.evidence import Evidence
 from inspector.audit.behaviour.observation import Observation
-from inspector.audit.findings import Finding, Side, change_lines
+from inspector.audit.findings import Finding, Side
 from inspector.audit.rules import Tier
-from inspector.audit.words import nouns_of
-from inspector.model.paths import format_path, leaves, map_leaves
+from inspector.model.paths import format_path, map_leaves
 from inspector.model.roots import roots_of
 from inspector.model.text import show_value
-from inspector.model.values import Json, is_number
+from inspector.model.values import Json
 
 # What a call that changes something says of the state as it leaves it.
 _REPLY = "reply"
@@ -23,6 +22,7 @@ _LEADERS = {
     ANSWERS: ["ui", "storage", *roots_of("store")],
     "storage": ["ui", ANSWERS, *roots_of("store")],
 }
+_LEAST_DISTINCT = 10
 _RULES = {"ui": "stale-ui", ANSWERS: "stale-answer", "storage": "not-saved"}
 
 
@@ -47,13 +47,13 @@ def _sound_steps(run: list[Observation]) -> int:
 
 
 def _moment_of(seen: Observation, earlier: Moment | None) -> Moment:
-    known: Moment | None = seen.__dict__.get("moment")
+    known = seen.moment
     state = {root: value for root, value in seen.after.items() if root in (*_HELD, "ui", "storage")}
     state |= {ANSWERS: seen.read_after} if seen.read_after else {}
     state |= {_REPLY: {seen.name: _unechoed(seen)}} if seen.kind == "call" and seen.ok and seen.effect else {}
     is_same = known and known.earlier is earlier and known.state.keys() == state.keys()
     if not (known and is_same and all(known.state[r] is v for r, v in state.items() if r != _REPLY)):
-        known = seen.__dict__["moment"] = Moment(state, earlier)
+        known = seen.moment = Moment(state, earlier)
     return known
 
 
@@ -85,18 +85,9 @@ def check_stale_values(evidence: Evidence) -> Iterator[Finding]:
             # A badge that counts lines is not behind a sum of quantities.
             others = [each for each in found if not each.lapses and each.compared * 2 >= bond.compared]
             if not any(_explains(each, bond) for each in others):
-                yield from filter(None, (_verdict(bond, lapse, runs, evidence) for lapse in bond.lapses[:8]))
-    for run in runs:
-        for seen in run[1:]:
-            if (
-                seen.kind == "call"
-                and seen.ok
-                and seen.seen_whole
-                and not seen.violations
-                and not seen.read_only
-            ):
-                yield from _unmoved_screen(seen, evidence)
-                yield from _unmoved_reader(seen, evidence)
+                yield from filter(
+                    None, (_Judged(bond, each, runs, evidence).verdict() for each in bond.lapses[:8])
+                )
 
 
 def _explains(other: Bond, bond: Bond) -> bool:
@@ -114,157 +105,92 @@ def _is_ambient(bond: Bond, evidence: Evidence) -> bool:
     return any(ambient[: len(place)] == place for place in places for ambient in evidence.ambient)
 
 
-def _verdict(bond: Bond, lapse: Lapse, runs: list[list[Observation]], evidence: Evidence) -> Finding | None:
-    run = runs[lapse.run]
-    seen, root = run[lapse.at], bond.follower.root
-    if seen.kind in ("load", "reload") or not seen.seen_whole or seen.navigated:
-        return None
-    if any(each.effect for each in run[lapse.since + 1 : lapse.at]):
-        return None
-    later = run[lapse.caught_up] if lapse.caught_up is not None else None
-    joint = [
-        runs[number][index] for number, index in bond.joint_moves if runs[number][index].kind != "reload"
-    ]
-    by_reload = later is not None and later.kind == "reload" and lapse.unprompted
-    is_behind = later is not None and any(each.since == each.at == lapse.caught_up for each in bond.lapses)
-    if lapse.since == lapse.at or not (joint or by_reload or is_behind):
-        return None
-    if later is None and bond.agreed <= {0.0, 1.0}:
-        return None
-    # A filter changes the screen and leaves the data, so a screen that leads proves less.
-    is_view = bond.leader.root == "ui" and bond.leader.derived == "number"
-    shrank = (
-        not isinstance(lapse.leader, str)
-        and not isinstance(lapse.follower, str)
-        and lapse.leader < lapse.follower
-    )
-    if root != "ui" and bond.leader.root == "ui" and later is None and (shrank or not is_view):
-        if not _was_given(seen, lapse.leader):
+class _Judged:
+    """One lapse of a follower, with the steps around it."""
+
+    def __init__(self, bond: Bond, lapse: Lapse, runs: list[list[Observation]], evidence: Evidence) -> None:
+        self._bond, self._lapse, self._run = bond, lapse, runs[lapse.run]
+        self._root, self._seen = bond.follower.root, self._run[lapse.at]
+        self._later = self._run[lapse.caught_up] if lapse.caught_up is not None else None
+        joint = (runs[number][index] for number, index in bond.joint_moves)
+        self._joint = [each for each in joint if each.kind != "reload"]
+        self._stood_still = all(each.place[0] != self._root for each in evidence.effect_of(self._seen).gained)
+        # Small numbers agree by chance.
+        self._is_distinct = any(isinstance(each, str) or each >= _LEAST_DISTINCT for each in bond.agreed)
+
+    def verdict(self) -> Finding | None:
+        if not self._is_its_doing() or not self._is_bound() or self._is_meant():
             return None
-    stood_still = not any(each.place[0] == root for each in evidence.effect_of(seen).gained)
-    distinct = any(isinstance(each, str) or each >= 10 for each in bond.agreed)
-    is_sure = later is not None and (lapse.unprompted or stood_still or distinct)
-    is_sure |= root == "ui" and len(bond.agreed) > 2 and distinct and not isinstance(lapse.leader, str)
-    if root == "storage" and later is not None and lapse.unprompted:
-        # That is what a Save button does.
-        return None
-    if (
-        root == "ui"
-        and isinstance(lapse.leader, str)
-        and any(holds(t, lapse.leader) for t in _new_texts(seen))
-    ):
-        is_sure = False
-    if not is_sure and not (distinct or len(bond.agreed) > 2 or stood_still):
-        return None
-    tier: Tier = "bug" if is_sure else "suspect"
-    was, now = _shown(lapse.follower), _shown(lapse.leader)
-    message = {
-        "ui": f"The screen stays at {was}, while {bond.leader} has gone to {now}.",
-        ANSWERS: f"Afterwards {bond.follower.segments[1]} still answers {was}, while {bond.leader} has gone to {now}.",
-        "storage": f"{bond.follower} stays at {was}, while {bond.leader} has gone to {now}, so a reload undoes it.",
-    }[root]
-    agreed = ", ".join(map(_shown, sorted(bond.agreed, key=str)[:5]))
-    sides = [Side(label=str(bond.leader), lines=[now]), Side(label=str(bond.follower), lines=[was])]
-    lines = [f"Inferred: the two agree at {agreed}."]
-    lines += [f"It catches up at {later.label}."] if later else []
-    support = sorted(joint, key=lambda each: each not in run)[: 1 if later else 2]
-    return seen.finding(
-        _RULES[root],
-        message if seen.kind == "call" else f"After {seen.name}: {message}",
-        lines,
-        compared=sides,
-        about=format_path(place_of(bond.follower.segments)),
-        rests_on=[*filter(None, [later]), *support],
-        tier=tier,
-        severity="error" if is_sure else "warning",
-    )
+        is_sure = self._is_sure()
+        if not (is_sure or self._is_distinct or len(self._bond.agreed) > 2 or self._stood_still):
+            return None
+        return self._finding("bug" if is_sure else "suspect")
 
+    def _is_its_doing(self) -> bool:
+        seen, lapse = self._seen, self._lapse
+        is_plain = seen.kind in ("call", "gesture") and seen.seen_whole and not seen.navigated
+        between = self._run[lapse.since + 1 : lapse.at]
+        return is_plain and lapse.since != lapse.at and not any(each.effect for each in between)
 
-def _new_texts(seen: Observation) -> list[Json]:
-    return [each.value for each in seen.effect.gained if each.kind == "screen"]
+    def _is_bound(self) -> bool:
+        bond, lapse, later = self._bond, self._lapse, self._later
+        # The cells of two long lists agree somewhere, whatever they mean.
+        in_lists = all(
+            any(isinstance(key, int) for key in each.segments) for each in (bond.leader, bond.follower)
+        )
+        if in_lists and not (self._is_distinct or self._was_given()):
+            return False
+        if later is None:
+            return bool(self._joint) and not bond.agreed <= {0.0, 1.0}
+        is_behind = any(each.since == each.at == lapse.caught_up for each in bond.lapses)
+        return bool(self._joint) or is_behind or (later.kind == "reload" and lapse.unprompted)
 
+    def _is_meant(self) -> bool:
+        leader, lapse = self._bond.leader, self._lapse
+        if self._later is not None:
+            # That is what a Save button does.
+            return self._root == "storage" and lapse.unprompted
+        # A filter changes the screen and leaves the data.
+        grew = leader.derived == "number" and float(lapse.leader) > float(lapse.follower)
+        return leader.root == "ui" and not grew and not self._was_given()
 
-def _was_given(seen: Observation, value: Value) -> bool:
-    return any(holds(value, given) for given in seen.given.values())
+    def _is_sure(self) -> bool:
+        lapse, is_text = self._lapse, isinstance(self._lapse.leader, str)
+        drawn = (each.value for each in self._seen.effect.gained if each.kind == "screen")
+        if self._root == "ui" and is_text and any(holds(text, lapse.leader) for text in drawn):
+            return False
+        if self._later is not None and (lapse.unprompted or self._stood_still or self._is_distinct):
+            return True
+        return self._root == "ui" and len(self._bond.agreed) > 2 and self._is_distinct and not is_text
+
+    def _was_given(self) -> bool:
+        return any(holds(self._lapse.leader, given) for given in self._seen.given.values())
+
+    def _finding(self, tier: Tier) -> Finding:
+        bond, seen, later = self._bond, self._seen, self._later
+        was, now = _shown(self._lapse.follower), _shown(self._lapse.leader)
+        stays = {
+            "ui": f"the screen stays at {was}",
+            ANSWERS: f"{bond.follower.segments[1]} still answers {was}",
+            "storage": f"what a reload would bring back stays at {was}",
+        }[self._root]
+        lead = "Afterwards" if seen.kind == "call" else f"After {seen.name},"
+        agreed = ", ".join(map(_shown, sorted(bond.agreed, key=str)[:5]))
+        support = sorted(self._joint, key=lambda each: each not in self._run)[: 1 if later else 2]
+        return seen.finding(
+            _RULES[self._root],
+            f"{lead} {stays}, while {bond.leader} has gone to {now}.",
+            [
+                f"Inferred: the two agree at {agreed}.",
+                *([f"It catches up at {later.label}."] if later else []),
+            ],
+            compared=[Side(label=str(bond.leader), lines=[now]), Side(label=str(bond.follower), lines=[was])],
+            about=format_path(place_of(bond.follower.segments)),
+            rests_on=[*filter(None, [later]), *support],
+            tier=tier,
+            severity="error" if tier == "bug" else "warning",
+        )
 
 
 def _shown(value: Value) -> str:
     return show_value(value, 60) if isinstance(value, str) else f"{value:,.2f}".removesuffix(".00")
-
-
-def _unmoved_screen(seen: Observation, evidence: Evidence) -> Iterator[Finding]:
-    """With one call to go by, the old value has to be so unusual that it cannot be on screen by chance."""
-    effect = evidence.effect_of(seen)
-    if effect.kinds & {"screen", "style", "url", "muted", "navigation"} or not effect.kinds & DATA:
-        return
-    shown = list(leaves(seen.after.get("ui"), ("ui",)))
-    for change in effect.changes[:20]:
-        old, new = change.before, change.after
-        if change.resizes or not all(isinstance(side, str) or is_number(side) for side in (old, new)):
-            continue
-        key = str(change.segments[-1])
-        named = [(at, text) for at, text in shown if holds(f"{at[-1]} {str(text)[:40]}", key)]
-        is_unusual = len(str(old)) > 3 and not any(holds(text, new) for _, text in shown)
-        stale = [
-            (at, text) for at, text in (shown if is_unusual else named) if old != "" and holds(text, old)
-        ]
-        if (
-            stale
-            and not any(holds(text, new) for _, text in named)
-            and len(str(stale[0][1])) < len(str(old)) + 30
-        ):
-            at, text = stale[0]
-            yield seen.finding(
-                "stale-ui",
-                f"{change.path} changed, but the screen still shows {show_value(text, 60)}.",
-                [*change_lines([change]), f"{format_path(at)}  {show_value(text)}"],
-                severity="warning",
-                tier="suspect",
-                expect={"changes": ["ui"]},
-            )
-            return
-
-
-def _unmoved_reader(seen: Observation, evidence: Evidence) -> Iterator[Finding]:
-    """Finds a read tool that agreed with the screen, and has never been seen to move at all."""
-    last, effect = seen.last_action, evidence.effect_of(seen)
-    given = [
-        value
-        for value in seen.given.values()
-        if (isinstance(value, str) and len(value) > 2) or is_number(value)
-    ]
-    drawn = [
-        each for each in effect.gained if each.kind == "screen" and any(holds(each.value, v) for v in given)
-    ]
-    for label, answer in seen.read_after.items() if last and effect.kinds & {"screen"} else ():
-        assert last is not None
-        calls = evidence.calls.get(label, [])
-        if last.read_after.get(label) != answer or any(each.result != answer for each in calls if each.ok):
-            continue
-        told = list(leaves(answer))[:500]
-        is_akin = bool(nouns_of(label) & nouns_of(seen.name) - {"get", "list"})
-        for place, text in drawn[:5]:
-            if any(holds(leaf, value) for _, leaf in told for value in given if holds(text, value)):
-                continue
-            old = [each.value for each in effect.lost if each.place == place]
-            beside = [t for at, t in leaves(seen.before.get("ui"), ("ui",)) if place_of(at) == place]
-            alone = [v for at, v in told if not any(isinstance(key, int) for key in at) and _is_telling(v)]
-            listed = [v for at, v in told if any(isinstance(key, int) for key in at) and _is_telling(v)]
-            was_set = any(holds(before, value) for before in old for value in alone)
-            was_listed = not old and len(beside) > 0 and all(any(holds(t, v) for v in listed) for t in beside)
-            if was_set or was_listed or (is_akin and not old and calls and calls[0].answer.has_empty_list):
-                message = (
-                    f"Afterwards the screen shows {show_value(text, 60)}, but {label} answers as before."
-                )
-                sides = [
-                    seen.side(*evidence.done_by(seen)),
-                    Side(label=label, lines=[show_value(answer, 160)]),
-                ]
-                yield seen.finding(
-                    "stale-answer", message, compared=sides, about=label, severity="warning", tier="suspect"
-                )
-                return
-
-
-def _is_telling(value: Json) -> bool:
-    return len(value) > 2 if isinstance(value, str) else is_number(value) and len(str(value)) > 1

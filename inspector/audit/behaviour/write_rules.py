@@ -1,7 +1,6 @@
 """Rules about changes that a call should not have made."""
 
 from collections.abc import Iterator
-from typing import cast
 
 from inspector.analysis.net_changes import net_changes
 from inspector.analysis.step_effects import effects_of
@@ -95,7 +94,8 @@ def _despite_error(seen: Observation, evidence: Evidence) -> Iterator[Finding]:
     effect = _without_its_report(seen, evidence.effect_of(seen))
     successes = evidence.successes(seen.name)
     control = next((each for each in successes if _shared(effect, each, seen)), None)
-    data, tier = _own_data(seen, effect), cast(Tier, "suspect")
+    data = _own_data(seen, effect)
+    tier: Tier = "suspect"
     if control is not None:
         shared = _shared(effect, control, seen)
         # The value that was refused stands where an accepted one does.
@@ -103,6 +103,8 @@ def _despite_error(seen: Observation, evidence: Evidence) -> Iterator[Finding]:
         landed -= {place for place, value in effect.lost if value == ""}
         is_whole = effect.values >= evidence.effect_of(control).values
         places, tier = shared & data or landed or (shared if is_whole else set()), "bug"
+        # An agent seldom sends a value of the wrong type.
+        tier = "suspect" if any("is not of type" in each.message for each in seen.violations) else tier
     elif successes or seen.violations:
         return
     elif seen.ended and seen.ended.ms > _GIVES_UP_MS and len(effect.values) > 2:

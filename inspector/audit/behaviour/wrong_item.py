@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from inspector.audit.behaviour.effect import ANSWERS, holds
-from inspector.audit.behaviour.evidence import Evidence, readings_before
+from inspector.audit.behaviour.evidence import Evidence
 from inspector.audit.behaviour.observation import Observation
 from inspector.audit.behaviour.tables import Row, tables, title_of
 from inspector.audit.findings import Finding
@@ -22,8 +22,8 @@ def check_items(evidence: Evidence) -> Iterator[Finding]:
 
 
 def _named_rows(seen: Observation) -> Iterator[tuple[Segments, Row, list[Row]]]:
-    """Yields each argument that is the key of a row that a read tool offered, with that row and the others."""
-    for reader in readings_before(seen):
+    """Yields each argument that is the key of an offered row, with that row and its table."""
+    for reader in seen.readings_before():
         for _, rows in tables(reader.result) if reader.name != seen.name else ():
             key = next(iter(rows[0]))
             ids = [str(row.get(key)) for row in rows]
@@ -85,6 +85,7 @@ def _wrong_answer(seen: Observation) -> Iterator[Finding]:
         )
         title = other and title_of(other, rows)
         if title and title in seen.answer.parts.values() and not holds(str(seen.result), title_of(row, rows)):
-            message = f"Asked for {format_path(at)} {show_value(seen.given[at], 60)}, it answers with {show_value(title, 60)}."
+            asked = f"{format_path(at)} {show_value(seen.given[at], 60)}"
+            message = f"Asked for {asked}, it answers with {show_value(title, 60)}."
             yield seen.finding("wrong-item", message, seen.side().lines, about=last_key(at))
         return

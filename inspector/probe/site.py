@@ -1,0 +1,37 @@
+"""What the pages of one probe share."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from inspector.model.forms import Form
+from inspector.probe.moves import Move
+from inspector.probe.policy import Policy
+
+
+class BudgetSpent(Exception):
+    pass
+
+
+@dataclass
+class Site:
+    policy: Policy
+    # Where the target's own redirects end.
+    home: str = ""
+    first_tools: Counter[str] = field(default_factory=Counter)
+    # Quick read tools without arguments. They are asked after every step, since they may see what we cannot.
+    watchers: list[Move] = field(default_factory=list)
+    forms: dict[tuple[str, str], Form] = field(default_factory=dict)
+    # By tool, the controls that turned out not to approve it.
+    declining: dict[str, set[str]] = field(default_factory=dict)
+    # A tab that is cleared and loaded again costs a third of a new context. A replay could not repeat that.
+    reuses_tabs: bool = False
+    calls: int = 0
+    budget: float = float("inf")
+    on_call: Callable[[str], None] = lambda tool: None
+
+    def spend_call(self, tool: str) -> None:
+        if self.calls >= self.budget:
+            raise BudgetSpent
+        self.on_call(tool)
+        self.calls += 1
