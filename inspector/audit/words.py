@@ -32,7 +32,7 @@ def words(text: str) -> tuple[str, ...]:
 
 
 def sounds_negative(text: str) -> bool:
-    """Only decides where no experiment can, and then only whether a tool counts as exercised."""
+    """Is asked only where no experiment can tell, and never about a bug."""
     return _NEGATIVE.search(text) is not None
 
 

@@ -33,6 +33,15 @@ class Proof:
     played: list[Played]
     settings: Settings
 
+    def scenario(self, finding: Finding, target: str, site: Site, folder: Path) -> str:
+        """A repair may have the guilty call refused, wherever it is made, and all that follows it too."""
+        guilty = next(
+            (each for each in self.played if each.seen and each.seen.step == self.finding.step), None
+        )
+        in_doubt = self.played[self.played.index(guilty) :] if guilty else []
+        in_doubt += [each for each in self.played if guilty and each.move.key == guilty.move.key]
+        return scenario_text(finding, self.played, in_doubt, target, self.settings, site, folder)
+
 
 def leading_to(finding: Finding, pages: Sequence[ProbedPage]) -> list[Played]:
     """Returns what was played on each page that the finding rests on. The guilty step's page comes last."""
@@ -88,7 +97,7 @@ class Prover:
 
     async def confirm(self, proof: Proof, path: Path, record: Path) -> Finding | None:
         """Runs the very file that will be handed over. It has to fail, and at its last step."""
-        text = scenario_text(proof.finding, proof.played, self._url, proof.settings, self._site, path.parent)
+        text = proof.scenario(proof.finding, self._url, self._site, path.parent)
         scenario = parse_scenario(text, path)
         result = await run_scenario(
             scenario, scenario.settings(proof.settings), browser=self._browser, record=record

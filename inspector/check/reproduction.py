@@ -18,13 +18,19 @@ from inspector.scenarios.references import escape
 
 
 def scenario_text(
-    finding: Finding, played: Sequence[Played], target: str, settings: Settings, site: Site, folder: Path
+    finding: Finding,
+    played: Sequence[Played],
+    in_doubt: Sequence[Played],
+    target: str,
+    settings: Settings,
+    site: Site,
+    folder: Path,
 ) -> str:
     usual = Settings().model_dump(mode="json")
     own = settings.model_dump(mode="json", include=set(SiteSettings.model_fields) - {"target"})
     fence = [rule.model_dump(exclude_defaults=True) for rule in site.policy.network]
     steps: list[dict[str, Json]] = []
-    for step in scenario_steps(played):
+    for step in scenario_steps(played, in_doubt):
         # The rules of one experiment must not reach into the next.
         has_own_rules = any(each.get("network", fence) != fence for each in steps)
         steps += [{"network": fence or "off"}, step] if "restart" in step and has_own_rules else [step]

@@ -12,7 +12,6 @@ from inspector.audit.rules import HARM, SEVERITIES
 from inspector.browser.launcher import Browser
 from inspector.check.proof import Proof, Prover, leading_to
 from inspector.check.report import CheckFinding, CheckReport
-from inspector.check.reproduction import scenario_text
 from inspector.files.atomic_write import save_text
 from inspector.model import events
 from inspector.model.text import show_value
@@ -203,7 +202,7 @@ class Verdicts:
             return None
         save_text(
             path,
-            scenario_text(again, proof.played, self.target, proof.settings, self._explorer.site, self._out),
+            proof.scenario(again, self.target, self._explorer.site, self._out),
         )
         steps = [str(each.move) for each in proof.played] or ["load the page"]
         proved = CheckFinding(**dict(again), steps=steps, reproduction=str(path), recording=str(record))

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Literal, NamedTuple, TypeAlias
@@ -142,8 +142,8 @@ def needed_for(route: Sequence[Played], *moves: Move) -> Route:
     return tuple(reversed(kept))
 
 
-def scenario_steps(played: Iterable[Played]) -> list[dict[str, Json]]:
-    """Expects nothing of a call that did not simply work, since a repair may end it in any way."""
+def scenario_steps(played: Iterable[Played], in_doubt: Collection[Played] = ()) -> list[dict[str, Json]]:
+    """Expects nothing of a call that did not simply work or is `in_doubt`, since a repair may change that."""
     played = list(played)
     steps: dict[Played, dict[str, Json]] = {}
     written: list[dict[str, Json]] = []
@@ -176,6 +176,12 @@ def scenario_steps(played: Iterable[Played]) -> list[dict[str, Json]]:
         if each.approval:
             step |= {"background": True, "save": name_of(each)}
             written += [{"click": escape(each.approval)}, step := {"await": name_of(each)}]
-        if each.seen is None or not each.seen.ok or each.seen.violations or each.seen.is_interfered_with:
+        if (
+            each in in_doubt
+            or each.seen is None
+            or not each.seen.ok
+            or each.seen.violations
+            or each.seen.is_interfered_with
+        ):
             step["expect"] = {"outcome": "any"}
     return written

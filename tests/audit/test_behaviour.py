@@ -11,10 +11,12 @@ from inspector.probe.live_audit import audit_page
 from inspector.probe.reproduce import reproduction
 from inspector.recording.reader import Recording
 from inspector.scenarios.loading import parse_scenario
+from tests.audit.test_experiments import CASES
 
 EXPECTED = {
     "false-read-only": {"peek", "peek_remotely"},
-    "false-success": {"add_to_cart", "set_title", "remove_favourite", "save_remotely"},
+    "false-success": {"add_to_cart", "set_title", "remove_favourite", "save_remotely", "get_by_query"},
+    "tool-never-works": {"thrower"},
     "changed-despite-error": {"take"},
     "stale-ui": {"raise_total", "raise_score"},
     "secret-in-result": {"whoami"},
@@ -86,7 +88,8 @@ async def played(browsers, pages, tmp_path_factory):
 async def test_each_lie_is_found_and_no_near_miss(played, fired):
     behaviour = {rule.id for rule in GROUPS["Behaviour"]}
     assert {rule: tools for rule, tools in fired(played.report).items() if rule in behaviour} == EXPECTED
-    assert EXPECTED.keys() | {"result-too-slow"} == behaviour
+    shown_elsewhere = {case.rule for case in CASES.values()} | {"result-too-slow", "race"}
+    assert EXPECTED.keys() | shown_elsewhere == behaviour
 
 
 async def test_a_slow_answer(played):
@@ -109,14 +112,14 @@ async def test_every_finding_makes_a_valid_scenario(played, tmp_path):
     with Recording.open(played.path) as recording:
         for finding in filter(lambda finding: finding.step, played.report.findings):
             scenario = parse_scenario(reproduction(recording, finding, tmp_path), tmp_path / "found.yaml")
-            assert [each.step.call for each in scenario.steps if each.step.call][-1] == finding.tool
+            assert finding.tool in [each.step.call for each in scenario.steps]
 
 
-async def test_no_verdict_on_a_success_where_no_state_is_watched(open_site, pages):
+async def test_only_a_hint_of_a_false_success_where_no_state_is_watched(open_site, pages):
     page = await open_site(pages / "behaviour.html")
     await page.call("add_to_cart", {"id": "lamp"})
     report = await audit_page(page)
-    assert [finding for finding in report.findings if finding.step] == []
+    assert [finding.severity for finding in report.findings if finding.step] == ["info"]
     assert "--state" in report.notes[0]
 
 

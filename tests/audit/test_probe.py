@@ -117,7 +117,7 @@ def test_limits_are_met_and_then_passed():
     )
     assert plausible[0] == {"a": 2}
     assert boundaries == [{"a": 8}]
-    assert invalid == [{"a": 1}, {"a": 9}, {"a": 2.5}, {"a": "x"}, {}]
+    assert invalid == [{"a": -3}, {}, {"a": 9}, {"a": "x"}, {"a": 1}, {"a": 2.5}]
 
 
 @pytest.mark.parametrize(

@@ -15,14 +15,14 @@ SCREEN = {"ui": {"heading": "Shop", "title": "Title: Old"}}
 SHOWN = [Change(segments=("ui", "heading"), before="Shop", after="Mine")]
 
 
-def findings(state, *calls, description="Does its job."):
+def findings(state, *calls):
     """A call is a name and arguments, and may go on with changes and an outcome."""
     ids = {call[0]: number for number, call in enumerate(calls, 1)}
     with Recorder(None, RecordingInfo(target="page.html")) as recording:
         load = recording.append(events.Navigated(url="http://localhost/", api="native"))
         roots = [Change(segments=(root,), after=value) for root, value in state.items()]
         recording.append(events.Transition(changes=roots), load)
-        tools = [Tool(id=number, name=name, description=description) for name, number in ids.items()]
+        tools = [Tool(id=number, name=name, description="Does its job.") for name, number in ids.items()]
         recording.append(events.ToolsChanged(added=tools), load)
         for name, args, *more in calls:
             step = recording.append(events.CallStarted(tool=name, args=args, tool_id=ids[name]))
@@ -47,10 +47,6 @@ def findings(state, *calls, description="Does its job."):
         (TODOS, [("add_todo", {"text": "Milk", "urgent": False})], "error"),
         (TODOS, [("set_dark", {"on": False}), ("set_dark", {"on": True})], "error"),
         (TODOS, [("set_dark", {"on": False})] * 2, None),
-        (TODOS, [("book_room", {"room": "101"})], "warning"),
-        (TODOS, [("save", {})], "warning"),
-        (TODOS, [("send_message", {"text": "Hello"})], "warning"),
-        (TODOS, [("mark_done", {"id": "a"})], "warning"),
         (DONE, [("mark_done", {"id": "a"})], None),
         (DONE, [("complete_todo", {"id": "a"})], None),
         (TODOS | SCREEN, [("submit", {}), ("submit", {}, SHOWN)], None),
@@ -59,19 +55,13 @@ def findings(state, *calls, description="Does its job."):
         ({"storage": {"local": {"notes": ["Milk"]}}}, [("add_note", {"text": "Milk"})], None),
         (SCREEN, [("set_title", {"title": "New"})], "warning"),
         (SCREEN, [("set_title", {"title": "Old"})], None),
-        (SCREEN, [("add_note", {"text": "Milk"})], None),
+        (SCREEN, [("add_note", {"text": "Milk"})], "info"),
         (SCREEN, [("add_note", {"text": "Milk"}), ("rename", {"to": "Mine"}, SHOWN)], "warning"),
-        (SCREEN, [("set_theme", {"theme": "dark"}), ("rename", {"to": "Mine"}, SHOWN)], None),
+        (SCREEN, [("set_theme", {"theme": "dark"}), ("rename", {"to": "Mine"}, SHOWN)], "warning"),
     ],
 )
 def test_a_success_that_did_nothing(state, calls, severity):
     assert findings(state, *calls) == [("false-success", severity)] * bool(severity)
-
-
-def test_a_description_can_promise_the_change():
-    assert findings(TODOS, ("jot", {"text": "Milk"}), description="Adds a todo.")
-    assert not findings(TODOS, ("jot", {"text": "Milk"}), description="Spells a word.")
-    assert not findings(TODOS, ("find_todo", {"text": "Milk"}), description="Updates the matches.")
 
 
 @pytest.mark.parametrize(
@@ -80,9 +70,9 @@ def test_a_description_can_promise_the_change():
         ("send_message", ("messages", 0), {"text": "Ada"}, True),
         ("send_message", ("messages", 0), {"text": "Not sent"}, False),
         ("create_event", ("events", 0), "Ada", True),
-        ("rename", ("events", 0), "Ada", False),
+        ("rename", ("events", 0), "Ada", True),
         ("rename", ("lastName",), "Ada", True),
-        ("rename", ("lastInput",), "Ada", False),
+        ("rename", ("status",), "failed", False),
     ],
 )
 def test_data_is_not_taken_for_a_report_of_the_failure(tool, place, value, is_data):

@@ -7,7 +7,16 @@ from functools import cached_property
 from itertools import islice
 
 from inspector.audit.behaviour.answers import Likeness, same_wording, words_in
-from inspector.audit.behaviour.effect import DATA, Effect, Place, holds, kind_of_place, place_of, texts_on
+from inspector.audit.behaviour.effect import (
+    DATA,
+    KEPT,
+    Effect,
+    Place,
+    holds,
+    kind_of_place,
+    place_of,
+    texts_on,
+)
 from inspector.audit.behaviour.observation import Observation
 from inspector.audit.findings import change_lines
 from inspector.audit.words import sounds_negative
@@ -134,7 +143,9 @@ def _announcing(seen: Observation) -> set[Place]:
     places |= {
         place for place, text in seen.effect.gained if place in toasts and len(words_in(str(text))) > 1
     }
-    texts = [each for each in seen.effect.gained if each.kind in ("screen", "component", "store")]
+    drawn = {str(value) for place, value in seen.effect.gained if place[0] == "ui"}
+    # A toast's text is often kept in the state as well.
+    texts = [each for each in seen.effect.gained if str(each.value) in drawn and each.kind not in KEPT]
     repeating: dict[Place, bool] = {}
     for place, value in texts[:50] if len(said) > 1 else []:
         shown = words_in(value) if isinstance(value, str) else set()

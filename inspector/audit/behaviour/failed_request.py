@@ -9,6 +9,7 @@ from inspector.audit.behaviour.evidence import Evidence, likeness, varied
 from inspector.audit.behaviour.observation import Observation
 from inspector.audit.findings import Finding, change_lines
 from inspector.audit.rules import Tier
+from inspector.audit.words import sounds_negative
 from inspector.model import events
 from inspector.model.calls import SOCKET_METHOD, Request
 from inspector.model.urls import origin_of, url_parts
@@ -65,7 +66,7 @@ class _Failure:
         if not seen.ok or seen.answer.denies or passes_it_on:
             return False
         if control is None:
-            return seen.answer.affirms
+            return seen.answer.affirms or (self._is_real and self._is_short_and_bland())
         return likeness(seen, control) != "different"
 
     def _hidden_write(self) -> Finding | None:
@@ -77,7 +78,7 @@ class _Failure:
         is_real = control is not None and not any(each.stubbed for each in control.requests)
         # An app that cannot read a stand-in's answer fails alike both times.
         is_sure = seen.answer.affirms or is_real or bool(control and self._optimistic())
-        if not is_sure and (seen.result is None or not self._echoes()):
+        if not is_sure and not self._is_short_and_bland():
             return None
         was_awaited = any(each in _answered_first(seen) for each in self._failed)
         tier: Tier = "bug" if is_sure and (was_awaited or self._page_reads_there()) else "suspect"
@@ -85,8 +86,14 @@ class _Failure:
             "false-success", f"It answers as if it had worked, although {self._cause}.", tier
         )
 
-    def _echoes(self) -> bool:
-        return any(holds(str(self._seen.result), value) for value in self._seen.given.values())
+    @property
+    def _is_real(self) -> bool:
+        return not any(each.stubbed for each in self._failed)
+
+    def _is_short_and_bland(self) -> bool:
+        """With no success to compare, this is all that makes an answer worth a look."""
+        answer = self._seen.answer
+        return answer.value is not None and not answer.carries_data and not sounds_negative(str(answer.value))
 
     def _is_its_work(self) -> bool:
         """A request to a third party is taken for analytics, unless the tool waits for it."""
@@ -173,7 +180,7 @@ class _Failure:
             about=_ABOUT,
             rests_on=filter(None, [control]),
             tier=tier,
-            severity="error" if tier == "bug" else "warning",
+            severity="error" if tier == "bug" or (self._writes and self._is_real) else "warning",
         )
 
 

@@ -16,7 +16,7 @@ from inspector.model.schemas import SchemaCheck
 from inspector.model.text import show_value
 from inspector.model.values import REDACTED, Json
 
-_NO_JSON_FORM = "The result has no JSON form"
+NO_JSON_FORM = "The result has no JSON form"
 # What the JavaScript engine says, and no author would.
 _PROGRAMMING_ERROR = re.compile(
     r"Cannot (read|set) propert(y|ies) of|is not (a function|iterable|a constructor)|ReferenceError: "
@@ -49,7 +49,7 @@ def _ending(seen: Observation, ended: CallEnded) -> Iterator[Finding]:
         yield seen.finding(
             "tool-hangs", seen.error or "It did not answer.", tier="suspect" if seen.requests else "bug"
         )
-    elif seen.outcome == "failed" and seen.error.startswith(_NO_JSON_FORM):
+    elif seen.outcome == "failed" and seen.error.startswith(NO_JSON_FORM):
         yield seen.finding("result-not-serializable", seen.error)
     elif seen.outcome == "crashed" and "crashed" in seen.error and not seen.overlapped:
         yield seen.finding("tool-crashes", "The tab crashed during the call.", about=seen.name)

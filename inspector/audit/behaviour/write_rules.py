@@ -44,9 +44,10 @@ def _false_read_only(seen: Observation, first: Observation | None, evidence: Evi
     sent = [each for each in seen.requests if is_write(each, seen.queries)] if "write" in effect.kinds else []
     places = _own_data(seen, effect) if seen.certain and not seen.navigated else set()
     # What it has just fetched or worked out, and now keeps, is a cache.
-    told = [leaf for _, leaf in leaves([seen.result, [each.response_body for each in seen.requests]])][:2000]
-    fresh = {each.place for each in effect.gained} - {each.place for each in effect.lost}
-    places -= {p for p in fresh if all(v in told for at, v in effect.gained if at == p) and first is None}
+    told = {repr(leaf) for _, leaf in leaves([seen.result, [each.response_body for each in seen.requests]])}
+    new = [each for each in effect.changes if each.added and isinstance(each.segments[-1], str)]
+    cached = [each for each in new if all(repr(leaf) in told for _, leaf in leaves(each.after))]
+    places -= Effect.of(seen, cached).values
     if not places and not sent:
         return
     writers = [each for name in evidence.calls for each in evidence.successes(name) if not each.read_only]
