@@ -69,7 +69,7 @@ def effects_of(step_events: Iterable[events.Event], muted: PathPatterns = _NOTHI
     redefined = {
         tool.name: diff(old.definition(), tool.definition())
         for tool in last.values()
-        if (old := first[tool.id]) is not None
+        if (old := first[tool.id]) is not None and old.definition() != tool.definition()
     }
     return Effects(
         changes=[change for change in changes if not _is_muted(change, muted)],

@@ -170,7 +170,7 @@ class _Check:
 
     async def report(self) -> CheckReport:
         explorer, inspector, site = self._explorer, self._first.inspector, self._first.site
-        coverage = explorer.coverage()
+        coverage = explorer.coverage(with_screens=False)
         tools = [ToolCoverage(name=name, exercised=True) for name in coverage.exercised]
         tools += [
             ToolCoverage(name=n, exercised=False, reason=why) for n, why in coverage.not_exercised.items()

@@ -192,14 +192,12 @@ class Explorer:
                     self.add(max(priority, Priority.VARIATIONS), job)
         return self.next_priority < self.cutoff
 
-    def coverage(self) -> ProbeCoverage:
+    def coverage(self, *, with_screens: bool = True) -> ProbeCoverage:
         discovery, tools = self.discovery, dict[str, Tool]()
         for page in self.pages:
             tools |= {key_of(tool): tool for tool in page.auditor.registrations.met()}
         exercised = [key for key in tools if discovery.is_exercised(key)]
-        screens = [
-            screen for page in self.pages for screen in app_map(page.inspector.recording).screens.values()
-        ]
+        screens = list(app_map(self.pages[0].inspector.recording).screens.values()) if with_screens else []
         visited = list(dict.fromkeys(screen.id for screen in screens if screen.visits))
         return ProbeCoverage(
             calls=self.site.calls,

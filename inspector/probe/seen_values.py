@@ -1,10 +1,11 @@
 """Values that the site has offered. No generator would guess a product's id, or the hours of its shows."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, islice, zip_longest
+from typing import NamedTuple
 
 from inspector.analysis.random_ids import REFERENCE_WORDS, has_digit
 from inspector.audit.schemas import examples_in
@@ -12,16 +13,16 @@ from inspector.audit.words import words
 from inspector.model.paths import last_key, leaves
 from inspector.model.values import REDACTED, Json, is_number
 
-_MOST_ROWS = 400
+_MOST_ROWS = 250
 _MOST_PER_LIST = 12
+_MOST_PER_COLUMN = 120
 _LONGEST_TEXT = 120
 _NAMING_WORDS = {*REFERENCE_WORDS, "name", "title", "label"}
 _CODE = re.compile(r"(?<![\w:./-])(?=[\w-]*\d)[A-Za-z0-9][\w-]{2,40}(?![\w:/-])")
 _LABELLED = re.compile(r"([^\W\d][\w ]{0,20}?)\s*[:=#]\s*[\"']?([\w.@-]*\w)")
 
 
-@dataclass(frozen=True)
-class Cell:
+class Cell(NamedTuple):
     key: str
     value: Json
     # The keys above it, and the name of the tool that gave it.
@@ -29,22 +30,27 @@ class Cell:
     # It stands first in its row, as an id does.
     leads: bool = False
 
-    def fit(self, wanted: tuple[str, ...], topics: set[str]) -> int:
-        """Says how much its key is like a parameter's name. 0 is not at all."""
-        key, context = words(self.key), set(words(self.context))
-        if not key or not wanted:
-            return 0
-        is_name = key[-1] in _NAMING_WORDS or self.leads
-        score = (
-            6 if key == wanted
-            else 4 if key[-1] == wanted[-1]
-            else 3 if is_name and wanted[-1] in {*context, *key}
-            else 2 if self.leads and wanted[-1] in REFERENCE_WORDS
-            else 1 if set(key) & set(wanted) - _NAMING_WORDS
-            else 0
-        )  # fmt: skip
-        nearest = set(words(" ".join(self.context.split()[-1:])))
-        return score and score + 2 * bool(set(wanted[:-1]) & nearest) + bool(topics & context)
+
+@lru_cache(maxsize=16384)
+def _fit(parameter: str, tool: str, name: str, around: str, leads: bool) -> int:
+    """Says how much a cell's key is like a parameter's name. 0 is not at all."""
+    wanted, key, context = words(parameter), words(name), set(words(around))
+    if not key or not wanted:
+        return 0
+    is_name = key[-1] in _NAMING_WORDS or leads
+    ways = (
+        (6, key == wanted),
+        (4, key[-1] == wanted[-1]),
+        (3, is_name and wanted[-1] in {*context, *key}),
+        (2, leads and wanted[-1] in REFERENCE_WORDS),
+        (1, bool(set(key) & set(wanted) - _NAMING_WORDS)),
+    )
+    score = next((points for points, holds in ways if holds), 0)
+    nearest, topics = (
+        set(words(" ".join(around.split()[-1:]))),
+        {word for word in words(tool) if len(word) > 3},
+    )
+    return score and score + 2 * bool(set(wanted[:-1]) & nearest) + bool(topics & context)
 
 
 Row = tuple[Cell, ...]
@@ -62,25 +68,32 @@ class SeenValues:
             row for name, value in self._sources for row in islice(_rows(value, name, "", ()), _MOST_ROWS)
         ]
 
+    @cached_property
+    def _columns(self) -> dict[tuple[str, str, bool], list[tuple[int, Json]]]:
+        """Holds the values under each key, each with the number of its row."""
+        columns = defaultdict(list)
+        for number, row in enumerate(self.rows):
+            for cell in row:
+                columns[cell.key, cell.context, cell.leads].append((number, cell.value))
+        return columns
+
     def rows_for(self, tool: str, accepts: Mapping[str, Callable[[Json], Json]]) -> Iterator[dict[str, Json]]:
         """Yields values for as many parameters at once as it can. `accepts` gives None for a misfit."""
-        topics = {word for word in words(tool) if len(word) > 3}
-        fitting: dict[tuple[str, Cell], tuple[int, Json]] = {}
-        scored = []
-        for row in self.rows:
-            chosen: dict[str, tuple[int, Json]] = {}
-            for name, accept in accepts.items():
-                for cell in row:
-                    if (name, cell) not in fitting:
-                        fit = cell.fit(words(name), topics)
-                        fitting[name, cell] = fit, accept(cell.value) if fit else None
-                    fit, value = fitting[name, cell]
-                    if value is not None and fit > chosen.get(name, (0,))[0]:
-                        chosen[name] = fit, value
-            if chosen:
-                scored.append(
-                    (sum(5 + fit for fit, _ in chosen.values()), {n: v for n, (_, v) in chosen.items()})
-                )
+        accepted: dict[tuple[str, Json], Json] = {}
+        chosen: dict[int, dict[str, tuple[int, Json]]] = defaultdict(dict)
+        for name, accept in accepts.items():
+            for column, cells in self._columns.items():
+                fit = _fit(name, tool, *column)
+                for row, value in cells[:_MOST_PER_COLUMN] if fit else ():
+                    if (name, value) not in accepted:
+                        accepted[name, value] = accept(value)
+                    if accepted[name, value] is not None and fit > chosen[row].get(name, (0,))[0]:
+                        chosen[row][name] = fit, accepted[name, value]
+        scored = [
+            (sum(5 + fit for fit, _ in found.values()), {name: value for name, (_, value) in found.items()})
+            for _, found in sorted(chosen.items())
+            if found
+        ]
         scored.sort(key=lambda each: -each[0])
         # The likeliest table may be the wrong one, so the others get their turn early.
         tables: dict[int, dict[str, dict[str, Json]]] = {}

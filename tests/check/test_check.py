@@ -14,7 +14,8 @@ from tests.network.conftest import running_site, site  # noqa: F401
 NOTES = """
 const notes = [];
 const draw = () => { $('ul').innerHTML = notes.map((note) => `<li>${note.text}</li>`).join(''); };
-const takes = (name) => ({inputSchema: {type: 'object', required: [name], properties: {[name]: {type: 'string'}}}});
+const takes = (name) => ({inputSchema: {
+  type: 'object', required: [name], properties: {[name]: {type: 'string'}}}});
 tool('add_note', ({text}) => {
   if (typeof text !== 'string') return {ok: false, error: 'Give a text.'};
   notes.push({id: crypto.randomUUID(), text}); draw();
@@ -74,10 +75,12 @@ async def test_it_takes_whole_rows_presses_controls_and_answers_confirmations(ru
       tool('list_classes', () => [{id: '71', runs}], {annotations: {readOnlyHint: true}});
       const text = {type: 'string'};
       tool('choose', ({class_id, date, time}) => {
-        if (class_id !== '71' || !runs.some((run) => run.date === date && run.times.includes(time))) return 'Nein';
+        const run = runs.find((each) => each.date === date);
+        if (class_id !== '71' || !run?.times.includes(time)) return 'Nein';
         $('#out').textContent = `${date} ${time}`;
         return 'Gebucht';
-      }, {inputSchema: {required: ['class_id', 'date', 'time'], properties: {class_id: text, date: text, time: text}}});
+      }, {inputSchema: {required: ['class_id', 'date', 'time'],
+        properties: {class_id: text, date: text, time: text}}});
       $('#open').onclick = () => tool('leave', () => new Promise((answer) => {
         $('#ask').innerHTML = '<button id=no>Stay</button><button id=yes>Leave</button>';
         $('#ask').onclick = ({target}) => {
@@ -94,7 +97,7 @@ async def test_it_takes_whole_rows_presses_controls_and_answers_confirmations(ru
 
 async def test_no_write_reaches_the_server_unless_that_is_allowed(run_check, site):  # noqa: F811
     site.page(
-        """tool('save', async () => { await post('/save'); $('p').textContent = 'Saved'; return {ok: true}; });
+        """tool('save', async () => { await post('/save'); $('p').append('Saved'); return {ok: true}; });
         $('#send').onclick = () => post('/send');
         $('#wipe').onclick = () => post('/wipe');""",
         "<p></p><button id=send>Send</button><button id=wipe>Wipe all</button>",

@@ -170,7 +170,7 @@ class _Judged:
         bond, seen, later = self._bond, self._seen, self._later
         was, now = _shown(self._lapse.follower), _shown(self._lapse.leader)
         stays = {
-            "ui": f"the screen stays at {was}",
+            "ui": f"{bond.follower} stays at {was}",
             ANSWERS: f"{bond.follower.segments[1]} still answers {was}",
             "storage": f"what a reload would bring back stays at {was}",
         }[self._root]
