@@ -38,4 +38,4 @@ test-installs:
 	$(BIN)/pytest -v -m installs tests/packaging $(ARGS)
 
 screenshot: setup-tests
-	xvfb-run -a -s "-screen 0 1920x1200x24" $(BIN)/python packaging/screenshot.py
+	xvfb-run -a -s "-screen 0 1920x1200x24" $(BIN)/python packaging/screenshot.py $(ARGS)

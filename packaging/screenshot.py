@@ -1,7 +1,11 @@
-"""Makes the README's picture, docs/images/window.png, from a real run on the storefront. Needs no display."""
+"""Makes the pictures in docs/images from real runs on the storefront. Needs no display.
+
+Its arguments name the pictures to make; with none, it makes all.
+"""
 
 import asyncio
 import os
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -9,16 +13,21 @@ import qasync
 from PySide6.QtWidgets import QApplication
 
 from inspector import Settings
+from inspector.core.project_file import PROJECT_FILE
 from inspector.gui import theme
+from inspector.gui.audit.view import AuditView
 from inspector.gui.main_window import MainWindow
 from inspector.gui.tools.panel import ToolsPanel
 
-PICTURE = Path(__file__).parent.parent / "docs/images/window.png"
+PICTURES = Path(__file__).parent.parent / "docs/images"
 # Between steps, as a person would pause. It also lets the page's picture arrive.
 PAUSE_SECONDS = 1.5
+CHECKED = "demo:store?bug=stale-total"
+# Enough for the check to end by itself, even on a busy machine.
+CHECK_SECONDS = 420
 
 
-async def stage(window: MainWindow) -> None:
+async def stage_window(window: MainWindow) -> None:
     await window.context.open("demo:store")
     page = window.context.require_live()
     for step in (
@@ -41,17 +50,34 @@ async def stage(window: MainWindow) -> None:
     await asyncio.sleep(PAUSE_SECONDS * 2)
 
 
-async def photograph(folder: Path) -> None:
+async def stage_check(window: MainWindow) -> None:
+    context = window.context
+    # With a project file, the reproduction is named as it would be in a project.
+    (context.folder / PROJECT_FILE).write_text(f"target: {CHECKED}")
+    context.reveal.emit("Audit")
+    await context.part(AuditView).check(CHECKED, seconds=CHECK_SECONDS)
+    assert context.check is not None and context.check.task is not None
+    await context.check.task
+    if not (context.check.report and context.check.report.bugs):
+        raise SystemExit(f"The check proved no bug. {context.check.failure}")
+    await asyncio.sleep(PAUSE_SECONDS)
+
+
+STAGES = {"window": stage_window, "check": stage_check}
+
+
+async def photograph(name: str, folder: Path) -> None:
     window = MainWindow(Settings(timeout=60), folder)
     theme.current().apply("light")
     window.resize(1440, 860)
     window.show()
     try:
-        await stage(window)
+        await STAGES[name](window)
         window.catch_up()
-        PICTURE.parent.mkdir(exist_ok=True)
-        window.grab().save(str(PICTURE))
+        PICTURES.mkdir(exist_ok=True)
+        window.grab().save(str(PICTURES / f"{name}.png"))
     finally:
+        window.hide()
         await window.context.close()
 
 
@@ -62,4 +88,5 @@ if __name__ == "__main__":
         )
         application = QApplication([])
         with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(application)) as runner:
-            runner.run(photograph(Path(home)))
+            for name in sys.argv[1:] or STAGES:
+                runner.run(photograph(name, Path(home)))

@@ -31,6 +31,12 @@ class CheckFinding(Finding):
     def command(self) -> str | None:
         return self.reproduction and f"webmcp-inspector run {shlex.quote(self.reproduction)}"
 
+    def command_from(self, folder: Path) -> str | None:
+        """Returns the command as it would be typed in a folder."""
+        if self.reproduction and (file := Path(self.reproduction)).is_relative_to(folder):
+            return self.model_copy(update={"reproduction": str(file.relative_to(folder))}).command
+        return self.command
+
     @property
     def subject(self) -> str:
         return self.tool or PAGE

@@ -11,7 +11,7 @@ from inspector.scenarios.discovery import plan
 
 class Verification(NamedTuple):
     outcome: Literal["repaired", "still there", "unknown"]
-    # What the failing step said, or what kept the file from reaching it.
+    # What kept the file from reaching its last step.
     detail: str = ""
 
 
@@ -28,4 +28,4 @@ async def verify_repair(
     failure = result.failures[0]
     if result.not_run or result.exit_code > 1:
         return Verification("unknown", f"{failure.label}: {failure.message}")
-    return Verification("still there", failure.message or "")
+    return Verification("still there")

@@ -32,11 +32,11 @@ class CheckSession:
 
     @property
     def findings(self) -> list[CheckFinding]:
-        """Returns them as people read them. Until there is a report, they are the bugs proved so far."""
+        """Returns bugs and suspects as people read them. Until the end, they are the bugs proved so far."""
         if self.report is None:
             return [*map(Places(self.target, root=self.root).located, self.announced)]
         report = self.report.located(self.root)
-        return [*report.bugs, *report.suspects, *report.advice]
+        return [*report.bugs, *report.suspects]
 
     def has_recorded(self, path: Path | None) -> bool:
         report = self.report

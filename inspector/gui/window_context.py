@@ -169,8 +169,8 @@ class WindowContext(QObject):
         serve(target)
         require_writable_folder(out := user_data.reproductions_folder(self.folder, target))
         recording = self.selection.recording
-        if self.check and recording and self.check.has_recorded(recording.path):
-            # The check is about to write that file anew.
+        if recording and recording.path and recording.path.parent == out.resolve():
+            # The check may be about to write that file anew.
             if not await self.may_discard():
                 return
             await self._switch_to(None)

@@ -28,6 +28,13 @@ def valid_run(text):
     return log["runs"][0]
 
 
+async def test_json_has_the_names_that_scripts_rely_on(checked):
+    answer = json.loads(json.dumps(checked[1].as_json()))
+    assert {"passed", "complete", "bugs", "suspects", "advice", "tools"} <= answer.keys()
+    assert {"rule", "tool", "message", "reproduction", "severity", "source"} <= answer["bugs"][0].keys()
+    assert {"name": "list", "exercised": True, "reason": None} in answer["tools"]
+
+
 @pytest.mark.parametrize("kind", FORMATS)
 async def test_a_report_names_files_and_no_port(checked, kind):
     text = written(kind, checked)

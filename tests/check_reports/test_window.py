@@ -23,8 +23,13 @@ async def test_a_bug_is_found_opened_at_its_step_and_verified(offline, tmp_path)
     view = press_check(gui, page)
     await gui.until(lambda: gui.context.check and not gui.context.check.running)
     assert view.isVisible() and rows(view.findings)[0] == "total tool-crashes bug"
-    assert rows(view.findings)[-1] == "total never exercised" and "1 bug" in view.strip.callout.message.text()
+    assert rows(view.findings)[-1] == "Never exercised 1" and "1 bug" in view.strip.callout.message.text()
     assert view.detail.parts["Source"].text().startswith("page.html:3:") and gui.selection.recording is None
+
+    view.search.setText("only")
+    await gui.until(lambda: rows(view.findings) == ["total short-description"])
+    view.search.clear()
+    await gui.until(lambda: "Advice 1" in rows(view.findings))
 
     first = view.findings.visualRect(view.findings.model().index(0, 0))
     QTest.mouseClick(view.findings.viewport(), LEFT, pos=first.center())

@@ -77,9 +77,10 @@ class _Watcher:
             say((f"Checking {self._target}. ", "bold"), sentence, stderr=self._as_json)
 
     def progressed(self, progress: Progress) -> None:
-        bugs = f" · {counted(len(self.bugs), 'bug')}" if self.bugs else ""
+        bugs = counted(len(self.bugs), "bug") if self.bugs else ""
         tools = f"{progress.exercised:,} of {counted(progress.tools, 'tool')} exercised"
-        self.line.show(f"{progress.share:.0%} · {tools}{bugs} · {progress.activity}")
+        parts = f"{progress.share:.0%}", tools if progress.tools else "", bugs, progress.activity
+        self.line.show(" · ".join(filter(None, parts)))
 
     def proved(self, bug: CheckFinding) -> None:
         self.bugs.append(bug)

@@ -66,7 +66,9 @@ def _words_for(session: CheckSession) -> tuple[Symbol, str, str]:
     if report is not None:
         notes = [*report.corrections_to(session.announced), *report.located(session.root).remarks]
         notes += [each.message for each in report.stand_ins]
-        return _ENDINGS[report.concern], report.summary, _for_the_window([*notes, report.mode_note])
+        # Only then does what was allowed explain a gap in the report.
+        notes += [report.mode_note] if report.mode == "read-only" else []
+        return _ENDINGS[report.concern], report.summary, _for_the_window(notes)
     if session.failure:
         return _ENDINGS["bad"], "The check could not be made.", session.failure
     kept = "The bugs that it had proved are below." if session.announced else ""

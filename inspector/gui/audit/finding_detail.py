@@ -1,15 +1,16 @@
 """One finding: its evidence, its repair and what can be done with it."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QWidget
 
 from inspector.audit.findings import Finding, Side
 from inspector.audit.rules import RULES
-from inspector.check.report import CheckFinding, ToolCoverage
+from inspector.check.report import CheckFinding
 from inspector.check.verification import Verification
 from inspector.gui import theme
-from inspector.gui.audit.rows import TIERS, UNEXERCISED
+from inspector.gui.audit.rows import TIERS, Overview
 from inspector.gui.theme import Symbol
 from inspector.gui.widgets.controls import Glyph, Label, button, icon_button
 from inspector.gui.widgets.layouts import STRETCH, clear, column, lay_out, row, scrolling, styled_frame
@@ -42,6 +43,7 @@ def _side_box(side: Side) -> QWidget:
 class AuditFindingDetail(QWidget):
     def __init__(
         self,
+        folder: Path,
         *,
         go_to_step: Callable[[], object],
         go_to_tool: Callable[[], object],
@@ -49,10 +51,13 @@ class AuditFindingDetail(QWidget):
         verify: Callable[[], object],
         accept: Callable[[], object],
     ) -> None:
+        """`folder` is where a command would be typed."""
         super().__init__()
+        self._folder = folder
         self._glyph = Glyph(size=20)
         self.title, self._kind = Label(role="title", wrap=True), Label(tone="muted", wrap=True)
         self.message = Label(role="strong", wrap=True)
+        self._overview = Label(wrap=True)
         self._headings = {heading: Label(heading, "small", "muted") for heading in _ROLES}
         self.parts = {heading: Label(role=role, wrap=True) for heading, role in _ROLES.items()}
         self._sides = QWidget()
@@ -75,7 +80,7 @@ class AuditFindingDetail(QWidget):
     def show_finding(self, finding: Finding, *, can_accept: bool) -> None:
         rule, checked = RULES[finding.rule], finding if isinstance(finding, CheckFinding) else None
         facts = [finding.tier if checked else finding.severity, finding.rule]
-        facts += [f"step {finding.step}"] if finding.step else []
+        facts += [f"step {finding.step}{' of its recording' if checked else ''}"] if finding.step else []
         facts += [f"seen {finding.occurrences:,} times"] if finding.occurrences > 1 else []
         mark = TIERS[finding.tier] if checked else theme.SEVERITIES[finding.severity]
         self._show_heading(mark, finding.tool or "The page", " · ".join(facts), finding.message)
@@ -87,7 +92,7 @@ class AuditFindingDetail(QWidget):
             "Evidence": "\n".join(finding.evidence),
             "Source": str(finding.source or ""),
             "Repair": finding.repair,
-            "Reproduce": (checked and checked.command) or "",
+            "Reproduce": (checked and checked.command_from(self._folder)) or "",
             "About this rule": rule.finds + (f"\nNot reported: {rule.spares}" if rule.spares else ""),
         }
         self._show_parts(texts, finding.compared)
@@ -100,9 +105,9 @@ class AuditFindingDetail(QWidget):
         }
         self._offer([action for action, is_wanted in wanted.items() if is_wanted])
 
-    def show_unexercised(self, tool: ToolCoverage) -> None:
-        kind = "never exercised: no call to it worked"
-        self._show_heading(UNEXERCISED, tool.name, kind, tool.explanation)
+    def show_overview(self, overview: Overview) -> None:
+        self._show_heading(overview.mark, overview.title, overview.about, "")
+        self._overview.say("\n\n".join(overview.lines))
         self._show_parts({}, [])
         self._offer([])
 
@@ -117,7 +122,7 @@ class AuditFindingDetail(QWidget):
     def _page(self) -> QWidget:
         heading = column(row(self._glyph, self.title, grow=self.title), self._kind, gap=2)
         heading.setContentsMargins(0, 0, 0, 8)
-        members: list[QWidget] = [heading, self.message]
+        members: list[QWidget] = [heading, self.message, self._overview]
         for name, part in self.parts.items():
             self._headings[name].setContentsMargins(0, 10, 0, 0)
             members += [self._headings[name], *([self._sides] if name == "Evidence" else [])]
@@ -131,6 +136,7 @@ class AuditFindingDetail(QWidget):
         self.title.say(title)
         self._kind.say(kind)
         self.message.say(message)
+        self._overview.hide()
         self.verdict.hide()
         self.verify_button.setEnabled(True)
 

@@ -1,5 +1,7 @@
 """The rows of the list of findings."""
 
+from typing import NamedTuple
+
 from inspector.audit.findings import Finding, Report
 from inspector.audit.reports.places import Places
 from inspector.check.report import CheckFinding, ToolCoverage
@@ -14,9 +16,18 @@ TIERS = {
     "suspect": Symbol("help-circle-outline", "warn"),
     "advice": Symbol("lightbulb-outline", "accent"),
 }
-UNEXERCISED = Symbol("circle-off-outline", "muted")
+_UNEXERCISED = Symbol("circle-off-outline", "muted")
 _ACCEPTED = Symbol("check", "faint")
 _VERIFIED: dict[str, Tone] = {"repaired": "good", "still there": "bad"}
+
+
+class Overview(NamedTuple):
+    """What the detail says of a row that is no finding."""
+
+    mark: Symbol
+    title: str
+    about: str
+    lines: list[str]
 
 
 def audit_rows(report: Report, places: Places) -> list[TreeNode]:
@@ -25,17 +36,38 @@ def audit_rows(report: Report, places: Places) -> list[TreeNode]:
 
 
 def check_rows(session: CheckSession) -> list[TreeNode]:
+    """Advice and the tools that never worked are folded, so that the bugs stand out."""
     rows = [_check_row(each, session) for each in session.findings]
-    if session.report is not None:
-        report = session.report.located(session.root)
-        rows += [_unexercised_row(tool) for tool in report.tools if not tool.exercised]
-        rows += map(_accepted_row, report.accepted)
-    return rows
+    if session.report is None:
+        return rows
+    report = session.report.located(session.root)
+    lines = [f"{group.rule}: {group.line}" for group in report.advice_by_rule]
+    overview = Overview(TIERS["advice"], "Advice", "Nothing is broken, but an agent would do better.", lines)
+    rows += _folded(overview, [_row(each, overview.mark) for each in report.advice])
+    lines = [f"{', '.join(tools)}: {reason}" for reason, tools in report.unexercised.items()]
+    overview = Overview(_UNEXERCISED, "Never exercised", "No call to these tools worked.", lines)
+    rows += _folded(overview, [_unexercised_row(tool) for tool in report.tools if not tool.exercised])
+    return [*rows, *map(_accepted_row, report.accepted)]
 
 
-def matches(row: TreeNode, wanted: str) -> bool:
+def filtered(rows: list[TreeNode], wanted: str) -> list[TreeNode]:
+    """Looks inside the folds too."""
+    if not wanted:
+        return rows
+    unfolded = [each for row in rows for each in (row.make_children() if row.make_children else [row])]
+    return [row for row in unfolded if wanted.casefold() in _words_of(row).casefold()]
+
+
+def _words_of(row: TreeNode) -> str:
     severity = row.subject.severity if isinstance(row.subject, Finding) else ""
-    return wanted.casefold() in f"{severity} {row.cells[0].text} {row.cells[0].subtitle}".casefold()
+    return f"{severity} {row.cells[0].text} {row.cells[0].subtitle}"
+
+
+def _folded(overview: Overview, rows: list[TreeNode]) -> list[TreeNode]:
+    title = [TextRun(overview.title, look="bold"), TextRun(f"{len(rows):,}", "muted", "pill")]
+    return [
+        TreeNode(overview.title, [Cell(title, overview.mark, overview.about)], lambda: rows, subject=overview)
+    ] * bool(rows)
 
 
 def _row(finding: Finding, mark: Symbol, *remarks: TextRun) -> TreeNode:
@@ -59,5 +91,7 @@ def _check_row(finding: CheckFinding, session: CheckSession) -> TreeNode:
 
 
 def _unexercised_row(tool: ToolCoverage) -> TreeNode:
-    title = [TextRun(tool.name, look="bold"), TextRun("never exercised", "muted", "pill")]
-    return TreeNode(tool.name, [Cell(title, UNEXERCISED, tool.explanation)], subject=tool)
+    overview = Overview(_UNEXERCISED, tool.name, "No call to this tool worked.", [tool.explanation])
+    return TreeNode(
+        tool.name, [Cell([TextRun(tool.name, look="bold")], _UNEXERCISED, tool.explanation)], subject=overview
+    )

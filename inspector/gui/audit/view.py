@@ -21,7 +21,7 @@ from inspector.gui.audit.finding_detail import AuditFindingDetail
 from inspector.gui.base_panel import Panel
 from inspector.gui.check_session import CheckSession
 from inspector.gui.widgets.controls import LineLabel, add_item, button, menu_button, search_field
-from inspector.gui.widgets.layouts import STRETCH, column, lay_out, row, splitter
+from inspector.gui.widgets.layouts import STRETCH, column, lay_out, row, splitter, styled_frame
 from inspector.gui.widgets.notices import Callout, Explained
 from inspector.gui.widgets.tabs import tab_bar
 from inspector.gui.widgets.tree_nodes import TreeNode
@@ -63,12 +63,15 @@ class AuditView(Panel):
         self._junit_item = add_item(formats, "JUnit…", context.actions["check junit"].trigger)
         self._export_button = menu_button("Export", formats, "export-variant")
         self.note, self.strip = Callout(), CheckStrip(self._cancel_check)
+        self._divider = styled_frame("divider")
         self.findings = NodeTree("Findings", flat=True)
         self.findings.chosen.connect(self._choose)
         # The first row is selected unasked, and a click on it changes no selection.
         self.findings.clicked.connect(lambda index: self._choose(self.findings.nodes.node(index)))
+        self.findings.setExpandsOnDoubleClick(False)
         self.findings.entered_node.connect(self._enter)
         self.detail = AuditFindingDetail(
+            context.folder,
             go_to_step=self.go_to_step,
             go_to_tool=self.go_to_tool,
             save=lambda: context.start(dialogs.save_scenario(context, self.finding)),
@@ -79,7 +82,7 @@ class AuditView(Panel):
             splitter((self.findings, 2), (self.detail, 3), across=True), "clipboard-check-outline"
         )
         controls = self.search, self._export_button, self.probe_button, self.again_button
-        bar = row(self.sources, self.summary, STRETCH, *controls, role="bar")
+        bar = row(self.sources, self._divider, self.summary, STRETCH, *controls, role="bar")
         lay_out(self, column(bar, self.note, self.strip, self.body, grow=self.body))
 
     @property
@@ -95,7 +98,8 @@ class AuditView(Panel):
 
     def refresh(self) -> None:
         recording, session = self.selection.recording, self.session
-        self.sources.setVisible(self.context.check is not None)
+        for part in (self.sources, self._divider):
+            part.setVisible(self.context.check is not None)
         self.probe_button.setVisible(session is None)
         self.probe_button.setEnabled(
             recording is not None and not self._probing and self._probe_target() is not None
@@ -118,6 +122,8 @@ class AuditView(Panel):
         )
         self.sources.setCurrentIndex(_CHECK)
         self.search.clear()
+        # The list takes the keyboard from here, once it has a row.
+        self.body.setFocus()
 
     async def ask_and_check(self, address: str) -> None:
         if wanted := await dialogs.ask_to_check(self, target := self._check_target(address)):
@@ -230,7 +236,10 @@ class AuditView(Panel):
             self.context.start(self._open_recording(node.subject))
 
     def _enter(self, node: TreeNode) -> None:
-        if self.detail.step_button.isVisible():
+        if node.make_children:
+            index = self.findings.nodes.index_of(node)
+            self.findings.setExpanded(index, not self.findings.isExpanded(index))
+        elif self.detail.step_button.isVisible():
             self.go_to_step()
         elif self.detail.tool_button.isVisible():
             self.go_to_tool()
@@ -290,7 +299,7 @@ class AuditView(Panel):
         self.summary.say(session.target)
         self.note.hide()
         if session.running:
-            empty = "No bug so far", "Each one appears here as soon as it has recurred on fresh pages."
+            empty = "No bug so far", "Each appears here as soon as it is proved."
         elif report is not None and report.exercised:
             empty = "Nothing was found", "Every tool was exercised."
         else:
@@ -331,12 +340,15 @@ class AuditView(Panel):
         )
 
     def _show_rows(self, every: list[TreeNode], empty: tuple[str, str]) -> None:
-        nodes = [node for node in every if rows.matches(node, self.search.text())]
+        nodes = rows.filtered(every, self.search.text())
         current = self.findings.current
-        kept = current is not None and any(node.key == current.key for node in nodes)
+        kept = current is not None and any(node.key == current.address[0] for node in nodes)
+        self.findings.setRootIsDecorated(any(node.make_children for node in nodes))
         self.findings.show_nodes(nodes, None if kept or not nodes else (nodes[0].key,))
         if nodes:
             self.body.show_content()
+            if self.body.hasFocus():
+                self.findings.setFocus()
             self._show_detail()
         else:
             self.body.explain(
@@ -347,7 +359,7 @@ class AuditView(Panel):
         if (node := self.findings.current) is None:
             return
         if not isinstance(finding := node.subject, Finding):
-            self.detail.show_unexercised(node.subject)
+            self.detail.show_overview(node.subject)
             return
         session, accepted = self.session, self.context.settings.audit.accept.get(finding.tool or "", ())
         is_final = session is None or session.report is not None

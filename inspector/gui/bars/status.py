@@ -40,7 +40,9 @@ class Status(Panel):
         recording, snapshot, jobs = self.selection.recording, self.selection.snapshot, self.context.jobs
         self._progress.setVisible(bool(jobs))
         self._job.say(jobs[-1].text if jobs else "")
+        self._glyph.setVisible(recording is not None)
         if recording is None:
+            self.mode.say("")
             self.facts.say("Nothing is open")
             return
         roots = ", ".join(sorted(snapshot.state, key=root_rank))
