@@ -1,6 +1,7 @@
 """A check in the terminal: each bug as it is proved, and then the rest of the report."""
 
 import shutil
+import sys
 from itertools import zip_longest
 from textwrap import wrap
 
@@ -22,13 +23,13 @@ _MOST_ADVICE = 5
 def print_bug(bug: CheckFinding) -> None:
     say()
     say(("✕ Bug", "bold red"), " in ", (bug.subject, "bold cyan"), (f"  {bug.rule}", "dim"))
-    say("  ", (bug.message, "bold"))
+    _print_prose(2, bug.message, "bold")
     _print_field("Steps", [f"{number}. {step}" for number, step in enumerate(bug.steps, 1)])
     evidence = side_by_side(bug.compared, indent=2 + _LABEL_WIDTH) + [[line] for line in bug.evidence]
     for index, parts in enumerate(evidence):
         say("  ", (("" if index else "Evidence").ljust(_LABEL_WIDTH), "dim"), *parts)
     _print_field("Source", [str(bug.source)] if bug.source else [])
-    _print_field("Repair", [bug.repair], "green")
+    _print_field("Repair", _fitted(bug.repair, 2 + _LABEL_WIDTH), "green")
     _print_field("Reproduce", [bug.command] if bug.command else [], "bold")
 
 
@@ -44,15 +45,16 @@ def print_report(report: CheckReport, shown: list[CheckFinding]) -> None:
         _print_heading("Advice", "--html and --json have all of it")
         groups = report.advice_by_rule
         for group in groups[:_MOST_ADVICE]:
-            say("  ", (group.rule, "blue"), f"  {shorten(group.line, 160)}")
+            _print_prose(2, shorten(group.line, 160), lead=f"{group.rule}  ")
         _print_more(len(groups) - _MOST_ADVICE, "rule")
     if unexercised := report.unexercised:
         _print_heading("Never exercised", "no call to these worked")
         for reason, tools in unexercised.items():
-            say("  ", (shorten(", ".join(tools), 200), "cyan"), f": {reason}")
+            _print_prose(2, shorten(", ".join(tools), 200), "cyan")
+            _print_prose(4, reason)
     say()
     for note in report.remarks:
-        say((note, "dim"))
+        _print_prose(0, note, "dim")
     say((report.summary, VERDICT_STYLES[report.concern]))
 
 
@@ -110,13 +112,26 @@ def _print_remaining_bugs(report: CheckReport, shown: list[CheckFinding]) -> Non
 
 def _print_suspect(suspect: CheckFinding) -> None:
     say(("  ? ", "bold yellow"), (suspect.subject, "cyan"), (f"  {suspect.rule}", "dim"))
-    say(f"    {suspect.message}")
+    _print_prose(4, suspect.message)
     lines = [f"{side.label}: {'; '.join(side.lines)}" for side in suspect.compared] + suspect.evidence
     # The last line says why it is no more than a suspect.
     for line in lines if len(lines) <= 3 else [*lines[:2], lines[-1]]:
-        say((f"    {shorten(line, 160)}", "dim"))
+        _print_prose(4, shorten(line, 160), "dim")
     if way := suspect.command or shorten(", then ".join(suspect.steps), 240):
         say(("    Reproduce: ", "dim"), way)
+
+
+def _fitted(text: str, indent: int) -> list[str]:
+    """Breaks text between words for a terminal. In a pipe it stays one line, which can be searched."""
+    room = shutil.get_terminal_size().columns - indent
+    if not sys.stdout.isatty() or room < _NARROWEST_COLUMN:
+        return [text]
+    return wrap(text, room, break_long_words=False, break_on_hyphens=False)
+
+
+def _print_prose(indent: int, text: str, style: str = "", *, lead: str = "") -> None:
+    for index, line in enumerate(_fitted(text, indent + len(lead))):
+        say(" " * indent, (" " * len(lead) if index else lead, "blue"), (line, style))
 
 
 def _print_field(label: str, lines: list[str], style: str = "") -> None:

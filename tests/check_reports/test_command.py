@@ -17,7 +17,7 @@ async def test_a_bug_is_printed_with_a_command_that_fails_until_it_is_repaired(h
     (page := tmp_path / "page.html").write_text(CRASHING)
     files = ["--html", "r.html", "--sarif", "r.sarif", "--junit", "out/r.xml", "--out", "my bugs"]
     done = await here("check", page.name, *PATIENT, *files)
-    assert done.returncode == 1 and done.stdout.startswith("Checking page.html. Calling every tool")
+    assert done.returncode == 1 and done.stdout.startswith("Checking page.html\nCalling every tool")
     assert done.stdout.count("Bug in total") == 1 and re.search(r"Source +page\.html:3:", done.stdout)
     assert all("tool-crashes" in (tmp_path / name).read_text() for name in files[1:6:2])
     words = shlex.split(re.search(r"Reproduce +webmcp-inspector (.*)", done.stdout)[1])

@@ -74,7 +74,7 @@ class _Watcher:
 
     def started(self, sentence: str) -> None:
         with self.line.lifted():
-            say((f"Checking {self._target}. ", "bold"), sentence, stderr=self._as_json)
+            say((f"Checking {self._target}", "bold"), "\n", sentence, stderr=self._as_json)
 
     def progressed(self, progress: Progress) -> None:
         bugs = counted(len(self.bugs), "bug") if self.bugs else ""
