@@ -23,8 +23,8 @@ PICTURES = Path(__file__).parent.parent / "docs/images"
 # Between steps, as a person would pause. It also lets the page's picture arrive.
 PAUSE_SECONDS = 1.5
 CHECKED = "demo:store?bug=stale-total"
-# Enough for the check to end by itself, even on a busy machine.
-CHECK_SECONDS = 420
+# Enough to prove the planted bug on a busy machine.
+CHECK_SECONDS = 150
 
 
 async def stage_window(window: MainWindow) -> None:
@@ -55,11 +55,17 @@ async def stage_check(window: MainWindow) -> None:
     # With a project file, the reproduction is named as it would be in a project.
     (context.folder / PROJECT_FILE).write_text(f"target: {CHECKED}")
     context.reveal.emit("Audit")
-    await context.part(AuditView).check(CHECKED, seconds=CHECK_SECONDS)
+    view = context.part(AuditView)
+    await view.check(CHECKED, seconds=CHECK_SECONDS)
     assert context.check is not None and context.check.task is not None
     await context.check.task
-    if not (context.check.report and context.check.report.bugs):
-        raise SystemExit(f"The check proved no bug. {context.check.failure}")
+    window.catch_up()
+    planted = [row for row in view.findings.shown_rows() if row.cells[0].text == "add_to_cart stale-ui bug"]
+    if not planted:
+        raise SystemExit(f"The check did not prove the planted bug. {context.check.failure}")
+    # Selected without being chosen, which would put a temporary recording's path in the address.
+    view.findings.show_nodes(view.findings.nodes.root.children, planted[0].address)
+    view.show_detail()
     await asyncio.sleep(PAUSE_SECONDS)
 
 

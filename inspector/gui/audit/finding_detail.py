@@ -35,8 +35,9 @@ _ROLES = {
 
 def _side_box(side: Side) -> QWidget:
     box = styled_frame("side")
-    label, lines = Label(side.label, "code", wrap=True), Label("\n".join(side.lines), "code", wrap=True)
-    lay_out(box, row(label, role="caption"), column(lines, margin=8), STRETCH)
+    # A label for each line keeps the lines apart once they wrap.
+    lines = column(*(Label(line, "code", wrap=True) for line in side.lines), margin=8, gap=5)
+    lay_out(box, row(Label(side.label, "code", wrap=True), role="caption"), lines, STRETCH)
     return box
 
 

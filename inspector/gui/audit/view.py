@@ -231,7 +231,7 @@ class AuditView(Panel):
             self.context.check.task.cancel()
 
     def _choose(self, node: TreeNode) -> None:
-        self._show_detail()
+        self.show_detail()
         if isinstance(node.subject, CheckFinding) and node.subject.recording:
             self.context.start(self._open_recording(node.subject))
 
@@ -349,13 +349,13 @@ class AuditView(Panel):
             self.body.show_content()
             if self.body.hasFocus():
                 self.findings.setFocus()
-            self._show_detail()
+            self.show_detail()
         else:
             self.body.explain(
                 *(("No finding matches", "Clear the filter to see them all.") if every else empty)
             )
 
-    def _show_detail(self) -> None:
+    def show_detail(self) -> None:
         if (node := self.findings.current) is None:
             return
         if not isinstance(finding := node.subject, Finding):
