@@ -1,7 +1,7 @@
 """Proposes small races from the calls and clicks that are known to work, the likeliest first."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from inspector.analysis.screen_map import route_of
@@ -29,6 +29,8 @@ class Proposal:
     setup: list[dict[str, Json]]
     calls: list[dict[str, Json]]
     control: dict[str, Json]
+    # The calls wait or rest on each other, and the control contends for their data.
+    is_likely: bool = field(compare=False)
 
 
 class _Lane(NamedTuple):
@@ -53,7 +55,9 @@ def propose(worked: Sequence[Worked]) -> list[Proposal]:
             if earlier and not contention:
                 break
             # Each lane's best control comes before another lane's third.
-            ranked.append((lane.promise * (0.2 + contention) / (1 + earlier), _proposal(lane, click)))
+            ranked.append(
+                (lane.promise * (0.2 + contention) / (1 + earlier), _proposal(lane, click, contention))
+            )
     return [proposal for _, proposal in sorted(ranked, key=lambda each: -each[0])]
 
 
@@ -93,6 +97,9 @@ def _with_its_source(call: Worked) -> Iterator[_Lane]:
     source = call.route[at]
     # A read is made again at the last moment. What made something stays where it was.
     setup, before = (call.route[:at], call.route[at:]) if source.matters else (call.route, (replace(source),))
+    if source.matters and all(each is source or each not in setup for each in call.played.sources.values()):
+        # With a second thing of the kind on the page, a control that wipes both looks as if it were meant to.
+        setup = tuple(each for each in setup if each.move.tool != source.move.tool)
     taken = {place: before[0] for place, link in links.items() if link.tool == source.move.tool}
     yield _Lane(
         call, setup, (*before, replace(call.played, sources=call.played.sources | taken)), _USES_AN_ANSWER
@@ -101,7 +108,20 @@ def _with_its_source(call: Worked) -> Iterator[_Lane]:
 
 def _may_index(write: Played, read: Played) -> bool:
     numbers = [leaf for at, leaf in leaves(write.move.args) if at not in write.move.links]
-    return bool(positions_named(numbers, read.result))
+    seen = write.seen
+    if seen is None:
+        return False
+    changed = [[each.before, each.after] for each in seen.changes]
+    told = words_in(
+        [changed, seen.result, [[each.url, each.request_body] for each in seen.requests]], keys=True
+    )
+    # An amount is a small number too, but what it changes does not name an item.
+    for position in positions_named(numbers, read.result):
+        other = position._replace(at=0 if position.at else 1).item_in(read.result)
+        if told & (words_in(position.item_in(read.result)) - words_in(other)):
+            return True
+    # Ticking an item off changes only a flag at its position.
+    return any(each.segments[-2:-1] in [(n,) for n in numbers] for each in seen.changes)
 
 
 def _with_first_position(write: Played) -> Iterator[Played]:
@@ -150,9 +170,10 @@ def _on_one_screen(one: Worked, other: Worked) -> bool:
     return route_of(one.place.url) == route_of(other.place.url)
 
 
-def _proposal(lane: _Lane, click: Worked) -> Proposal:
+def _proposal(lane: _Lane, click: Worked, contention: float) -> Proposal:
     done = {each.move.key for each in (*lane.setup, *lane.calls)}
     setup = (*lane.setup, *(each for each in click.route if each.move.key not in done))
     steps = scenario_steps((*setup, *lane.calls, click.played))
     calls = [{k: v for k, v in step.items() if k != "expect"} for step in steps[-1 - len(lane.calls) : -1]]
-    return Proposal(lane.worked.move.operand, steps[: -1 - len(lane.calls)], calls, steps[-1])
+    is_likely = lane.promise > _MAY_WAIT and contention >= 1
+    return Proposal(lane.worked.move.operand, steps[: -1 - len(lane.calls)], calls, steps[-1], is_likely)

@@ -65,69 +65,82 @@ async def hunt(
     budget: Budget | None = None,
 ) -> Hunted:
     """The report is complete if every proposed race was tried. It passes only if there was one to try."""
-    settings = settings.model_copy(update={"target": anchored(target, Path.cwd())})
-    hunter = _Hunter(settings, network, budget or Budget(), on_found)
-    proposals, stop = propose(worked), None
-    try:
-        async with asyncio.timeout(seconds) as clock:
-            await hunter.try_all(proposals, browser)
-    except TimeoutError:
-        if not clock.expired():
-            raise
-        untried = f"{len(proposals) - hunter.tried} of {counted(len(proposals), 'race')} untried"
-        stop = Stopped("time", f"The time ran out with {untried}.")
-    except Stopped as stopped:
-        stop = stopped
-    return Hunted(hunter.found, hunter.report(stop))
+    hunter = Hunter(target, settings, network, budget or Budget(), on_found)
+    await hunter.try_all(propose(worked), browser, seconds)
+    return hunter.outcome()
 
 
-class _Hunter:
+class Hunter:
+    """It can be given more proposals as they turn up, and tries each only once."""
+
     def __init__(
         self,
+        target: str,
         settings: Settings,
         network: Sequence[NetworkRule],
         budget: Budget,
-        on_found: Callable[[FoundRace], None] | None,
+        on_found: Callable[[FoundRace], None] | None = None,
     ) -> None:
-        self._settings, self._network, self._budget, self._on_found = settings, network, budget, on_found
-        self.found: list[FoundRace] = []
-        self.tried = 0
+        self._settings = settings.model_copy(update={"target": anchored(target, Path.cwd())})
+        self._network, self._budget, self._on_found = network, budget, on_found
+        self.stop: Stopped | None = None
+        self._found: list[FoundRace] = []
+        self._done: list[Proposal] = []
         # What one race shows of the page's noise spares the next a false lead.
         self._variance = RunVariance()
-        self._schedules, self._states, self._lanes = 0, 0, dict[str, int]()
+        self._tried, self._schedules, self._states, self._lanes = 0, 0, 0, dict[str, int]()
         self._obstacles: list[str] = []
 
-    async def try_all(self, proposals: list[Proposal], browser: Browser | None) -> None:
-        if not proposals:
+    async def try_all(
+        self, proposals: list[Proposal], browser: Browser | None, seconds: float | None
+    ) -> None:
+        try:
+            async with asyncio.timeout(seconds) as clock:
+                await self._try_in_turn(proposals, browser)
+        except TimeoutError:
+            if not clock.expired():
+                raise
+            if left := self._left(proposals):
+                self.stop = Stopped("time", f"The time ran out with {counted(len(left), 'race')} untried.")
+        except Stopped as stopped:
+            self.stop = stopped
+
+    def outcome(self) -> Hunted:
+        notes = [f"{counted(self._tried, 'race')} tried, each of one click against a few calls."]
+        if self._obstacles:
+            notes += [f"{counted(len(self._obstacles), 'race')} allowed no verdict. {self._obstacles[0]}"]
+        if not self._tried:
+            notes = [] if self.stop else ["No call was found to work beside a control that could race it."]
+        report = Report(
+            complete=self.stop is None,
+            stopped=self.stop.reason if self.stop else None,
+            message=str(self.stop or ""),
+            schedules=self._schedules,
+            counterexamples=len(self._found),
+            runs=self._budget.runs,
+            states=self._states,
+            lanes=self._lanes,
+            findings=[each.finding for each in self._found],
+            notes=notes,
+        )
+        return Hunted(self._found, report)
+
+    def _left(self, proposals: list[Proposal]) -> list[Proposal]:
+        # One cause is one finding, however many controls show it.
+        guilty = {each.tool for each in self._found}
+        return [each for each in proposals if each.tool not in guilty and each not in self._done]
+
+    async def _try_in_turn(self, proposals: list[Proposal], browser: Browser | None) -> None:
+        if not self._left(proposals):
             return
         async with page_opener(self._race(proposals[0]), self._settings, browser, self._budget) as opener:
             page = await opener.open()
             await page.inspector.stay_on_origin(page.inspector.recording.latest.url)
-            for proposal in proposals:
-                self._budget.activity = f"Race {self.tried + 1} of {len(proposals)}"
-                # One cause is one finding, however many controls show it.
-                if all(proposal.tool != each.tool for each in self.found):
-                    await self._try_or_note(page, proposal)
-                self.tried += 1
-
-    def report(self, stop: Stopped | None) -> Report:
-        notes = [f"{counted(self.tried, 'race')} tried, each of one control against one or two calls."]
-        if self._obstacles:
-            notes += [f"{counted(len(self._obstacles), 'race')} allowed no verdict. {self._obstacles[0]}"]
-        if not (self.tried or stop):
-            notes = ["No call that waits, or that rests on another, was found beside a control to race it."]
-        return Report(
-            complete=stop is None,
-            stopped=stop.reason if stop else None,
-            message=str(stop or ""),
-            schedules=self._schedules,
-            counterexamples=len(self.found),
-            runs=self._budget.runs,
-            states=self._states,
-            lanes=self._lanes,
-            findings=[each.finding for each in self.found],
-            notes=notes,
-        )
+            while left := self._left(proposals):
+                self._budget.activity = f"Trying races, {len(left)} to go"
+                self._tried += 1
+                await self._try_or_note(page, left[0])
+                self._done.append(left[0])
 
     async def _try_or_note(self, page: ReusablePage, proposal: Proposal) -> None:
         try:
@@ -159,9 +172,9 @@ class _Hunter:
             setup = [placed.step.label for placed in race.steps if not placed.step.network]
             finding.setup = page.inspector.recording.redactor.scrub(setup)
             steps = [*finding.setup, *map(_line, finding.steps)]
-            self.found.append(FoundRace(proposal.tool, finding, steps, race, self._settings))
+            self._found.append(FoundRace(proposal.tool, finding, steps, race, self._settings))
             if self._on_found:
-                self._on_found(self.found[-1])
+                self._on_found(self._found[-1])
 
     async def _screen(
         self, page: ReusablePage, race: Race, *, thorough: bool
@@ -170,6 +183,7 @@ class _Hunter:
         knowledge = Knowledge(self._variance)
         await Calibration(race, page, knowledge).prepare(thorough=thorough)
         space = PageSearchSpace(race, [page], knowledge, self._budget)
+        self._states += len({run.state_key for run in knowledge.whole_runs})
         for operation in space.operations:
             if operation not in knowledge.usual:
                 raise Stopped(

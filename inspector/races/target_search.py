@@ -1,4 +1,4 @@
-"""Searches a page for races with no file: finds what works on it, and then hunts among that."""
+"""Searches a page for races with no file: finds what works on it, and hunts among that."""
 
 import asyncio
 import time
@@ -10,12 +10,13 @@ from inspector.core.diagnostics.messages import works_only_here
 from inspector.model.settings import Settings
 from inspector.probe.explorer import Explorer
 from inspector.probe.opening import open_page, open_site
-from inspector.probe.page import ProbedPage
-from inspector.races.hunt import Hunted, hunt
-from inspector.races.search_space import Budget
+from inspector.races.auto_lanes import Proposal, propose
+from inspector.races.hunt import Hunted, Hunter
+from inspector.races.search_space import Budget, Stopped
 
 DEFAULT_SECONDS = 60
-_DISCOVERY_SHARE = 0.5
+# At these shares of the time, discovery pauses for the likely races. At the last, it ends.
+_PAUSES = (0.25, 0.45, 0.7)
 _DISCOVERY_PAGES = 3
 
 
@@ -30,44 +31,57 @@ async def search_target(
 ) -> Hunted:
     """`on_start` is told what will be allowed, before any tool is called."""
     budget, began = budget or Budget(), time.monotonic()
-    async with Browser(settings) as browser:
-        async with AsyncExitStack() as stack:
-            first = await open_site(stack, target, settings, browser, allow_writes=allow_writes)
-            policy, explorer = first.site.policy, Explorer(first)
-            on_start(policy.sentence)
+
+    def until(share: float) -> float:
+        return began + seconds * share - time.monotonic()
+
+    async with Browser(settings) as browser, AsyncExitStack() as stack:
+        first = await open_site(stack, target, settings, browser, allow_writes=allow_writes)
+        policy, explorer = first.site.policy, Explorer(first)
+        hunter = Hunter(target, first.inspector.settings, policy.network, budget)
+        on_start(policy.sentence)
+        explorer.runs_experiments = False
+        await explorer.begin(min(settings.timeout, seconds / 4))
+        # Pages that share a server or a profile would disturb each other.
+        for source in range(1, _DISCOVERY_PAGES if policy.mode == "stop-writes" and first.tools else 1):
+            explorer.pages.append(await open_page(stack, first, browser, source))
+        for share in _PAUSES:
             budget.activity = "Finding the calls and controls that work"
             with suppress(TimeoutError):
-                async with asyncio.timeout(seconds * _DISCOVERY_SHARE):
-                    await _discover(stack, explorer, first, browser)
-            stand_ins = works_only_here(first.inspector.recording)
-        hunted = await hunt(
-            [*explorer.discovery.worked.values(), *explorer.discovery.clicks],
-            target,
-            first.inspector.settings,
-            browser=browser,
-            seconds=seconds - (time.monotonic() - began),
-            network=policy.network,
-            budget=budget,
-        )
-    report = hunted.report
-    report.stand_ins = stand_ins
-    if report.complete and not (explorer.complete and explorer.discovery.places):
-        report.complete, report.stopped = False, "time"
-        report.message = "The time ran out before every tool and control had been tried."
-    if unused := sorted(explorer.discovery.tools.keys() - explorer.discovery.worked.keys()):
-        report.notes.append(f"No race holds these tools, since no call to them worked: {', '.join(unused)}.")
+                async with asyncio.timeout(until(1)):
+                    await _discover(explorer, until(share))
+            await hunter.try_all([each for each in _proposals(explorer) if each.is_likely], browser, until(1))
+            if explorer.complete or hunter.stop:
+                break
+        await hunter.try_all(_proposals(explorer), browser, until(1))
+        if not (explorer.complete or hunter.stop):
+            hunter.stop = Stopped("time", "The time ran out before every tool and control had been tried.")
+        hunted = hunter.outcome()
+        hunted.report.stand_ins = works_only_here(first.inspector.recording)
+    if unused := ", ".join(sorted(explorer.discovery.tools.keys() - explorer.discovery.worked.keys())):
+        hunted.report.notes.append(f"Left out, since no call to them worked: {unused}.")
     return hunted
 
 
-async def _discover(stack: AsyncExitStack, explorer: Explorer, first: ProbedPage, browser: Browser) -> None:
-    explorer.runs_experiments = False
-    await explorer.begin()
-    # Pages that share a server or a profile would disturb each other.
-    if first.site.policy.mode == "stop-writes" and first.tools:
-        explorer.pages += [await open_page(stack, first, browser, at) for at in range(1, _DISCOVERY_PAGES)]
+async def _discover(explorer: Explorer, seconds: float) -> None:
+    """Begins no job after the time, and can go on later from where it stopped."""
+    if seconds <= 0 and explorer.done:
+        return
+    cutoff = explorer.cutoff
+    pause = asyncio.get_running_loop().call_later(max(seconds, 0), setattr, explorer, "cutoff", 0)
     try:
         async with asyncio.TaskGroup() as workers:
             for page in explorer.pages:
                 workers.create_task(explorer.work(page))
     except ExceptionGroup as failures:
         raise failures.exceptions[0] from None
+    finally:
+        pause.cancel()
+        explorer.cutoff = cutoff
+    for page in explorer.pages if explorer.site.policy.mode == "allow-writes" else ():
+        # The races will change the server under it.
+        page.is_lost = True
+
+
+def _proposals(explorer: Explorer) -> list[Proposal]:
+    return propose([*explorer.discovery.worked.values(), *explorer.discovery.clicks])
