@@ -17,7 +17,7 @@ from inspector.races.search_space import Budget, Stopped
 DEFAULT_SECONDS = 60
 # At these shares of the time, discovery pauses for the likely races. At the last, it ends.
 _PAUSES = (0.25, 0.45, 0.7)
-_DISCOVERY_PAGES = 3
+_EXTRA_PAGES = 2
 
 
 async def search_target(
@@ -42,14 +42,11 @@ async def search_target(
         on_start(policy.sentence)
         explorer.runs_experiments = False
         await explorer.begin(min(settings.timeout, seconds / 4))
-        # Pages that share a server or a profile would disturb each other.
-        for source in range(1, _DISCOVERY_PAGES if policy.mode == "stop-writes" and first.tools else 1):
-            explorer.pages.append(await open_page(stack, first, browser, source))
         for share in _PAUSES:
             budget.activity = "Finding the calls and controls that work"
             with suppress(TimeoutError):
                 async with asyncio.timeout(until(1)):
-                    await _discover(explorer, until(share))
+                    await _discover(explorer, browser, until(share))
             await hunter.try_all([each for each in _proposals(explorer) if each.is_likely], browser, until(1))
             if explorer.complete or hunter.stop:
                 break
@@ -63,24 +60,28 @@ async def search_target(
     return hunted
 
 
-async def _discover(explorer: Explorer, seconds: float) -> None:
+async def _discover(explorer: Explorer, browser: Browser, seconds: float) -> None:
     """Begins no job after the time, and can go on later from where it stopped."""
     if seconds <= 0 and explorer.done:
         return
-    cutoff = explorer.cutoff
+    first, cutoff = explorer.pages[0], explorer.cutoff
+    # Pages that share a server or a profile would disturb each other.
+    is_alone = explorer.site.policy.mode != "stop-writes" or not explorer.discovery.tools
     pause = asyncio.get_running_loop().call_later(max(seconds, 0), setattr, explorer, "cutoff", 0)
     try:
-        async with asyncio.TaskGroup() as workers:
-            for page in explorer.pages:
-                workers.create_task(explorer.work(page))
+        # A page that is left open may go on animating, and slow the races down.
+        async with AsyncExitStack() as stack, asyncio.TaskGroup() as workers:
+            workers.create_task(explorer.work(first))
+            for _ in range(0 if is_alone else _EXTRA_PAGES):
+                explorer.pages.append(await open_page(stack, first, browser, len(explorer.pages)))
+                workers.create_task(explorer.work(explorer.pages[-1]))
     except ExceptionGroup as failures:
         raise failures.exceptions[0] from None
     finally:
         pause.cancel()
         explorer.cutoff = cutoff
-    for page in explorer.pages if explorer.site.policy.mode == "allow-writes" else ():
-        # The races will change the server under it.
-        page.is_lost = True
+    # Where writes go through, the races change the server under it.
+    first.is_lost |= explorer.site.policy.mode == "allow-writes"
 
 
 def _proposals(explorer: Explorer) -> list[Proposal]:
