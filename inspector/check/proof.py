@@ -109,7 +109,12 @@ class Prover:
 
     async def _attempt(self, finding: Finding, moves: list[Played], settings: Settings) -> Proof | None:
         site = replace(
-            self._site, watchers=[], reuses_tabs=False, budget=float("inf"), on_call=lambda tool: None
+            self._site,
+            watchers=[],
+            works_late={},
+            reuses_tabs=False,
+            budget=float("inf"),
+            on_call=lambda tool: None,
         )
         inspector = Inspector(self._url, settings, shared_browser=self._browser, network=site.policy.network)
         try:

@@ -113,8 +113,8 @@ class Verdicts:
             # What later evidence has explained is no longer a bug, though it did recur.
             if known and rank(known)[0] >= rank(finding)[0]:
                 found[cause] = known.model_copy(update={"occurrences": finding.occurrences})
-            else:
-                found[cause] = self._unproved(finding, known)
+            elif finding.tier != "suspect" or not self._has_failed(finding):
+                found[cause] = self._unproved(finding)
         for each in sorted(
             found.values(),
             key=lambda each: (
@@ -161,7 +161,11 @@ class Verdicts:
             ).values()
         )
 
-    def _unproved(self, finding: Finding, known: CheckFinding | None) -> CheckFinding:
+    def _has_failed(self, finding: Finding) -> bool:
+        cause = _cause(finding)
+        return bool(self._attempts.get((cause, finding.tier))) and cause not in self._queued
+
+    def _unproved(self, finding: Finding) -> CheckFinding:
         played = leading_to(finding, self._explorer.pages)
         cited = [
             each
@@ -172,7 +176,7 @@ class Verdicts:
         # Its step is one of a recording that is not kept.
         found.step = None
         if found.tier == "bug":
-            has_failed = self._attempts.get((_cause(finding), "bug")) and _cause(finding) not in self._queued
+            has_failed = self._has_failed(finding)
             found.evidence = [
                 *found.evidence,
                 "It did not recur on a fresh page." if has_failed else "There was no time to prove it.",

@@ -60,7 +60,6 @@ class ProbedPage:
         self._whole = 0
         self._renaming = Renaming()
         self._caller = Caller(inspector, site, self._observe)
-        self._waited_for: set[tuple[str, str, bool]] = set()
 
     @property
     def tools(self) -> dict[str, Tool]:
@@ -115,6 +114,7 @@ class ProbedPage:
 
     async def reach(self, route: Sequence[Played]) -> bool:
         """Brings the page into the state that the route led to, from where it is if it can."""
+        self._note_late_work()
         done = [each.move.key for each in self.played if each.matters]
         wanted = [each.move.key for each in route if each.matters]
         if self.is_lost or self._has_own_rules or done != wanted[: len(done)]:
@@ -210,19 +210,20 @@ class ProbedPage:
         return await self._caller.call(tool, played)
 
     async def _see_to_the_end(self, played: Played, step: int, like: Observation | None) -> None:
-        """No rule accuses a call whose work is pending. A toast follows every call, so few are awaited."""
-        seen = self._observe(step)
+        """No rule accuses a call whose work is pending. Most of that is toasts, so few are awaited."""
+        seen, works_late = self._observe(step), self.site.works_late
         if seen is None or not seen.unfinished or seen.outcome not in ("completed", "rejected", "failed"):
             return
-        has_data = bool(seen.effect.kinds & DATA)
-        may_be_false = like is not None and not has_data and likeness(seen, like) != "different"
-        doubt = seen.name, seen.outcome, has_data
-        is_doubtful = seen.read_only or not seen.effect or (has_data and not seen.ok)
-        is_doubtful |= bool(self.inspector.recording.latest.mismatched_selectors())
-        if may_be_false or (is_doubtful and doubt not in self._waited_for):
-            self._waited_for.add(doubt)
+        kinds, ending = seen.effect.kinds, (seen.name, seen.outcome)
+        may_be_false = like is not None and not kinds & DATA and likeness(seen, like) != "different"
+        if may_be_false or works_late.get(ending, True):
+            # Other pages need not wait for the answer too.
+            works_late.setdefault(ending, False)
             played.awaited = True
             await self.inspector.wait_until_finished(step, PATIENCE_SECONDS)
+            await self.inspector.refresh()
+            self._catch_up()
+            works_late[ending] |= bool(seen.effect.kinds - kinds - {"style"} or seen.following is not None)
 
     async def _note_where_it_left_the_page(self, seen: Observation | None) -> None:
         inspector, forms = self.inspector, self.site.forms
@@ -272,6 +273,14 @@ class ProbedPage:
         return await comes_true(
             lambda: wanted <= Counter(tool.name for tool in inspector.tools), inspector.recording, timeout
         )
+
+    def _note_late_work(self) -> None:
+        """A timer that nobody waited for may have changed the page since, or left it."""
+        self._catch_up()
+        for each in self.played:
+            each.matters |= each.seen is not None and each.seen.moved_the_page
+        latest = self.auditor.behaviour.history.latest
+        self.is_lost |= bool(self.played) and (latest is None or latest.kind == "load")
 
     def _has_read(self, move: Move) -> bool:
         """Tells whether it was asked since anything else was done."""

@@ -24,6 +24,8 @@ class Site:
     forms: dict[tuple[str, str], Form] = field(default_factory=dict)
     # By tool, the controls that turned out not to approve it.
     declining: dict[str, set[str]] = field(default_factory=dict)
+    # By tool and outcome, whether what a call leaves pending does more than take a toast away.
+    works_late: dict[tuple[str, str], bool] = field(default_factory=dict)
     # A tab that is cleared and loaded again costs a third of a new context. A replay could not repeat that.
     reuses_tabs: bool = False
     calls: int = 0

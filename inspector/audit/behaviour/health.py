@@ -164,7 +164,8 @@ def _dead_end(seen: Observation) -> Iterator[Finding]:
         and seen.seen_whole
         and not seen.navigated
         and not seen.tools_after
-        and "url" not in seen.effect.kinds
+        and seen.before.get("url") == seen.after.get("url")
+        and not (seen.following and seen.following.kind == "load")
     ):
         yield seen.finding(
             "page-breaks", "It leaves the page with no tool at all.", severity="warning", tier="suspect"
