@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from inspector.model.errors import SetupError
+from inspector.model.settings import Settings
 
 BROWSER_VARIABLE = "WEBMCP_INSPECTOR_BROWSER"
 _COMMANDS = (
@@ -46,6 +47,13 @@ def find_browser(chosen: Path | None = None, playwrights_own: str | None = None)
         f"No Chromium, Chrome or Edge was found. Install one ({'; '.join(ways)}), "
         "or name one with --browser PATH."
     )
+
+
+def on_lightest_browser(settings: Settings) -> Settings:
+    """Debian's headless shell opens a page at half the cost, which counts where hundreds are opened."""
+    is_chosen = settings.browser or os.environ.get(BROWSER_VARIABLE) or settings.profile or settings.connect
+    shell = settings.headless and not is_chosen and shutil.which("chromium-headless-shell")
+    return settings.model_copy(update={"browser": Path(shell)}) if shell else settings
 
 
 def _usual_places() -> Iterator[Path]:

@@ -11,6 +11,7 @@ from inspector.analysis.writes import is_write
 from inspector.audit.behaviour.evidence import Evidence
 from inspector.audit.behaviour.stale_values import bonds_in, runs_of
 from inspector.audit.findings import check_settings
+from inspector.browser.find_executable import on_lightest_browser
 from inspector.browser.launcher import Browser
 from inspector.check.report import CheckFinding, CheckReport, ToolCoverage
 from inspector.check.verdicts import Verdicts
@@ -71,7 +72,7 @@ async def check(
     if not 0 < options.seconds <= 86_400:
         raise InputError("The time is a number of seconds, above 0 and up to 86,400.")
     async with AsyncExitStack() as stack:
-        browser = browser or await stack.enter_async_context(Browser(settings))
+        browser = browser or await stack.enter_async_context(Browser(on_lightest_browser(settings)))
         first = await open_site(
             stack, target, settings, browser, allow_writes=options.allow_writes, record=record
         )
