@@ -6,7 +6,7 @@ import { describeForms, formNamed } from "./forms/scan";
 import { fieldsOf, submitButtonOf } from "./forms/schema";
 import { now, parse } from "./natives";
 import { deliver, disconnect, heard } from "./outbox";
-import { highlight, pick, setBindings } from "./parity-bindings";
+import { highlight, pick, pickTexts, setBindings } from "./parity-bindings";
 import { type BindingReport, config } from "./protocol";
 import { scheduling } from "./race-scheduling";
 import { pendingOf, quiet, settle } from "./settling";
@@ -38,6 +38,7 @@ export const control = {
   awaitScripts,
   scriptLoaded,
   pick,
+  pickTexts,
   highlight,
   olderTools,
   forms: describeForms,

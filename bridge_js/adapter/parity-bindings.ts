@@ -5,7 +5,7 @@ import { exceeds } from "./limits";
 import { keys, stringify } from "./natives";
 import { type BindingReport, config, type Plain } from "./protocol";
 import { attachedApp } from "./roots/app";
-import { screenVersion, structureVersion } from "./roots/ui";
+import { elementShowing, screenVersion, structureVersion } from "./roots/ui";
 import { afterRead, readUnannounced } from "./state/reporting";
 import { controlValue, isControl } from "./ui/controls";
 import { isShown, shownChildren } from "./ui/entries";
@@ -40,6 +40,16 @@ export function setBindings(bindings: BindingReport[]): void {
 export function pick(x: number, y: number): { selector: string; rendered: Plain } | null {
   const element = elementAt(x, y);
   return element && { selector: cssSelector(element), rendered: rendered(element) };
+}
+
+/** As `pick`, by paths below `ui`. An element that a binding would not find again is left out. */
+export function pickTexts(paths: (string | number)[][]): ReturnType<typeof pick>[] {
+  return paths.map((path) => {
+    const element = elementShowing(path);
+    if (!element || element === document.body) return null;
+    const selector = cssSelector(element);
+    return findAll(selector).find(isShown) === element ? { selector, rendered: rendered(element) } : null;
+  });
 }
 
 /** An animation changes how an element looks and leaves the document as it is. */

@@ -22,7 +22,7 @@ from inspector.model.errors import InputError, SetupError
 from inspector.model.events import GestureKind
 from inspector.model.forms import Form
 from inspector.model.network import NetworkRule
-from inspector.model.parity import ParityRow, PickedElement
+from inspector.model.parity import InferredRow, ParityRow, PickedElement
 from inspector.model.paths import PathPatterns, select
 from inspector.model.settings import BoundPath, Settings, settings_with
 from inspector.model.tools import Tool
@@ -367,6 +367,10 @@ class Inspector:
     async def pick(self, x: float, y: float) -> PickedElement | None:
         """Returns the element at a point, with the state paths whose values match what it shows."""
         return None if self.manifest else await element_queries.pick(self._page, x, y)
+
+    async def with_bindings(self, rows: list[InferredRow]) -> list[InferredRow]:
+        """Gives each inferred row the binding that makes it permanent, where a selector names its element."""
+        return rows if self.manifest else await element_queries.with_bindings(self._page, rows)
 
     async def highlight(self, selectors: Iterable[str]) -> None:
         """Outlines these elements in the page, and no others."""

@@ -1,13 +1,15 @@
 """The project file: a site's settings, kept beside its code."""
 
+import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from io import StringIO
 from pathlib import Path
 from typing import Any
 
 from inspector.files.atomic_write import save_text
 from inspector.model.errors import InputError
+from inspector.model.parity import Binding
 from inspector.model.settings import Settings, settings_with
 from inspector.targets.resolve import anchored
 
@@ -74,3 +76,12 @@ def _relative(name: str, value: Any, folder: Path) -> Any:
     if name in ("target", "profile", "storage_state") and Path(value).is_relative_to(folder.resolve()):
         return Path(value).relative_to(folder.resolve()).as_posix()
     return value
+
+
+def parity_line(bindings: Iterable[Binding]) -> str:
+    """Returns the line that declares these bindings. It is JSON, so no text of a page can break out of it."""
+    declared = {
+        each.selector: {"path": each.path, "format": each.format} if each.format else each.path
+        for each in bindings
+    }
+    return f"parity: {json.dumps(declared, ensure_ascii=False)}"

@@ -114,6 +114,7 @@ class SyncInspector:
     save_login = _blocking(Inspector.save_login)
     parity = _blocking(Inspector.parity)
     bind = _blocking(Inspector.bind)
+    with_bindings = _blocking(Inspector.with_bindings)
     wait_until_finished = _blocking(Inspector.wait_until_finished)
     report = _forwarded(Inspector.report)
     read = _forwarded(Inspector.read)

@@ -2,7 +2,7 @@
 
 from typing import Literal, TypeAlias
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from inspector.model.values import MISSING, Json
 
@@ -31,3 +31,22 @@ class PickedElement(BaseModel):
     selector: str
     rendered: Json
     suggestions: list[Binding] = []
+
+
+class InferredRow(BaseModel):
+    """A text that nobody has bound, beside the value that it appears to show."""
+
+    # Each is a path, or words around one, such as "the length of app.cart".
+    screen: str
+    path: str
+    verdict: Verdict
+    rendered: Json
+    value: Json = MISSING
+    reason: str = ""
+    # Some of the values at which the two agreed.
+    agreed_at: list[int | float | str] = []
+    # What makes it permanent. Only a live page can name the element.
+    binding: Binding | None = None
+    # The same with no selector yet, and what the element has to show for it to be the right one.
+    proposal: Binding | None = Field(None, exclude=True)
+    shown: float | str = Field("", exclude=True)

@@ -54,6 +54,11 @@ export function onMutations(listener: (records: MutationRecord[]) => void): void
   mutationListeners.push(listener);
 }
 
+/** The path is one below `ui`. */
+export function elementShowing(path: (string | number)[]): Element | undefined {
+  return tree.elementAt(path);
+}
+
 export function rereadUi(): void {
   tree.invalidateAll();
   screenVersion++;

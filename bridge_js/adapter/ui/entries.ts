@@ -22,6 +22,9 @@ const FLAGS = ["disabled", "pressed", "selected", "expanded", "checked", "curren
 export interface Entry {
   key: string;
   value: Plain;
+  /** What shows it, and the entries that its value was made of. */
+  element?: Element;
+  inner?: Entry[];
 }
 
 export function isShown(element: Element): boolean {
@@ -61,12 +64,33 @@ export function named(element: Element, key: string, inner: Entry[]): Entry[] {
   const [only, second] = keys(members);
   let value: Plain | undefined = members;
   if (only === undefined) value = emptyValue(element, key);
-  else if (second === undefined && (only === TEXT || only === ITEMS || only === key)) value = members[only];
+  else if (second === undefined && standsAlone(only, key)) value = members[only];
   if (value === undefined) return [];
   const flags = FLAGS.filter((flag) => hasFlag(element, flag)).join(", ");
   if (flags && typeof value === "string") value = `${value} (${flags})`.trimStart();
   else if (flags) value = Object.assign(emptyObject(), members, { state: flags });
-  return [{ key, value }];
+  return [{ key, value, element, inner }];
+}
+
+/** An only member with such a key takes the place of its parent's value. */
+function standsAlone(member: string, parent: string): boolean {
+  return member === TEXT || member === ITEMS || member === parent;
+}
+
+/** Undoes `group` and `named`: finds the element behind a path in the tree. */
+export function elementBehind(entries: Entry[], path: (string | number)[]): Element | undefined {
+  const [key, ...rest] = path;
+  const alike = entries.filter((entry) => entry.key === key);
+  const entry = alike[alike.length > 1 || key === ITEMS ? Number(rest.shift()) : 0];
+  if (!entry) return undefined;
+  const inner = entry.inner ?? [];
+  const only = inner[0]?.key;
+  if (only !== undefined && standsAlone(only, entry.key) && inner.every((each) => each.key === only)) {
+    // The named element outlives the boxes inside it.
+    if (rest.length === 0 && only === TEXT) return entry.element;
+    rest.unshift(only);
+  }
+  return rest.length === 0 ? entry.element : elementBehind(inner, rest);
 }
 
 /** An empty list or named spot keeps its key, so that filling it is one plain change. */

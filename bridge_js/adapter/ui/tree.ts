@@ -6,7 +6,16 @@
 import type { PlainObject } from "../protocol";
 import { emptyObject } from "../state/capture";
 import { type Control, controlStamp, controlValue, isControl } from "./controls";
-import { type Entry, group, inlineText, isShown, named, SKIPPED, shownChildren } from "./entries";
+import {
+  type Entry,
+  elementBehind,
+  group,
+  inlineText,
+  isShown,
+  named,
+  SKIPPED,
+  shownChildren,
+} from "./entries";
 import { controlKey, ITEMS, isRow, keyOf, TEXT, tidy } from "./naming";
 
 const DEEPEST_ELEMENT = 400;
@@ -89,6 +98,10 @@ export class UiTree {
     return this.value;
   }
 
+  elementAt(path: (string | number)[]): Element | undefined {
+    return elementBehind(this.root?.inner ?? [], path);
+  }
+
   /** A node that was moved is read anew, since it may look different in its new place. */
   forget(node: Node): void {
     if (node !== this.root?.element) this.readings.delete(node);
@@ -167,7 +180,7 @@ export class UiTree {
       return;
     } else if (isControl(element)) {
       reading.stamp = controlStamp(element);
-      reading.outer = [{ key: controlKey(element), value: controlValue(element) }];
+      reading.outer = [{ key: controlKey(element), value: controlValue(element), element }];
       this.controls.add(reading);
       return;
     } else {
@@ -194,7 +207,7 @@ export class UiTree {
     let text = "";
     const endText = () => {
       const value = tidy(text);
-      if (value) inner.push({ key: TEXT, value });
+      if (value) inner.push({ key: TEXT, value, element: reading.element });
       text = "";
     };
     if (reading.element.shadowRoot) this.onShadowRoot(reading.element.shadowRoot);
