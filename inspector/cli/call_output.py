@@ -6,17 +6,20 @@ from textwrap import indent
 
 from inspector.analysis import step_remarks
 from inspector.analysis.change_summary import leading, summarize
+from inspector.analysis.inferred_parity import evidence_for
 from inspector.analysis.step_remarks import Badge, Concern, Remark
 from inspector.analysis.tool_results import unwrap
 from inspector.cli.terminal import Part, say
+from inspector.core.project_file import PROJECT_FILE, parity_line
 from inspector.model.calls import Call, Outcome, StepReport
 from inspector.model.changes import Change
-from inspector.model.parity import ParityRow
+from inspector.model.parity import InferredRow, ParityRow
 from inspector.model.text import Side, shorten, show_value
 from inspector.model.values import Json
 
 _MOST_LINES_PER_ROOT = 15
 _MOST_INTERIM_LINES = 12
+_MOST_INFERRED_ROWS = 5
 _LONGEST_RESULT = 4000
 _WIDEST_PATH_COLUMN = 44
 _CONCERN_STYLES: dict[Concern, str] = {"bad": "red", "warn": "yellow", "plain": ""}
@@ -101,6 +104,24 @@ def print_mismatches(rows: Sequence[ParityRow], margin: str) -> None:
                 ("parity: ", "bold red"),
                 f"{shows}, but {row.binding.path} is {show_value(row.value)}",
             )
+
+
+def print_inferred(rows: Sequence[InferredRow], margin: str) -> None:
+    shown = [row for row in rows if row.verdict != "unknown"][:_MOST_INFERRED_ROWS]
+    for row in shown:
+        shows, holds = (
+            f"{row.screen} shows {show_value(row.rendered)}",
+            f"{row.path} is {show_value(row.value)}",
+        )
+        if row.verdict == "mismatch":
+            words: list[Part] = [f"{shows}, but {holds}", (f" ({evidence_for(row)})", "dim")]
+            say(margin, ("parity, inferred: ", "bold yellow"), *words)
+        else:
+            say(margin, ("parity, inferred: ", "dim"), f"{shows}, and {holds}")
+    if shown and (more := len(rows) - len(shown)):
+        say((f"{margin}… and {more:,} more inferred; --json has them all", "dim"))
+    if bindings := [row.binding for row in shown if row.binding]:
+        say(margin, (f"To keep, add to {PROJECT_FILE}:  ", "dim"), parity_line(bindings))
 
 
 def _readable(value: Json) -> str:

@@ -4,8 +4,9 @@ from argparse import ArgumentParser, Namespace
 
 from pydantic_core import from_json
 
+from inspector.analysis.inferred_parity import inferred_by_call
 from inspector.cli import options
-from inspector.cli.call_output import print_call, print_mismatches
+from inspector.cli.call_output import print_call, print_inferred, print_mismatches
 from inspector.cli.terminal import print_json, warn_of
 from inspector.core.diagnostics.messages import distinct, works_only_here
 from inspector.core.inspector import Inspector
@@ -35,17 +36,20 @@ async def run(args: Namespace) -> int:
         except InspectorError as error:
             warn_of(each for each in inspector.diagnostics if each.message not in str(error))
             raise
+        inferred = await inspector.with_bindings(inferred_by_call(inspector.recording, call))
         page = inspector.recording.latest
         # The call may have left its page, for one that has no need of tools.
         diagnostics = distinct([*works_only_here(inspector.recording), *page.diagnostics])
     warn_of(diagnostics)
     if args.json:
         findings = page.model_dump(mode="json", include={"parity"})
+        findings["inferred_parity"] = [row.model_dump(mode="json") for row in inferred]
         findings["diagnostics"] = [each.model_dump() for each in diagnostics]
         print_json(call.model_dump(mode="json") | findings)
     else:
         print_call(call)
         print_mismatches(page.parity, "  ")
+        print_inferred(inferred, "  ")
     return 0 if call.ok else 1
 
 
