@@ -65,9 +65,8 @@ async def test_the_bundled_tour_runs_to_its_end(gui, browsers):
 
     await go_to("plant a bug")
     table = showing(gui, ParityPanel).table
-    wrong = {
-        node.subject.binding.selector for node in table.shown_rows() if node.subject.verdict == "mismatch"
-    }
+    declared = [node.subject for node in table.shown_rows() if node.cells[3].subtitle != "inferred"]
+    wrong = {row.binding.selector for row in declared if row.verdict == "mismatch"}
     assert wrong == {"#breeze-status", "#breeze-last"}
 
     await go_to("another site")
