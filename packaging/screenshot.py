@@ -19,7 +19,8 @@ from inspector.gui.audit.view import AuditView
 from inspector.gui.main_window import MainWindow
 from inspector.gui.tools.panel import ToolsPanel
 
-PICTURES = Path(__file__).parent.parent / "docs/images"
+ROOT = Path(__file__).parent.parent.resolve()
+PICTURES = ROOT / "docs/images"
 # Between steps, as a person would pause. It also lets the page's picture arrive.
 PAUSE_SECONDS = 1.5
 CHECKED = "demo:store?bug=stale-total"
@@ -58,6 +59,8 @@ async def stage_check(window: MainWindow) -> None:
     view = context.part(AuditView)
     await view.check(CHECKED, seconds=CHECK_SECONDS)
     assert context.check is not None and context.check.task is not None
+    # The demo's source is named from the repository, and not by this machine's path.
+    context.check.root = ROOT
     await context.check.task
     window.catch_up()
     planted = [row for row in view.findings.shown_rows() if row.cells[0].text == "add_to_cart stale-ui bug"]

@@ -13,6 +13,9 @@ def audit_html(report: Report, recording: Recording, folder: Path) -> str:
     """The scenarios name their target relative to `folder`, where the page will be."""
 
     def scenario_for(finding: Finding) -> ScenarioFile | None:
+        if finding.severity == "info":
+            # No scenario fails on a mere suggestion.
+            return None
         try:
             return ScenarioFile(scenario_name(finding), reproduction(recording, finding, folder))
         except InputError:
