@@ -1,6 +1,9 @@
 import asyncio
+from urllib.parse import quote
 
 import pytest
+
+from inspector.browser.document import Document
 
 
 @pytest.fixture
@@ -194,6 +197,27 @@ async def test_a_move_in_the_history_belongs_to_its_call(script, move):
     call = await run(f"void {move}")
     assert (marks(call.changes), call.settled) == (["back"], True)
     assert "url" in [change.path for change in call.changes]
+
+
+async def test_a_module_that_runs_on_a_busy_page_before_it_is_awaited_stays_with_its_call(
+    script, monkeypatch
+):
+    page, run = await script("frames", settle=30)
+    tab, ask, in_order = page._connection.session.main_tab.page, Document.ask, asyncio.Lock()
+
+    async def ask_after_it_ran(document, method, *args, **options):
+        if method not in ("awaitScripts", "scriptLoaded"):
+            return await ask(document, method, *args, **options)
+        async with in_order:
+            await tab.evaluate("window.imported")
+            return await ask(document, method, *args, **options)
+
+    monkeypatch.setattr(Document, "ask", ask_after_it_ran)
+    await tab.evaluate("void setInterval(() => { for (const t = Date.now(); Date.now() - t < 35; ); }, 45)")
+    for n in range(3):
+        outer = "/script?code=" + quote(f'import "/script?code={n}"')
+        call = await run(f"window.imported = import('{outer}').then(() => mark('ran{n}')); 0")
+        assert marks(call.changes) == [f"ran{n}"]
 
 
 async def test_a_move_with_nowhere_to_go_is_not_pending(script):

@@ -21,8 +21,11 @@ import { reopen } from "../settling";
 import { noteMixed } from "../state/noise";
 import { hasUnreadTask } from "./boundaries";
 
-// A script runs a few tasks after its last byte.
-const RUNS_WITHIN_MS = 25;
+// A script runs a few tasks after its last byte. Several short timers stretch on a busy page, as those tasks do.
+const RUNS_WITHIN_ROUNDS = 6;
+const ROUND_MS = 4;
+// A hidden tab's timers are slow although it is not busy.
+const RUNS_AT_LATEST_MS = 500;
 const WATCH_MS = 30_000;
 const AS_SCRIPT = /^(script|link|other)$/;
 
@@ -56,7 +59,10 @@ export function scriptLoaded(url: string): void {
 }
 
 function linger(release: () => void): void {
-  setTimer(release, RUNS_WITHIN_MS);
+  const until = now() + RUNS_AT_LATEST_MS;
+  let rounds = 0;
+  const next = () => (rounds++ < RUNS_WITHIN_ROUNDS && now() < until ? setTimer(next, ROUND_MS) : release());
+  next();
 }
 
 function absorb(entries: PerformanceEntryList): void {
@@ -76,7 +82,11 @@ function adopt(cause: Cause, since: number): void {
   const rival = hooks.expected();
   const uncertain = rival && (rival.cause !== cause || rival.uncertain);
   if (cause !== current && hasUnreadTask()) noteMixed(true);
-  arrived = { context: { cause, uncertain }, until: now() + RUNS_WITHIN_MS };
-  become(arrived.context, since);
-  setTimer(enterLikeliest, RUNS_WITHIN_MS + 1);
+  const context = { cause, uncertain };
+  arrived = { context, until: now() + RUNS_AT_LATEST_MS };
+  become(context, since);
+  linger(() => {
+    if (arrived?.context === context) arrived = undefined;
+    enterLikeliest();
+  });
 }
