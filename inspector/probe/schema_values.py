@@ -204,9 +204,13 @@ class Values:
         elif kind != "string":
             yield from [*examples, *made[:2], *named[:2], *made[2:]]
         elif self._formatted(schema, name):
-            is_past = "date" in words(name) or schema.get("format") == "date"
+            is_moment = any(word in str([name, schema.get("format")]).casefold() for word in ("date", "time"))
+            offered = named[:2] if is_moment else []
+            # A date in a description may be long past.
             yield from (
-                [*made[:1], *named[:2], *examples, *made[1:]] if is_past else [*examples[:1], *made, *named]
+                [*made[:1], *offered, *examples, *made[1:]]
+                if "date" in str([name, schema.get("format")]).casefold()
+                else [*examples[:1], *made, *offered]
             )
         else:
             # What a description quotes is meant as a value. What it only lists may be prose.

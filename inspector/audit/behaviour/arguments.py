@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from inspector.audit.behaviour.effect import ANSWERS, DATA, Place, holds, place_of
+from inspector.audit.behaviour.effect import ANSWERS, DATA, Place, holds, place_of, without_ids
 from inspector.audit.behaviour.evidence import Evidence, likeness, only_difference, varied
 from inspector.audit.behaviour.observation import Observation
 from inspector.audit.behaviour.tables import tables
@@ -156,7 +156,7 @@ def _ignored(successes: list[Observation], evidence: Evidence) -> Iterator[Findi
             if one.route == other.route and (at := only_difference(one, other)):
                 pairs[place_of(at)].append((one, other, at))
     for found in pairs.values():
-        if any(evidence.effect_of(a).outline() != evidence.effect_of(b).outline() for a, b, _ in found):
+        if any(_footprint(a, evidence) != _footprint(b, evidence) for a, b, _ in found):
             continue
         one, other, at = found[0]
         effect, values = evidence.effect_of(one), [each.given[at] for each in (one, other)]
@@ -183,3 +183,9 @@ def _ignored(successes: list[Observation], evidence: Evidence) -> Iterator[Findi
                 about=last_key(at),
                 rests_on=[other],
             )
+
+
+def _footprint(seen: Observation, evidence: Evidence) -> Json:
+    """The same change to two rows is not the same change."""
+    effect = evidence.effect_of(seen)
+    return effect.outline(), [without_ids(change.path) for change in effect.changes]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from inspector.analysis.random_ids import has_digit, words_of
+from inspector.analysis.random_ids import REFERENCE_WORDS, has_digit, names_an_id, words_of
 from inspector.audit.behaviour.answers import same_wording, words_in
 from inspector.audit.behaviour.effect import DATA, KEPT, Effect, Placed, holds, place_of, texts_on
 from inspector.audit.behaviour.evidence import Evidence, likeness, only_difference, varied, was_offered
@@ -41,6 +41,8 @@ class Comparison:
     def verdict(self) -> Finding | None:
         evidence, seen, control = self._evidence, self._seen, self._control
         if not (self._same_start or len(seen.given) == 1) or not self._is_answered_alike():
+            return None
+        if len(seen.given) > 1 and not self._names_something():
             return None
         if was_offered(seen, self._value) or self._takes_free_text():
             return None
@@ -89,6 +91,19 @@ class Comparison:
             value for place, value in seen.effect.gained if place[0] == "ui" and own & words_in(str(value))
         )
         return self._finding(f"the screen says {show_value(text, 80)}", "suspect")
+
+    def _names_something(self) -> bool:
+        """Beside other arguments, a value that changes nothing may just be a detail, such as a postcode."""
+        wanted = words_of(last_key(self._at))[-1:]
+        if (source := self._source()) is None:
+            return names_an_id(last_key(self._at), REFERENCE_WORDS - {"code"}) or isinstance(
+                self._at[-1], int
+            )
+        keys = [word for key in source[1] if isinstance(key, str) for word in words_of(key)]
+        is_listed = isinstance(source[1][-1], int)
+        return is_listed or any(
+            word.startswith(each) or each.endswith(word) for word in keys for each in wanted
+        )
 
     def _is_answered_alike(self) -> bool:
         """An answer may count zero only because nothing was there yet, so the same call elsewhere decides."""

@@ -140,13 +140,21 @@ class _Judged:
         )
         if in_lists and not (self._is_distinct or self._was_given()):
             return False
+        is_cell = any(isinstance(key, int) for key in bond.follower.segments) and self._root != "ui"
+        if is_cell and bond.leader.derived.startswith(("total", "sum", "length", "count")):
+            return False
         if later is None:
             return bool(self._joint) and not bond.agreed <= {0.0, 1.0}
         is_behind = any(each.since == each.at == lapse.caught_up for each in bond.lapses)
         return bool(self._joint) or is_behind or (later.kind == "reload" and lapse.unprompted)
 
     def _is_meant(self) -> bool:
-        leader, lapse = self._bond.leader, self._lapse
+        leader, lapse, effect = self._bond.leader, self._lapse, self._seen.effect
+        # A row that was drawn may have another shape than the rows before it, and so another path.
+        for side in (effect.gained, effect.lost) if self._bond.follower.derived == "number" else ():
+            held = {each.value for each in side if each.kind != "screen" and len(str(each.value)) > 2}
+            if any(holds(each.value, value) for each in side[:50] if each.kind == "screen" for value in held):
+                return True
         if self._later is not None:
             # That is what a Save button does.
             return self._root == "storage" and lapse.unprompted
