@@ -147,7 +147,13 @@ def _followed(bond: Bond, runs: Iterable[Sequence[Moment]]) -> Bond | None:
                 if has_moved and index and (last is None or last[1] != leader):
                     bond.joint_moves.append((number, index))
                 lapse = None
-            elif has_moved and last and lapse and agree(last[1], follower):
+            elif (
+                has_moved
+                and last
+                and lapse
+                and agree(last[1], follower)
+                and not _counts_on(last[2], follower)
+            ):
                 # It is one step behind, as a closure of the render before is.
                 bond.agreed.add(follower)
                 lapse.caught_up, lapse.unprompted = index, True
@@ -158,6 +164,11 @@ def _followed(bond: Bond, runs: Iterable[Sequence[Moment]]) -> Bond | None:
                 bond.lapses.append(lapse := Lapse(number, last[0], index, leader, follower))
             last = index, leader, follower
     return bond
+
+
+def _counts_on(was: Value, now: Value) -> bool:
+    """Any two small counts are one step apart now and then."""
+    return not isinstance(was, str) and not isinstance(now, str) and abs(now - was) == 1
 
 
 def _as_value(leaf: Json) -> Value | None:
@@ -200,7 +211,10 @@ def _totals(members: list[Json], at: Segments) -> Iterator[tuple[Measure, Value]
     }
     for key, cells in columns.items():
         if key in numeric:
-            yield Measure(at, f"total {key}"), round(float(sum(cells)), 2)
+            # A row's id stands first, and ids do not add up.
+            yield from [(Measure(at, f"total {key}"), round(float(sum(cells)), 2))] * (
+                key != next(iter(columns)) or len(columns) == 1
+            )
         elif all(isinstance(cell, bool) for cell in cells):
             for wanted in (True, False):
                 yield Measure(at, f"count of {key} = {wanted}".lower()), float(cells.count(wanted))

@@ -22,7 +22,7 @@ from inspector.scenarios.restart import restart
 from inspector.scenarios.runner import run_scenario
 
 _RESTART = Move("restart")
-_MOST_SHRINKS = 5
+_MOST_SHRINKS = 7
 _SHRINKING_SECONDS = 3
 
 
@@ -161,4 +161,4 @@ def _spare_parts(played: list[Played], cited: list[Played]) -> list[list[Played]
         for each in others
         if _is_reading(each)
     }
-    return [*([each] for each in reversed(others) if not _is_reading(each)), *readers.values()]
+    return [*readers.values(), *([each] for each in reversed(others) if not _is_reading(each))]

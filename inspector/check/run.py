@@ -200,7 +200,7 @@ class _Check:
         if not coverage.complete:
             report.notes.append("The time ran out before every experiment was done. --time allows more.")
         report.notes += self._race_notes
-        if not tools:
+        if not tools and not report.bugs:
             report.notes += [each.message for each in inspector.diagnostics if each.severity != "info"]
         return inspector.recording.redactor.scrub(report)
 

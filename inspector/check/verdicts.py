@@ -115,6 +115,9 @@ class Verdicts:
                 found[cause] = known.model_copy(update={"occurrences": finding.occurrences})
             elif finding.tier != "suspect" or not self._has_failed(finding):
                 found[cause] = self._unproved(finding)
+        if any(rule == "page-error" and each.tier == "bug" for (rule, _, _), each in found.items()):
+            # The error is why there is no tool.
+            found = {cause: each for cause, each in found.items() if each.rule != "no-tools"}
         for each in sorted(
             found.values(),
             key=lambda each: (

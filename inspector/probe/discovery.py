@@ -5,13 +5,15 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from inspector.analysis.random_ids import has_digit
 from inspector.analysis.screen_map import route_of
 from inspector.audit.behaviour.answers import words_in
 from inspector.audit.behaviour.effect import Effect, holds
 from inspector.audit.behaviour.evidence import Evidence
 from inspector.audit.behaviour.observation import Observation
-from inspector.audit.words import intent_of
+from inspector.audit.words import intent_of, words
 from inspector.model.controls import Control
+from inspector.model.paths import last_key
 from inspector.model.roots import roots_of
 from inspector.model.schemas import flatten
 from inspector.model.text import shorten, show_value
@@ -115,6 +117,11 @@ class Discovery:
         ]
         refusals = [each.error or each.result for each in self.calls[key][-3:] if not each.effect]
         sources += [(tool.name, said) for said in refusals if key not in self.worked]
+        # A description or a refusal often says which tool has the ids.
+        hints = f"{tool.description} {tool.input_schema} {refusals}"
+        sources.sort(
+            key=lambda source: source[0] == tool.name or source[0] not in hints or source[0] not in self.tools
+        )
         form = self._site.forms.get((tool.frame_name, tool.name))
         return Inputs(tool, SeenValues(sources, place.state.get("ui")), self._seed, self._site.home, form)
 
@@ -191,11 +198,16 @@ class Discovery:
                 candidates.insert(0, args)
             # The same words for many different inputs: the input is not what is wrong.
             endings[ending := str(sorted(words_in(seen.error or str(seen.result), seen.answer.echoes)))] += 1
-            is_guess = any(
-                isinstance(v, str) and at not in played.move.links and not holds(schema, v)
-                for at, v in seen.given.items()
-            )
-            if endings[ending] >= (7 if is_guess else 3):
+            guesses = [
+                at for at, value in seen.given.items() if isinstance(value, str) and not holds(schema, value)
+            ]
+            if endings[ending] >= (3 if not guesses else 5 if played.move.links else 7):
+                return
+            # It says here what it said elsewhere, so this place is no better.
+            if (
+                sum(each.error == seen.error != "" for each in self.calls[key]) > _FIRST_TRIES
+                and not place.is_new_screen
+            ):
                 return
             if len(sent) == 1 and not self.is_done_with(key):
                 # A refusal often lists what would be taken.
@@ -217,7 +229,8 @@ class Discovery:
         is_first = not self.is_done_with(key) and _has_substance(seen)
         if is_first or key not in self.worked:
             self.worked[key] = found
-        if seen.answer.carries_data and (is_first or key not in self._answers):
+        is_richer = len(str(seen.result)) > 1.3 * len(str(self._answers.get(key, ""))) + 10
+        if seen.answer.carries_data and (is_first or is_richer):
             self._answers[key] = seen.result
         if seen.is_reading or (seen.read_only and not seen.effect.kinds & {"tools", "url"}):
             place.route += (played,) if not played.matters else ()
@@ -227,12 +240,18 @@ class Discovery:
         if played.matters:
             if is_first and not seen.read_only:
                 await self._fill(page, found)
-            await self.note_place(page, always=is_first)
+            is_needed = is_richer and seen.answer.carries_data and not all(map(self.is_done_with, page.tools))
+            await self.note_place(page, always=is_first or is_needed)
 
     def _enlist(self, played: Played) -> None:
         seen, watchers = played.seen, self._site.watchers
         is_quick = seen is not None and seen.is_reading and seen.ended and seen.ended.ms < _QUICK_MS
-        if is_quick and not played.move.args and all(each.tool != played.move.tool for each in watchers):
+        if (
+            is_quick
+            and not played.move.args
+            and played.move.tool not in self._site.unwatched
+            and all(each.tool != played.move.tool for each in watchers)
+        ):
             sizes = {each.tool: len(str(self._answers.get(each.tool))) for each in (*watchers, played.move)}
             # A catalogue is large and stays as it is, so the small answers are the ones to watch.
             watchers[:] = sorted([*watchers, played.move], key=lambda each: sizes[each.tool])[:_MOST_WATCHERS]
@@ -312,6 +331,13 @@ class Discovery:
 
 def _has_substance(seen: Observation) -> bool:
     """A call that only answered may do more in another state."""
+    ids = [value for at, value in seen.given.items() if words(last_key(at))[-1:] == ("id",)]
+    # A tool that takes any id may do more with a real one.
+    offered = str(
+        [each.result for each in seen.readings_before() if not each.answer.echoes & set(map(str, ids))]
+    )
+    if seen.navigated and not all(has_digit(str(value)) or holds(offered, value) for value in ids):
+        return False
     if seen.effect.kinds - {"dialog"}:
         return not (seen.answer.has_empty_list and seen.args and seen.read_only)
     return (seen.answer.carries_data and not (seen.answer.has_empty_list and seen.args)) or (

@@ -133,12 +133,9 @@ class Explorer:
         is_click = any(each.move.action == "click" for each in place.route[-4:]) and not place.is_new_screen
         for turn, key in enumerate(discovery.untried(place)):
             is_old = len(discovery.calls[key]) > 20 or is_click
+            is_fresh = place.is_new_screen or not discovery.calls[key]
             priority = (
-                Priority.VARIATIONS
-                if is_old
-                else Priority.LATER_STATE
-                if discovery.calls[key]
-                else Priority.NEW_SCREEN
+                Priority.NEW_SCREEN if is_fresh else Priority.VARIATIONS if is_old else Priority.LATER_STATE
             )
             # What was added is the likeliest thing to be changed or removed.
             is_akin = any(nouns_of(key) & nouns_of(each.move.operand) for each in place.route if each.matters)

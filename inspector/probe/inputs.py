@@ -87,21 +87,26 @@ class Inputs:
     def variations(self, working: Arguments) -> list[Arguments]:
         """Makes inputs that differ from one that works in one value, or in one row."""
         keys = {name: value for name, value in working.items() if self._refers(name, value)}
+        beside = {name: self._seen.beside(value) for name, value in keys.items()}
+
+        def is_akin(name: str, value: Json) -> bool:
+            """An id from another list, or of another form, names another kind of thing."""
+            return (
+                str(value) in beside[name]
+                if beside[name]
+                else outline(str(value)) == outline(str(keys[name]))
+            )
+
         rows = [
             working | {name: row[name] for name in keys if name in row}
             for row in self._rows
-            if all(
-                outline(str(row.get(name, value))) == outline(str(value))
-                or is_number(value)
-                or not has_digit(str(value))
-                for name, value in keys.items()
-            )
+            if all(is_akin(name, row[name]) for name in keys if name in row)
         ]
         others = {n: [v for v in values if v != working.get(n)] for n, values in self._options.items()}
         for name, value in keys.items():
-            # An id of another form names another kind of thing.
+            akin = [self._accepted(name, each) for each in sorted(beside[name] - {str(value)})[:2]]
             others[name] = [
-                each for each in others.get(name, []) if outline(str(each)) == outline(str(value))
+                each for each in (*others.get(name, []), *akin) if each is not None and is_akin(name, each)
             ]
         singly = _in_turn(
             [working | {name: value} for value in others[name][: 2 + bool(self._choices(name))]]

@@ -7,8 +7,6 @@ from inspector.browser.launcher import Browser
 from inspector.core.inspector import Inspector
 from inspector.model.errors import InputError
 from inspector.model.settings import Settings
-from inspector.probe.discovery import Worked
-from inspector.probe.explorer import Explorer
 from inspector.probe.page import ProbedPage
 from inspector.probe.policy import Policy
 from inspector.probe.site import Site
@@ -64,12 +62,3 @@ async def _opened(
     stack.push_async_callback(inspector.close)
     await restart(inspector)
     return inspector
-
-
-async def discover(first: ProbedPage) -> list[Worked]:
-    """Finds what works on the site, and runs no experiment."""
-    explorer = Explorer(first)
-    explorer.runs_experiments = False
-    await explorer.begin()
-    await explorer.work(first)
-    return [*explorer.discovery.worked.values(), *explorer.discovery.clicks]

@@ -240,7 +240,8 @@ class ProbedPage:
     async def _watch(self) -> None:
         for move in list(self.site.watchers):
             if not self._has_read(move) and move.tool in self.tools and not self.is_lost:
-                await self.play(move, watched=False)
+                played = await self.play(move, watched=False)
+                self.site.note_answer(move, played.seen) if played and played.seen else None
         self.conclude()
 
     async def _reopen(self) -> None:

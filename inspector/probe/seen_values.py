@@ -14,6 +14,7 @@ from inspector.model.paths import last_key, leaves
 from inspector.model.values import REDACTED, Json, is_number
 
 _MOST_ROWS = 250
+_MOST_TABLES = 5
 _MOST_PER_LIST = 12
 _MOST_PER_COLUMN = 120
 _LONGEST_TEXT = 120
@@ -89,25 +90,26 @@ class SeenValues:
                         accepted[name, value] = accept(value)
                     if accepted[name, value] is not None and fit > chosen[row].get(name, (0,))[0]:
                         chosen[row][name] = fit, accepted[name, value]
-        scored = [
-            (sum(5 + fit for fit, _ in found.values()), {name: value for name, (_, value) in found.items()})
-            for _, found in sorted(chosen.items())
-            if found
+        tables: dict[tuple[int, str], dict[str, dict[str, Json]]] = defaultdict(dict)
+        for row, found in sorted(chosen.items()):
+            values = {name: value for name, (_, value) in found.items()}
+            score = sum(5 + fit for fit, _ in found.values())
+            tables[-score, self.rows[row][0].context].setdefault(repr(values), values)
+        groups = [list(tables[table].values()) for table in sorted(tables, key=lambda table: table[0])][
+            :_MOST_TABLES
         ]
-        scored.sort(key=lambda each: -each[0])
         # The likeliest table may be the wrong one, so the others get their turn early.
-        tables: dict[int, dict[str, dict[str, Json]]] = {}
-        for score, values in scored:
-            tables.setdefault(score, {}).setdefault(repr(values), values)
-        groups = [list(table.values()) for table in tables.values()]
-        in_turn = chain(
-            *(group[:2] for group in groups[:3]), *zip_longest(*(group[2:] for group in groups[:3]))
-        )
+        in_turn = chain(groups[0][:2] if groups else (), *zip_longest(*groups))
         yield from {repr(values): values for values in in_turn if values}.values()
 
     def named_like(self, parameter: str, about: str) -> Iterator[Json]:
         for values in self.rows_for(about, {parameter: lambda value: value}):
             yield values[parameter]
+
+    def beside(self, value: Json) -> set[str]:
+        """Returns the values of the first list that holds this one, as text."""
+        columns = ({str(each) for _, each in cells} for cells in self._columns.values())
+        return next((column for column in columns if len(column) > 1 and str(value) in column), set())
 
     def unnamed(self) -> Iterator[Json]:
         """Yields what could name something, for a parameter whose own name says nothing."""
@@ -180,7 +182,7 @@ def _rows(value: Json, context: str, key: str, above: Row, depth: int = 0) -> It
         for name, member in islice(value.items(), 60):
             if isinstance(member, dict | list):
                 yield from _rows(member, context, name, own if depth else (), depth + 1)
-            elif isinstance(member, str) and " " in member and depth == 0:
+            elif isinstance(member, str) and " " in member and depth < 2 and len(value) < 6:
                 yield from _rows_in_prose(member, context)
 
 

@@ -4,9 +4,13 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from inspector.audit.behaviour.observation import Observation
 from inspector.model.forms import Form
+from inspector.model.values import Json
 from inspector.probe.moves import Move
 from inspector.probe.policy import Policy
+
+_MOST_UNCHANGED = 60
 
 
 class BudgetSpent(Exception):
@@ -31,6 +35,19 @@ class Site:
     calls: int = 0
     budget: float = float("inf")
     on_call: Callable[[str], None] = lambda tool: None
+    unwatched: set[str] = field(default_factory=set)
+    _answers: dict[str, Json] = field(default_factory=dict)
+    _unchanged: Counter[str] = field(default_factory=Counter)
+
+    def note_answer(self, watcher: Move, seen: Observation) -> None:
+        """A log, or a catalogue that no step has changed, is not worth a call after every step."""
+        last = seen.last_action
+        if last is not None and last.kind == "call" and last.changes:
+            is_same = self._answers.setdefault(watcher.tool, seen.result) == seen.result
+            self._unchanged[watcher.tool] += 1 if is_same else -_MOST_UNCHANGED * 1000
+        if seen.is_a_log or self._unchanged[watcher.tool] > _MOST_UNCHANGED:
+            self.watchers[:] = [each for each in self.watchers if each is not watcher]
+            self.unwatched.add(watcher.tool)
 
     def spend_call(self, tool: str) -> None:
         if self.calls >= self.budget:

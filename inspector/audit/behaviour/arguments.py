@@ -14,6 +14,9 @@ from inspector.model.paths import Segments, format_path, last_key, leaves, value
 from inspector.model.text import show_value
 from inspector.model.values import MISSING, Json, is_number
 
+# A smaller number agrees with a quotient by chance.
+_LEAST_PRICE = 5
+
 
 def check_arguments(evidence: Evidence) -> Iterator[Finding]:
     for name, calls in evidence.calls.items():
@@ -132,18 +135,13 @@ def _total_of_unit_prices(seen: Observation) -> Iterator[Finding]:
             {k: round(v, 2) for k, v in beside.items() if is_number(v)} if isinstance(beside, dict) else {}
         )
         for count in (key for key in numeric if any(row[key] in amounts for row in rows)):
-            for price in (key for key in numeric if key != count):
-                lines = [round(row[price] * row[count], 2) for row in rows]
-                has_lines = any(
-                    [round(row[key], 2) for row in rows] == lines
-                    for key in numeric
-                    if key not in (price, count)
-                )
-                bare = round(sum(row[price] for row in rows), 2)
-                wrong = next((key for key, total in totals.items() if total == bare > len(rows)), None)
-                if wrong and has_lines and round(sum(lines), 2) not in totals.values():
+            for line in (key for key in numeric if key != count and all(row[count] > 0 for row in rows)):
+                whole = round(sum(row[line] for row in rows), 2)
+                bare = round(sum(row[line] / row[count] for row in rows), 2)
+                wrong = next((key for key, total in totals.items() if total == bare > _LEAST_PRICE), None)
+                if wrong and whole not in totals.values():
                     path = format_path((*at[:-1], wrong))
-                    message = f"Afterwards {path} is {bare:g}, but with {count} it is {sum(lines):g}."
+                    message = f"Afterwards {path} is {bare:g}, but the rows' {line} comes to {whole:g}."
                     yield seen.finding("wrong-total", message, [show_value(row, 200) for row in rows[:3]])
                     return
 

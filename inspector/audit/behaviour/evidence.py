@@ -1,6 +1,7 @@
 """What the observations, taken together, say about a site: its language, its noise and what it offers."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
@@ -22,7 +23,7 @@ from inspector.audit.findings import change_lines
 from inspector.audit.words import sounds_negative
 from inspector.model.paths import Segments, leaves
 from inspector.model.roots import roots_of
-from inspector.model.values import MISSING, REDACTED, Json
+from inspector.model.values import MISSING, REDACTED, Json, is_number
 
 # Each call is compared with at most this many others of its tool.
 MOST_COMPARED = 60
@@ -59,7 +60,19 @@ class Evidence:
             if len(names) > 1 and len(names) == len(self.calls):
                 is_logged = len(idle) > 1 and all(place in each.effect.places for each in idle)
                 ambient.update([place] if is_logged else [])
-        return {place for place in ambient if self._is_touched_by_all(place, readers)}
+        return {place for place in ambient if self._is_touched_by_all(place, readers)} | self._revisions()
+
+    def _revisions(self) -> set[Place]:
+        """Returns the numbers out of sight that many tools raise by one, and that nothing else moves."""
+        raised: dict[Place, set[str]] = defaultdict(set)
+        moved: set[Place] = set()
+        for seen in (each for calls in self.calls.values() for each in calls):
+            for change in seen.effect.changes[:50]:
+                if is_number(change.before) and is_number(change.after) and change.segments[0] != "ui":
+                    place = place_of(change.segments)
+                    raised[place].add(seen.name)
+                    moved.update([place] if change.after - change.before != 1 else [])
+        return {place for place, names in raised.items() if len(names) > 2 and place not in moved}
 
     def _is_touched_by_all(self, place: Place, readers: set[str]) -> bool:
         """One read-only tool that writes where a writer does must not pass for a log."""
@@ -71,7 +84,7 @@ class Evidence:
     def effect_of(self, seen: Observation) -> Effect:
         """Returns what it did besides logging itself and announcing its own answer."""
         if seen not in self._effects:
-            self._effects[seen] = seen.effect.without(self.ambient | _announcing(seen))
+            self._effects[seen] = seen.effect.without(self.ambient | _announcing(seen) | _logging(seen))
         return self._effects[seen]
 
     def successes(self, name: str) -> list[Observation]:
@@ -132,6 +145,15 @@ def varied(calls: Iterable[Observation]) -> list[Observation]:
     for each in calls:
         distinct.setdefault((each.key, each.route[-8:]), each)
     return list(islice(distinct.values(), MOST_COMPARED))
+
+
+def _logging(seen: Observation) -> set[Place]:
+    """Returns the places around an entry that quotes the tool's name, as no word of a sentence would."""
+    if seen.kind != "call" or not re.search("[_.-]|[a-z][A-Z]", seen.name):
+        return set()
+    quoting = {place for place, value in seen.effect.gained if isinstance(value, str) and seen.name in value}
+    entries = {place[:-1] if len(place) > 3 else place for place in quoting if place[0] != "url"}
+    return {place for place in seen.effect.values if any(place[: len(each)] == each for each in entries)}
 
 
 def _announcing(seen: Observation) -> set[Place]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from inspector.audit.behaviour.effect import ANSWERS, holds
-from inspector.audit.behaviour.evidence import Evidence, varied, was_offered
+from inspector.audit.behaviour.evidence import Evidence, varied
 from inspector.audit.behaviour.observation import Observation
 from inspector.audit.behaviour.result_rules import NO_JSON_FORM, tripped
 from inspector.audit.findings import Finding
@@ -124,8 +124,9 @@ def _holds_its_argument(seen: Observation) -> bool:
 
 
 def _never_works(calls: list[Observation]) -> Iterator[Finding]:
-    """A tool that needs nothing, or only what the site offered, has no reason to refuse every time."""
-    fair = [each for each in calls if all(was_offered(each, value) for value in each.given.values())]
+    """A tool that needs nothing, or only what its schema names, has no reason to refuse every time."""
+    schema = str(calls[0].tool and calls[0].tool.input_schema)
+    fair = [each for each in calls if all(holds(schema, value) for value in each.given.values())]
     fair = [
         each
         for each in fair

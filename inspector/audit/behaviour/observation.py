@@ -23,7 +23,7 @@ from inspector.model.schemas import Violation
 from inspector.model.text import show_value
 from inspector.model.tools import Tool
 from inspector.model.urls import origin_of
-from inspector.model.values import Json
+from inspector.model.values import Json, is_number
 
 State: TypeAlias = dict[str, Json]
 _NOT_LOADED = re.compile(r"(https?://\S+) could not be loaded")
@@ -219,10 +219,24 @@ class Observation:
         """Returns what read tools answered after it, and before anything else was done."""
         answers, later = {}, self.following
         while later is not None and later.is_reading:
-            if not any(request.stubbed or request.failed for request in later.requests):
+            if (
+                not any(request.stubbed or request.failed for request in later.requests)
+                and not later.is_a_log
+            ):
                 answers[later.label] = later.result
             later = later.following
         return answers
+
+    @cached_property
+    def is_a_log(self) -> bool:
+        """Tells whether its answer lists the calls that were made, and so changes with every one."""
+        called: set[str] = set()
+        earlier = self.last_action
+        while earlier is not None and len(called) < _MOST_RECALLED:
+            called.add(earlier.name)
+            earlier = earlier.last_action
+        listed = (leaf for at, leaf in leaves(self.result) if any(isinstance(key, int) for key in at))
+        return any(leaf in called for leaf in islice(listed, _MOST_NAMES))
 
     @property
     def last_action(self) -> "Observation | None":
@@ -235,16 +249,27 @@ class Observation:
     def effect(self) -> Effect:
         last = self.last_action
         was, now = ({}, {}) if last is None or self.is_reading else (last.read_after, self.read_after)
-        told = [diff(was[label], now[label], (ANSWERS, label)) for label in was.keys() & now.keys()]
-        return Effect.of(self, [*self.changes, *(change for changes in told for change in changes)])
+        told = [
+            each
+            for label in sorted(was.keys() & now.keys())
+            for each in diff(was[label], now[label], (ANSWERS, label))
+        ]
+        # A number that goes up by one, with nothing else, counts calls or revisions.
+        if (self.read_only or not self.ok) and not self.changes and all(map(_counts_one, told)):
+            told = []
+        return Effect.of(self, [*self.changes, *told])
 
     def readings_before(self) -> Iterator["Observation"]:
-        """Yields the earlier calls on its page that answered with data, the latest first."""
+        """Yields the earlier calls on its page that told something of their own, the latest first."""
         earlier = self.previous
         for _ in range(_MOST_RECALLED):
             if earlier is None:
                 return
-            if earlier.kind == "call" and earlier.ok and earlier.answer.carries_data:
+            if (
+                earlier.kind == "call"
+                and earlier.ok
+                and (earlier.answer.carries_data or earlier.answer.own_values)
+            ):
                 yield earlier
             earlier = earlier.previous
 
@@ -277,3 +302,7 @@ class Observation:
         cited = [(each.source, each.step) for each in (self, *rests_on)]
         args = self.args if self.kind == "call" else None
         return Finding.of(rule, self.tool, message, evidence, step=self.step, args=args, cites=cited, **more)
+
+
+def _counts_one(change: Change) -> bool:
+    return is_number(change.before) and is_number(change.after) and change.after - change.before == 1

@@ -128,7 +128,7 @@ def _lost_increment(first: Observation, second: Observation, evidence: Evidence)
     place, rests_on = max(stuck, key=lambda each: each[0] == "ui"), [first]
     tier: Tier = "suspect"
     told = [_steps_in_answers(first, second).get(at) == counted[place] for at in second.answer.parts]
-    if jump := _later_jump(second, place, counted[place], evidence):
+    if jump := place[0] == "ui" and _later_jump(second, place, counted[place], evidence):
         tier, rests_on = "bug", [first, jump]
     elif any(told):
         tier = "bug"

@@ -92,12 +92,11 @@ def check_stale_values(evidence: Evidence) -> Iterator[Finding]:
 
 def _explains(other: Bond, bond: Bond) -> bool:
     """Two copies that are both stale agree with each other, so only the leader's own side can speak."""
-    roots = other.leader.root, bond.leader.root
-    return roots[0] == roots[1] or (
-        bond.follower.root == "ui"
-        and roots[0] != "storage"
-        and not any(lapse.unprompted for lapse in bond.lapses)
-    )
+    theirs, ours = other.leader.root, bond.leader.root
+    if theirs == ours or bond.follower.root == ANSWERS:
+        return True
+    is_proved = any(lapse.unprompted for lapse in bond.lapses)
+    return bond.follower.root == "ui" and theirs != "storage" and not is_proved
 
 
 def _is_ambient(bond: Bond, evidence: Evidence) -> bool:
@@ -138,7 +137,9 @@ class _Judged:
         in_lists = all(
             any(isinstance(key, int) for key in each.segments) for each in (bond.leader, bond.follower)
         )
-        if in_lists and not (self._is_distinct or self._was_given()):
+        if in_lists and not (self._was_given() or (self._is_distinct and self._root == "ui")):
+            return False
+        if bond.follower.derived == "number" and not bond.leader.derived.startswith(("length", "count")):
             return False
         is_cell = any(isinstance(key, int) for key in bond.follower.segments) and self._root != "ui"
         if is_cell and bond.leader.derived.startswith(("total", "sum", "length", "count")):
