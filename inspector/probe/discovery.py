@@ -185,6 +185,12 @@ class Discovery:
             Counter[str](),
         )
         candidates = self.inputs_at(place, key).plausible()
+        # Of the inputs that were refused elsewhere, one is enough to see whether this place is any better.
+        refused = [each.args for each in self.calls[key] if not each.ok]
+        again = [each for each in candidates if each in refused][1:]
+        candidates = (
+            [each for each in candidates if each not in again] if not place.is_new_screen else candidates
+        )
         schema = json.dumps(place.tools[key].input_schema, ensure_ascii=False)
         while candidates and len(sent) < tries and not self.is_done_with(key):
             sent.append(args := candidates.pop(0))
@@ -209,7 +215,7 @@ class Discovery:
                 and not place.is_new_screen
             ):
                 return
-            if len(sent) == 1 and not self.is_done_with(key):
+            if len(self.calls[key]) == 1 and not self.is_done_with(key):
                 # A refusal often lists what would be taken.
                 candidates = [
                     each for each in self.inputs_at(place, key).plausible() if each not in sent
@@ -315,7 +321,12 @@ class Discovery:
         seen = attempt.seen
         if stopped := next((each for each in seen.requests if each.stubbed), None):
             sent = f"{stopped.method} {shorten(url_parts(stopped.url).path, 80)}"
-            return f"its write ({sent}) was stopped; --allow-writes lets it through"
+            way = (
+                "if that only reads, --query lets it through"
+                if tool.read_only
+                else "--allow-writes lets it through"
+            )
+            return f"its write ({sent}) was stopped; {way}"
         if seen.is_interfered_with:
             return "it needs a write that was stopped; --allow-writes lets that through"
         if seen.waited and seen.outcome == "cancelled":

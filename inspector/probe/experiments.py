@@ -63,8 +63,9 @@ class Experiments:
         sent = [each for each in seen.requests if each.method != SOCKET_METHOD]
         if any(each.stubbed or not each.failed for each in sent) and not seen.navigated:
             yield Priority.FIRST_EXPERIMENTS, self.failed_request
-        yield from () if seen.is_interfered_with else self._valid_jobs()
-        yield from self.broken_jobs()
+        if not seen.is_interfered_with:
+            yield from self._valid_jobs()
+            yield from self.broken_jobs()
 
     def _valid_jobs(self) -> Iterator[tuple[Priority, Job]]:
         seen, args, inputs = self._worked.seen, self._move.args, self._inputs

@@ -20,6 +20,7 @@ from inspector.probe.experiments import Experiments, Job, Priority
 from inspector.probe.page import ProbedPage, wait_for_all_tools
 from inspector.probe.site import BudgetSpent, Site
 
+_MOST_EARLY_TRIES = 12
 _MOST_CONTROLS = 24
 _MOST_SCREENS_PRESSED = 8
 
@@ -132,17 +133,21 @@ class Explorer:
                 await discovery.find_input(page, place, key)
         is_click = any(each.move.action == "click" for each in place.route[-4:]) and not place.is_new_screen
         for turn, key in enumerate(discovery.untried(place)):
-            is_old = len(discovery.calls[key]) > 20 or is_click
             is_fresh = place.is_new_screen or not discovery.calls[key]
             priority = (
-                Priority.NEW_SCREEN if is_fresh else Priority.VARIATIONS if is_old else Priority.LATER_STATE
+                Priority.NEW_SCREEN if is_fresh else Priority.VARIATIONS if is_click else Priority.LATER_STATE
             )
             # What was added is the likeliest thing to be changed or removed.
             is_akin = any(nouns_of(key) & nouns_of(each.move.operand) for each in place.route if each.matters)
             self.add(priority, partial(self._find_input, place, key), (place.depth - is_akin) * 100 + turn)
 
-    async def _find_input(self, place: Place, key: str, page: ProbedPage) -> None:
-        if key in self.discovery.untried(place):
+    async def _find_input(self, place: Place, key: str, page: ProbedPage, *, is_late: bool = False) -> None:
+        if key not in self.discovery.untried(place):
+            return
+        # A tool that may never work must not hold up the experiments on those that do.
+        if not (is_late or place.is_new_screen) and len(self.discovery.calls[key]) > _MOST_EARLY_TRIES:
+            self.add(Priority.THOROUGH, partial(self._find_input, place, key, is_late=True), place.depth)
+        else:
             await self.discovery.find_input(page, place, key)
 
     async def _list_controls(self, place: Place, page: ProbedPage) -> None:

@@ -81,7 +81,21 @@ class Inputs:
         singly = _in_turn(
             [base | {n: value} for value in options[n][:3]] for n in options if n not in required
         )
-        opening = [full, base] if self._tool.kind == "declarative" else [base, full, *whole[:1], *keyed[1:2]]
+        # An update that is given only its id has nothing to do.
+        is_update = (
+            bool(required) and not self._tool.read_only and all(self._refers(n, base[n]) for n in required)
+        )
+        extra = next((name for name in self._promising() if name not in base), None)
+        one_more = (
+            [base | {extra: next((v for v in options[extra] if v != 1), options[extra][0])}]
+            if extra and is_update
+            else []
+        )
+        opening = (
+            [full, base]
+            if self._tool.kind == "declarative"
+            else one_more + [base, full, *whole[:1], *keyed[1:2]]
+        )
         return self._valid([*opening, *_in_turn([keyed[2:], whole[1:], least, mixed, singly])])
 
     def variations(self, working: Arguments) -> list[Arguments]:

@@ -79,6 +79,10 @@ class Played:
     # With the arguments that were really sent.
     move: Move
     seen: Observation | None = None
+    # What the move was known by before its ids were renamed.
+    key: str = ""
+    # Its work was pending when the next move came.
+    was_left_unfinished: bool = False
     # It may have changed the page, if only in a way that cannot be seen.
     matters: bool = False
     # The URL of the tool's frame, unless that is the page itself.
@@ -90,6 +94,9 @@ class Played:
     awaited: bool = False
     # The arguments that differ from page to page, each with the step whose answer gave it.
     sources: dict[Segments, "Played"] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.key = self.key or self.move.key
 
     @property
     def result(self) -> Json:

@@ -84,7 +84,7 @@ class ProbedPage:
     def is_past(self, route: Sequence[Played], move: Move) -> bool:
         """Tells whether the page has gone on from the route's end, is sound, and can still take the move."""
         done = [each for each in self.played if each.matters]
-        wanted = [each.move.key for each in route if each.matters]
+        wanted = [each.key for each in route if each.matters]
         if self.is_lost or self._has_own_rules or move.tool not in self.tools or len(done) <= len(wanted):
             return False
         if any(
@@ -94,7 +94,7 @@ class ProbedPage:
         # What the move names may be gone by now.
         lost = [value for each in done[len(wanted) :] if each.seen for _, value in each.seen.effect.lost]
         return (
-            [each.move.key for each in done[: len(wanted)]] == wanted
+            [each.key for each in done[: len(wanted)]] == wanted
             and all(self._has_answer_of(link.tool) for link in move.links.values())
             and not any(value in lost for value in move.args.values() if isinstance(value, str))
         )
@@ -115,8 +115,8 @@ class ProbedPage:
     async def reach(self, route: Sequence[Played]) -> bool:
         """Brings the page into the state that the route led to, from where it is if it can."""
         self._note_late_work()
-        done = [each.move.key for each in self.played if each.matters]
-        wanted = [each.move.key for each in route if each.matters]
+        done = [each.key for each in self.played if each.matters]
+        wanted = [each.key for each in route if each.matters]
         if self.is_lost or self._has_own_rules or done != wanted[: len(done)]:
             await self._reopen()
             done = []
@@ -133,7 +133,7 @@ class ProbedPage:
             if played is None or (each.seen and each.seen.ok and not (played.seen and played.seen.ok)):
                 self.is_lost = True
                 return False
-            played.matters = each.matters
+            played.key, played.matters = each.key, each.matters
         await self._watch()
         return not self.is_lost
 
@@ -162,6 +162,7 @@ class ProbedPage:
         if watched:
             await self._watch()
         played.matters = played.seen is None or _matters(played.seen)
+        played.was_left_unfinished = played.seen is not None and played.seen.unfinished
         return played
 
     def conclude(self) -> None:
@@ -279,7 +280,7 @@ class ProbedPage:
         """A timer that nobody waited for may have changed the page since, or left it."""
         self._catch_up()
         for each in self.played:
-            each.matters |= each.seen is not None and each.seen.moved_the_page
+            each.matters |= each.was_left_unfinished and each.seen is not None and each.seen.moved_the_page
         latest = self.auditor.behaviour.history.latest
         self.is_lost |= bool(self.played) and (latest is None or latest.kind == "load")
 

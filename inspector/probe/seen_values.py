@@ -11,6 +11,7 @@ from inspector.analysis.random_ids import REFERENCE_WORDS, has_digit
 from inspector.audit.schemas import examples_in
 from inspector.audit.words import words
 from inspector.model.paths import last_key, leaves
+from inspector.model.roots import roots_of
 from inspector.model.values import REDACTED, Json, is_number
 
 _MOST_ROWS = 250
@@ -18,6 +19,7 @@ _MOST_TABLES = 5
 _MOST_PER_LIST = 12
 _MOST_PER_COLUMN = 120
 _LONGEST_TEXT = 120
+_COMPONENTS = roots_of("component")
 _NAMING_WORDS = {*REFERENCE_WORDS, "name", "title", "label"}
 _CODE = re.compile(r"(?<![\w:./-])(?=[\w-]*\d)[A-Za-z0-9][\w-]{2,40}(?![\w:/-])")
 _LABELLED = re.compile(r"([^\W\d][\w ]{0,20}?)\s*[:=#]\s*[\"']?([\w.@-]*\w)")
@@ -152,6 +154,13 @@ def _is_usable(value: Json) -> bool:
     # An address could send a tool, or its server, to another host.
     is_text = isinstance(value, str) and 0 < len(value) <= _LONGEST_TEXT and "//" not in value
     return is_number(value) or (is_text and REDACTED not in value)
+
+
+def _is_about_hooks(value: dict[str, Json], context: str) -> bool:
+    """The keys of a component are the numbers of its hooks, and no ids."""
+    return context.split()[0] in _COMPONENTS and (
+        context in _COMPONENTS or any(key.startswith("state") for key in value)
+    )
 
 
 def _rows(value: Json, context: str, key: str, above: Row, depth: int = 0) -> Iterator[Row]:

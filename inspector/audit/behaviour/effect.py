@@ -88,7 +88,10 @@ class Effect:
             effect.reordered = {each.place for each in gained}
         for request in seen.requests:
             path = without_ids(re.sub(r"/\d+\b", "/*", request.url.partition("?")[0]))
-            writes = is_write(request, seen.queries)
+            # A search is often a POST, and a write that the server refused has written nothing.
+            is_search = seen.read_only and request.method == "POST" and seen.answer.carries_data
+            is_refused = (request.status or 0) >= 400 and not request.stubbed and not seen.ok
+            writes = is_write(request, seen.queries) and not (is_search or is_refused)
             (effect.others if writes else effect.fetched).add(("write" if writes else "fetch", path))
         whole = seen.effects
         if whole.tools_added or whole.tools_removed or whole.tools_changed:

@@ -1,16 +1,14 @@
 """What the observations, taken together, say about a site: its language, its noise and what it offers."""
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
 
-from inspector.audit.behaviour.answers import Likeness, same_wording, words_in
+from inspector.audit.behaviour.answers import Likeness
 from inspector.audit.behaviour.effect import (
     DATA,
-    KEPT,
     Effect,
     Place,
     holds,
@@ -29,8 +27,6 @@ from inspector.model.values import MISSING, REDACTED, Json, is_number
 MOST_COMPARED = 60
 _MOST_LEAVES = 20_000
 _MOST_SHOWN = 4
-# What ARIA calls the parts of a screen that only announce.
-_LIVE_REGIONS = {"status", "alert"}
 
 
 class Evidence:
@@ -84,7 +80,7 @@ class Evidence:
     def effect_of(self, seen: Observation) -> Effect:
         """Returns what it did besides logging itself and announcing its own answer."""
         if seen not in self._effects:
-            self._effects[seen] = seen.effect.without(self.ambient | _announcing(seen) | _logging(seen))
+            self._effects[seen] = seen.work.without(self.ambient)
         return self._effects[seen]
 
     def successes(self, name: str) -> list[Observation]:
@@ -145,37 +141,6 @@ def varied(calls: Iterable[Observation]) -> list[Observation]:
     for each in calls:
         distinct.setdefault((each.key, each.route[-8:]), each)
     return list(islice(distinct.values(), MOST_COMPARED))
-
-
-def _logging(seen: Observation) -> set[Place]:
-    """Returns the places around an entry that quotes the tool's name, as no word of a sentence would."""
-    if seen.kind != "call" or not re.search("[_.-]|[a-z][A-Z]", seen.name):
-        return set()
-    quoting = {place for place, value in seen.effect.gained if isinstance(value, str) and seen.name in value}
-    entries = {place[:-1] if len(place) > 3 else place for place in quoting if place[0] != "url"}
-    return {place for place in seen.effect.values if any(place[: len(each)] == each for each in entries)}
-
-
-def _announcing(seen: Observation) -> set[Place]:
-    said = words_in(" ".join(part for part in seen.answer.parts.values() if isinstance(part, str)))
-    said = said or words_in(seen.error)
-    # A live region may hold a toast, or a count that matters.
-    toasts = [place_of(change.segments) for change in seen.changes if change.announced]
-    places = {place for place in seen.effect.values if place[0] == "ui" and _LIVE_REGIONS.intersection(place)}
-    places |= {
-        place for place, text in seen.effect.gained if place in toasts and len(words_in(str(text))) > 1
-    }
-    drawn = {str(value) for place, value in seen.effect.gained if place[0] == "ui"}
-    # A toast's text is often kept in the state as well.
-    texts = [each for each in seen.effect.gained if str(each.value) in drawn and each.kind not in KEPT]
-    repeating: dict[Place, bool] = {}
-    for place, value in texts[:50] if len(said) > 1 else []:
-        shown = words_in(value) if isinstance(value, str) else set()
-        repeats = (
-            len(words_in(str(value), seen.answer.echoes)) > 1 and said <= shown and same_wording(said, shown)
-        )
-        repeating[place] = repeating.get(place, True) and repeats
-    return places | {place for place, repeats in repeating.items() if repeats}
 
 
 def was_offered(seen: Observation, value: Json) -> bool:

@@ -14,6 +14,7 @@ from inspector.analysis.step_effects import Effects, effects_of
 from inspector.analysis.tool_results import unwrap
 from inspector.audit.behaviour.answers import Answer
 from inspector.audit.behaviour.effect import ANSWERS, Effect, without_ids
+from inspector.audit.behaviour.remarks import remarks_of
 from inspector.audit.findings import Finding, Side
 from inspector.model import events
 from inspector.model.calls import Outcome, PageError, Request
@@ -35,7 +36,7 @@ _SURROUNDINGS = re.compile(
 _ASKING = {"button", "dialog", "alertdialog"}
 _MOST_RECALLED = 60
 _MOST_NAMES = 20_000
-_DERIVED = ("effects", "changes", "effect", "answer", "is_reading", "read_after")
+_DERIVED = ("effects", "changes", "effect", "work", "answer", "is_reading", "read_after")
 
 
 @dataclass(eq=False)
@@ -196,11 +197,7 @@ class Observation:
 
     @property
     def moved_the_page(self) -> bool:
-        return self.kind != "load" and (bool(self.effect.places) and not self._only_fetched)
-
-    @property
-    def _only_fetched(self) -> bool:
-        return not self.effect.values and not self.effect.others
+        return self.kind != "load" and bool(self.work)
 
     @cached_property
     def changes(self) -> list[Change]:
@@ -279,6 +276,11 @@ class Observation:
         sources = [*(each.result for each in self.readings_before()), *self.before.values()]
         known = (leaf for _, leaf in islice(leaves(sources), _MOST_NAMES) if isinstance(leaf, str))
         return {text.casefold() for text in known if 2 < len(text) < 80}
+
+    @cached_property
+    def work(self) -> Effect:
+        """Returns its effect, less the places in which it only tells of itself."""
+        return self.effect.without(remarks_of(self))
 
     @property
     def label(self) -> str:

@@ -41,7 +41,14 @@ def _own_data(seen: Observation, effect: Effect) -> set[Place]:
 
 def _false_read_only(seen: Observation, first: Observation | None, evidence: Evidence) -> Iterator[Finding]:
     effect = evidence.effect_of(seen)
-    sent = [each for each in seen.requests if is_write(each, seen.queries)] if "write" in effect.kinds else []
+    ambient = {place[1] for place in evidence.ambient if place[0] == "write"}
+    sent = [r for r in seen.requests if is_write(r, seen.queries) and r.url.partition("?")[0] not in ambient]
+    # A POST that failed may well have been a search.
+    sent = [
+        each
+        for each in sent
+        if seen.ok or each.method != "POST" or seen.navigated or seen.outcome == "crashed"
+    ]
     places = _own_data(seen, effect) if seen.certain and not seen.navigated else set()
     # What it has just fetched or worked out, and now keeps, is a cache.
     told = {repr(leaf) for _, leaf in leaves([seen.result, [each.response_body for each in seen.requests]])}
