@@ -94,7 +94,7 @@ class Inputs:
         opening = (
             [full, base]
             if self._tool.kind == "declarative"
-            else one_more + [base, full, *whole[:1], *keyed[1:2]]
+            else [*one_more, base, full, *whole[:1], *keyed[1:2]]
         )
         return self._valid([*opening, *_in_turn([keyed[2:], whole[1:], least, mixed, singly])])
 

@@ -171,8 +171,10 @@ def _rows(value: Json, context: str, key: str, above: Row, depth: int = 0) -> It
     elif isinstance(value, list):
         for member in value[:_MOST_PER_LIST]:
             yield from _rows(member, context, key or context, above, depth + 1)
-    elif value and all(
-        has_digit(name) or (isinstance(v, dict) and len(value) > 2) for name, v in value.items()
+    elif (
+        value
+        and not _is_about_hooks(value, context)
+        and all(has_digit(name) or (isinstance(v, dict) and len(value) > 2) for name, v in value.items())
     ):
         # Its keys are data, such as dates or ids.
         for name, member in islice(value.items(), _MOST_PER_LIST):

@@ -40,12 +40,12 @@ class Site:
     _unchanged: Counter[str] = field(default_factory=Counter)
 
     def note_answer(self, watcher: Move, seen: Observation) -> None:
-        """A log, or a catalogue that no step has changed, is not worth a call after every step."""
+        """A log, a catalogue that never changes, or a tool that moves the page is asked no more."""
         last = seen.last_action
         if last is not None and last.kind == "call" and last.changes:
             is_same = self._answers.setdefault(watcher.tool, seen.result) == seen.result
             self._unchanged[watcher.tool] += 1 if is_same else -_MOST_UNCHANGED * 1000
-        if seen.is_a_log or self._unchanged[watcher.tool] > _MOST_UNCHANGED:
+        if seen.is_a_log or seen.moved_the_page or self._unchanged[watcher.tool] > _MOST_UNCHANGED:
             self.watchers[:] = [each for each in self.watchers if each is not watcher]
             self.unwatched.add(watcher.tool)
 
