@@ -18,6 +18,7 @@ from inspector.model.paths import PathPatterns
 from inspector.model.roots import ROOTS
 from inspector.model.steps import StepFilter
 from inspector.model.tools import Tool
+from inspector.recording.database import damaged
 from inspector.recording.reader import Recording
 
 _NOTHING_MUTED = PathPatterns.of([])
@@ -113,7 +114,8 @@ def _page_error(text: str) -> PageError:
 
 def report_at(recording: Recording, step: int, muted: PathPatterns = _NOTHING_MUTED) -> StepReport:
     """Returns what a step of any kind did. For a call, that is a `Call`."""
-    happened = recording.events_of(step)
+    if not (happened := recording.events_of(step)):
+        raise damaged(recording.path, f"step {step} has no event")
     fields: dict[str, Any] = {"step": step}
     timely: list[events.Event] = []
     late: list[events.Event] = []

@@ -76,6 +76,9 @@ class Finding(BaseModel):
         }
         return cls(**fields | more)
 
+    def as_suspect(self) -> Self:
+        return self.model_copy(update={"tier": "suspect", "severity": "warning"})
+
 
 def _one_line(text: str) -> str:
     return printable(shorten(text, _LONGEST_LINE).replace("\n", " "))

@@ -22,6 +22,18 @@ _READING = re.compile(
 _NEGATIVE = re.compile(
     r"\b(no|not|cannot|can't|couldn't|unable|unknown|invalid|error|failed|please|must|required|sorry)\b", re.I
 )
+_TELEMETRY = {
+    "analytic",
+    "track",
+    "tracking",
+    "telemetry",
+    "metric",
+    "collect",
+    "log",
+    "event",
+    "beacon",
+    "stat",
+}
 
 
 @lru_cache(maxsize=8192)
@@ -29,6 +41,10 @@ def words(text: str) -> tuple[str, ...]:
     """Splits a name into words, in lower case and without a plural's s."""
     found = (word.lower() for word in _WORD.findall(text))
     return tuple(re.sub(r"(?<=\w\w[^su])s$", "", word) for word in found)
+
+
+def sounds_like_telemetry(path: str) -> bool:
+    return bool(_TELEMETRY.intersection(words(path)))
 
 
 def sounds_negative(text: str) -> bool:

@@ -9,7 +9,7 @@ from inspector.audit.auditor import findings_in
 from inspector.audit.behaviour.judge import rank
 from inspector.audit.findings import Finding
 from inspector.browser.launcher import Browser
-from inspector.check.reproduction import scenario_text
+from inspector.check.reproduction import TARGET_VARIABLE, scenario_text
 from inspector.core.inspector import Inspector
 from inspector.model.errors import InspectorError
 from inspector.model.settings import Settings
@@ -98,9 +98,12 @@ class Prover:
     async def confirm(self, proof: Proof, path: Path, record: Path) -> Finding | None:
         """Runs the very file that will be handed over. It has to fail, and at its last step."""
         text = proof.scenario(proof.finding, self._url, self._site, path.parent)
-        scenario = parse_scenario(text, path)
+        scenario = parse_scenario(text.replace(f"${{env.{TARGET_VARIABLE}}}", "secret"), path)
         result = await run_scenario(
-            scenario, scenario.settings(proof.settings), browser=self._browser, record=record
+            scenario,
+            scenario.settings(proof.settings, {"target": self._url}),
+            browser=self._browser,
+            record=record,
         )
         if result.error or result.not_run or [each.passed for each in result.steps].count(False) != 1:
             return None

@@ -13,8 +13,19 @@ from inspector.model.values import Json
 from inspector.probe.moves import Played, scenario_steps
 from inspector.probe.reproduce import no_finding_step, remarks_on
 from inspector.probe.site import Site
+from inspector.recording.redaction import Redactor
 from inspector.scenarios.format import SiteSettings
 from inspector.scenarios.references import escape
+
+TARGET_VARIABLE = "WEBMCP_TARGET"
+
+
+def without_secrets(value: Json) -> Json:
+    return Redactor([]).redact_value(value)
+
+
+def holds_a_secret(value: Json) -> bool:
+    return bool(without_secrets(value) != value)
 
 
 def scenario_text(
@@ -40,8 +51,10 @@ def scenario_text(
     first_load = [{"restart": True}] * any("reload" in step for step in steps)
     document = {
         "name": escape(": ".join(filter(None, (finding.tool, finding.rule)))),
-        "target": escape(relative_target(target, folder)),
-        **{key: value for key, value in own.items() if value != usual[key]},
+        "target": f"${{env.{TARGET_VARIABLE}}}"
+        if holds_a_secret(target)
+        else escape(relative_target(target, folder)),
+        **{key: value for key, value in own.items() if value != usual[key] and not holds_a_secret(value)},
         **({"setup": [{"network": fence}, *first_load]} if fence else {}),
         "steps": [*steps, no_finding_step(finding)],
     }
@@ -50,4 +63,5 @@ def scenario_text(
     yaml.representer.ignore_aliases = lambda _: True
     yaml.indent(mapping=2, sequence=4, offset=2)
     yaml.dump(document, written := StringIO())
-    return remarks_on(finding) + written.getvalue()
+    remark = f"# The target's address holds a secret. Give it as {TARGET_VARIABLE}, or with --target.\n"
+    return remarks_on(finding) + remark * holds_a_secret(target) + written.getvalue()

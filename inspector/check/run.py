@@ -16,7 +16,7 @@ from inspector.browser.launcher import Browser
 from inspector.check.report import CheckFinding, CheckReport, ToolCoverage
 from inspector.check.verdicts import Verdicts
 from inspector.core.diagnostics.messages import works_only_here
-from inspector.model.errors import InputError
+from inspector.model.errors import InputError, SetupError
 from inspector.model.settings import Settings
 from inspector.probe.experiments import Priority
 from inspector.probe.explorer import Explorer
@@ -30,9 +30,10 @@ DEFAULT_FOLDER = Path("found")
 # Most of a page's time goes into waiting for the site, so a few pages are faster even on two cores.
 _PAGES = 4
 # Closing the pages and the browser has to fit into the time as well.
-_CLOSING_SHARE = 0.06
+_CLOSING_SHARE = 0.1
 # From this share of the time on, suspects get their reproductions too.
 _THOROUGH_SHARE = 0.6
+_LEAST_OPENING_SECONDS = 15
 _RACE_SHARE = 0.45
 
 
@@ -73,9 +74,13 @@ async def check(
         raise InputError("The time is a number of seconds, above 0 and up to 86,400.")
     async with AsyncExitStack() as stack:
         browser = browser or await stack.enter_async_context(Browser(on_lightest_browser(settings)))
-        first = await open_site(
-            stack, target, settings, browser, allow_writes=options.allow_writes, record=record
-        )
+        try:
+            async with asyncio.timeout(max(options.seconds, _LEAST_OPENING_SECONDS)):
+                first = await open_site(
+                    stack, target, settings, browser, allow_writes=options.allow_writes, record=record
+                )
+        except TimeoutError:
+            raise SetupError("The time ran out before the page had loaded. --time allows more.") from None
         options.on_start(first.site.policy.sentence)
         is_alone = (
             record or first.site.policy.mode == "allow-writes" or settings.profile or browser.is_borrowed
@@ -197,7 +202,9 @@ class _Check:
             definitions=list(explorer.discovery.tools.values()),
         )
         self._verdicts.fill(report)
-        if not coverage.complete:
+        if explorer.faults:
+            report.notes.append(f"Some experiments were left out: {explorer.faults[-1]}")
+        elif not coverage.complete:
             report.notes.append("The time ran out before every experiment was done. --time allows more.")
         report.notes += self._race_notes
         if not tools and not report.bugs:

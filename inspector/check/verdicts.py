@@ -12,6 +12,7 @@ from inspector.audit.rules import HARM, SEVERITIES
 from inspector.browser.launcher import Browser
 from inspector.check.proof import Proof, Prover, leading_to
 from inspector.check.report import CheckFinding, CheckReport
+from inspector.check.reproduction import without_secrets
 from inspector.files.atomic_write import save_text
 from inspector.model import events
 from inspector.model.text import show_value
@@ -98,7 +99,7 @@ class Verdicts:
             ),
         ]
         found = Finding.of("race", tool, race.finding.message, compared=sides if race.finding.values else [])
-        race.write(path := self.path_for(found, ".race.yaml"), self.target)
+        race.write(path := self.path_for(found, ".race.yaml"), without_secrets(self.target))
         bug = self._proved[_cause(found)] = CheckFinding(
             **dict(found), steps=race.steps, reproduction=str(path)
         )

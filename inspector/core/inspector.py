@@ -335,8 +335,8 @@ class Inspector:
         return [] if self.manifest else await element_queries.forms(self._page)
 
     async def controls(self) -> list[Control]:
-        """Returns some of what a person could press in the page itself."""
-        return await element_queries.controls(self._page)
+        """Returns some of what a person could press in the page itself, less what `never_call` selects."""
+        return await element_queries.controls(self._page, self.settings.audit.never_call)
 
     async def marked_values(self) -> list[tuple[str, str]]:
         """Returns names and values from the page's data attributes, options and links."""

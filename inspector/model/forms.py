@@ -15,5 +15,6 @@ class FormField(BaseModel):
 class Form(BaseModel):
     tool: str
     frame_name: str = ""
+    in_dialog: bool = False
     # Those that a person can fill in.
     fields: list[FormField]

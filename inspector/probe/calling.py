@@ -32,10 +32,10 @@ class Caller:
         inspector, policy = self._inspector, self._site.policy
         step = await inspector.start_call(tool, played.move.args, force=True)
         call = await self._wait_unless_asked(step)
-        if call.outcome == "waiting" and tool.kind == "declarative" and policy.presses:
+        if call.outcome == "waiting" and tool.kind == "declarative" and await self._may_submit(tool):
             played.submitted = True
             call = await inspector.submit(step, timeout=_APPROVAL_SECONDS)
-        elif call.outcome == "waiting" and policy.approves:
+        elif call.outcome == "waiting" and tool.kind != "declarative" and policy.approves:
             call = await self._approve(played, step) or call
         if call.outcome in ("waiting", "running"):
             with suppress(TimeoutError):
@@ -48,6 +48,10 @@ class Caller:
         await asyncio.sleep(seconds / 3)
         await self._inspector.cancel(step)
         await asyncio.sleep(seconds + 0.2)
+
+    async def _may_submit(self, tool: Tool) -> bool:
+        forms = {(form.frame_name, form.tool): form for form in await self._inspector.forms()}
+        return self._site.policy.may_submit(forms.get((tool.frame_name, tool.name)))
 
     async def _wait_unless_asked(self, step: int) -> Call:
         """A page's own confirmation tells nobody that the call waits. It shows only by its buttons."""

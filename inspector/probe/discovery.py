@@ -274,7 +274,9 @@ class Discovery:
 
     async def controls_at(self, page: ProbedPage, place: Place) -> list[Control]:
         """Returns those that have not been pressed on any screen, and only a few of each kind."""
-        if not await page.reach(needed_for(place.route)):
+        # What a call or a button has brought up may be a confirmation, in whatever markup.
+        is_revealed = any(each.matters and not each.move.is_link for each in place.route)
+        if (is_revealed and not self._site.policy.approves) or not await page.reach(needed_for(place.route)):
             return []
         controls, chosen = await page.controls(), []
         shapes, taken = Counter(each.shape for each in controls), Counter[str]()
@@ -295,7 +297,7 @@ class Discovery:
     async def press(self, page: ProbedPage, place: Place, control: Control) -> None:
         route = needed_for(place.route)
         played = (
-            await page.play(Move("click", control.selector, name=control.name))
+            await page.play(Move("click", control.selector, name=control.name, is_link=bool(control.link)))
             if await page.reach(route)
             else None
         )

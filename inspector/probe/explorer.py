@@ -14,6 +14,7 @@ from inspector.audit.behaviour.judge import judge
 from inspector.audit.findings import Finding, ProbeCoverage
 from inspector.audit.words import nouns_of
 from inspector.model.controls import Control
+from inspector.model.errors import SetupError, SiteError
 from inspector.model.tools import Tool
 from inspector.probe.discovery import Discovery, Place, Worked
 from inspector.probe.experiments import Experiments, Job, Priority
@@ -21,6 +22,7 @@ from inspector.probe.page import ProbedPage, wait_for_all_tools
 from inspector.probe.site import BudgetSpent, Site
 
 _MOST_EARLY_TRIES = 12
+_MOST_FAULTS = 5
 _MOST_CONTROLS = 24
 _MOST_SCREENS_PRESSED = 8
 
@@ -36,6 +38,8 @@ class Explorer:
         self.cutoff = Priority.LAST + 1
         self.runs_experiments = True
         self.done = 0
+        # Why a page could not be opened anew.
+        self.faults: list[str] = []
         self._on_job_done = on_job_done
         self._queue: list[tuple[int, int, int, Job]] = []
         self._serial = count()
@@ -50,7 +54,7 @@ class Explorer:
 
     @property
     def complete(self) -> bool:
-        return not self.waiting and not self._is_spent
+        return not (self.waiting or self._is_spent or self.faults)
 
     @property
     def next_priority(self) -> int:
@@ -92,6 +96,11 @@ class Explorer:
                 await job(page)
             except BudgetSpent:
                 self._is_spent = True
+            except (SetupError, SiteError) as error:
+                # A development server may be restarting. What has been found so far stands either way.
+                page.is_lost = True
+                self.faults.append(str(error))
+                self._is_spent = len(self.faults) >= _MOST_FAULTS
             except asyncio.CancelledError:
                 self._is_spent = True
                 raise

@@ -10,6 +10,7 @@ from inspector.audit.findings import Report, check_settings
 from inspector.browser.launcher import Browser
 from inspector.core.diagnostics.messages import works_only_here
 from inspector.core.inspector import Inspector
+from inspector.model.errors import SetupError
 from inspector.model.settings import Settings, settings_with
 from inspector.probe.explorer import Explorer
 from inspector.probe.page import ProbedPage, wait_for_all_tools
@@ -77,6 +78,8 @@ async def _explore(inspector: Inspector, probe: ProbeOptions) -> Explorer:
     explorer = Explorer(page := ProbedPage(inspector, site))
     await explorer.begin()
     await explorer.work(page)
+    if explorer.faults and inspector.fault:
+        raise SetupError(explorer.faults[-1])
     return explorer
 
 

@@ -50,6 +50,7 @@ class Move:
     rules: tuple[NetworkRule, ...] = ()
     # The control's name.
     name: str = ""
+    is_link: bool = False
 
     @property
     def tool(self) -> str:
@@ -177,7 +178,7 @@ def scenario_steps(played: Iterable[Played], in_doubt: Collection[Played] = ()) 
         step: dict[str, Json] = {"call": escape(move.operand)}
         step |= {"args": args} if args else {}
         step |= {"frame": escape(each.frame)} if each.frame else {}
-        step |= {"force": True} if each.seen and each.seen.violations else {}
+        step |= {"force": True} if (each in in_doubt and args) or (each.seen and each.seen.violations) else {}
         step |= {"submit": True} if each.submitted else {}
         written.append(steps.setdefault(each, step))
         if each.approval:

@@ -6,6 +6,7 @@ from typing import Literal, Self, TypeAlias
 
 from inspector.browser.launcher import Browser
 from inspector.model.controls import Control
+from inspector.model.forms import Form
 from inspector.model.network import STOP_WRITES, NetworkRule
 from inspector.model.settings import Settings
 from inspector.model.tools import Tool
@@ -63,7 +64,7 @@ class Policy:
         return None
 
     def may_press(self, control: Control, home: str) -> bool:
-        if not self.presses or self._is_named(control.name) or control.selector in self.never_call:
+        if not self.presses or self._is_named(control.name):
             return False
         if (
             control.link
@@ -72,6 +73,9 @@ class Policy:
         ):
             return False
         return self.approves or not control.in_dialog
+
+    def may_submit(self, form: Form | None) -> bool:
+        return self.presses and (self.approves or (form is not None and not form.in_dialog))
 
     def _is_named(self, name: str) -> bool:
         """A control is often named as its tool is: "Send invoice" for send_invoice."""

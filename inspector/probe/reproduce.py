@@ -61,7 +61,7 @@ def reproduction(recording: Recording, finding: Finding, folder: Path) -> str:
 
 def no_finding_step(finding: Finding) -> dict[str, Json]:
     """Applies the rule again, so that any repair passes, in whatever words it refuses."""
-    fault = {"rule": finding.rule, "tool": finding.tool, "about": finding.about}
+    fault = {"rule": finding.rule, "tool": finding.tool, "about": finding.about, "tier": finding.tier}
     return {"expect": {"no_finding": {key: escape(text) for key, text in fault.items() if text}}}
 
 

@@ -60,7 +60,9 @@ def _described(item: Json, holder: Schema) -> Json:
 
 
 class Values:
-    def __init__(self, root: Json, tool: str, seen: SeenValues, seed: int, home: str) -> None:
+    def __init__(
+        self, root: Json, tool: str, seen: SeenValues, seed: int, home: str, first_day: date | None = None
+    ) -> None:
         """`home` is the only address that is ever generated."""
         self._root, self._tool, self._seen, self._seed, self._home = root, tool, seen, seed, home
         self._reads = 0
@@ -71,6 +73,7 @@ class Values:
         # A search is best given a word of the site's, and a new note a text that is found nowhere else.
         self.prefers_offered = False
         self._dates: dict[str, date] = {}
+        self._first_day = first_day or date.today() + timedelta(days=7)
 
     def shape(self, node: Json) -> tuple[Schema, str]:
         """Returns the schema, or its first alternative that is not null, and its type."""
@@ -260,7 +263,7 @@ class Values:
                 kind not in words(name)[:-1] or kind in ("phone", "zip", "postal", "date")
             ):
                 # A date that comes later in the schema is usually the end of a span.
-                day = self._dates.get(name) or date.today() + timedelta(days=7 + 3 * len(self._dates))
+                day = self._dates.get(name) or self._first_day + timedelta(days=3 * len(self._dates))
                 self._dates |= {name: day} if "{day" in _FORMATS[kind] else {}
                 return [_FORMATS[kind].format(day=day), *(["18:30:00Z", "12:00"] if kind == "time" else [])]
         return []

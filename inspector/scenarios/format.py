@@ -109,6 +109,8 @@ class NoFinding(Strict):
     """By default, any tool."""
     about: str | None = None
     """The parameter, path or error that the finding concerns. By default, any."""
+    tier: Literal["bug", "suspect", "advice"] | None = None
+    """Only a finding of this tier, or of a graver one, counts. By default, any."""
 
 
 class Expect(Strict):

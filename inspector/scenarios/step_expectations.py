@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 
 from inspector.audit.auditor import findings_in
+from inspector.audit.rules import TIERS
 from inspector.core.inspector import Inspector
 from inspector.core.wait_until import next_commit
 from inspector.model.calls import PageError, Request
@@ -59,9 +60,10 @@ class StepChecker:
     async def _finding(self, unwanted: NoFinding | str) -> FailedExpectation | None:
         unwanted = NoFinding(rule=unwanted) if isinstance(unwanted, str) else unwanted
         fields = {key: self._scope.resolve_text(text) for key, text in unwanted if text is not None}
+        tiers = TIERS[: TIERS.index(fields.pop("tier", TIERS[-1])) + 1]
         await self._inspector.parity()
         for finding in findings_in(self._inspector.recording):
-            if all(getattr(finding, key) == text for key, text in fields.items()):
+            if finding.tier in tiers and all(getattr(finding, key) == text for key, text in fields.items()):
                 evidence = (f"  {line}" for line in finding.evidence)
                 message = "\n".join([f"{finding.rule}: {finding.message}", *evidence, finding.repair])
                 return FailedExpectation(("no_finding",), message.strip)

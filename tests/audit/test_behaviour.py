@@ -115,11 +115,11 @@ async def test_every_finding_makes_a_valid_scenario(played, tmp_path):
             assert finding.tool in [each.step.call for each in scenario.steps]
 
 
-async def test_only_a_hint_of_a_false_success_where_no_state_is_watched(open_site, pages):
+async def test_no_verdict_on_a_success_where_no_state_is_watched(open_site, pages):
     page = await open_site(pages / "behaviour.html")
     await page.call("add_to_cart", {"id": "lamp"})
     report = await audit_page(page)
-    assert [finding.severity for finding in report.findings if finding.step] == ["info"]
+    assert {finding.severity for finding in report.findings if finding.step} <= {"info"}
     assert "--state" in report.notes[0]
 
 

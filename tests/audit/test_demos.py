@@ -6,7 +6,7 @@ from inspector.probe.live_audit import ProbeOptions
 from inspector.targets.resolve import demo_names
 
 # Enough to reach every tool. What a larger budget buys is the rest of the map.
-BUDGET = 130
+BUDGET = 600
 
 
 def errors(report):

@@ -149,7 +149,7 @@ CASES = {
     ),
     "an edit that is not saved": Case(
         READER + "tool('x', ({menge}) => { korb[0].menge = menge; zeichnen(); if (!FAULT) sichern(); })",
-        [rein("w1"), KORB, x(menge=4), KORB, RELOAD, KORB],
+        [KORB, rein("w1"), KORB, x(menge=4), KORB, RELOAD, KORB],
         "not-saved",
     ),
     "a read tool that is one step behind": Case(
@@ -194,7 +194,7 @@ CASES = {
     "a field that an update wipes": Case(
         """tool('x', ({id, preis, titel = FAULT ? '' : korb[0].titel}) => {
           Object.assign(korb[0], {preis, titel}); sichern(); return 'Gut';
-        }, nimmt({id: {}, preis: {}, titel: {}}))""",
+        }, nimmt({id: {}, preis: {}, titel: {}, menge: {}}))""",
         [rein("w1"), x(id="w1", preis=7)],
         "loses-data",
     ),
@@ -257,10 +257,32 @@ SOUND = {
           await fetch('/api/events', {method: 'POST'}); return {gut: true}; })""",
         [FAILS, x()],
     ),
+    "a level that is cut down to its limit": (
+        """tool('x', ({stufe}) => { $('#anzahl').textContent = Math.min(stufe, 100);
+          return {gut: true, stufe: Math.min(stufe, 100)}; })""",
+        [x(stufe=100), x(stufe=1000)],
+    ),
     "a refusal that quotes what is missing": (
         """tool('x', ({id}) => { if (!ware(id)) { melden(`Keine Ware ${id}`); return `Keine Ware ${id}`; }
           hinzu(id); zeichnen(); return 'Liegt im Korb'; }, nimmt({id: {type: 'string'}}, ['id']))""",
         [x(id="w1"), FRESH, x(), x(id="w9871")],
+    ),
+}
+MAY_BE_MEANT = {
+    "telemetry that is awaited": (
+        """tool('x', async () => { $('#anzeige').textContent = 'Dunkel';
+          await fetch('/analytics', {method: 'POST'}); return {gut: true}; })""",
+        [FAILS, x()],
+    ),
+    "a related row": ("tool('x', () => WAREN[1], LIEST)", [WAREN, x(id="w1")]),
+    "a count of guesses": (
+        """tool('x', ({wort}) => { $('#anzahl').textContent++;
+          return wort === 'Ulm' ? {gut: true} : {gut: false, grund: NEIN}; })""",
+        [x(wort="Ulm"), FRESH, x(wort="Bonn")],
+    ),
+    "a draft with a button to save it": (
+        READER + "tool('x', ({menge}) => { korb[0].menge = menge; zeichnen(); }); tool('y', sichern);",
+        [KORB, rein("w1"), KORB, x(menge=3), KORB, ("y", {}), KORB, x(menge=4), KORB, RELOAD, KORB],
     ),
 }
 
@@ -288,6 +310,11 @@ async def test_the_fault_is_found_and_its_twin_is_not(judged, name):
     case = CASES[name]
     assert (case.rule, case.tier) in await judged(case.script, case.steps, fault=True)
     assert await judged(case.script, case.steps) == set()
+
+
+@pytest.mark.parametrize("name", MAY_BE_MEANT)
+async def test_what_may_be_meant_is_no_bug(judged, name):
+    assert {tier for _, tier in await judged(*MAY_BE_MEANT[name])} == {"suspect"}
 
 
 @pytest.mark.parametrize("name", SOUND)

@@ -1,5 +1,7 @@
 """`check` from start to end, on pages that it has to find its own way through."""
 
+from pathlib import Path
+
 import pytest
 
 from inspector import Settings
@@ -55,11 +57,12 @@ async def test_a_bug_is_proved_and_its_file_passes_after_the_repair(run_check, w
     for english, other in words.items():
         script = script.replace(english, other)
     faulty, repaired = (write_page("<ul></ul>", f"const REPAIRED = {n}; {script}") for n in (0, 1))
-    report = await run_check(faulty)
+    report = await run_check(f"{faulty}?access_token=k3j9xa77qqz")
     assert [(bug.rule, bug.tool) for bug in report.bugs] == [
         ("false-success", words.get("delete_note", "delete_note"))
     ]
     assert (report.passed, report.complete, report.exercised) == (False, True, 2)
+    assert "k3j9xa77qqz" not in Path(report.bugs[0].reproduction).read_text() + str(report.as_json())
     scenario = load_scenario(report.bugs[0].reproduction)
     for target, passes in ((faulty, False), (repaired, True)):
         settings = scenario.settings(Settings(), {"target": str(target)})
@@ -99,14 +102,18 @@ async def test_no_write_reaches_the_server_unless_that_is_allowed(run_check, sit
     site.page(
         """tool('save', async () => { await post('/save'); $('p').append('Saved'); return {ok: true}; });
         $('#send').onclick = () => post('/send');
-        $('#wipe').onclick = () => post('/wipe');""",
-        "<p></p><button id=send>Send</button><button id=wipe>Wipe all</button>",
+        $('#wipe').onclick = () => post('/wipe');
+        $('.grave').onclick = () => post('/grave');
+        $('#ask').onclick = () => { location.hash = '/ask'; $('#sure').hidden = false; };
+        $('#sure').onclick = () => post('/sure');""",
+        "<p></p><button id=send>Send</button><button id=wipe>Wipe all</button>"
+        "<button class=grave>Go</button><button id=ask>Close</button><button id=sure hidden>Yes</button>",
     )
     report = await run_check(site.url)
     assert site.writes == []
     assert [(bug.rule, bug.about) for bug in report.bugs] == [("false-success", "its request")]
     assert "--allow-writes" in report.tools[0].reason
-    report = await run_check(site.url, allow_writes=True, audit={"never_call": ["wipe_all"]})
+    report = await run_check(site.url, allow_writes=True, audit={"never_call": ["wipe_all", "button.grave"]})
     assert {each.split()[1] for each in site.writes} == {"/save", "/send"}
     assert report.tools[0].exercised
 

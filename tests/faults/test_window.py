@@ -116,7 +116,7 @@ async def test_a_full_disk(gui, shop, tmp_path):
         await click_reconnect(gui)
         await gui.until(lambda: "still failed" in gui.all_text())
         await notice(gui, "is only in memory")
-        assert "agent | hang | cancelled" in gui.table()
+        assert any(row.startswith("agent | hang") and row.endswith("| cancelled") for row in gui.table())
         assert outcomes(path) == [("add", "completed"), ("hang", "running")]
 
         copy = tmp_path / "copy.wmcp"

@@ -50,7 +50,7 @@ def setting(table, where, path, value):
         ("UPDATE steps SET number = 1 << 40 WHERE number = 6", "show", "misnumbered"),
         ("UPDATE steps SET last_event = 2 WHERE number = 5", "audit", "ends before it begins"),
         ("UPDATE activity SET steps = 'x'", "open", "is damaged"),
-        ("DELETE FROM events WHERE step = 2", "show", "does not begin with a call"),
+        ("DELETE FROM events WHERE step = 2", "show", "has no event"),
         (setting("events", "position = 4", "changes[0].segments", "[]"), "show", "impossible path"),
         (setting("info", "true", "settings.mute", "7"), "show", "settings are damaged"),
         (setting("events", "position = 3", "added[0].frame", '"http://["'), "export scenario", None),

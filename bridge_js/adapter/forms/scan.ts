@@ -4,6 +4,7 @@ import { report } from "../causes";
 import { intercept, listen } from "../natives";
 import { VALID_NAME } from "../tools/types";
 import { controlLabel } from "../ui/naming";
+import { DIALOG } from "../ui/pressable";
 import { controlsOf, fieldsOf, groupsOf, isUsable, submitButtonOf } from "./schema";
 
 export const AWAITS_SUBMIT = "The form is filled in, and waits for a person to submit it.";
@@ -30,6 +31,7 @@ export function describeForms(): object[] {
   const named = [...forms].filter((form) => form.isConnected && form.hasAttribute("toolname"));
   return named.map((form) => ({
     tool: form.getAttribute("toolname"),
+    in_dialog: form.closest(DIALOG) !== null,
     fields: fieldsOf(form)
       .filter((field) => field.type !== "hidden")
       .map((field) => ({

@@ -12,8 +12,18 @@ const MOST_LISTED = 60;
 const MOST_OF_ONE_SHAPE = 8;
 const MOST_VALUES = 200;
 
-export function pressable(): object[] {
-  const elements = findAll("body *, :host *").slice(0, MOST_ELEMENTS).filter(isPressable);
+export const DIALOG = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
+
+/** Leaves out what is, or lies within, an element that one of the selectors matches. */
+export function pressable(avoided: string[]): object[] {
+  const barred = avoided.flatMap(findAll);
+  const elements = findAll("body *, :host *")
+    .slice(0, MOST_ELEMENTS)
+    .filter(
+      (element) =>
+        isPressable(element) &&
+        !barred.some((each) => each.contains(element) || (element.contains(each) && each.matches(PRESSABLE))),
+    );
   const shapes = new Map<string, number>();
   const listed: object[] = [];
   for (const element of elements) {
@@ -26,7 +36,7 @@ export function pressable(): object[] {
       name: nameOf(element),
       shape,
       link: element instanceof HTMLAnchorElement ? element.href : "",
-      in_dialog: element.closest("dialog, [role=dialog], [role=alertdialog], [aria-modal=true]") !== null,
+      in_dialog: element.closest(DIALOG) !== null,
     });
   }
   return listed;

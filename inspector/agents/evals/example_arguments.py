@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from datetime import date
 from itertools import chain
 from random import Random
 
@@ -21,7 +22,7 @@ _ONE_OF_EACH_TYPE: list[Json] = ["sample", 1, True, [], {}, None]
 
 def example_arguments(expected: dict[str, Json], tool: Tool, page_url: str) -> Json:
     """Each value meets its constraint and, if any that is tried does, the tool's schema too."""
-    values = Values(tool.input_schema, tool.name, SeenValues(), 0, page_url)
+    values = Values(tool.input_schema, tool.name, SeenValues(), 0, page_url, first_day=date(2030, 1, 15))
 
     def example(wanted: Json, node: Json, name: str) -> Json:
         schema, _ = values.shape(node)

@@ -112,12 +112,14 @@ def _wiped_field(seen: Observation, evidence: Evidence) -> Iterator[Finding]:
         )
         if is_its_row and not row.get(field) and place_of(holder)[0] != "ui":
             message = f"Called without {field}, it empties that field of the row that it changes."
-            yield seen.finding(
+            found = seen.finding(
                 "loses-data",
                 message,
                 change_lines(effect.changes_at({place_of(change.segments)})),
                 about=str(field),
             )
+            # To leave a field out may be the way to clear it, but then that holds for every field.
+            yield found if any(row.get(name) for name in left_out) else found.as_suspect()
             return
 
 

@@ -9,7 +9,7 @@ from inspector.audit.behaviour.evidence import Evidence, likeness, varied
 from inspector.audit.behaviour.observation import Observation
 from inspector.audit.findings import Finding, change_lines
 from inspector.audit.rules import Tier
-from inspector.audit.words import sounds_negative
+from inspector.audit.words import sounds_like_telemetry, sounds_negative
 from inspector.model import events
 from inspector.model.calls import SOCKET_METHOD, Request
 from inspector.model.urls import origin_of, url_parts
@@ -81,7 +81,13 @@ class _Failure:
         if not is_sure and not self._is_short_and_bland():
             return None
         was_awaited = any(each in _answered_first(seen) for each in self._failed)
-        tier: Tier = "bug" if is_sure and (was_awaited or self._page_reads_there()) else "suspect"
+        # A tool that has done its work on the page may only have failed to say so to its makers.
+        is_aside = effect.values and all(
+            sounds_like_telemetry(url_parts(each.url).path) for each in self._failed
+        )
+        tier: Tier = (
+            "bug" if is_sure and ((was_awaited and not is_aside) or self._page_reads_there()) else "suspect"
+        )
         return self._finding(
             "false-success", f"It answers as if it had worked, although {self._cause}.", tier
         )

@@ -116,9 +116,9 @@ def _harmed_by(seen: Observation, harm: Harm) -> Finding:
     finding = seen.finding(harm.rule, f"{subject}, {harm.clause}.", harm.evidence, about=harm.about)
     finding.source = harm.source or finding.source
     finding.expect = {"page_errors": []} if harm.error else {}
-    if _follows_broken_input(seen):
-        finding.tier = "suspect"
-    return finding
+    # A panel may have been closed over a map or a canvas.
+    may_be_meant = harm.rule == "page-breaks" and harm.error is None and seen.tools_after
+    return finding.as_suspect() if may_be_meant or _follows_broken_input(seen) else finding
 
 
 def _faulty_load(seen: Observation, harm: Harm | None) -> Iterator[Finding]:

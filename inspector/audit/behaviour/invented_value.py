@@ -54,9 +54,13 @@ class Comparison:
             return None
         if not own and evidence.effect_of(control).places - seen.effect.places - control.effect.fetched:
             # A number may have been cut down to a limit at which the page already stood.
+            is_bare = len(seen.given) == 1 and not any(map(is_number, seen.answer.own_values))
+            is_named = names_an_id(last_key(self._at)) or holds(str(seen.result), self._value)
             is_sure = (
-                not is_number(self._value) or self._source() or (len(seen.given) == 1 and self._value > 0)
+                not is_number(self._value) or self._source() or (is_bare and is_named and self._value > 0)
             )
+            # A delete that says it is idempotent may rightly find nothing to delete.
+            is_sure = is_sure and not (seen.tool and seen.tool.annotations.get("idempotentHint"))
             return (
                 self._finding("changes nothing", "bug" if is_sure else "suspect") if seen.seen_whole else None
             )

@@ -1,5 +1,6 @@
 """Compares what read tools offer with what other tools' schemas accept."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -15,6 +16,8 @@ from inspector.model.text import show_value
 from inspector.model.values import REDACTED
 
 _MOST_VALUES = 40
+# EMP-11 and EXT-14 are ids of two kinds.
+_PREFIX = re.compile(r"^\D*")
 
 
 def check_offers(evidence: Evidence) -> Iterator[Finding]:
@@ -54,7 +57,8 @@ def _refused(
     if not fitting or not refused:
         return
     # A list of choices may leave one out on purpose. A pattern that splits values of one form does not.
-    twin = next((value for value in refused if outline(value) in map(outline, fitting)), None)
+    kinds = {(outline(value), _PREFIX.findall(value)[0]) for value in fitting}
+    twin = next((value for value in refused if (outline(value), _PREFIX.findall(value)[0]) in kinds), None)
     is_sure = twin is not None and "pattern" in parameter.schema and "enum" not in parameter.schema
     value = twin or refused[0]
     if is_sure or len(fitting) >= len(refused):

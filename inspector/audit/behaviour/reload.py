@@ -48,8 +48,30 @@ def _unsaved(seen: Observation, reload: Observation, evidence: Evidence) -> Iter
                     seen.side(*evidence.done_by(seen)),
                     Side(label="after a reload", lines=[show_value(row, 160)]),
                 ]
-                yield seen.finding("not-saved", message, compared=sides, about=_ABOUT, rests_on=[reload])
+                saver = _saves_by_itself(evidence)
+                found = seen.finding(
+                    "not-saved",
+                    message,
+                    compared=sides,
+                    about=_ABOUT,
+                    rests_on=[reload, *filter(None, [saver])],
+                )
+                yield found if saver else found.as_suspect()
                 return
+
+
+def _saves_by_itself(evidence: Evidence) -> Observation | None:
+    """Returns a call that changed the data and stored it at once, unless some step only stores."""
+    storing = [each for each in evidence.observations if "storage" in each.work.kinds and not each.navigated]
+    edits = [
+        each
+        for each in storing
+        if each.work.kinds & {ANSWERS, "store", "component"} and (each.args or each.kind != "call")
+    ]
+    only_store = [
+        each for each in storing if not each.args and not each.work.kinds & {ANSWERS, "store", "component"}
+    ]
+    return None if only_store else next((each for each in edits if each.kind == "call"), None)
 
 
 def _rows_by_key(state: State, answers: State) -> dict[tuple[Place, str], Row]:

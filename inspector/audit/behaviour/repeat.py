@@ -36,7 +36,10 @@ def check_repeats(evidence: Evidence) -> Iterator[Finding]:
                 message = (
                     f"It says that it is idempotent, but a repeat changes {format_path(places[0])} again."
                 )
-                yield second.finding("not-idempotent", message, compared=sides, rests_on=[first])
+                found = second.finding("not-idempotent", message, compared=sides, rests_on=[first])
+                # Beside a value that was set once, what grows is a history.
+                is_set = {place for place, _ in first.work.lost} - second.work.values
+                yield found.as_suspect() if is_set and second.args else found
         elif place := _joined_as_text(first, second):
             message = f"A repeat adds to {format_path(place)} as to a text, and not as to a number."
             yield second.finding("wrong-total", message, compared=sides, rests_on=[first])
@@ -62,7 +65,7 @@ def _joined_as_text(first: Observation, second: Observation) -> Place | None:
 def accumulating(first: Observation, second: Observation, evidence: Evidence) -> list[Place]:
     """Returns the places that grew or counted on both times."""
     ours, theirs = evidence.effect_of(second), evidence.effect_of(first)
-    stepped = [place for place, step in _steps(ours).items() if _steps(theirs).get(place) == step]
+    stepped = [place for place, step in steps_of(ours).items() if steps_of(theirs).get(place) == step]
     grown = [place for place in _grown(ours) if place in _grown(theirs)]
     places = [Placed(place, None) for place in (*grown, *stepped)]
     data = [each.place for each in places if each.kind in DATA and not _counts_versions(each.place, ours)]
@@ -76,9 +79,9 @@ def accumulating(first: Observation, second: Observation, evidence: Evidence) ->
 def _counts_versions(place: Place, effect: Effect) -> bool:
     """A lone counter beside data that the repeat left alone is a revision number."""
     return (
-        place in _steps(effect)
+        place in steps_of(effect)
         and len(effect.values) == 1
-        and _steps(effect)[place] == 1
+        and steps_of(effect)[place] == 1
         and place[0] != "answers"
     )
 
@@ -95,7 +98,7 @@ def _number_in(value: Json) -> float | None:
     return float(numbers[0]) if len(numbers) == 1 else None
 
 
-def _steps(effect: Effect) -> dict[Place, float]:
+def steps_of(effect: Effect) -> dict[Place, float]:
     """Returns by how much each lone number rose or fell."""
     was, now = ({place: _number_in(value) for place, value in side} for side in (effect.lost, effect.gained))
     return {
@@ -108,7 +111,7 @@ def _steps(effect: Effect) -> dict[Place, float]:
 def _lost_increment(first: Observation, second: Observation, evidence: Evidence) -> Iterator[Finding]:
     did, again = evidence.effect_of(first), evidence.effect_of(second)
     amounts = {1, *(value for value in first.given.values() if is_number(value))}
-    counted = {place: step for place, step in _steps(did).items() if step in amounts}
+    counted = {place: step for place, step in steps_of(did).items() if step in amounts}
     # A badge that is hidden at zero appears with its first count.
     was_counting = {place for place, value in did.lost if _number_in(value) is not None}
     lone = {place_of(change.segments) for change in did.changes if _number_in(change.after) == 1}
@@ -123,7 +126,7 @@ def _lost_increment(first: Observation, second: Observation, evidence: Evidence)
         or again.values - did.values - {p for p in again.values if p[0] != "ui"}
     ):
         return
-    if any(place in _steps(again) for place in again.values if place[0] == "ui"):
+    if any(place in steps_of(again) for place in again.values if place[0] == "ui"):
         return
     place, rests_on = max(stuck, key=lambda each: each[0] == "ui"), [first]
     tier: Tier = "suspect"
@@ -179,4 +182,6 @@ def _later_jump(second: Observation, place: Place, step: float, evidence: Eviden
     while later is not None and later.is_reading:
         later = later.following
     is_alike = later is not None and later.name == second.name
-    return later if later and is_alike and _steps(evidence.effect_of(later)).get(place) == 2 * step else None
+    return (
+        later if later and is_alike and steps_of(evidence.effect_of(later)).get(place) == 2 * step else None
+    )

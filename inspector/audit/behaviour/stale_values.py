@@ -168,6 +168,9 @@ class _Judged:
         drawn = (each.value for each in self._seen.effect.gained if each.kind == "screen")
         if self._root == "ui" and is_text and any(holds(text, lapse.leader) for text in drawn):
             return False
+        # A best score stays behind on purpose.
+        if not is_text and not lapse.unprompted and float(lapse.leader) < float(lapse.follower):
+            return False
         if self._later is not None and (lapse.unprompted or self._stood_still or self._is_distinct):
             return True
         return self._root == "ui" and len(self._bond.agreed) > 2 and self._is_distinct and not is_text

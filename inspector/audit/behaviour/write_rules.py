@@ -9,7 +9,7 @@ from inspector.audit.behaviour.answers import same_wording, words_in
 from inspector.audit.behaviour.effect import ANSWERS, DATA, Effect, Place, Placed, holds, kind_of_place
 from inspector.audit.behaviour.evidence import Evidence
 from inspector.audit.behaviour.observation import Observation
-from inspector.audit.behaviour.repeat import accumulating, repeats
+from inspector.audit.behaviour.repeat import accumulating, repeats, steps_of
 from inspector.audit.findings import Finding, change_lines
 from inspector.audit.rules import Severity, Tier
 from inspector.model.changes import Change
@@ -111,6 +111,8 @@ def _despite_error(seen: Observation, evidence: Evidence) -> Iterator[Finding]:
         landed -= {place for place, value in effect.lost if value == ""}
         is_whole = effect.values >= evidence.effect_of(control).values
         places, tier = shared & data or landed or (shared if is_whole else set()), "bug"
+        # A count of attempts rises with a wrong guess too.
+        tier = "suspect" if all(steps_of(effect).get(place) == 1 for place in places) else tier
         # An agent seldom sends a value of the wrong type.
         tier = "suspect" if any("is not of type" in each.message for each in seen.violations) else tier
     elif successes or seen.violations:

@@ -87,5 +87,13 @@ def _wrong_answer(seen: Observation) -> Iterator[Finding]:
         if title and title in seen.answer.parts.values() and not holds(str(seen.result), title_of(row, rows)):
             asked = f"{format_path(at)} {show_value(seen.given[at], 60)}"
             message = f"Asked for {asked}, it answers with {show_value(title, 60)}."
-            yield seen.finding("wrong-item", message, seen.side().lines, about=last_key(at))
+            # It may be meant to give a related row, such as a parent.
+            yield seen.finding(
+                "wrong-item",
+                message,
+                seen.side().lines,
+                about=last_key(at),
+                severity="warning",
+                tier="suspect",
+            )
         return

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from inspector.audit.reports.places import Places
 from inspector.check.report import CheckFinding, CheckReport
+from inspector.check.reproduction import without_secrets
 from inspector.check.run import DEFAULT_FOLDER, DEFAULT_SECONDS, CheckOptions, Progress, check
 from inspector.cli import options
 from inspector.cli.check_output import print_bug, print_report
@@ -43,7 +44,7 @@ async def run(args: Namespace) -> int:
     settings = options.settings_from(args)
     target = options.required_target(settings)
     _check_outputs(args, target)
-    watcher = _Watcher(target, as_json=args.json)
+    watcher = _Watcher(without_secrets(target), as_json=args.json)
     wanted = CheckOptions(
         args.allow_writes, args.time, args.out, watcher.started, watcher.progressed, watcher.proved
     )

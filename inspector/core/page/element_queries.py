@@ -34,20 +34,22 @@ async def forms(connection: PageConnection) -> list[Form]:
     return [connection.recorder.redactor.scrub(form) for form in found]
 
 
-async def controls(connection: PageConnection) -> list[Control]:
-    return await _ask_main(connection, "pressable", _CONTROLS)
+async def controls(connection: PageConnection, avoided: list[str]) -> list[Control]:
+    return await _ask_main(connection, "pressable", _CONTROLS, avoided)
 
 
 async def marked_values(connection: PageConnection) -> list[tuple[str, str]]:
     return await _ask_main(connection, "markedValues", _MARKED_VALUES)
 
 
-async def _ask_main(connection: PageConnection, question: str, shape: TypeAdapter[list[T]]) -> list[T]:
+async def _ask_main(
+    connection: PageConnection, question: str, shape: TypeAdapter[list[T]], *args: object
+) -> list[T]:
     if (main := connection.observer.main) is None:
         return []
     try:
         listed = shape.validate_python(
-            storable(await main.ask(question, timeout=connection.settings.timeout))
+            storable(await main.ask(question, *args, timeout=connection.settings.timeout))
         )
     except (SiteError, TimeoutError, ValidationError) as error:
         _log.debug("The page could not be asked for %s: %s", question, type(error).__name__)
