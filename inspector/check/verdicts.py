@@ -75,7 +75,9 @@ class Verdicts:
                 or len(tried) >= _MOST_ATTEMPTS
             ):
                 continue
-            if (is_early and finding.rule in _INFERRED) or not (is_bug or final):
+            if (is_early and finding.rule in _INFERRED and "parity" not in finding.expect) or not (
+                is_bug or final
+            ):
                 continue
             tried.append(finding.cites)
             self._queued.add(cause)

@@ -204,16 +204,17 @@ class Discovery:
                 candidates.insert(0, args)
             # The same words for many different inputs: the input is not what is wrong.
             endings[ending := str(sorted(words_in(seen.error or str(seen.result), seen.answer.echoes)))] += 1
+            ending_text = seen.error or str(seen.result)
             guesses = [
                 at for at, value in seen.given.items() if isinstance(value, str) and not holds(schema, value)
             ]
             if endings[ending] >= (3 if not guesses else 5 if played.move.links else 7):
                 return
-            # It says here what it said elsewhere, so this place is no better.
-            if (
-                sum(each.error == seen.error != "" for each in self.calls[key]) > _FIRST_TRIES
-                and not place.is_new_screen
-            ):
+            # Words that quote nothing of the input are about the state, and another input will not help.
+            is_about_the_state = bool(guesses) and not any(
+                holds(ending_text, value) for value in seen.given.values()
+            )
+            if is_about_the_state and endings[ending] >= (2 if len(self.calls[key]) > len(sent) else 6):
                 return
             if len(self.calls[key]) == 1 and not self.is_done_with(key):
                 # A refusal often lists what would be taken.

@@ -15,13 +15,15 @@ from inspector.audit.findings import Finding, ProbeCoverage
 from inspector.audit.words import nouns_of
 from inspector.model.controls import Control
 from inspector.model.errors import SetupError, SiteError
+from inspector.model.schemas import flatten
 from inspector.model.tools import Tool
 from inspector.probe.discovery import Discovery, Place, Worked
 from inspector.probe.experiments import Experiments, Job, Priority
 from inspector.probe.page import ProbedPage, wait_for_all_tools
 from inspector.probe.site import BudgetSpent, Site
 
-_MOST_EARLY_TRIES = 12
+_TRIES_PER_PRIORITY = 7
+_BY_TRIES = (Priority.NEW_SCREEN, Priority.FIRST_EXPERIMENTS, Priority.CONTROLS, Priority.THOROUGH)
 _MOST_FAULTS = 5
 _MOST_CONTROLS = 24
 _MOST_SCREENS_PRESSED = 8
@@ -146,16 +148,17 @@ class Explorer:
             priority = (
                 Priority.NEW_SCREEN if is_fresh else Priority.VARIATIONS if is_click else Priority.LATER_STATE
             )
-            # What was added is the likeliest thing to be changed or removed.
-            is_akin = any(nouns_of(key) & nouns_of(each.move.operand) for each in place.route if each.matters)
-            self.add(priority, partial(self._find_input, place, key), (place.depth - is_akin) * 100 + turn)
+            soon = (place.depth - _is_akin(key, place)) * 100 + turn
+            self.add(priority, partial(self._find_input, place, key, priority), soon)
 
-    async def _find_input(self, place: Place, key: str, page: ProbedPage, *, is_late: bool = False) -> None:
+    async def _find_input(self, place: Place, key: str, priority: Priority, page: ProbedPage) -> None:
         if key not in self.discovery.untried(place):
             return
         # A tool that may never work must not hold up the experiments on those that do.
-        if not (is_late or place.is_new_screen) and len(self.discovery.calls[key]) > _MOST_EARLY_TRIES:
-            self.add(Priority.THOROUGH, partial(self._find_input, place, key, is_late=True), place.depth)
+        tries = len(self.discovery.calls[key]) // (2 if place.is_new_screen or _is_akin(key, place) else 1)
+        due = _BY_TRIES[min(tries // _TRIES_PER_PRIORITY, len(_BY_TRIES) - 1)]
+        if due > priority:
+            self.add(due, partial(self._find_input, place, key, due), place.depth)
         else:
             await self.discovery.find_input(page, place, key)
 
@@ -228,3 +231,13 @@ class Explorer:
                 if key not in exercised
             },
         )
+
+
+def _is_akin(key: str, place: Place) -> bool:
+    """What was added is the likeliest thing to be changed or removed."""
+    schema = place.tools[key].input_schema
+    required, moves = (
+        set(flatten(schema, schema)["required"]),
+        [each.move for each in place.route if each.matters],
+    )
+    return any(nouns_of(key) & nouns_of(move.operand) or required & move.args.keys() for move in moves)

@@ -12,7 +12,7 @@ from inspector.audit.schemas import parameters
 from inspector.model.changes import Change
 from inspector.model.paths import Segments, format_path, last_key, leaves, value_at
 from inspector.model.text import show_value
-from inspector.model.values import MISSING, Json, is_number
+from inspector.model.values import MISSING, REDACTED, Json, is_number
 
 # A smaller number agrees with a quotient by chance.
 _LEAST_PRICE = 5
@@ -153,7 +153,11 @@ def _ignored(successes: list[Observation], evidence: Evidence) -> Iterator[Findi
     pairs: dict[Place, list[tuple[Observation, Observation, Segments]]] = defaultdict(list)
     for index, one in enumerate(successes):
         for other in successes[:index]:
-            if one.route == other.route and (at := only_difference(one, other)):
+            if (
+                one.route == other.route
+                and (at := only_difference(one, other))
+                and REDACTED not in str(one.given[at])
+            ):
                 pairs[place_of(at)].append((one, other, at))
     for found in pairs.values():
         if any(_footprint(a, evidence) != _footprint(b, evidence) for a, b, _ in found):

@@ -54,7 +54,9 @@ class Comparison:
             return None
         if not own and evidence.effect_of(control).places - seen.effect.places - control.effect.fetched:
             # A number may have been cut down to a limit at which the page already stood.
-            is_bare = len(seen.given) == 1 and not any(map(is_number, seen.answer.own_values))
+            if is_number(self._value) and not self._source() and any(map(is_number, seen.answer.own_values)):
+                return None
+            is_bare = len(seen.given) == 1
             is_named = names_an_id(last_key(self._at)) or holds(str(seen.result), self._value)
             is_sure = (
                 not is_number(self._value) or self._source() or (is_bare and is_named and self._value > 0)

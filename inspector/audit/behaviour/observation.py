@@ -20,6 +20,7 @@ from inspector.model import events
 from inspector.model.calls import Outcome, PageError, Request
 from inspector.model.changes import Change
 from inspector.model.paths import PathPatterns, Segments, leaves
+from inspector.model.roots import roots_of
 from inspector.model.schemas import Violation
 from inspector.model.text import show_value
 from inspector.model.tools import Tool
@@ -252,7 +253,8 @@ class Observation:
             for each in diff(was[label], now[label], (ANSWERS, label))
         ]
         # A number that goes up by one, with nothing else, counts calls or revisions.
-        if (self.read_only or not self.ok) and not self.changes and all(map(_counts_one, told)):
+        in_sight = any(root in self.before for root in roots_of("store")) and not self.changes
+        if (self.read_only or not self.ok or in_sight) and all(map(_counts_one, told)):
             told = []
         return Effect.of(self, [*self.changes, *told])
 

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from inspector.audit.behaviour.effect import DATA, Effect, Place, Placed, place_of
+from inspector.audit.behaviour.effect import ANSWERS, DATA, Effect, Place, Placed, place_of
 from inspector.audit.behaviour.evidence import Evidence, likeness
 from inspector.audit.behaviour.observation import Observation
 from inspector.audit.findings import Finding
 from inspector.audit.rules import Tier
 from inspector.model.paths import format_path
+from inspector.model.roots import roots_of
 from inspector.model.values import Json, is_number
 
 _ABOUT = "a repeat"
@@ -116,6 +117,9 @@ def _lost_increment(first: Observation, second: Observation, evidence: Evidence)
     was_counting = {place for place, value in did.lost if _number_in(value) is not None}
     lone = {place_of(change.segments) for change in did.changes if _number_in(change.after) == 1}
     counted |= dict.fromkeys(sorted(lone - was_counting), 1.0)
+    # Where the store is in sight, a number that only an answer holds counts revisions.
+    if any(root in first.before for root in roots_of("store")):
+        counted = {place: step for place, step in counted.items() if place[0] != ANSWERS}
     set_to = {place for place, value in did.gained if _number_in(value) in first.given.values()}
     stuck = [
         place for place in counted if place not in again.values and (place not in set_to or _adds(first))

@@ -141,7 +141,10 @@ class _Judged:
             return False
         if bond.follower.derived == "number" and not bond.leader.derived.startswith(("length", "count")):
             return False
-        is_cell = any(isinstance(key, int) for key in bond.follower.segments) and self._root != "ui"
+        is_cell = any(
+            isinstance(key, int) for key in bond.follower.segments[: -1 if self._root == "ui" else None]
+        )
+        is_cell &= self._root != "ui" or later is None
         if is_cell and bond.leader.derived.startswith(("total", "sum", "length", "count")):
             return False
         if later is None:
