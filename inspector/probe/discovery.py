@@ -198,7 +198,11 @@ class Discovery:
             if played is None or (seen := played.seen) is None:
                 return
             await self.learn(page, place, played)
-            if seen.is_interfered_with or (played.approval and not seen.ok and len(sent) > 1):
+            if (
+                seen.is_interfered_with
+                or seen.outcome == "cancelled"
+                or (played.approval and not seen.ok and len(sent) > 1)
+            ):
                 return
             if played.approval and not seen.ok:
                 candidates.insert(0, args)
@@ -229,7 +233,7 @@ class Discovery:
         found = Worked(needed_for(page.played[: page.played.index(played)], played.move), played, seen, place)
         if seen.is_interfered_with or seen.errors or Evidence(self.calls[key]).refuses(seen):
             known = self.attempts.get(key)
-            if known is None or (seen.is_interfered_with and not known.seen.is_interfered_with):
+            if known is None or (_came_near(seen) and not _came_near(known.seen)):
                 self.attempts[key] = found
                 self._on_worked(found) if seen.is_interfered_with else None
             return
@@ -357,6 +361,11 @@ def _has_substance(seen: Observation) -> bool:
     return (seen.answer.carries_data and not (seen.answer.has_empty_list and seen.args)) or (
         seen.read_only and not seen.args
     )
+
+
+def _came_near(seen: Observation) -> bool:
+    """Only the probe's own caution kept it from working."""
+    return seen.is_interfered_with or seen.waited
 
 
 def _order(tool: Tool) -> tuple[bool, bool, bool, int]:
