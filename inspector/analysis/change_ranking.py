@@ -80,6 +80,8 @@ def _without_flags(value: Json) -> tuple[Json, frozenset[str]]:
 
 def in_order_of_meaning(changes: Iterable[Change]) -> list[Change]:
     """The changes within one array move as one, so that the list still applies."""
+    if len(changes := list(changes)) < 2:
+        return changes
     groups: dict[Hashable, list[Change]] = {}
     for change in changes:
         groups.setdefault(_shared_place(change), []).append(change)

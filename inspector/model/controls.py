@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 
-class Control(BaseModel):
+class Control(BaseModel, defer_build=True):
     selector: str
     # As a person would say it.
     name: str

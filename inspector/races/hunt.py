@@ -151,6 +151,11 @@ class Hunter:
             self._obstacles.append(page.inspector.recording.redactor.scrub(str(error)))
             if page.inspector.fault:
                 await page.inspector.reconnect()
+        except asyncio.CancelledError:
+            # A run that diverged gives up its steps, and the next run may come upon one of them.
+            if (task := asyncio.current_task()) is None or task.cancelling():
+                raise
+            self._obstacles.append("The page did not behave alike from one run to the next.")
 
     async def _try(self, page: ReusablePage, proposal: Proposal) -> None:
         race = self._race(proposal)

@@ -30,6 +30,7 @@ _WRITE_STEP = f"INSERT OR REPLACE INTO steps VALUES ({', '.join('?' * len(Step.m
 
 # Told the lowest step that changed. After a secret was scrubbed from earlier events, that is step 1.
 Listener = Callable[[int], None]
+_MOST_FRESH = 20
 
 
 class Recorder(Recording):
@@ -52,6 +53,8 @@ class Recorder(Recording):
         self._began = time.monotonic()
         self._latest = Snapshot()
         self._position = self._committed_position = self._step_count = 0
+        # The events of the latest step, if that is a call which nobody has read yet.
+        self._fresh_events: list[Event] | None = None
         self._unwritten_events: list[tuple[int, int, float, str, str]] = []
         self._unwritten_steps: dict[int, Step] = {}
         self._lowest_changed: int | None = None
@@ -89,6 +92,7 @@ class Recorder(Recording):
         now = time.monotonic() - self._began
         if number is None:
             self._earlier.discard()
+            self._fresh_events = [] if event.kind == "call" else None
             number = self._step_count = self._step_count + 1
             step = step_summaries.open_step(number, event, now)
             self._transaction.write(_COUNT_ACTIVITY, [(int(step.start), step.actor)])
@@ -100,6 +104,9 @@ class Recorder(Recording):
         if not isinstance(event, Note) and not (late and number < self._step_count):
             step.end, step.last_event = now, self._position
         self._latest.apply(event, step.kind, number)
+        if self._fresh_events is not None and number == self._step_count:
+            self._fresh_events.append(event)
+            self._fresh_events = self._fresh_events if len(self._fresh_events) <= _MOST_FRESH else None
         body = event.model_dump_json()
         self._unwritten_events.append((self._position, number, now, event.kind, body))
         self._unwritten_steps[number] = step
@@ -107,6 +114,13 @@ class Recorder(Recording):
         self._lowest_changed = min(self._lowest_changed or number, number)
         self._checkpoint_if_due()
         return number
+
+    def events_of(self, step: int) -> list[Event]:
+        """A call is read back as soon as it has ended, and that first reading needs no query."""
+        if step != self._step_count or self._fresh_events is None:
+            return super().events_of(step)
+        fresh, self._fresh_events = self._fresh_events, None
+        return fresh
 
     def add_secret_paths(self, paths: Iterable[str]) -> None:
         """Hides more paths, in what is already recorded too."""
@@ -235,6 +249,7 @@ class Recorder(Recording):
 
     def _rewrite(self, is_affected: Callable[[str], bool]) -> None:
         """Redacts earlier events again, which is the one rewrite that the log allows."""
+        self._fresh_events = None
         self._database.create_function("is_affected", 1, is_affected)
         affected = list(self._rows("SELECT position, step FROM events WHERE is_affected(body)"))
         for position, step in affected:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from inspector.audit.behaviour.effect import ANSWERS, DATA, Place, holds, place_of, without_ids
-from inspector.audit.behaviour.evidence import Evidence, likeness, only_difference, varied
+from inspector.audit.behaviour.evidence import Evidence, likeness, only_difference, varied, was_offered
 from inspector.audit.behaviour.observation import Observation
 from inspector.audit.behaviour.tables import tables
 from inspector.audit.findings import Finding, change_lines
@@ -68,6 +68,12 @@ def _dropped(seen: Observation, successes: list[Observation], evidence: Evidence
                 continue
             # A number may have been cut down to a limit at which the page already stood.
             is_sure = not is_number(value) or not value
+            # A list on screen cannot show a text that is not among its options.
+            is_sure &= (
+                not isinstance(value, str)
+                or was_offered(seen, value)
+                or any(each.segments[0] != "ui" for each in edits)
+            )
             given = f"{format_path(at)} {show_value(value, 60)}"
             kept = f"{edits[0].path} stays {show_value(edits[0].before, 60)}"
             yield seen.finding(

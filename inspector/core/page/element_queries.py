@@ -17,8 +17,6 @@ from inspector.model.values import storable
 
 T = TypeVar("T")
 _log = logging.getLogger(__name__)
-_CONTROLS = TypeAdapter(list[Control])
-_MARKED_VALUES = TypeAdapter(list[tuple[str, str]])
 _PICKED = TypeAdapter(list[PickedElement | None])
 
 
@@ -35,11 +33,11 @@ async def forms(connection: PageConnection) -> list[Form]:
 
 
 async def controls(connection: PageConnection, avoided: list[str]) -> list[Control]:
-    return await _ask_main(connection, "pressable", _CONTROLS, avoided)
+    return await _ask_main(connection, "pressable", TypeAdapter(list[Control]), avoided)
 
 
 async def marked_values(connection: PageConnection) -> list[tuple[str, str]]:
-    return await _ask_main(connection, "markedValues", _MARKED_VALUES)
+    return await _ask_main(connection, "markedValues", TypeAdapter(list[tuple[str, str]]))
 
 
 async def _ask_main(
