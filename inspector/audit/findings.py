@@ -56,6 +56,8 @@ class Finding(BaseModel):
     expect: dict[str, Json] = Field({}, exclude=True)
     # The steps that the verdict rests on, each with the number of its recording. The guilty one is first.
     cites: list[tuple[int, int]] = Field([], exclude=True)
+    # How many steps had changed the page before the guilty one.
+    depth: int = Field(0, exclude=True)
 
     @classmethod
     def of(

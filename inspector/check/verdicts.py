@@ -51,6 +51,7 @@ class Verdicts:
         self._queued: set[_Cause] = set()
         self._paths: set[Path] = set()
         self._next_review = 0.0
+        self._cases: list[Finding] = []
 
     def review(self, *, final: bool, if_due: bool = False) -> bool:
         """Queues a proof for each new finding, and returns whether there was one."""
@@ -110,7 +111,11 @@ class Verdicts:
 
     def fill(self, report: CheckReport) -> None:
         current = {_cause(each): each for each in self._findings()}
-        found = {cause: each for cause, each in self._proved.items() if each.rule == "race"}
+        # A proved bug stands, unless later evidence has explained every case of it.
+        upheld = {_cause(each) for each in self._cases if each.tier == "bug"} - current.keys()
+        found = {
+            cause: each for cause, each in self._proved.items() if each.rule == "race" or cause in upheld
+        }
         for cause, finding in current.items():
             known = self._proved.get(cause)
             # What later evidence has explained is no longer a bug, though it did recur.
@@ -155,7 +160,8 @@ class Verdicts:
                 if is_first or each.rule not in ("legacy-api", "late-registration", "no-tools"):
                     each.cites = each.cites or (_first_seen(each, page) if each.tier == "bug" else [])
                     static.setdefault(_cause(each), each)
-        behaviour = folded(self._explorer.findings())
+        self._cases = self._explorer.findings()
+        behaviour = folded(self._cases)
         return list(
             (
                 static
@@ -209,6 +215,7 @@ class Verdicts:
         record = path.with_name(path.name.replace(".scenario.yaml", ".wmcp"))
         if (again := await self._prover.confirm(proof, path, record)) is None:
             self._paths.discard(path)
+            record.unlink(missing_ok=True)
             return None
         save_text(
             path,

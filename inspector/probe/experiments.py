@@ -69,7 +69,9 @@ class Experiments:
 
     def _valid_jobs(self) -> Iterator[tuple[Priority, Job]]:
         seen, args, inputs = self._worked.seen, self._move.args, self._inputs
-        stays = all(tool.name != self._move.operand for tool in seen.effects.tools_removed)
+        stays = not seen.navigated or all(
+            tool.name != self._move.operand for tool in seen.effects.tools_removed
+        )
         if stays and (args or not seen.is_reading):
             yield Priority.FIRST_EXPERIMENTS, self.repeat
         yield Priority.FIRST_EXPERIMENTS, self.invented_values

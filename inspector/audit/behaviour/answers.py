@@ -15,6 +15,8 @@ Likeness: TypeAlias = Literal["same", "emptier", "different"]
 GARBAGE = re.compile(r"(?<![\w-])(undefined|NaN|Invalid Date)(?![\w-])|\[object [A-Z]\w+\]")
 # Scripts that put no spaces between words are compared by their characters.
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]|[^\W_]+|[✓✔✅✗✘❌⚠]")
+# A drawn code may happen to have no digit.
+_CODE = re.compile(r"\b[A-Z]{1,4}-[A-Z0-9]{5,}\b")
 _DEEPEST_MESSAGE = 2
 _LONGEST_TEXT = 2000
 _LONGEST_ACKNOWLEDGEMENT = 200
@@ -22,7 +24,7 @@ _LONGEST_ACKNOWLEDGEMENT = 200
 
 def words_in(text: str, leaving_out: Collection[str] = ()) -> set[str]:
     """Leaves out numbers and ids, and whatever stands where a value was missing."""
-    text = re.sub(r"\bnull\b", " ", GARBAGE.sub(" ", text[:_LONGEST_TEXT])).casefold()
+    text = re.sub(r"\bnull\b", " ", _CODE.sub(" ", GARBAGE.sub(" ", text[:_LONGEST_TEXT]))).casefold()
     for value in sorted(leaving_out, key=len, reverse=True):
         text = re.sub(rf"(?<![a-z]){re.escape(value)}(?![a-z])", " ", text) if value in text else text
     return {word for word in _WORD.findall(text) if not any(map(str.isdigit, word))}

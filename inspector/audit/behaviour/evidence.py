@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 
 from inspector.audit.behaviour.answers import Likeness
 from inspector.audit.behaviour.effect import (
@@ -76,6 +76,21 @@ class Evidence:
             name for name, calls in self.calls.items() if any(place in c.effect.places for c in calls)
         }
         return len(touching & readers) != 1 or (len(touching) > 2 and touching == self.calls.keys())
+
+    @cached_property
+    def told(self) -> set[str]:
+        """Returns the texts that read tools have given on a fresh page, other than their own input."""
+        readings = (
+            varied(each for each in calls if each.ok and (each.read_only or each.is_reading))
+            for calls in self.calls.values()
+        )
+        return {
+            leaf
+            for seen in chain.from_iterable(readings)
+            if not seen.route
+            for _, leaf in islice(leaves(seen.result), _MOST_LEAVES)
+            if isinstance(leaf, str) and leaf.casefold() not in seen.answer.echoes
+        }
 
     def effect_of(self, seen: Observation) -> Effect:
         """Returns what it did besides logging itself and announcing its own answer."""

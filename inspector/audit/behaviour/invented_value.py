@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from inspector.analysis.random_ids import REFERENCE_WORDS, has_digit, names_an_id, words_of
 from inspector.audit.behaviour.answers import same_wording, words_in
@@ -44,7 +45,7 @@ class Comparison:
             return None
         if len(seen.given) > 1 and not self._names_something():
             return None
-        if was_offered(seen, self._value) or self._takes_free_text():
+        if was_offered(seen, self._value) or self._value in evidence.told or self._takes_free_text():
             return None
         own = self._own_effect()
         # What did something elsewhere may be so already here.
@@ -66,7 +67,7 @@ class Comparison:
             return (
                 self._finding("changes nothing", "bug" if is_sure else "suspect") if seen.seen_whole else None
             )
-        if not self._same_start or not was_offered(control, self._real):
+        if not self._same_start or not (was_offered(control, self._real) or self._real in evidence.told):
             return None
         whole = evidence.effect_of(seen)
         shows_it = any(each.kind == "screen" and holds(each.value, self._value) for each in own.gained)
@@ -222,6 +223,7 @@ class Comparison:
         if source is None or not self._is_code():
             return None
         reader, column = source
+        self._rests_on.append(reader)
         # A list that gains the value holds records of what was done, and not offers.
         later = seen.following
         while later is not None and later.is_reading:
@@ -240,7 +242,9 @@ class Comparison:
     def _source(self) -> tuple[Observation, Segments] | None:
         """Returns the answer, and the place in it, that offered the real value under a name like its own."""
         wanted = words_of(last_key(self._at))
-        for reader in self._control.readings_before():
+        readers = [calls for calls in self._evidence.calls.values() if calls[0].read_only]
+        elsewhere = (each for calls in readers for each in varied(calls)[:5] if each.ok and not each.route)
+        for reader in chain(self._control.readings_before(), elsewhere):
             for at, leaf in leaves(reader.result):
                 if str(leaf) != str(self._real) or str(leaf).casefold() in reader.answer.echoes:
                     continue

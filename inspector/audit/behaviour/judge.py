@@ -59,7 +59,7 @@ def cause_of(finding: Finding) -> tuple[str, str | None, str]:
 def rank(finding: Finding) -> tuple[int, int, int, tuple[int, float], int]:
     """The gravest case with the smallest input comes first."""
     tier, severity = TIERS.index(finding.tier), SEVERITIES.index(finding.severity)
-    return tier, severity, len(finding.cites), size_of(finding.args), finding.step or 0
+    return tier, severity, len(finding.cites) + finding.depth, size_of(finding.args), finding.step or 0
 
 
 def folded(findings: Iterable[Finding]) -> list[Finding]:

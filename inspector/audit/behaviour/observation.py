@@ -305,7 +305,17 @@ class Observation:
         """`rests_on` are the other observations that the rule needs to reach this verdict again."""
         cited = [(each.source, each.step) for each in (self, *rests_on)]
         args = self.args if self.kind == "call" else None
-        return Finding.of(rule, self.tool, message, evidence, step=self.step, args=args, cites=cited, **more)
+        return Finding.of(
+            rule,
+            self.tool,
+            message,
+            evidence,
+            step=self.step,
+            args=args,
+            cites=cited,
+            depth=len(self.route),
+            **more,
+        )
 
 
 def _counts_one(change: Change) -> bool:

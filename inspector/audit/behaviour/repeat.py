@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from inspector.audit.behaviour.effect import ANSWERS, DATA, Effect, Place, Placed, place_of
+from inspector.audit.behaviour.effect import ANSWERS, DATA, Effect, Place, Placed, kind_of_place, place_of
 from inspector.audit.behaviour.evidence import Evidence, likeness
 from inspector.audit.behaviour.observation import Observation
 from inspector.audit.findings import Finding
@@ -13,6 +13,7 @@ from inspector.model.roots import roots_of
 from inspector.model.values import Json, is_number
 
 _ABOUT = "a repeat"
+_MOST_VALUES = 40
 
 
 def repeats(evidence: Evidence) -> Iterator[tuple[Observation, Observation]]:
@@ -123,6 +124,10 @@ def _lost_increment(first: Observation, second: Observation, evidence: Evidence)
     set_to = {place for place, value in did.gained if _number_in(value) in first.given.values()}
     stuck = [
         place for place in counted if place not in again.values and (place not in set_to or _adds(first))
+    ]
+    # A step that draws a whole view has counted nothing.
+    stuck = [
+        place for place in stuck if len(did.gained) <= _MOST_VALUES and kind_of_place(place) != "component"
     ]
     if (
         not stuck
