@@ -212,7 +212,7 @@ _BEHAVIOUR = [
          "Two values of a parameter do the very same, which is what one of them should do.",
          "Pass the argument on, or take it out of the schema."),
     Rule("tool-never-works", "warning",
-         "A read-only tool fails in the same words on every input, also with no arguments or those that its schema names.",
+         "A read-only tool fails in the same words on every input, also with no arguments or those that its schema names. Or any tool fails each time after a wait of its own.",
          "Call it yourself, and repair what the error names."),
     Rule("race", "error",
          "A person's step beside an agent's gives a state or an answer that no order of whole steps gives. Only `check` and `races` look for it.",

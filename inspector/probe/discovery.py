@@ -1,9 +1,11 @@
 """Finds, for each tool, a state of the page and an input with which it works."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import date
 
 from inspector.analysis.random_ids import has_digit
 from inspector.analysis.screen_map import route_of
@@ -28,6 +30,7 @@ from inspector.probe.site import Site
 
 _FIRST_TRIES = 10
 _LATER_TRIES = 3
+_MOST_DEFINITIONS = 3
 _MOST_WATCHERS = 3
 _QUICK_MS = 250
 _LONGEST_ROUTE = 8
@@ -88,11 +91,15 @@ class Discovery:
         self._pressed: set[str] = set()
         # Answers from other places. A catalogue is the same everywhere.
         self._answers: dict[str, Json] = {}
-        self._refused: Counter[tuple[str, str]] = Counter()
+        # By tool, the places in the source whose definitions have been seen to do something.
+        self._proven: dict[str, set[str]] = defaultdict(set)
 
-    def is_done_with(self, key: str) -> bool:
-        worked = self.worked.get(key)
-        return worked is not None and _has_substance(worked.seen)
+    def is_done_with(self, key: str, place: Place | None = None) -> bool:
+        """Each page of a site may have its own code for a tool of one name."""
+        sources = self._proven[key]
+        return bool(sources) and (
+            place is None or len(sources) >= _MOST_DEFINITIONS or str(place.tools[key].source) in sources
+        )
 
     def inputs_at(self, place: Place, key: str) -> Inputs:
         tool, calls = place.tools[key], [each for each in reversed(place.route) if each.seen and each.seen.ok]
@@ -109,7 +116,7 @@ class Discovery:
             )
         here = {each.move.tool for each in calls}
         sources += [(name, answer) for name, answer in self._answers.items() if name not in here]
-        sources += [(name, {name: value}) for name, value in place.marked]
+        sources += [(name, {name: value}) for name, value in place.marked if not _is_past(value)]
         sources += [
             (root, held)
             for root, held in place.state.items()
@@ -152,7 +159,7 @@ class Discovery:
         keys = [
             k for k, tool in place.tools.items() if k not in place.tried and not policy.refusal_to_call(tool)
         ]
-        keys = [key for key in keys if not self.is_done_with(key) and not self.is_too_slow(key)]
+        keys = [key for key in keys if not self.is_done_with(key, place) and not self.is_too_slow(key)]
         return sorted(keys, key=lambda key: _order(place.tools[key]))
 
     def is_too_slow(self, key: str) -> bool:
@@ -192,7 +199,7 @@ class Discovery:
             [each for each in candidates if each not in again] if not place.is_new_screen else candidates
         )
         schema = json.dumps(place.tools[key].input_schema, ensure_ascii=False)
-        while candidates and len(sent) < tries and not self.is_done_with(key):
+        while candidates and len(sent) < tries and not self.is_done_with(key, place):
             sent.append(args := candidates.pop(0))
             played = await self.try_call(page, place.route, self.move_for(place, key, args))
             if played is None or (seen := played.seen) is None:
@@ -237,9 +244,10 @@ class Discovery:
                 self.attempts[key] = found
                 self._on_worked(found) if seen.is_interfered_with else None
             return
-        is_first = not self.is_done_with(key) and _has_substance(seen)
-        if is_first or key not in self.worked:
+        is_first = not self.is_done_with(key, place) and _has_substance(seen)
+        if (is_first and not self._proven[key]) or key not in self.worked:
             self.worked[key] = found
+        self._proven[key].update([str(place.tools[key].source)] if is_first else [])
         is_richer = len(str(seen.result)) > 1.3 * len(str(self._answers.get(key, ""))) + 10
         if seen.answer.carries_data and (is_first or is_richer):
             self._answers[key] = seen.result
@@ -357,10 +365,15 @@ def _has_substance(seen: Observation) -> bool:
     if seen.navigated and not all(has_digit(str(value)) or holds(offered, value) for value in ids):
         return False
     if seen.effect.kinds - {"dialog"}:
-        return not (seen.answer.has_empty_list and seen.args and seen.read_only)
+        return not (seen.args and (seen.result == {} or (seen.answer.has_empty_list and seen.read_only)))
     return (seen.answer.carries_data and not (seen.answer.has_empty_list and seen.args)) or (
         seen.read_only and not seen.args
     )
+
+
+def _is_past(text: str) -> bool:
+    """A calendar shows the days that have gone too."""
+    return re.fullmatch(r"\d{4}-\d\d-\d\d", text) is not None and text < date.today().isoformat()
 
 
 def _came_near(seen: Observation) -> bool:

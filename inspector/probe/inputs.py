@@ -16,7 +16,7 @@ from inspector.model.schemas import SchemaCheck
 from inspector.model.tools import Tool
 from inspector.model.values import Json, is_number
 from inspector.probe.moves import Arguments
-from inspector.probe.schema_values import Values
+from inspector.probe.schema_values import Values, is_made_up
 from inspector.probe.seen_values import SeenValues
 
 _CANDIDATES = 8
@@ -117,13 +117,19 @@ class Inputs:
             if all(is_akin(name, row[name]) for name in keys if name in row)
         ]
         others = {n: [v for v in values if v != working.get(n)] for n, values in self._options.items()}
+        # Where a text of the site's has worked, its other texts are the ones to try.
+        offered = [n for n, v in working.items() if isinstance(v, str) and not is_made_up(v) and n in others]
+        others |= {name: [each for each in others[name] if not is_made_up(each)] for name in offered}
         for name, value in keys.items():
             akin = [self._accepted(name, each) for each in sorted(beside[name] - {str(value)})[:2]]
             others[name] = [
                 each for each in (*others.get(name, []), *akin) if each is not None and is_akin(name, each)
             ]
         singly = _in_turn(
-            [working | {name: value} for value in others[name][: 2 + bool(self._choices(name))]]
+            [
+                working | {name: value}
+                for value in others[name][: 4 if name in offered and name not in keys else 2]
+            ]
             for name in sorted(others, key=lambda name: name not in working)
             if name in working or not self._values.is_unknown_id(name)
         )

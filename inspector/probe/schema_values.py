@@ -54,6 +54,10 @@ def _as_many_as_fit(items: list[Json], wanted: int) -> int:
     return min(wanted, _LONGEST_TEXT // max(len(str(item)) + 1 for item in items))
 
 
+def is_made_up(value: Json) -> bool:
+    return isinstance(value, str) and value.partition(" ")[0] in _WORDS
+
+
 def _described(item: Json, holder: Schema) -> Json:
     """A list's description gives the examples for its items."""
     return {"description": holder.get("description", "")} | item if isinstance(item, dict) else item

@@ -94,7 +94,11 @@ class SeenValues:
                         chosen[row][name] = fit, accepted[name, value]
         tables: dict[tuple[int, str], dict[str, dict[str, Json]]] = defaultdict(dict)
         for row, found in sorted(chosen.items()):
-            values = {name: value for name, (_, value) in found.items()}
+            # One day is not both the start and the end.
+            named = {
+                repr(value): name for name, (_, value) in sorted(found.items(), key=lambda each: each[1][0])
+            }
+            values = {name: value for name, (_, value) in found.items() if name in named.values()}
             score = sum(5 + fit for fit, _ in found.values())
             tables[-score, self.rows[row][0].context].setdefault(repr(values), values)
         groups = [list(tables[table].values()) for table in sorted(tables, key=lambda table: table[0])][

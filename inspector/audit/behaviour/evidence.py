@@ -78,19 +78,22 @@ class Evidence:
         return len(touching & readers) != 1 or (len(touching) > 2 and touching == self.calls.keys())
 
     @cached_property
-    def told(self) -> set[str]:
-        """Returns the texts that read tools have given on a fresh page, other than their own input."""
-        readings = (
-            varied(each for each in calls if each.ok and (each.read_only or each.is_reading))
-            for calls in self.calls.values()
+    def _told(self) -> str:
+        """Holds what was answered on a fresh page, less the calls' own input."""
+        answered = (
+            varied(each for each in calls if each.ok and not each.violations) for calls in self.calls.values()
         )
-        return {
+        return "\n".join(
             leaf
-            for seen in chain.from_iterable(readings)
-            if not seen.route
+            for seen in chain.from_iterable(answered)
+            if seen.answer.carries_data and not seen.route
             for _, leaf in islice(leaves(seen.result), _MOST_LEAVES)
-            if isinstance(leaf, str) and leaf.casefold() not in seen.answer.echoes
-        }
+            if isinstance(leaf, str)
+            and not any(holds(leaf, value) for value in seen.given.values() if len(leaf) < 200)
+        )
+
+    def was_told(self, value: Json) -> bool:
+        return isinstance(value, str) and len(value) > 2 and holds(self._told, value)
 
     def effect_of(self, seen: Observation) -> Effect:
         """Returns what it did besides logging itself and announcing its own answer."""

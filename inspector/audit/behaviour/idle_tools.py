@@ -1,11 +1,13 @@
 """Tools that answer, and are never seen to do anything or never work at all."""
 
+import re
 from collections.abc import Iterator
 
 from inspector.audit.behaviour.effect import ANSWERS, holds
 from inspector.audit.behaviour.evidence import Evidence, varied
 from inspector.audit.behaviour.observation import Observation
 from inspector.audit.behaviour.result_rules import NO_JSON_FORM, tripped
+from inspector.audit.behaviour.write_rules import GIVES_UP_MS
 from inspector.audit.findings import Finding
 from inspector.audit.rules import Severity
 from inspector.audit.schemas import choices, parameters
@@ -78,7 +80,12 @@ def _name_promises_a_change(seen: Observation, claims: list[Observation]) -> boo
     intent, values = intent_of(name), [value for value in given if not isinstance(value, bool)]
     said = [part for part in seen.answer.parts.values() if isinstance(part, str)]
     # A longer answer may explain that there was nothing to do.
-    if intent is None or (not seen.answer.affirms and any(len(words(text)) > 3 for text in said)):
+    repeats_it = any(holds(text, value) for text in said for value in values) and not re.search(
+        "already", str(said), re.I
+    )
+    if intent is None or not (
+        seen.answer.affirms or repeats_it or all(len(words(text)) <= 3 for text in said)
+    ):
         return False
     if any(value in (0, None, "", REDACTED) for value in values):
         return False
@@ -134,6 +141,16 @@ def _never_works(calls: list[Observation]) -> Iterator[Finding]:
         and not tripped(each)
         and not each.error.startswith(NO_JSON_FORM)
     ]
-    if fair and fair[0].read_only and len({each.error for each in calls}) == 1 and not fair[0].waited:
+    # It waited for a sign of its own that never came.
+    gave_up = [
+        each
+        for each in fair
+        if each.ended and each.ended.ms > GIVES_UP_MS and not each.requests and not each.waited
+    ]
+    if gave_up:
+        yield gave_up[0].finding(
+            "tool-never-works", f"It waits, and then fails: {shorten(gave_up[0].error, 160)}"
+        )
+    elif fair and fair[0].read_only and len({each.error for each in calls}) == 1 and not fair[0].waited:
         message = f"It fails on every input that was tried: {shorten(fair[0].error, 160)}"
         yield fair[0].finding("tool-never-works", message)

@@ -45,7 +45,7 @@ class Comparison:
             return None
         if len(seen.given) > 1 and not self._names_something():
             return None
-        if was_offered(seen, self._value) or self._value in evidence.told or self._takes_free_text():
+        if was_offered(seen, self._value) or evidence.was_told(self._value) or self._takes_free_text():
             return None
         own = self._own_effect()
         # What did something elsewhere may be so already here.
@@ -67,7 +67,7 @@ class Comparison:
             return (
                 self._finding("changes nothing", "bug" if is_sure else "suspect") if seen.seen_whole else None
             )
-        if not self._same_start or not (was_offered(control, self._real) or self._real in evidence.told):
+        if not self._same_start or not (was_offered(control, self._real) or evidence.was_told(self._real)):
             return None
         whole = evidence.effect_of(seen)
         shows_it = any(each.kind == "screen" and holds(each.value, self._value) for each in own.gained)
@@ -242,7 +242,7 @@ class Comparison:
     def _source(self) -> tuple[Observation, Segments] | None:
         """Returns the answer, and the place in it, that offered the real value under a name like its own."""
         wanted = words_of(last_key(self._at))
-        readers = [calls for calls in self._evidence.calls.values() if calls[0].read_only]
+        readers = [calls for name, calls in self._evidence.calls.items() if name != self._seen.name]
         elsewhere = (each for calls in readers for each in varied(calls)[:5] if each.ok and not each.route)
         for reader in chain(self._control.readings_before(), elsewhere):
             for at, leaf in leaves(reader.result):

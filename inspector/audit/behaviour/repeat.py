@@ -144,7 +144,7 @@ def _lost_increment(first: Observation, second: Observation, evidence: Evidence)
         tier, rests_on = "bug", [first, jump]
     elif any(told):
         tier = "bug"
-    elif _is_a_set(did):
+    elif _is_a_set(did, amounts):
         return
     message = f"A second call answers just as the first did, but {format_path(place)} stays where it was."
     yield second.finding(
@@ -163,7 +163,7 @@ def _adds(seen: Observation) -> bool:
     return len(seen.given) > 1 and any(_grown(seen.effect))
 
 
-def _is_a_set(effect: Effect) -> bool:
+def _is_a_set(effect: Effect, amounts: set[float]) -> bool:
     """A list that gains a row with no quantity in it, or a flag that is raised, is rightly done once."""
     rows = [
         each for each in effect.gained if each.place in _grown(effect) and each.kind in (*DATA, "component")
@@ -171,7 +171,7 @@ def _is_a_set(effect: Effect) -> bool:
     flags = any(isinstance(each.value, bool) and each.kind in DATA for each in effect.lost)
     return flags or (
         bool(rows)
-        and not any(each.value == 1 and len(each.place) > 3 for each in rows)
+        and not any(each.value in amounts and each.value is not True and len(each.place) > 3 for each in rows)
         and not all(str(each.value) == "1" for each in rows)
     )
 

@@ -148,7 +148,8 @@ class _Judged:
         if is_cell and bond.leader.derived.startswith(("total", "sum", "length", "count")):
             return False
         if later is None:
-            return bool(self._joint) and not bond.agreed <= {0.0, 1.0}
+            is_chance = self._root == "storage" and len(bond.agreed) < 3 and not self._is_distinct
+            return bool(self._joint) and not bond.agreed <= {0.0, 1.0} and not is_chance
         is_behind = any(each.since == each.at == lapse.caught_up for each in bond.lapses)
         return bool(self._joint) or is_behind or (later.kind == "reload" and lapse.unprompted)
 

@@ -18,7 +18,7 @@ from inspector.model.text import counted, shorten
 from inspector.model.values import Json, is_number
 
 # An error that comes this late is a timeout of the tool's own.
-_GIVES_UP_MS = 2000
+GIVES_UP_MS = 2000
 
 
 def check_writes(evidence: Evidence) -> Iterator[Finding]:
@@ -117,7 +117,7 @@ def _despite_error(seen: Observation, evidence: Evidence) -> Iterator[Finding]:
         tier = "suspect" if any("is not of type" in each.message for each in seen.violations) else tier
     elif successes or seen.violations:
         return
-    elif seen.ended and seen.ended.ms > _GIVES_UP_MS and len(effect.values) > 2:
+    elif seen.ended and seen.ended.ms > GIVES_UP_MS and len(effect.values) > 2:
         # It did its work, and then gave up waiting for a sign of that.
         places = effect.values
     else:
