@@ -23,7 +23,7 @@ async def test_the_step_that_removed_it_is_named(visit, others):
     assert cause in await refusal(page)
     assert [(each.code, each.message) for each in page.diagnostics] == [("no-tools", cause)] * (not others)
     if others:
-        assert await refusal(page, "unheard") == "The page has no tool 'unheard'. It offers: other."
+        assert await refusal(page, "zzzzzzz") == "The page has no tool 'zzzzzzz'. It offers: other."
 
 
 async def test_a_crash_is_named_with_its_error(visit):
