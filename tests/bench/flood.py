@@ -29,8 +29,8 @@ async def watch_flood(window):
 
 
 async def measure_flood(window):
-    await window.bench.open(str(site()))
-    inspector, process = window.bench.selection.live, psutil.Process()
+    await window.context.open(str(site()))
+    inspector, process = window.context.selection.live, psutil.Process()
     flooding = asyncio.ensure_future(playwright_page(inspector).evaluate(f"flood({PER_SECOND}, {SECONDS})"))
     stall, megabytes, began = 0, [], time.perf_counter()
     while not flooding.done():
