@@ -24,8 +24,8 @@ PICTURES = ROOT / "docs/images"
 # Between steps, as a person would pause. It also lets the page's picture arrive.
 PAUSE_SECONDS = 1.5
 CHECKED = "demo:store?bug=stale-total"
-# Enough to prove the planted bug on a busy machine.
-CHECK_SECONDS = 150
+# The default, so that the picture shows what a user gets.
+CHECK_SECONDS = 60
 
 
 async def stage_window(window: MainWindow) -> None:

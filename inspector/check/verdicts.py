@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -15,6 +16,7 @@ from inspector.check.report import CheckFinding, CheckReport
 from inspector.check.reproduction import without_secrets
 from inspector.files.atomic_write import save_text
 from inspector.model import events
+from inspector.model.errors import InputError
 from inspector.model.text import show_value
 from inspector.probe.experiments import Priority
 from inspector.probe.explorer import Explorer
@@ -202,7 +204,11 @@ class Verdicts:
         proof = await self._prover.shrink(
             finding, leading_to(finding, self._explorer.pages), thoroughly=is_bug
         )
-        if proof is not None and (proved := await self._hand_over(proof, finding)):
+        proved = None
+        # Steps that no scenario can express leave the finding a suspect, and the rest of the check stands.
+        with suppress(InputError):
+            proved = await self._hand_over(proof, finding) if proof else None
+        if proved is not None:
             self._proved[_cause(finding)] = proved
             self._on_bug(proved) if is_bug else None
         self._queued.discard(_cause(finding))

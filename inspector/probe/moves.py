@@ -154,6 +154,8 @@ def scenario_steps(played: Iterable[Played], in_doubt: Collection[Played] = ()) 
     """Expects nothing of a call that did not simply work or is `in_doubt`, since a repair may change that."""
     played = list(played)
     steps: dict[Played, dict[str, Json]] = {}
+    # The step that gets each call's answer, which for one that is approved is its `await`.
+    answering: dict[Played, dict[str, Json]] = {}
     written: list[dict[str, Json]] = []
 
     def name_of(each: Played) -> str:
@@ -170,8 +172,8 @@ def scenario_steps(played: Iterable[Played], in_doubt: Collection[Played] = ()) 
             if source in steps:
                 link, name = move.links[at], name_of(source)
                 if link.pattern:
-                    name = f"{name}_{len(steps[source].get('capture', {})) + 1}"
-                    steps[source].setdefault("capture", {})[name] = link.pattern
+                    captures = answering[source].setdefault("capture", {})
+                    captures[name := f"{name}_{len(captures) + 1}"] = link.pattern
                 else:
                     steps[source]["save"], name = name, format_path((name, *link.at))
                 value_at(args, at[:-1])[at[-1]] = f"${{{name}}}"
@@ -184,6 +186,7 @@ def scenario_steps(played: Iterable[Played], in_doubt: Collection[Played] = ()) 
         if each.approval:
             step |= {"background": True, "save": name_of(each)}
             written += [{"click": escape(each.approval)}, step := {"await": name_of(each)}]
+        answering[each] = step
         if (
             each in in_doubt
             or each.seen is None

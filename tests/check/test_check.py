@@ -1,5 +1,6 @@
 """`check` from start to end, on pages that it has to find its own way through."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -7,8 +8,9 @@ import pytest
 from inspector import Settings
 from inspector.check.run import CheckOptions, check
 from inspector.model.controls import Control
+from inspector.probe.moves import Link, Move, Played, scenario_steps
 from inspector.probe.policy import Policy
-from inspector.scenarios.loading import load_scenario
+from inspector.scenarios.loading import load_scenario, parse_scenario
 from inspector.scenarios.runner import run_scenario
 from tests.network.conftest import running_site, site  # noqa: F401
 
@@ -149,3 +151,13 @@ def test_what_is_allowed_where(url, settings, allow_writes, mode):
     confirm = Control(selector="#yes", name="Yes", shape="", link="", in_dialog=True)
     assert (policy.mode, bool(policy.network)) == (mode, not allow_writes)
     assert policy.may_press(confirm, url) == (mode == "stop-writes")
+
+
+def test_an_id_in_the_answer_of_an_approved_call_is_captured_at_its_await(tmp_path):
+    buy = Played(Move("call", "buy"), approval="#yes")
+    link = Link("buy", (), r"Policy (\S+)")
+    claim = Played(Move("call", "claim", {"id": "P-1"}, {("id",): link}), sources={("id",): buy})
+    text = json.dumps({"steps": scenario_steps([buy, claim])})
+    call, _, answer, use = (each.step for each in parse_scenario(text, tmp_path / "s.yaml").steps)
+    assert (call.capture, answer.capture) == ({}, {"step1_1": link.pattern})
+    assert use.args == {"id": "${step1_1}"}
