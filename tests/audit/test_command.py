@@ -62,3 +62,11 @@ async def test_every_output_of_a_run_and_of_its_recording(here, pages, write_pag
 async def test_wrong_flags_are_refused_before_a_browser_starts(here, words, complaint):
     done = await here("audit", *words.split(), "--browser", "none")
     assert done.returncode == 2 and complaint in done.stderr
+
+
+async def test_a_run_fails_on_a_registration_that_its_click_got_refused(here, write_page, tmp_path):
+    script = "tool('view', () => 1); $('button').onclick = () => tool('view', () => 2).catch(() => {})"
+    page = write_page("<button>Next</button>", script)
+    (tmp_path / "s.yaml").write_text(f"target: {page.name}\nsteps: [{{click: button}}, {{call: view}}]\n")
+    done = await here("run", "s.yaml", "--audit")
+    assert done.returncode == 1 and "registration-rejected" in done.stdout
